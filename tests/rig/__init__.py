@@ -1,0 +1,1 @@
+"""Runs real agent hosts in a sandbox, against a model whose every answer a test scripts."""

@@ -1,0 +1,9 @@
+"""One driver for each host, all with the interface of `Driver`."""
+
+from rig.hosts.claude_code import ClaudeCode
+from rig.hosts.codex import Codex
+from rig.hosts.gemini import Gemini
+from rig.hosts.opencode import OpenCode
+from rig.hosts.tau import Tau
+
+DRIVERS = {driver.name: driver for driver in (ClaudeCode, Codex, Gemini, Tau, OpenCode)}

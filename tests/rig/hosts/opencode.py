@@ -1,0 +1,57 @@
+"""Drives OpenCode."""
+
+from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
+from rig.steps import call, say
+
+CONTEXT_TOKENS = 200_000
+SWITCHED_OFF = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH", "SHARE")
+
+
+class OpenCode(Driver):
+    name = "opencode"
+    program = "opencode"
+
+    def environment(self):
+        switches = {f"OPENCODE_DISABLE_{feature}": "1" for feature in SWITCHED_OFF}
+        # At each start it tries to install its plugin package, and would wait for the network.
+        return switches | {"npm_config_offline": "true"}
+
+    def write_settings(self):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": DUMMY_KEY},
+            "models": {"scripted": {"limit": {"context": CONTEXT_TOKENS, "output": 4000}}},
+        }
+        settings = {
+            "model": "scripted/scripted",
+            "enabled_providers": ["scripted"],
+            "provider": {"scripted": provider},
+        }
+        self._write_in_home(".config/opencode/opencode.json", settings)
+
+    def new_session_command(self, prompt):
+        return ["opencode", "run", prompt]
+
+    def resume_command(self, prompt):
+        return ["opencode", "run", "--continue", prompt]
+
+    def _compact_and_prompt(self, prompt, steps):
+        # There is no command for it, so the turn's first answer reports a full context.
+        return self.resume(prompt, self.shell("true").but(tokens=CONTEXT_TOKENS - 1000), *steps)
+
+    def shell(self, command):
+        return call("bash", {"command": command, "description": "Run a command"})
+
+    def write_file(self, path, content):
+        return call("write", {"filePath": self._in_project(path), "content": content})
+
+    def edit_file(self, path, old, new):
+        file = {"filePath": self._in_project(path)}
+        return [call("read", file), call("edit", file | {"oldString": old, "newString": new})]
+
+    def memory_tool(self, tool, /, **arguments):
+        return call(f"{MCP_SERVER}_{tool}", arguments)
+
+    def subagent(self, prompt, *steps, report="Subagent done."):
+        task = {"description": "Subtask", "prompt": prompt, "subagent_type": "general"}
+        return [call("task", task), *steps, say(report)]

@@ -1,0 +1,60 @@
+"""A request that the model received, and what the host wanted from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
+
+# No API marks a request as a compaction; each host's wording gives it away.
+COMPACTION_PHRASES = (
+    "create a detailed summary of",  # Claude Code
+    "CONTEXT CHECKPOINT COMPACTION",  # Codex
+)
+TOOLLESS_COMPACTION_PHRASES = (
+    "<state_snapshot>",  # Gemini
+)
+
+
+def text_of(value):
+    """Every string in a JSON value, one after the other and without JSON's escapes."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(text_of, value)))
+    return value if isinstance(value, str) else ""
+
+
+@dataclass(repr=False)
+class Request:
+    wire: ModuleType
+    body: dict
+    kind: str = ""  # "turn", "compaction", "one-shot" or "side"; the model decides.
+
+    def __repr__(self):
+        return f"<{self.kind} request ending {text_of(self.messages[-1:])[-200:]!r}>"
+
+    @cached_property
+    def text(self):
+        """All that the model was sent: system prompt, messages and tool descriptions."""
+        return text_of(self.body)
+
+    @property
+    def messages(self):
+        return self.wire.messages(self.body)
+
+    @property
+    def tool_results(self):
+        """The text of each tool result in the conversation, oldest first."""
+        return [text_of(result) for result in self.wire.tool_results(self.body)]
+
+    @property
+    def offers_tools(self):
+        # Codex lists its tools among the messages.
+        inline = any(message.get("type") == "additional_tools" for message in self.messages)
+        return inline or bool(self.body.get("tools"))
+
+    @property
+    def asks_for_compaction(self):
+        if not self.offers_tools and any(p in self.text for p in TOOLLESS_COMPACTION_PHRASES):
+            return True
+        from_user = [message for message in self.messages if message.get("role") == "user"]
+        return any(phrase in text_of(from_user[-1:]) for phrase in COMPACTION_PHRASES)

@@ -1,0 +1,98 @@
+"""A scratch home, project, network and model, shared by every command of one test."""
+
+import http.client
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rig.model import ScriptedModel
+from rig.network import open_network
+from rig.process import Process
+from rig.waiting import wait_until
+
+# Where scripts/install-hosts puts the hosts.
+DEFAULT_TOOLS = Path(tempfile.gettempdir(), "rememo-test-tools")
+TOOLS = Path(os.environ.get("REMEMO_TEST_TOOLS") or DEFAULT_TOOLS).resolve()
+
+
+class Sandbox:
+    def __init__(self, root):
+        self.root = root.resolve()
+        self.home = self._make_folder("home")
+        self.project = self._make_folder("project")
+        self.bin = self._make_folder("bin")
+        # Nothing is inherited, so no real key or setting can reach a host.
+        self.env = {
+            "HOME": str(self.home),
+            "REMEMO_HOME": str(self.home / ".rememo"),
+            "TMPDIR": str(self._make_folder("tmp")),
+            "PATH": f"{self.bin}:{Path(sys.executable).parent}:/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+            "SHELL": "/bin/bash",
+            "TERM": "dumb",
+            "DO_NOT_TRACK": "1",
+        }
+        subprocess.run(["git", "init", "-qb", "main", self.project], env=self.env, check=True)
+        if node := shutil.which("node"):
+            (self.bin / "node").symlink_to(node)
+        self._processes = []
+        self.network = open_network()
+        self.model = ScriptedModel(self.network.socket())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for process in self._processes:
+            process.kill()
+        self.network.close()
+        self.model.close()
+
+    def add_host_program(self, name):
+        """Put an installed host on PATH, where only the hosts that a test asks for appear."""
+        program = TOOLS / "bin" / name
+        assert program.exists(), f"{program} is missing: run scripts/install-hosts"
+        (self.bin / name).symlink_to(program)
+
+    def start(self, *command, cwd=None, env=None):
+        """Start a command in the project folder. It is killed when the test ends."""
+        process = Process(
+            [*self.network.command_prefix, *map(str, command)],
+            log_folder=self.root / "logs" / f"{len(self._processes):02}-{Path(command[0]).name}",
+            cwd=cwd or self.project,
+            env=self.env | (env or {}),
+        )
+        self._processes.append(process)
+        return process
+
+    def run(self, *command, cwd=None, env=None, **finish_options):
+        return self.start(*command, cwd=cwd, env=env).finish(**finish_options)
+
+    def free_port(self):
+        with self.network.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            return probe.getsockname()[1]
+
+    def wait_for_port(self, port):
+        def listening():
+            with self.network.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", port)) == 0
+
+        wait_until(listening, f"a server on port {port}")
+
+    def http_connection(self, port):
+        """Connect the test, for one request, to a server that runs in the sandbox."""
+        connection = http.client.HTTPConnection("127.0.0.1", port)
+        connection.auto_open = False  # A reconnection would be made outside the namespace.
+        connection.sock = self.network.socket()
+        connection.sock.settimeout(30)
+        connection.sock.connect(("127.0.0.1", port))
+        return connection
+
+    def _make_folder(self, name):
+        folder = self.root / name
+        folder.mkdir(parents=True)
+        return folder
