@@ -70,4 +70,7 @@ class ScriptedModel:
             return "compaction", say(request.wire.SUMMARY_FORMAT.format(self.summary))
         if not request.offers_tools:
             return "side", say(request.wire.SIDE_ANSWER)
-        return "turn", self.steps_left.pop(0) if self.steps_left else say("Done.")
+        for index, step in enumerate(self.steps_left):
+            if step.for_codex_subagent == request.from_codex_subagent:
+                return "turn", self.steps_left.pop(index)
+        return "turn", say("Done.")

@@ -69,7 +69,8 @@ class Namespace:
 def namespaces_work():
     if not (which("unshare") and which("nsenter")):
         return False
-    return subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode == 0
+    trial = subprocess.run(["unshare", "-rn", "true"], capture_output=True, check=False)
+    return trial.returncode == 0
 
 
 def open_network():

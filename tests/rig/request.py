@@ -11,13 +11,15 @@ COMPACTION_PHRASES = (
 )
 TOOLLESS_COMPACTION_PHRASES = (
     "<state_snapshot>",  # Gemini
+    "Keep each section concise. Preserve exact file paths",  # Tau
+    "Do not mention the summary process",  # OpenCode
 )
 
 
 def text_of(value):
-    """Every string in a JSON value, one after the other and without JSON's escapes."""
+    """The strings in a JSON value, without JSON's escapes or the names of block types."""
     if isinstance(value, dict):
-        value = list(value.values())
+        value = [item for key, item in value.items() if key != "type"]
     if isinstance(value, list):
         return "\n".join(filter(None, map(text_of, value)))
     return value if isinstance(value, str) else ""
@@ -51,6 +53,10 @@ class Request:
         # Codex lists its tools among the messages.
         inline = any(message.get("type") == "additional_tools" for message in self.messages)
         return inline or bool(self.body.get("tools"))
+
+    @property
+    def from_codex_subagent(self):
+        return "x-openai-subagent" in self.body.get("client_metadata", {})
 
     @property
     def asks_for_compaction(self):

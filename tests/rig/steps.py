@@ -13,6 +13,7 @@ class Step:
     namespace: str = ""  # Codex groups some of its tools.
     tokens: int = 100  # The size of the context, as reported to the host.
     delay: float = 0  # Seconds between recording the request and answering it.
+    for_codex_subagent: bool = False  # It runs beside its parent, so order alone cannot tell.
 
     def but(self, **changes):
         return replace(self, **changes)

@@ -5,7 +5,7 @@ import json
 from contextlib import contextmanager
 
 from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
-from rig.steps import call, say
+from rig.steps import call, flatten, say
 
 SETTINGS = """\
 model_provider = "scripted"
@@ -90,6 +90,7 @@ class Codex(Driver):
         return ["codex", "exec", "resume", "--last", prompt]
 
     def _compact_and_prompt(self, prompt, steps):
+        # After a report of a full context, the next turn starts by compacting.
         self.resume("Keep going.", say("Going.", tokens=5_000_000))
         return self.resume(prompt, *steps)
 
@@ -110,6 +111,5 @@ class Codex(Driver):
         return [
             call("spawn_agent", task, namespace="collaboration"),
             call("wait_agent", {"timeout_ms": 30_000}, namespace="collaboration"),
-            *steps,
-            say(report),
+            *(step.but(for_codex_subagent=True) for step in flatten([steps, say(report)])),
         ]

@@ -64,7 +64,8 @@ class Driver(ABC):
     def compact(self, prompt="Carry on.", *steps):
         """Compact the last session and send it a prompt.
 
-        The result's `turns` are those after the compaction.
+        The result's `turns` are those after the compaction. Gemini and OpenCode compact only
+        within a turn, so they get the prompt first, and the steps follow the compaction.
         """
         first = len(self.model.requests)
         process = self._compact_and_prompt(prompt, steps).process

@@ -1,7 +1,7 @@
 """Drives Gemini CLI."""
 
 from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
-from rig.steps import call, say
+from rig.steps import call
 
 SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
@@ -53,4 +53,5 @@ class Gemini(Driver):
 
     def subagent(self, prompt, *steps, report="Subagent done."):
         task = {"agent_name": "generalist", "prompt": prompt}
-        return [call("invoke_agent", task), *steps, call("complete_task", {"result": report})]
+        finish = call("complete_task", {"result": {"response": report}})
+        return [call("invoke_agent", task), *steps, finish]
