@@ -1,0 +1,63 @@
+"""Vectors in memory, at one byte a dimension: 100,000 of MiniLM's take 38 MB."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Widened to floats a block at a time, small enough to stay in the processor's cache.
+_BLOCK = 512
+
+
+def pack(vector: NDArray[np.float32]) -> bytes:
+    """A cosine ignores length, so each vector is stretched to use the whole of int8."""
+    return np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8).tobytes()
+
+
+class Matrix:
+    def __init__(self) -> None:
+        self.rows: dict[str, int] = {}
+        self._digests: list[str] = []  # by row, including rows that were discarded
+        self._packed = bytearray()
+        self._lengths = np.empty(0, np.float32)
+        self._discarded: list[int] = []
+
+    @property
+    def is_mostly_discarded(self) -> bool:
+        return len(self._discarded) > len(self.rows)
+
+    def extend(self, digests: Sequence[str], packed: Sequence[bytes]) -> None:
+        """Raises ValueError if the vectors differ in size."""
+        width = len(self._packed) // len(self._digests) if self._digests else len(packed[0])
+        if not width or any(len(vector) != width for vector in packed):
+            raise ValueError("vectors of different sizes")
+        joined = b"".join(packed)
+        block = np.frombuffer(joined, np.int8).reshape(-1, width).astype(np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij->i", block, block)).clip(min=1)
+        self.discard(digest for digest in digests if digest in self.rows)
+        self.rows.update((digest, row) for row, digest in enumerate(digests, len(self._digests)))
+        self._digests += digests
+        self._packed += joined
+        self._lengths = np.concatenate([self._lengths, lengths])
+
+    def discard(self, digests: Iterable[str]) -> None:
+        self._discarded += [self.rows.pop(digest) for digest in digests]
+
+    def nearest(self, query: NDArray[np.float32], limit: int) -> list[tuple[str, float]]:
+        vectors = self._vectors()
+        blocks = (vectors[start : start + _BLOCK] for start in range(0, len(vectors), _BLOCK))
+        scores = np.concatenate([block.astype(np.float32) @ query for block in blocks])
+        scores /= self._lengths
+        scores[self._discarded] = -np.inf
+        count = min(limit, len(self.rows))
+        best = np.sort(np.argpartition(-scores, count - 1)[:count])
+        ranked = best[np.argsort(-scores[best], kind="stable")]
+        return [(self._digests[row], float(scores[row])) for row in ranked]
+
+    def cosines(self, query: NDArray[np.float32], digests: Sequence[str]) -> dict[str, float]:
+        rows = [self.rows[digest] for digest in digests]
+        scores = self._vectors()[rows].astype(np.float32) @ query / self._lengths[rows]
+        return dict(zip(digests, scores.tolist(), strict=True))
+
+    def _vectors(self) -> NDArray[np.int8]:
+        return np.frombuffer(self._packed, np.int8).reshape(len(self._digests), -1)

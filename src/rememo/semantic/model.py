@@ -1,0 +1,101 @@
+"""Where an embedding model's files are, and the only code that downloads them."""
+
+import hashlib
+import os
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+from rememo.errors import Unavailable
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+_PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
+_TOKENIZER = "tokenizer.json"
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_SAMPLE_BYTES = 1024 * 1024
+
+
+def is_installed() -> bool:
+    return all(find_spec(package) for package in _PACKAGES)
+
+
+class Model:
+    """`name` is a hub's `owner/model`, kept under `downloads`, or else the path of a folder."""
+
+    def __init__(self, name: str, downloads: Path) -> None:
+        self.name = name
+        # Decided by spelling alone, so that a repository cannot supply a folder of that name.
+        self._is_from_hub = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) is not None
+        if self._is_from_hub:
+            self.folder = downloads / name.replace("/", "--")
+        else:
+            self.folder = Path(os.path.expanduser(name))
+
+    @property
+    def tokenizer(self) -> Path:
+        return self.folder / _TOKENIZER
+
+    @property
+    def weights(self) -> Path:
+        choices = [self.folder / name for name in _WEIGHTS]
+        return next((path for path in choices if path.is_file()), choices[0])
+
+    def is_on_disk(self) -> bool:
+        return self.tokenizer.is_file() and self.weights.is_file()
+
+    def require(self) -> None:
+        """Raise Unavailable, with the way out, unless the model can be loaded."""
+        _require_extra()
+        if self.is_on_disk():
+            return
+        if self._is_from_hub:
+            raise Unavailable(f"The model {self.name} is not downloaded. Run `rememo reindex`.")
+        raise Unavailable(
+            f"{self.folder} holds no model. Choose a folder with {_TOKENIZER} and model.onnx, "
+            f"or a hub name such as {DEFAULT_MODEL}."
+        )
+
+    def identity(self) -> str:
+        """Differs when the weights do, and survives a move or a second download."""
+        sample = hashlib.blake2b(digest_size=8)
+        for path in (self.tokenizer, self.weights):
+            size = path.stat().st_size
+            with path.open("rb") as file:
+                file.seek(max(0, size - _SAMPLE_BYTES) // 2)
+                sample.update(b"%d:" % size + file.read(_SAMPLE_BYTES))
+        return sample.hexdigest()
+
+    def fetch(self) -> None:
+        """Download the model unless it is here already."""
+        _require_extra()
+        if self._is_from_hub and not self.is_on_disk():
+            self._download([_TOKENIZER])
+            self._download([name for name in _WEIGHTS if name.startswith("onnx/")])
+        self.require()
+
+    def _download(self, alternatives: list[str]) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import RemoteEntryNotFoundError
+
+        for filename in alternatives:
+            try:
+                hf_hub_download(self.name, filename, local_dir=self.folder)
+            except RemoteEntryNotFoundError:
+                continue
+            except Exception as error:  # The hub's and its HTTP client's errors share no base.
+                raise Unavailable(
+                    f"Could not download {self.name} ({error}). Check the name and the network, "
+                    "then run `rememo reindex` again, or choose a folder that holds the model."
+                ) from error
+            return
+        raise Unavailable(
+            f"{self.name} has no {' or '.join(alternatives)}. "
+            f"Choose a model in ONNX format, such as {DEFAULT_MODEL}."
+        )
+
+
+def _require_extra() -> None:
+    if not is_installed():
+        raise Unavailable("Search by meaning needs rememo installed with its [semantic] extra.")
