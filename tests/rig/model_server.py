@@ -39,7 +39,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(content)
         step = self.server.answer(Request(wire, body))
         if self.server.closing.wait(step.delay):
-            return
+            return None
         if body.get("stream") or path.endswith(":streamGenerateContent"):
             self._send("text/event-stream", "".join(wire.stream(step, body)))
         else:

@@ -61,7 +61,7 @@ class Embedder:
 def _start_session(model: Model) -> Any:
     # Official builds report usage to their maker unless told otherwise before they load.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime  # type: ignore[import-untyped]
+    import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
