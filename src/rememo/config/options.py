@@ -1,0 +1,66 @@
+"""Every setting, with its default. A value must have its default's type."""
+
+from typing import NamedTuple
+
+Value = bool | int | str | list[str]
+MODES = ("on", "read-only", "off")
+
+
+class Option(NamedTuple):
+    default: Value
+    help: str
+    choices: tuple[str, ...] = ()
+    global_only: bool = False
+
+
+OPTIONS: dict[str, Option] = {
+    "mode": Option("on", "`read-only` recalls but stores nothing; `off` does neither.", MODES),
+    "project.name": Option("", "What this project is called. Its folder is not moved."),
+    "project.sources": Option([], "Other projects whose tasks and decisions the brief shows."),
+    "recall.enabled": Option(True, "Add relevant memory to each prompt."),
+    "recall.budget": Option(1400, "Characters for each prompt, frame included."),
+    "recall.items": Option(6, "Items for each prompt."),
+    "recall.commits": Option(True, "Index this repository's commit messages."),
+    "recall.host_memory": Option(True, "Index the memory folders of Claude Code and Gemini CLI."),
+    "brief.enabled": Option(True, "Give each session the brief when it starts."),
+    "brief.budget": Option(8000, "Characters in the brief; hosts cut at 10,000 bytes."),
+    "conversations.enabled": Option(True, "Keep prompts and answers, redacted, for search."),
+    "conversations.days": Option(365, "Days to keep conversations and checkpoints."),
+    "checkpoint.turn_end": Option(True, "Save a checkpoint after every turn."),
+    "checkpoint.compaction": Option(True, "Save a checkpoint before compaction."),
+    "checkpoint.session_end": Option(True, "Save a checkpoint when the session ends."),
+    "checkpoint.recent_days": Option(7, "Days for which new sessions are offered a checkpoint."),
+    "history.days": Option(365, "Days to keep old versions of notes.", global_only=True),
+    "history.versions": Option(50, "Old versions to keep of each note.", global_only=True),
+    "log.days": Option(90, "Days to keep the audit and finished jobs.", global_only=True),
+    "learn.extracted": Option(
+        "automatic", "Save extracted project facts, or hold them.", ("automatic", "review")
+    ),
+    "learn.instructions": Option(True, "Propose the user's standing instructions for review."),
+    "learn.reflect": Option(True, "Update the slots from evidence after a session."),
+    "learn.lessons": Option(100, "Active lessons to keep; the overflow is retired."),
+    "summarizer.preset": Option(
+        "",
+        "A model to write handoffs and extract facts: `claude-code`, `codex`, `gemini`, "
+        "`openai`, `anthropic`, or an add-on's.",
+    ),
+    "summarizer.command": Option("", "Or any program that answers a prompt on stdin."),
+    "summarizer.model": Option("", "The preset's model."),
+    "summarizer.url": Option("", "The base URL, for `openai` and `anthropic`."),
+    "summarizer.key_variable": Option("", "The environment variable that holds the API key."),
+    "summarizer.timeout": Option(120, "Seconds for one call."),
+    "summarizer.daily_calls": Option(50, "Calls a day, at most."),
+    "summarizer.batch": Option(24000, "Characters of new text that start a call, and fit in one."),
+    "semantic.enabled": Option(True, "Search by meaning too, if the extra is installed."),
+    "semantic.model": Option("Xenova/all-MiniLM-L6-v2", "An ONNX model on the hub, or a folder."),
+    "sync.versioned": Option(False, "Commit each change to this project's notes."),
+    "sync.versioned_personal": Option(False, "The same for personal notes.", global_only=True),
+    "sync.automatic": Option(True, "Sync scopes that have a remote when sessions start and end."),
+    "addons.enabled": Option([], "Add-ons to load that are off by default.", global_only=True),
+    "addons.disabled": Option([], "Add-ons not to load.", global_only=True),
+    "agents.running": Option(4, "Background agents that may run at once.", global_only=True),
+    "agents.depth": Option(2, "How deep background agents may nest.", global_only=True),
+    "agents.tool_permission": Option(
+        "safe", "The most that an agent may grant one it spawns.", ("safe", "full")
+    ),
+}

@@ -1,0 +1,79 @@
+"""Durable writes, and stamps that tell when a file has changed."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from rememo.errors import StorageError
+
+TEMPORARY_SUFFIX = ".rememo-tmp"
+
+
+def make_folder(folder: Path, mode: int = 0o700) -> None:
+    """Like `mkdir -p`, but parents get the mode too."""
+    if not folder.is_dir():
+        make_folder(folder.parent, mode)
+        folder.mkdir(mode, exist_ok=True)
+
+
+def save(path: Path, data: bytes, *, private: bool = True, durable: bool = True) -> None:
+    """Replace a file whole or not at all. An existing file keeps its permissions."""
+    temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
+    mode = 0o600 if private else 0o666
+    try:
+        make_folder(path.parent, 0o700 if private else 0o777)
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            os.chmod(temporary, path.stat().st_mode & 0o777)
+        os.replace(temporary, path)
+    except OSError as error:
+        with suppress(OSError):
+            temporary.unlink()
+        raise StorageError(
+            f"Could not write {path}: {error.strerror or error}. The file is unchanged; "
+            "check the disk's space and permissions, then try again."
+        ) from error
+    if durable:
+        _sync_folder(path)
+
+
+def delete(path: Path) -> None:
+    try:
+        path.unlink()
+    except OSError as error:
+        raise StorageError(
+            f"Could not delete {path}: {error.strerror or error}. Check its permissions."
+        ) from error
+    _sync_folder(path)
+
+
+def stamp(path: Path | str) -> str:
+    """A value that changes whenever the file does; empty if there is no file."""
+    try:
+        return stamp_of(os.stat(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+
+
+def _sync_folder(changed: Path) -> None:
+    if os.name == "nt":  # Windows cannot open a folder; NTFS journals the rename.
+        return
+    try:
+        descriptor = os.open(changed.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise StorageError(
+            f"{changed} was changed, but the disk did not confirm it ({error.strerror or error}), "
+            "so a power cut could undo it. Check the disk; do not repeat the change."
+        ) from error

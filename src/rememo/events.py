@@ -1,0 +1,42 @@
+"""What happens in an agent, in words that no host owns."""
+
+from typing import Literal, NamedTuple
+
+Moment = Literal["start", "prompt", "subagent", "turn_end", "compact", "end"]
+EntryKind = Literal["user", "assistant", "command", "edit", "plan", "compaction", "anchor"]
+
+
+class Event(NamedTuple):
+    """One call of a hook."""
+
+    moment: Moment
+    session: str
+    directory: str  # where the host was launched, if it says; else where it is now
+    name: str = ""  # the host's own word for the event, which its reply repeats
+    transcript: str = ""
+    source: str = ""  # of a start: startup, resume, clear, compact or fork
+    text: str = ""  # the prompt, or the focus of a compaction
+
+
+class Entry(NamedTuple):
+    """One thing that a transcript records. An `anchor` has no content: others may follow it."""
+
+    id: str  # stable; a repeat is ignored
+    kind: EntryKind
+    text: str = ""  # the words, the command line, the edited path, or a plan as `[x] step` lines
+    time: str = ""
+    exit_status: int | None = None  # of a command; None when it is not known
+    name: str = ""  # of the speaker
+    follows: str | None = None  # an earlier id, when the conversation went back; "" is the start
+
+
+class Actor(NamedTuple):
+    """Who is acting, for provenance and the audit."""
+
+    agent: str = "cli"
+    origin: str = "user"
+    session: str = ""
+
+    @property
+    def source(self) -> str:
+        return f"{self.agent}:{self.session}" if self.session else self.agent

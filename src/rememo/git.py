@@ -1,0 +1,80 @@
+"""Git checkouts. What a hook needs is read from `.git` directly, since a process costs more."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+# Set when rememo runs inside a git hook; they would point git at the wrong repository.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+def environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+    return {**inherited, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+
+
+def git(directory: Path, *args: str, stdin: str | None = None) -> str | None:
+    """The command's output, or None if it failed or git is not installed."""
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *args],
+            cwd=directory,
+            env=environment(),
+            input=(stdin or "").encode(),
+            capture_output=True,
+            check=False,
+        )
+    except OSError:
+        return None
+    return done.stdout.decode(errors="replace").rstrip("\n") if done.returncode == 0 else None
+
+
+class Head(NamedTuple):
+    branch: str = ""  # empty when detached
+    commit: str = ""  # empty before the first commit
+
+
+class Checkout(NamedTuple):
+    worktree: Path
+    git_dir: Path
+    common_dir: Path
+
+    def head(self) -> Head:
+        target = _first_line(self.git_dir / "HEAD")
+        if not target.startswith("ref: "):
+            return Head("", target)
+        ref = target.removeprefix("ref: ")
+        if (self.common_dir / "reftable").is_dir():
+            ref = git(self.worktree, "symbolic-ref", "-q", "HEAD") or ""
+        commit = _first_line(self.common_dir / ref) or self._packed(ref)
+        return Head(ref.removeprefix("refs/heads/"), commit)
+
+    def _packed(self, ref: str) -> str:
+        if (self.common_dir / "reftable").is_dir():
+            return git(self.worktree, "rev-parse", "-q", "--verify", "HEAD") or ""
+        try:
+            packed = (self.common_dir / "packed-refs").read_bytes()
+        except OSError:
+            return ""
+        end = packed.find(f" {ref}\n".encode())
+        return packed[packed.rfind(b"\n", 0, end) + 1 : end].decode() if end > 0 else ""
+
+
+def find_checkout(directory: Path) -> Checkout | None:
+    for folder in (directory, *directory.parents):
+        git_dir = folder / ".git"
+        if git_dir.is_file():
+            git_dir = (folder / _first_line(git_dir).removeprefix("gitdir: ")).resolve()
+        if (git_dir / "HEAD").is_file():
+            common_dir = (git_dir / _first_line(git_dir / "commondir")).resolve()
+            return Checkout(folder, git_dir, common_dir)
+    return None
+
+
+def _first_line(path: Path) -> str:
+    try:
+        return path.read_bytes().decode(errors="replace").partition("\n")[0].strip()
+    except OSError:
+        return ""

@@ -1,0 +1,141 @@
+"""Removes secrets from text before it is stored.
+
+Every pattern is anchored and bounded, so time grows in step with the text.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+# kind: (lower-case clues, pattern). A pattern is compiled only when one of its clues is present.
+# Where it has a group, only that group is secret.
+_FORMATS: dict[str, tuple[tuple[str, ...], str]] = {
+    "github-token": (
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        r"(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})",
+    ),
+    "api-key": (("sk-",), r"(?<![\w-])sk-(?:(?:ant|proj|or|svcacct)-[\w-]{20,}|[A-Za-z0-9]{20,})"),
+    "stripe-key": (("k_live_", "k_test_", "whsec_"), r"\b(?:[sr]k_(?:live|test)|whsec)_\w{16,}"),
+    "aws-key": (("akia", "asia"), r"\bA[KS]IA[A-Z0-9]{16}\b"),
+    "google-key": (("aiza", "ya29."), r"\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,})"),
+    "slack-token": (
+        ("xox", "xapp-", "hooks.slack.com"),
+        r"\b(?:xox[a-z]-[\w-]{10,}|xapp-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,})",
+    ),
+    "access-token": (
+        ("glpat-", "npm_", "pypi-", "hf_", "dop_v1_", "sg.", "gsk_", "xai-", "rmo_"),
+        r"\b(?:glpat-[\w-]{20,}|(?:npm|hf|gsk|dop_v1)_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{30,}"
+        r"|SG\.[\w-]{22}\.[\w-]{40,}|xai-[A-Za-z0-9]{40,}|rmo_[\w-]{40,})",
+    ),
+    "jwt": (("eyj",), r"(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*"),
+    "authorization": (
+        ("bearer ", "basic "),
+        r"(?i)(?:\bbearer|authorization: ?basic) ((?=[\w.~+/-]{0,80}[\d=])[\w.~+/-]{16,}=*)",
+    ),
+    "url-password": (("://",), r"://[^\s/:@]{0,200}+:(?![$<{\[*])([^\s/]{1,200})@"),
+}
+_SECRET_NAMES = ("passw", "passphrase", "pwd", "secret", "token", "key", "_pass")
+_ASSIGNMENT = (
+    r"(?i)(?P<name>passw(?:or)?d|passphrase|_pwd|_pass|secret|token"
+    r"|(?:api|access|secret|private|signing|encryption)[_ -]?key)"
+    r"(?P<sign>[\"']? {0,3}(?::=|=>|[:=]) {0,3}| is | )"
+    r"(?:\"(?P<double>[^\"\n]{4,500})\"|'(?P<single>[^'\n]{4,500})'|(?P<bare>[^\s\"'`]{4,}))"
+)
+_NOT_A_VALUE = (
+    r"(?i)[$<{\[(%*=/~]|\.\.\.|xxx|your[_-]|[\w.]+[(\[]|[a-z_]+(?:\.[a-z_]+)+$|https?:|[\d,._]+$"
+    r"|(?:none|null|true|false|string|bool|token|secret|passw(?:or)?d)$"
+)
+
+
+class Redacted(NamedTuple):
+    text: str
+    kinds: tuple[str, ...]
+
+
+def redact(text: str, *, keep: str = "", extra: Mapping[str, str] | None = None) -> Redacted:
+    """Replace each secret by `[redacted KIND]`.
+
+    Secrets that also stand in `keep`, the file being edited, are left: a person put them there.
+    `extra` maps further kinds to patterns.
+    """
+    found = sorted(_secrets(text, extra or {}), key=lambda span: (span[0], -span[1]))
+    kept = {keep[start:end] for start, end, _ in _secrets(keep, extra or {})} if found else set()
+    parts: list[str] = []
+    kinds: dict[str, None] = {}
+    position = 0
+    for start, end, kind in found:
+        if end > position and text[start:end] not in kept:
+            parts += [text[position:start], f"[redacted {kind}]"]
+            kinds[kind] = None
+            position = end
+    return Redacted("".join([*parts, text[position:]]), tuple(kinds))
+
+
+def _secrets(text: str, extra: Mapping[str, str]) -> Iterator[tuple[int, int, str]]:
+    lowered = text.lower()
+    patterns = {
+        kind: pattern
+        for kind, (clues, pattern) in _FORMATS.items()
+        if any(clue in lowered for clue in clues)
+    }
+    for kind, pattern in [*patterns.items(), *extra.items()]:
+        for match in re.finditer(pattern, text):
+            yield *match.span(match.lastindex or 0), kind
+    if "<private>" in lowered:
+        yield from _private_blocks(text)
+    if "private key" in lowered:
+        yield from _private_keys(text)
+    if any(name in lowered for name in _SECRET_NAMES):
+        yield from _assignments(text)
+
+
+def _private_blocks(text: str) -> Iterator[tuple[int, int, str]]:
+    depth = start = 0
+    for tag in re.finditer(r"(?i)(?<!`)<private>|`<private>(?!`)|</private>", text):
+        if tag[0][1] != "/":
+            start = start if depth else tag.end() - len("<private>")
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                yield start, tag.end(), "private"
+    if depth:  # Never closed: hide the rest.
+        yield start, len(text), "private"
+
+
+def _private_keys(text: str) -> Iterator[tuple[int, int, str]]:
+    label = r"[A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    for match in re.finditer(rf"(?s)-----BEGIN {label}.*?(?:-----END {label}|\Z)", text):
+        yield *match.span(), "private-key"
+
+
+def _assignments(text: str) -> Iterator[tuple[int, int, str]]:
+    pattern = re.compile(_ASSIGNMENT)
+    position = 0
+    while match := pattern.search(text, position):
+        group = match.lastgroup or "bare"
+        start, value = match.start(group), match[group]
+        if group == "bare":
+            value = value.rstrip(",;.)}")
+        if _is_secret_value(match["name"], match["sign"], value[:200], quoted=group != "bare"):
+            yield start, start + len(value), "password"
+            position = match.end()
+        else:  # The value may itself be the next name: "secret token=…".
+            position = max(start, match.end() - 200)
+
+
+def _is_secret_value(name: str, sign: str, value: str, *, quoted: bool) -> bool:
+    is_password = "pass" in name.lower() or "pwd" in name.lower()
+    assigned = sign not in (" ", " is ")
+    if re.match(_NOT_A_VALUE, value) and not (is_password and assigned and value.isdigit()):
+        return False
+    mixed = re.search(r"\d", value) is not None and re.search(r"[A-Za-z]", value) is not None
+    if not assigned:
+        plausible = mixed and "=" not in value.rstrip("=") and " " not in value
+        return plausible and (
+            len(value) >= 8 if is_password else sign == " is " and len(value) > 15
+        )
+    if sign == "=" or quoted:
+        return is_password or mixed or (len(value) >= 8 and " " not in value)
+    # After a colon or a spaced sign, a plain word is prose or code: "token: refresh it daily".
+    return mixed or (is_password and not re.fullmatch(r"[A-Za-z_-]+", value))

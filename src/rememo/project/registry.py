@@ -1,0 +1,92 @@
+"""This machine's record of its projects and where they are."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from rememo import disk
+from rememo.errors import BrokenFile, NotFound, SeveralMatches
+from rememo.home import Home
+from rememo.lock import locked
+from rememo.text import slug
+
+
+class Project(NamedTuple):
+    id: str
+    name: str
+    folder: str  # under `projects/`; fixed, whatever the project is renamed to
+
+
+class Place(NamedTuple):
+    """A git common directory, or a folder outside git."""
+
+    project: str
+    origin: str = ""
+    root_commit: str = ""
+    stamp: str = ""  # of the git config file, when origin and root commit were read
+
+
+class Registry:
+    def __init__(self, home: Home) -> None:
+        self._path = home.state / "projects.json"
+        self._load()
+
+    def _load(self) -> None:
+        self._stamp = disk.stamp(self._path)
+        try:
+            stored = json.loads(self._path.read_bytes()) if self._stamp else {}
+            self.projects = {p["id"]: Project(**p) for p in stored.get("projects", [])}
+            self.places = {path: Place(**p) for path, p in stored.get("places", {}).items()}
+            self.links: dict[str, str] = stored.get("links", {})
+            self.trusted: list[str] = stored.get("trusted", [])
+            self.machine: str = stored.get("machine") or os.urandom(4).hex()
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise BrokenFile(
+                f"{self._path} is damaged ({error}). Restore it, or delete it and use "
+                "`rememo project link` in each repository."
+            ) from error
+
+    @contextmanager
+    def editing(self, patience: float = 30) -> Iterator[None]:
+        """Reload under the lock, and save what the block changes."""
+        with locked(self._path.with_suffix(".lock"), patience):
+            self._load()
+            yield
+            stored = {
+                "machine": self.machine,
+                "projects": [project._asdict() for project in self.projects.values()],
+                "places": {path: place._asdict() for path, place in self.places.items()},
+                "links": self.links,
+                "trusted": self.trusted,
+            }
+            disk.save(self._path, json.dumps(stored, indent=1).encode())
+            self._stamp = disk.stamp(self._path)
+
+    def is_outdated(self) -> bool:
+        return self._stamp != disk.stamp(self._path)
+
+    def add(self, name: str) -> Project:
+        project_id = os.urandom(5).hex()
+        project = Project(project_id, name, f"{slug(name) or 'project'}-{project_id}")
+        self.projects[project_id] = project
+        return project
+
+    def directories(self, project_id: str) -> list[Path]:
+        """Where the project is on this machine."""
+        places = [Path(path) for path, place in self.places.items() if place.project == project_id]
+        linked = [Path(path) for path, linked in self.links.items() if linked == project_id]
+        found = [path.parent if path.name == ".git" else path for path in places] + linked
+        return [path for path in found if path.is_dir()]
+
+    def find(self, wanted: str) -> Project:
+        """By id, folder or name."""
+        found = [project for project in self.projects.values() if wanted in project]
+        if not found:
+            raise NotFound(f"No project {wanted!r}. `rememo project list` shows them.")
+        if len(found) > 1:
+            ids = ", ".join(project.id for project in found)
+            raise SeveralMatches(f"{len(found)} projects are called {wanted!r}. Use an id: {ids}.")
+        return found[0]

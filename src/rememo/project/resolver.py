@@ -1,0 +1,95 @@
+"""Finds a directory's project, and records it the first time."""
+
+import re
+from pathlib import Path
+
+from rememo import disk
+from rememo.git import Checkout, git
+from rememo.project.registry import Place, Project, Registry
+
+
+def resolve(
+    registry: Registry, directory: Path, checkout: Checkout | None, patience: float
+) -> Project:
+    if linked := _linked(registry, directory, checkout):
+        return linked
+    location = checkout.common_dir if checkout else directory
+    known = registry.places.get(str(location))
+    if known and (not checkout or _is_current(known, checkout)):
+        return registry.projects[known.project]
+    seen = _inspect(checkout) if checkout else Place("")
+    with registry.editing(patience):
+        project_id = _recognise(registry, str(location), seen) or registry.add(_name(location)).id
+        registry.places[str(location)] = seen._replace(project=project_id)
+    return registry.projects[project_id]
+
+
+def normalise_origin(url: str) -> str:
+    """`host/path`, the same over SSH and HTTPS, and free of credentials."""
+    url = url.strip().removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
+    remote = re.fullmatch(r"[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.*)", url) or re.fullmatch(
+        r"(?:[^/]*@)?([^/:\\]{2,}):/?(.*)", url
+    )
+    return f"{remote[1]}/{remote[2]}".lower() if remote else url
+
+
+def _linked(registry: Registry, directory: Path, checkout: Checkout | None) -> Project | None:
+    """A link covers the folders below it, but not another repository there."""
+    for folder in (directory, *directory.parents) if registry.links else ():
+        if project_id := registry.links.get(str(folder)):
+            return registry.projects[project_id]
+        if checkout and folder == checkout.worktree:
+            break
+    return None
+
+
+def _is_current(place: Place, checkout: Checkout) -> bool:
+    unchanged = place.stamp == disk.stamp(checkout.common_dir / "config")
+    return unchanged and bool(place.root_commit or not checkout.head().commit)
+
+
+def _inspect(checkout: Checkout) -> Place:
+    stamp = disk.stamp(checkout.common_dir / "config")
+    url = git(checkout.worktree, "config", "--get", "remote.origin.url") or ""
+    if url.startswith("."):  # A relative path means something else in every clone.
+        url = str((checkout.worktree / url).resolve())
+    roots = git(checkout.worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or ""
+    return Place("", normalise_origin(url), roots.strip(), stamp)
+
+
+def _recognise(registry: Registry, location: str, seen: Place) -> str | None:
+    known = registry.places.get(location)
+    if known and not _was_replaced(known, seen, Path(location)):
+        return known.project
+    if (enclosing := registry.places.get(str(Path(location).parent))) and _is_new_repository(
+        enclosing, seen, Path(location)
+    ):
+        return registry.places.pop(str(Path(location).parent)).project
+    for place in registry.places.values():
+        if seen.origin and place.origin == seen.origin:
+            return place.project
+    for path, place in registry.places.items():
+        same_history = seen.root_commit and place.root_commit == seen.root_commit
+        if same_history and place.origin in ("", seen.origin) and not Path(path).exists():
+            return registry.places.pop(path).project
+    return None
+
+
+def _was_replaced(known: Place, seen: Place, location: Path) -> bool:
+    """Another repository has been put at the same path."""
+    if not known.root_commit or known.root_commit == seen.root_commit:
+        return False
+    if known.origin and known.origin == seen.origin:
+        return False
+    # An amended or orphaned first commit is still in the object store.
+    return git(location, "cat-file", "-e", known.root_commit) is None
+
+
+def _is_new_repository(folder: Place, seen: Place, location: Path) -> bool:
+    """`git init` in a folder that already has notes."""
+    return location.name == ".git" and not folder.stamp and not seen.origin
+
+
+def _name(location: Path) -> str:
+    folder = location.parent if location.name.startswith(".") else location
+    return folder.name.removesuffix(".git") or "root"
