@@ -1,0 +1,1 @@
+"""The disposable SQLite index of one project: its notes, conversations and commits."""

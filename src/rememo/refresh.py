@@ -1,0 +1,59 @@
+"""Brings the index up to date, as thoroughly as the caller has time for."""
+
+import sqlite3
+from collections.abc import Callable
+from typing import TypeVar
+
+from rememo import background
+from rememo.database import is_damage
+from rememo.git import Checkout
+from rememo.index import commits, messages
+from rememo.index.sweep import Progress, Sweep
+from rememo.workspace import Workspace
+
+_Result = TypeVar("_Result")
+_IN_A_HOOK = 300  # files or messages; a hook leaves more than that to the worker
+
+
+def notes(workspace: Workspace, *, every_file: bool = True) -> set[str]:
+    """Returns the scopes in which files had changed."""
+    sweep = Sweep(workspace.index, workspace.roots).scan(every_file=every_file)
+    sweep.apply(workspace.redact)
+    return sweep.scopes
+
+
+def everything(workspace: Workspace, progress: Progress | None = None) -> set[str]:
+    sweep = Sweep(workspace.index, workspace.roots).scan(every_file=True)
+    sweep.apply(workspace.redact, progress=progress)
+    messages.catch_up(workspace.index, workspace.state, workspace.project.id)
+    commits.catch_up(workspace.index, _history(workspace), workspace.redact, progress)
+    return sweep.scopes
+
+
+def briefly(workspace: Workspace, *, every_file: bool) -> None:
+    """For hooks: do a little now, and queue the rest."""
+    sweep = Sweep(workspace.index, workspace.roots).scan(every_file=every_file)
+    done = [
+        sweep.apply(workspace.redact, at_most=_IN_A_HOOK),
+        messages.catch_up(workspace.index, workspace.state, workspace.project.id, _IN_A_HOOK),
+        commits.is_current(workspace.index, _history(workspace)),
+    ]
+    if not all(done):
+        background.request(workspace, "reindex")
+
+
+def healing(workspace: Workspace, work: Callable[[], _Result]) -> _Result:
+    """Do the work again with a new index if the old one turns out to be damaged."""
+    workspace.index.db.close_if_replaced()
+    workspace.state.close_if_replaced()
+    try:
+        return work()
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error) and "no such table" not in str(error):
+            raise
+    workspace.index.db.discard()
+    return work()
+
+
+def _history(workspace: Workspace) -> Checkout | None:
+    return workspace.checkout if workspace.settings.flag("recall.commits") else None

@@ -1,0 +1,78 @@
+"""Finds and reads notes."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from rememo.errors import BadKey, NotFound, StorageError, TooLarge
+from rememo.index import catalog
+from rememo.index.documents import Index
+from rememo.keys import SCOPES, Key
+from rememo.note import MAX_BYTES, Note, one_of, version_of
+from rememo.roots import Root, path_of
+from rememo.store import slots
+
+
+class Stored(NamedTuple):
+    key: Key
+    note: Note
+    version: str
+    path: Path
+    content: bytes
+
+
+class Files:
+    def __init__(self, roots: list[Root], index: Index) -> None:
+        self.roots = roots
+        self._index = index
+
+    def resolve(self, text: str, scope: str | None = None, topic: str | None = None) -> Key:
+        """A bare key means the first that exists; a new one goes to the project."""
+        key, scope = Key.parse(text), one_of("scope", scope, SCOPES)
+        if topic and not key.path.startswith(folder := f"{topic.strip('/')}/"):
+            key = Key.parse(str(key._replace(path=folder + key.path)))
+        if key.scope and scope and key.scope != scope:
+            raise BadKey(f"{key} is not in the {scope} scope. Give the scope once.")
+        if key.scope or scope or key.is_mounted:
+            return Key(key.scope or scope or "project", key.path)
+        in_use = [scope for scope in SCOPES if any(root.scope == scope for root in self.roots)]
+        for candidate in (Key(scope, key.path) for scope in in_use):
+            if self.path(candidate).is_file():
+                return candidate
+        default = slots.default_of(key)
+        return Key(default.scope if default and default.scope in in_use else "project", key.path)
+
+    def path(self, key: Key) -> Path:
+        return path_of(self.roots, key)
+
+    def load(self, key: Key) -> Stored | None:
+        path = self.path(key)
+        if not os.path.isfile(path):
+            return None
+        try:
+            with path.open("rb") as file:
+                content = file.read(MAX_BYTES + 1)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise StorageError(f"Cannot read {path}: {error.strerror}.") from error
+        if len(content) > MAX_BYTES:
+            raise TooLarge(f"{path} is over the limit of {MAX_BYTES:,} bytes. Split the file.")
+        return Stored(key, Note.parse(content), version_of(content), path, content)
+
+    def require(self, key: Key) -> Stored:
+        """A default slot exists, empty, before its first write."""
+        if stored := self.load(key):
+            return stored
+        if slots.default_of(key):
+            return Stored(key, slots.blank(key), version_of(b""), self.path(key), b"")
+        raise self.not_found(key)
+
+    def not_found(self, key: Key) -> NotFound:
+        import difflib
+
+        known = {other.partition(":")[2]: other for other in catalog.keys(self._index)}
+        close = [path for path in known if key.path in path][:3]
+        close = close or difflib.get_close_matches(key.path, list(known)[-5000:], 3)
+        hint = f"Did you mean {' or '.join(known[path] for path in close)}?"
+        return NotFound(f"No note {key}. {hint if close else 'Search or list to find its key.'}")

@@ -1,0 +1,44 @@
+"""Records what the store does: old versions and the audit."""
+
+from collections.abc import Callable
+
+from rememo import clock
+from rememo.config.settings import Settings
+from rememo.database import Database
+from rememo.events import Actor
+from rememo.keys import Key
+from rememo.state import audit, versions
+from rememo.store.files import Stored
+from rememo.text import decode
+
+
+class Journal:
+    def __init__(
+        self, state: Database, project: str, settings: Settings, redact: Callable[[str], str]
+    ) -> None:
+        self._state = state
+        self._project = project
+        self._settings = settings
+        self._redact = redact
+
+    def keep(self, old: Stored, actor: Actor, action: str) -> None:
+        text = decode(old.content)
+        clean = self._redact(text)
+        content = old.content if clean == text else clean.encode()
+        versions.keep(
+            self._state,
+            self.owner(old.key),
+            str(old.key),
+            old.note.text("id"),
+            versions.OldVersion(old.version, clock.now(), actor.agent, action, content),
+            at_most=self._settings.number("history.versions"),
+        )
+
+    def record(self, actor: Actor, action: str, key: Key, version: str = "") -> None:
+        audit.record(self._state, self._project, actor, action, key=str(key), version=version)
+
+    def old_versions(self, key: Key, note_id: str = "") -> list[versions.OldVersion]:
+        return versions.of(self._state, self.owner(key), str(key), note_id)
+
+    def owner(self, key: Key) -> str:
+        return "personal" if key.scope == "personal" else self._project
