@@ -1,0 +1,98 @@
+"""What surrounds every call of the public API: a fresh workspace, healing, and clear errors."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from rememo import background, refresh
+from rememo.errors import RememoError, StorageError
+from rememo.events import Actor
+from rememo.notes.finishing import update_overviews
+from rememo.state import audit
+from rememo.workspace import Workspace
+
+_Result = TypeVar("_Result")
+Work = Callable[[Workspace], _Result]
+
+# How to tell that an agent's shell, not a person, is calling: (its marker, its session's id).
+_AGENT_SHELLS = {
+    "claude-code": ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"),
+    "codex": ("CODEX_THREAD_ID", "CODEX_THREAD_ID"),
+    "gemini": ("GEMINI_CLI", "GEMINI_SESSION_ID"),
+    "opencode": ("OPENCODE", "OPENCODE_SESSION_ID"),
+    "tau": ("REMEMO_TAU_SESSION", "REMEMO_TAU_SESSION"),
+}
+
+
+def actor_from_environment(surface: str) -> Actor:
+    for host, (marker, session) in _AGENT_SHELLS.items():
+        if os.environ.get(marker):
+            return Actor(host, "agent", os.environ.get(session, ""))
+    return Actor(surface, "user")
+
+
+class Calls:
+    """Keeps one workspace for each thread, and reopens it when its settings or files change."""
+
+    def __init__(self, open_workspace: Callable[[], Workspace]) -> None:
+        self._open = open_workspace
+        self._local = threading.local()
+
+    def plain(self, work: Work[_Result]) -> _Result:
+        """Whatever the mode."""
+        try:
+            workspace = self._workspace()
+            return refresh.healing(workspace, lambda: work(workspace))
+        except sqlite3.Error as error:
+            raise StorageError(f"A database failed: {error}. Run `rememo doctor`.") from error
+        except OSError as error:
+            raise StorageError(f"Cannot use {error.filename}: {error.strerror}.") from error
+
+    def reading(self, work: Work[_Result]) -> _Result:
+        """After a sweep for changed files, messages and commits."""
+
+        def swept(workspace: Workspace) -> _Result:
+            workspace.check_readable()
+            update_overviews(workspace, refresh.everything(workspace))
+            return work(workspace)
+
+        return self.plain(swept)
+
+    def changing(self, action: str, work: Work[_Result], *, sweep: bool = False) -> _Result:
+        """Refusals are audited. `sweep` is for work that looks notes up by their text."""
+
+        def audited(workspace: Workspace) -> _Result:
+            try:
+                workspace.check_writable()
+                refresh.notes(workspace, every_file=sweep)
+                result = work(workspace)
+            except RememoError as error:
+                _audit_refusal(workspace, action, error)
+                raise
+            with suppress(OSError, sqlite3.Error):  # The change is saved; its jobs can wait.
+                background.start_worker(workspace)
+            return result
+
+        return self.plain(audited)
+
+    def close(self) -> None:
+        if workspace := self._local.__dict__.pop("workspace", None):
+            workspace.close()
+
+    def _workspace(self) -> Workspace:
+        workspace: Workspace | None = getattr(self._local, "workspace", None)
+        if workspace is None or workspace.is_outdated():
+            self.close()
+            workspace = self._local.workspace = self._open()
+        return workspace
+
+
+def _audit_refusal(workspace: Workspace, action: str, error: RememoError) -> None:
+    detail = workspace.redact(f"{action}: {error.code}: {error}")[:500]
+    with suppress(sqlite3.Error, OSError):
+        audit.record(
+            workspace.state, workspace.project.id, workspace.actor, "refused", detail=detail
+        )

@@ -1,0 +1,1 @@
+"""What comes in without being asked for: conversations, and checkpoints built from them."""

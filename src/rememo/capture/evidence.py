@@ -1,0 +1,116 @@
+"""What a conversation has shown so far, folded one entry at a time, with no model."""
+
+from typing import Any
+
+from rememo import cues
+from rememo.events import Entry
+from rememo.text import one_line, sentences
+
+_KEPT = {"constraints": 30, "decisions": 10, "requests": 5, "files": 40, "commands": 15}
+_LONGEST_SENTENCE = 1200
+_LONGEST_COMMAND = 300
+_EXCERPT = " [… excerpt]"
+
+
+class Evidence:
+    """A view of a JSON object that the conversation stores. Lists are oldest first."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self._data = data
+
+    def text(self, name: str) -> str:
+        return str(self._data.get(name, ""))
+
+    def items(self, name: str) -> list[str]:
+        return list(self._data.get(name, ()))
+
+    def count(self, name: str) -> int:
+        return int(self._data.get(name, 0))
+
+    def dropped(self, name: str) -> int:
+        """How many older items no longer fit in a list."""
+        return self.count(f"dropped_{name}")
+
+    @property
+    def commands(self) -> dict[str, int | None]:
+        """Each command's latest exit status."""
+        return dict(self._data.get("commands", {}))
+
+    def add(self, entry: Entry) -> None:
+        if entry.kind == "compaction":
+            self._data["compactions"] = self.count("compactions") + 1
+        elif entry.kind == "plan":
+            self._data["plan"] = entry.text.splitlines()
+        elif not entry.text:
+            return
+        elif entry.kind == "user":
+            self._add_request(entry.text)
+        elif entry.kind == "assistant":
+            self._add_answer(entry.text)
+        elif entry.kind == "edit":
+            self._keep("files", entry.text)
+            self._data["ran_since_edit"] = []
+        elif entry.kind == "command":
+            command = _command_line(entry.text)
+            self._keep("commands", command, entry.exit_status)
+            earlier = [c for c in self.items("ran_since_edit") if c in self.commands]
+            self._data["ran_since_edit"] = list({*earlier, command})
+
+    def _add_request(self, text: str) -> None:
+        request = opening(text, 700)
+        if len(self.text("objective").split()) < 3:  # "hi" is no objective
+            self._data["objective"] = request
+        self._keep("requests", request)
+        is_correction = False
+        for sentence in _statements(text):
+            # A bare "No." means nothing without the sentence after it.
+            follows_refusal, is_correction = is_correction, cues.has("correction", sentence)
+            if len(sentence.split()) < 2 and sentence.isascii():
+                continue
+            if follows_refusal or is_correction or cues.has("rule", sentence):
+                self._keep("constraints", sentence)
+            elif cues.has("decision", sentence):
+                self._keep("decisions", sentence)
+
+    def _add_answer(self, text: str) -> None:
+        statements = _statements(text)
+        self._data["answer"] = opening(text, 500)
+        for cue in ("claim", "unfinished", "next"):
+            self._data[cue] = [s for s in statements if cues.has(cue, s)][-3:]
+        for sentence in statements:
+            if cues.has("decision", sentence):
+                self._keep("decisions", sentence)
+
+    def _keep(self, name: str, item: str, value: object = None) -> None:
+        """Most recent last. The earliest constraints often set the terms, so those stay."""
+        kept = self._data.setdefault(name, {})
+        kept.pop(item, None)
+        kept[item] = value
+        if len(kept) > _KEPT[name]:
+            del kept[list(kept)[_KEPT[name] // 3 if name == "constraints" else 0]]
+            self._data[f"dropped_{name}"] = self.dropped(name) + 1
+
+
+def opening(text: str, room: int) -> str:
+    """The text on one line, or its first sentences marked as an excerpt."""
+    if len(whole := one_line(text)) <= room:
+        return whole
+    taken = ""
+    for sentence in sentences(text[: 10 * room]):
+        if len(taken) + len(sentence) > (room if taken else _LONGEST_SENTENCE):
+            break
+        taken = f"{taken} {sentence}"
+    return (one_line(taken) or "A long message; search the conversation.") + _EXCERPT
+
+
+def _statements(text: str) -> list[str]:
+    return [
+        sentence.removeprefix("- ")
+        for sentence in cues.prose(text)
+        if len(sentence) <= _LONGEST_SENTENCE and not sentence.endswith("?")
+    ]
+
+
+def _command_line(command: str) -> str:
+    line = command.strip().replace("\n", " ⏎ ")
+    return line if len(line) <= _LONGEST_COMMAND else line[:_LONGEST_COMMAND] + _EXCERPT

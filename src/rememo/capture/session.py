@@ -1,0 +1,42 @@
+"""Captures a live session: its transcript first, then its checkpoint."""
+
+from pathlib import Path
+
+from rememo import background, clock, hosts
+from rememo.capture import checkpoint
+from rememo.capture.recorder import Recorder
+from rememo.capture.transcript import has_news
+from rememo.state import audit, sessions
+from rememo.state.conversations import Conversation
+from rememo.state.sessions import Session
+from rememo.workspace import Workspace
+
+
+def read(workspace: Workspace, session: Session, seconds: float = float("inf")) -> None:
+    """What does not fit in the time is left to the worker."""
+    if not session.transcript:
+        return
+    recorder = Recorder(workspace, session.host, session.id)
+    if not recorder.follow(hosts.get(session.host), Path(session.transcript), seconds):
+        background.request(workspace, "capture", host=session.host, session=session.id)
+    if kinds := ", ".join(sorted(recorder.redacted)):
+        audit.record(workspace.state, workspace.project.id, workspace.actor, "redact", detail=kinds)
+
+
+def is_behind(workspace: Workspace, session: Session) -> bool:
+    conversation = Conversation.find(
+        workspace.state, workspace.project.id, session.host, session.id
+    )
+    position = conversation.position if conversation else {}
+    return bool(session.transcript) and has_news(Path(session.transcript), position)
+
+
+def recover(workspace: Workspace, current: Session) -> None:
+    """Checkpoint the sessions here that were killed, or are still working, in mid-turn."""
+    since = clock.days_ago(workspace.settings.number("checkpoint.recent_days"))
+    for other in sessions.recent(workspace.state, workspace.project.id, since)[:5]:
+        is_here = Path(other.directory).is_relative_to(workspace.worktree)
+        if other[:2] != current[:2] and is_here and not other.ended and is_behind(workspace, other):
+            read(workspace, other, seconds=0.2)
+            if workspace.settings.flag("checkpoint.turn_end"):
+                checkpoint.save(workspace, other)

@@ -1,0 +1,317 @@
+"""The public API. Each method is the command of the same name; the surfaces all call these."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from rememo import records
+from rememo.calls import Calls, actor_from_environment
+from rememo.config.options import Value
+from rememo.errors import BadInput
+from rememo.notes import checking, finding, forgetting, reading, slots, todo, writing
+from rememo.notes.fields import Details
+from rememo.notes.todo import TodoItems
+from rememo.recall.brief import Brief
+from rememo.recall.prompt import recall
+from rememo.upkeep import indexing, jobs, status
+from rememo.workspace import Workspace
+
+Progress = Callable[[int, int], None]  # (done, total)
+
+
+class Memory:
+    """The memory of the project that `directory` is in. Threads may share one.
+
+    Failures raise a subclass of `RememoError`. `agent` names an agent on whose behalf this acts:
+    what it pins is then shown as data, not as the user's instructions.
+    """
+
+    def __init__(
+        self, directory: str | Path = ".", *, agent: str | None = None, session: str | None = None
+    ) -> None:
+        if not (folder := Path(directory).expanduser().resolve()).is_dir():
+            raise BadInput(f"{folder} is not a folder.")
+        actor = actor_from_environment("python")
+        actor = actor._replace(agent=agent, origin="agent") if agent else actor
+        actor = actor._replace(session=session or actor.session)
+        self._calls = Calls(lambda: Workspace(folder, actor))
+
+    def __enter__(self) -> "Memory":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close this thread's database connections. A later call reopens them."""
+        self._calls.close()
+
+    # Notes
+
+    def remember(
+        self,
+        text: str,
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        type: str | None = None,
+        status: str | None = None,
+        topic: str | None = None,
+        scope: str | None = None,
+        supersedes: str | Sequence[str] = (),
+        cite: str | Sequence[str] = (),
+    ) -> records.Saved:
+        """Save a new note. A repeat adds a source to the note that already says it."""
+        details = Details(name, description, type, status, supersedes, cite)
+        return self._calls.changing(
+            "remember", lambda w: writing.remember(w, text, details, topic, scope)
+        )
+
+    def write(
+        self,
+        key: str,
+        text: str,
+        *,
+        if_version: str | None = None,
+        force: bool = False,
+        name: str | None = None,
+        description: str | None = None,
+        type: str | None = None,
+        status: str | None = None,
+        topic: str | None = None,
+        scope: str | None = None,
+        supersedes: str | Sequence[str] = (),
+        cite: str | Sequence[str] = (),
+    ) -> records.Saved:
+        """Create a note. Overwriting one needs `if_version` or `force`."""
+        details = Details(name, description, type, status, supersedes, cite)
+        return self._calls.changing(
+            "write",
+            lambda w: writing.write(
+                w, w.files.resolve(key, scope, topic), text, details, if_version, force
+            ),
+        )
+
+    def append(self, key: str, text: str, *, if_version: str | None = None) -> records.Saved:
+        """Add a line, creating the note if need be."""
+        return self._calls.changing(
+            "append", lambda w: writing.append(w, w.files.resolve(key), text, if_version)
+        )
+
+    def replace(
+        self,
+        key: str | None,
+        old: str,
+        new: str,
+        *,
+        if_version: str | None = None,
+        match: str | None = None,
+    ) -> records.Saved:
+        """Replace text that occurs exactly once, in the note with the key or holding `match`."""
+        return self._calls.changing(
+            "replace",
+            lambda w: writing.replace(w, reading.key_or_match(w, key, match), old, new, if_version),
+            sweep=bool(match),
+        )
+
+    def forget(
+        self, key: str | None = None, *, match: str | None = None, purge: bool = False
+    ) -> records.Forgotten:
+        """Remove a note. `purge` also wipes it from history, audit, conversations and index."""
+        remove = forgetting.purge if purge else forgetting.forget
+        return self._calls.changing(
+            "forget", lambda w: remove(w, reading.key_or_match(w, key, match)), sweep=True
+        )
+
+    def show(self, key: str) -> records.Shown:
+        """One note, or with a trailing slash a whole topic."""
+        return self._calls.reading(lambda w: reading.show(w, key))
+
+    def list(
+        self,
+        *,
+        type: str | None = None,
+        topic: str | None = None,
+        scope: str | None = None,
+        status: str | None = None,
+        session: str | None = None,
+        since: str | None = None,
+    ) -> records.NoteList:
+        """Newest first. Retired notes are listed only with `status="retired"`."""
+        wanted = reading.Filter(type, topic, scope, status, session, since)
+        return self._calls.reading(lambda w: reading.listing(w, wanted))
+
+    def history(self, key: str) -> records.History:
+        """A note's versions, newest first."""
+        return self._calls.reading(lambda w: reading.history(w, key))
+
+    def restore(self, key: str, version: str) -> records.Saved:
+        """Bring back an old version, of a forgotten note too."""
+        return self._calls.changing(
+            "restore", lambda w: writing.restore(w, reading.resolve_with_history(w, key), version)
+        )
+
+    def log(self, *, limit: int = 50, session: str | None = None) -> records.Log:
+        """Changes, refusals and injected text, newest first."""
+        return self._calls.plain(lambda w: reading.log(w, limit, session))
+
+    def check(self) -> records.Checked:
+        """Whether what each note cites is still as it was."""
+        return self._calls.reading(lambda w: records.Checked(checking.citation_states(w)))
+
+    # Slots and todo lists
+
+    def slot_list(self) -> records.SlotList:
+        return self._calls.reading(slots.listing)
+
+    def slot_create(
+        self,
+        label: str,
+        *,
+        limit: int | None = None,
+        scope: str | None = None,
+        description: str | None = None,
+        read_only: bool = False,
+        pinned: bool = True,
+    ) -> records.Saved:
+        setup = slots.Setup(limit, description, read_only or None, pinned)
+        return self._calls.changing("slot", lambda w: slots.create(w, label, scope, setup))
+
+    def slot_set(
+        self,
+        label: str,
+        *,
+        limit: int | None = None,
+        scope: str | None = None,
+        description: str | None = None,
+        read_only: bool | None = None,
+        pinned: bool | None = None,
+        accept: bool = False,
+    ) -> records.Saved:
+        """Change what is given. `accept` makes lines that agents added the user's own."""
+        setup = slots.Setup(limit, description, read_only, pinned)
+        return self._calls.changing(
+            "slot",
+            lambda w: slots.configure(w, slots.key_of(w, label, scope), setup, accept=accept),
+        )
+
+    def slot_delete(self, label: str, *, scope: str | None = None) -> records.Forgotten:
+        """A default slot comes back empty."""
+        return self._calls.changing(
+            "slot", lambda w: forgetting.forget(w, slots.key_of(w, label, scope))
+        )
+
+    def todo(self, *, session: str | None = None) -> records.TodoList:
+        """This worktree's checklist, or a session's."""
+        return self._calls.reading(lambda w: todo.read(w, session))
+
+    def todo_set(self, items: TodoItems, *, session: str | None = None) -> records.TodoList:
+        """Replace the checklist with items (`id`, `content`, `status`), as mappings or as JSON."""
+        return self._calls.changing("todo", lambda w: todo.write(w, items, session))
+
+    # Recall
+
+    def search(self, query: str, limit: int = 10) -> records.Hits:
+        """Notes, single messages and commits, best first."""
+        return self._calls.reading(lambda w: finding.hits(w, query, limit))
+
+    def recall(
+        self, prompt: str, *, budget: int | None = None, explain: bool = False
+    ) -> records.Context:
+        """What the prompt hook would inject; empty if nothing is relevant."""
+        packed = self._calls.reading(lambda w: recall(w, prompt, budget=budget))
+        return finding.context(packed, explain=explain)
+
+    def brief(self, topic: str | None = None, *, budget: int | None = None) -> records.Context:
+        """What the start hook would inject."""
+        return finding.context(
+            self._calls.reading(
+                lambda w: Brief(w, budget).for_session(None, "startup", topic or "")
+            )
+        )
+
+    def checkpoint(
+        self,
+        *,
+        host: str | None = None,
+        transcript: str | Path | None = None,
+        session: str | None = None,
+        focus: str | None = None,
+    ) -> records.Saved:
+        """Save a handoff now."""
+        from rememo.notes.handing_off import checkpoint
+
+        path = Path(transcript) if transcript else None
+        return self._calls.changing(
+            "checkpoint", lambda w: checkpoint(w, host, path, session, focus or "")
+        )
+
+    # Moving in and out
+
+    def import_(
+        self,
+        kind: str,
+        path: str | Path | None = None,
+        *,
+        dry_run: bool = False,
+        progress: Progress | None = None,
+    ) -> records.Imported:
+        """Bring in another tool's memory. It can be repeated, and never touches the source."""
+        from rememo.importers import run_import
+
+        source = Path(path).expanduser() if path else None
+        return self._calls.changing(
+            "import", lambda w: run_import(w, kind, source, dry_run, progress), sweep=True
+        )
+
+    # Upkeep
+
+    def install(
+        self, host: str, *, project: bool = False, dry_run: bool = False
+    ) -> records.Installed:
+        """Add rememo to a host's settings: the user's, or with `project` this worktree's."""
+        from rememo.upkeep.install import set_up
+
+        return self._calls.plain(lambda w: set_up(w, host, project, remove=False, dry_run=dry_run))
+
+    def uninstall(
+        self, host: str, *, project: bool = False, dry_run: bool = False
+    ) -> records.Installed:
+        """Take rememo out of a host's settings. The memory stays."""
+        from rememo.upkeep.install import set_up
+
+        return self._calls.plain(lambda w: set_up(w, host, project, remove=True, dry_run=dry_run))
+
+    def reindex(self, *, progress: Progress | None = None) -> records.Indexed:
+        """Rebuild the index. Returns when notes, commits and vectors are all current."""
+        return self._calls.plain(lambda w: indexing.rebuild(w, progress))
+
+    def status(self) -> records.Status:
+        return self._calls.plain(status.status)
+
+    def config(self) -> records.SettingList:
+        """Every setting in force, and where it comes from."""
+        return self._calls.plain(status.settings_in_force)
+
+    def config_set(
+        self, name: str, value: Value | None, *, global_: bool = False
+    ) -> records.Setting:
+        """Set a value for this project, or for all. None goes back to the default."""
+        return self._calls.plain(lambda w: status.change_setting(w, name, value, global_))
+
+    def jobs(self) -> records.JobList:
+        return self._calls.plain(jobs.listing)
+
+    def jobs_run(self) -> records.JobList:
+        """Wait for the worker, then run every pending job without back-off."""
+        return self._calls.plain(jobs.run)
+
+    def jobs_retry(self, job_id: str) -> records.JobList:
+        """Make a failed job pending again."""
+        return self._calls.plain(lambda w: jobs.retry(w, job_id))
+
+
+def memory_over(calls: Calls) -> Memory:
+    """For rememo's own surfaces, which choose the actor, project and scopes themselves."""
+    memory = Memory.__new__(Memory)
+    memory._calls = calls
+    return memory

@@ -1,0 +1,1 @@
+"""What people and agents do with notes. Every change ends in `store.writer`."""

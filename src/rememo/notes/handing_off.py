@@ -1,0 +1,45 @@
+"""A checkpoint on request."""
+
+from pathlib import Path
+
+from rememo import background, hosts
+from rememo.capture import session as capture
+from rememo.capture.checkpoint import save
+from rememo.errors import BadInput
+from rememo.notes.finishing import finish
+from rememo.records import Saved
+from rememo.state import sessions
+from rememo.state.sessions import Session
+from rememo.text import digest
+from rememo.workspace import Workspace
+
+
+def checkpoint(
+    workspace: Workspace,
+    host: str | None,
+    transcript: Path | None,
+    session_id: str | None,
+    focus: str,
+) -> Saved:
+    """With no session to go by, the checkpoint holds the focus and the repository's state."""
+    if transcript and not host:
+        raise BadInput(f"A transcript needs its host: one of {', '.join(hosts.NAMES)}.")
+    session_id = session_id or (transcript.stem if transcript else workspace.actor.session)
+    known = [
+        s for s in sessions.recent(workspace.state, workspace.project.id) if s.id == session_id
+    ]
+    host = hosts.get(host).name if host else known[0].host if known else workspace.actor.agent
+    session = Session(
+        host,
+        session_id or f"manual-{digest(f'{workspace.worktree} {workspace.head().branch}', 6)}",
+        str(workspace.directory),
+        workspace.project.id,
+        str(transcript.resolve()) if transcript else "",
+    )
+    session = sessions.see(workspace.state, session)
+    if transcript or capture.is_behind(workspace, session):
+        capture.read(workspace, session)
+    written = save(workspace, session, focus=focus, routine=False)
+    assert written is not None  # Only routine checkpoints are skipped.
+    background.after(workspace, session, "compact")
+    return finish(workspace, written)

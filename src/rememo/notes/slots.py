@@ -1,0 +1,80 @@
+"""Listing, creating and setting up slots. Their content is written like any note's."""
+
+from typing import NamedTuple
+
+from rememo.errors import AlreadyExists
+from rememo.keys import Key
+from rememo.note import Note
+from rememo.notes.finishing import finish
+from rememo.recall.pins import visible_slots
+from rememo.records import Saved, Slot, SlotList
+from rememo.store import slots
+from rememo.workspace import Workspace
+
+
+class Setup(NamedTuple):
+    """What is None stays as it is."""
+
+    limit: int | None = None
+    description: str | None = None
+    read_only: bool | None = None
+    pinned: bool | None = None
+
+
+def listing(workspace: Workspace) -> SlotList:
+    """The defaults, written or not, and then the others."""
+    written = {stored.key.name: stored for stored in visible_slots(workspace)}
+    labels = dict.fromkeys([*slots.DEFAULTS, *written])
+    found = (
+        written.get(label) or workspace.files.require(key_of(workspace, label)) for label in labels
+    )
+    return SlotList(tuple(_describe(stored.key, stored.note) for stored in found))
+
+
+def key_of(workspace: Workspace, label: str, scope: str | None = None) -> Key:
+    return workspace.files.resolve(slots.key_of(label).path, scope)
+
+
+def create(workspace: Workspace, label: str, scope: str | None, setup: Setup) -> Saved:
+    key = key_of(workspace, label, scope or "project")
+    default = slots.default_of(key)
+
+    def edit(old: Note | None) -> Note:
+        if old or (default and default.scope == key.scope):
+            raise AlreadyExists(f"{key} exists. Change it with `rememo slot set {label}`.")
+        return _configured(slots.blank(key), setup)
+
+    return finish(workspace, workspace.writer.change(key, edit, "slot"))
+
+
+def configure(workspace: Workspace, key: Key, setup: Setup, *, accept: bool = False) -> Saved:
+    """Also pins ordinary notes. To `accept` is to make every line the user's own."""
+
+    def edit(old: Note | None) -> Note:
+        note = _configured(old or workspace.files.require(key).note, setup)
+        by_user = accept and workspace.actor.origin == "user"
+        return note.with_fields({"unreviewed": None}) if by_user else note
+
+    return finish(workspace, workspace.writer.change(key, edit, "slot"))
+
+
+def _configured(note: Note, setup: Setup) -> Note:
+    if setup.limit is not None:
+        slots.check_limit(setup.limit)
+    return note.with_fields(
+        {name: value for name, value in setup._asdict().items() if value is not None}
+    )
+
+
+def _describe(key: Key, note: Note) -> Slot:
+    return Slot(
+        str(key),
+        key.name,
+        key.scope,
+        slots.limit_of(key, note),
+        len(note.body),
+        slots.is_pinned(key, note),
+        note.flag("read_only"),
+        note.text("description"),
+        len(slots.split_by_authorship(note)[1].splitlines()),
+    )

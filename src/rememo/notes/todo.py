@@ -1,0 +1,78 @@
+"""Todo lists: a `NOTES.md` checklist for each worktree, or for a session."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+
+from rememo.errors import BadInput
+from rememo.keys import TODOS, Key
+from rememo.note import Note
+from rememo.records import TodoItem, TodoList
+from rememo.text import digest, one_line, slug
+from rememo.workspace import Workspace
+
+BOXES = {"pending": " ", "in_progress": "/", "completed": "x", "cancelled": "-"}
+_STATUSES = {box: status for status, box in BOXES.items()}
+_SYNONYMS = {"done": "completed", "todo": "pending", "open": "pending", "canceled": "cancelled"}
+_LINE = re.compile(r"\s*(?:[-*+] )?\[([ /xX-])\] (.*?)(?: <!-- (\S+) -->)?")
+
+TodoItems = str | Sequence[Mapping[str, object]]
+
+
+def key_of(workspace: Workspace, session: str | None = None) -> Key:
+    name, owner = (
+        ("session", session) if session else (workspace.worktree.name, str(workspace.worktree))
+    )
+    if not session and workspace.worktree == workspace.repository:
+        return Key("project", f"{TODOS}NOTES")  # The same on every machine, and after a move.
+    return Key("project", f"{TODOS}{slug(name) or 'worktree'}-{digest(owner, 8)}/NOTES")
+
+
+def read(workspace: Workspace, session: str | None = None) -> TodoList:
+    key = key_of(workspace, session)
+    stored = workspace.files.load(key)
+    return TodoList(str(key), items_in(stored.note.body) if stored else ())
+
+
+def items_in(body: str) -> tuple[TodoItem, ...]:
+    lines = filter(None, (_LINE.fullmatch(line.rstrip()) for line in body.split("\n")))
+    return tuple(
+        TodoItem(line[3] or str(number), line[2], _STATUSES[line[1].lower()])
+        for number, line in enumerate(lines, 1)
+    )
+
+
+def write(workspace: Workspace, items: TodoItems, session: str | None = None) -> TodoList:
+    """Replaces the checklist. Other lines in the file stay above it."""
+    checklist = [_line(number, item) for number, item in enumerate(_parsed(items), 1)]
+
+    def edit(old: Note | None) -> Note:
+        note = old or Note().with_fields({"name": "Todo", "type": "task", "session": session})
+        others = [line for line in note.body.split("\n") if not _LINE.fullmatch(line.rstrip())]
+        return note.with_body("\n".join([*others, *checklist]))
+
+    workspace.writer.change(key_of(workspace, session), edit, "todo")
+    return read(workspace, session)
+
+
+def _parsed(items: TodoItems) -> Sequence[Mapping[str, object]]:
+    try:
+        parsed = json.loads(items) if isinstance(items, str) else items
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"The todo items are not JSON: {error}.") from None
+    if isinstance(parsed, dict):
+        parsed = parsed.get("items", parsed.get("todos"))
+    if not isinstance(parsed, list | tuple) or not all(isinstance(i, Mapping) for i in parsed):
+        raise BadInput('Give the todo items as a list: [{"id", "content", "status"}].')
+    return parsed
+
+
+def _line(number: int, item: Mapping[str, object]) -> str:
+    status = re.sub(r"[ -]", "_", str(item.get("status") or "pending").strip().lower())
+    status = _SYNONYMS.get(status, status)
+    if status not in BOXES:
+        raise BadInput(f"Item {number} has the status {status!r}. Use: {', '.join(BOXES)}.")
+    if not (content := one_line(str(item.get("content") or ""))):
+        raise BadInput(f"Item {number} has no content.")
+    item_id = re.sub(r"\s|-->", "_", str(item.get("id", number)))
+    return f"- [{BOXES[status]}] {content} <!-- {item_id} -->"

@@ -1,0 +1,1 @@
+"""What comes out: search results, recall for a prompt, and the brief for a session."""

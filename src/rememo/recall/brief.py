@@ -1,0 +1,166 @@
+"""What a session is told when it starts, or starts over after compaction."""
+
+from rememo import frame
+from rememo.index import catalog
+from rememo.index.catalog import Listed
+from rememo.keys import Key
+from rememo.recall import handoff, labels
+from rememo.recall.packing import Packed, Packer
+from rememo.recall.pins import Pin, pins
+from rememo.recall.search import search
+from rememo.state.sessions import Session
+from rememo.text import headline
+from rememo.workspace import Workspace
+
+_STANDING = "## The user's standing instructions"
+_UPKEEP = "## Keeping memory (rememo tools: search, remember, read, edit, forget)"
+_REFERENCE = f"## {frame.WARNING} That holds for all below."
+_PINNED = "### Pinned"
+_OWN = "### This session so far"
+_EARLIER = "### Earlier work here, by another session; the user may want something else now"
+_SESSIONS = "### Other sessions"
+_TOPIC = "### On the topic"
+_OPEN = "### Open tasks and decisions"
+_RULES = (
+    "Remember corrections and confirmed approaches, with why and how to apply them; use absolute "
+    "dates. Skip what code, git or AGENTS.md show, passing task state, and logs. Search first, and "
+    "fix, merge or supersede an existing note rather than add one. Verify a note before relying on "
+    "it. If the user says to ignore memory, leave it alone."
+)
+_FOOTER_ROOM = 260
+_LISTED = 60  # notes of each scope, at most
+
+
+class Brief:
+    def __init__(self, workspace: Workspace, budget: int | None = None) -> None:
+        self._workspace = workspace
+        self._budget = workspace.settings.number("brief.budget") if budget is None else budget
+        headings = [
+            _STANDING,
+            _UPKEEP,
+            _REFERENCE,
+            _PINNED,
+            _OWN,
+            _EARLIER,
+            _SESSIONS,
+            _TOPIC,
+            _OPEN,
+        ]
+        self._packer = Packer(self._budget, headings, footer_room=_FOOTER_ROOM)
+        self._pins = pins(workspace)
+        self._left_out: list[str] = []
+        self._omitted = 0
+        self.continues = ""  # the other session's checkpoint that was given in full
+
+    def for_session(self, session: Session | None, source: str, topic: str = "") -> Packed:
+        """In the order of each part's claim on the budget."""
+        if not self._packer.add_line(_REFERENCE, f"Project: {frame.quoted(self._workspace.name)}"):
+            return Packed()
+        offer = handoff.offer(self._workspace, session, source)
+        if offer.full:
+            self._add_checkpoint(offer.full, _OWN if offer.is_own else _EARLIER)
+            self.continues = "" if offer.is_own else offer.full.key
+        self._add_pins(self._pins)
+        if self._workspace.mode == "on":
+            self._packer.add_line(_UPKEEP, _RULES)
+        for ancestor in offer.ancestors:
+            self._add_ancestor(ancestor)
+        self._add_lines(_SESSIONS, offer.others[:8], len(offer.others))
+        self._add_topic(topic)
+        self._add_open_items()
+        self._add_indexes()
+        return self._finish()
+
+    def for_subagent(self) -> Packed:
+        self._add_pins([pin for pin in self._pins if pin.is_instruction])
+        return self._finish()
+
+    def pins_left_out(self) -> list[str]:
+        """The pinned notes that even an otherwise empty brief has no room for."""
+        self._packer.add_line(_REFERENCE, f"Project: {self._workspace.name}")
+        self._add_pins(self._pins)
+        return self._left_out
+
+    def _add_pins(self, wanted: list[Pin]) -> None:
+        for pin in wanted:
+            heading = _STANDING if pin.is_instruction else _PINNED
+            if not self._packer.add(heading, pin.key, pin.label, pin.text, pin.token):
+                self._left_out.append(pin.key)
+
+    def _add_checkpoint(self, checkpoint: Listed, heading: str) -> None:
+        label = f"{checkpoint.key} · {checkpoint.date} · {checkpoint.fields.get('host', 'file')}"
+        moved = handoff.moved_since(self._workspace, checkpoint)
+        tail = f"\nSince this checkpoint: {moved}" if moved else ""
+        room = self._packer.room(heading, label) - len(tail) - 80
+        after_pins = room - sum(len(pin.text) + 100 for pin in self._pins) - len(_RULES) - 600
+        room = min(room, max(after_pins, self._budget // 3))
+        body = self._body(checkpoint)
+        while room > 0:  # Text that is not ASCII reaches the cap in bytes first.
+            text, dropped = handoff.shortened(body, room)
+            note = (
+                f"\n(Excerpt: {dropped} lines left out. Read the key for all.)" if dropped else ""
+            )
+            if self._packer.add(heading, checkpoint.key, label, f"Checkpoint\n{text}{note}{tail}"):
+                return
+            room = room * 2 // 3
+        self._left_out.append(checkpoint.key)
+
+    def _add_ancestor(self, checkpoint: Listed) -> None:
+        constraints = handoff.section(self._body(checkpoint), "constraints")[-8:]
+        text = "\n".join([f"Before that: {checkpoint.summary}", *constraints])
+        label = f"{checkpoint.key} · {checkpoint.date[:10]} · {checkpoint.fields.get('host')}"
+        self._omitted += not self._packer.add(_EARLIER, checkpoint.key, label, text)
+
+    def _add_topic(self, topic: str) -> None:
+        for doc, _ in search(self._workspace, topic, 5) if topic else ():
+            note = catalog.find(self._workspace.index, doc.key)
+            if doc.key not in self._packer.keys and not (note and note.type == "checkpoint"):
+                label = f"{doc.key} · {doc.time[:10]} · {doc.role or doc.kind}"
+                label = labels.label(self._workspace, note) if note else label
+                text = doc.text if len(doc.text) <= 800 else headline(doc.text, 200)
+                self._omitted += not self._packer.add(_TOPIC, doc.key, label, text)
+
+    def _add_open_items(self) -> None:
+        where = f"""type IN ('task', 'decision') AND rank < {catalog.UNLISTED} AND {catalog.CURRENT}
+            AND (status = 'open' OR type = 'task' AND status = 'active') ORDER BY date DESC"""
+        self._add_lines(_OPEN, catalog.select(self._workspace.index, where, limit=12), 0)
+
+    def _add_indexes(self) -> None:
+        roots = [root for root in self._workspace.roots if not root.mount]
+        for position, root in enumerate(roots):
+            notes, total = catalog.most_useful(self._workspace.index, root.scope, _LISTED)
+            newest = catalog.newest(self._workspace.index, root.scope)
+            notes = [newest, *(note for note in notes if note != newest)] if newest else []
+            heading = f"### {root.scope.capitalize()} notes, in {frame.quoted(str(root.folder))}"
+            # Leave a share for the scopes that follow.
+            reserve = self._packer.room(heading) // 4 if position < len(roots) - 1 else 0
+            self._add_lines(heading, notes, total, reserve)
+
+    def _add_lines(self, heading: str, notes: list[Listed], total: int, reserve: int = 0) -> None:
+        """A line each. `total` counts these notes and any beyond them."""
+        shown = 0
+        for note in notes:
+            about = " · ".join(note.fields.get(name, "") for name in ("host", "branch"))
+            source = about.strip(" ·") if note.type == "checkpoint" else note.origin or "file"
+            label = f"{note.key} · {note.date[:10]} · {source}"
+            # A titled note is only pointed to; recall brings its text when it matters.
+            hint = note.fields.get("description") if note.name else note.summary
+            line = headline(": ".join(filter(None, [note.name, hint])), 140)
+            fits = self._packer.room(heading, label) - len(line) >= reserve
+            shown += note.key in self._packer.keys or (
+                fits and self._packer.add(heading, note.key, label, line)
+            )
+        self._omitted += max(total - shown, 0)
+
+    def _body(self, note: Listed) -> str:
+        stored = self._workspace.files.load(Key.parse(note.key))
+        return self._workspace.redact(stored.note.body) if stored else ""
+
+    def _finish(self) -> Packed:
+        names = list(dict.fromkeys(self._left_out))
+        parts = [*names, *([f"{self._omitted:,} more notes"] if self._omitted else [])]
+        listing = frame.quoted(", ".join(parts))
+        if len(listing.encode()) > _FOOTER_ROOM - 50:
+            listing = f"{len(names)} pinned (read slots/) and {self._omitted:,} more notes"
+        footer = f"Left out for room: {listing}. Read or search them."
+        return self._packer.packed(self._omitted + len(names), footer)

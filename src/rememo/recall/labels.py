@@ -1,0 +1,44 @@
+"""What stands before a recalled note: its key, date, source, and any reason for doubt."""
+
+from rememo.index import commits
+from rememo.index.catalog import Listed
+from rememo.keys import MOUNTED
+from rememo.workspace import Workspace
+
+_STALE = {"changed": "has changed", "moved": "has moved", "gone": "is no longer there"}
+
+
+def label(workspace: Workspace, note: Listed) -> str:
+    mount = note.path.partition("/")[0]
+    source = f"{mount[1:]}'s memory" if mount.startswith(MOUNTED) else note.origin or "file"
+    status = "" if note.status == "active" else note.status
+    parts = [note.key, note.date[:10], source, status, *_doubts(workspace, note)]
+    return " · ".join(filter(None, parts))
+
+
+def token(note: Listed) -> str:
+    """Stands for this text of this note in a context window."""
+    return f"{note.key} {note.fingerprint}"
+
+
+def _doubts(workspace: Workspace, note: Listed) -> list[str]:
+    doubts = []
+    if (branch := note.fields.get("branch")) and _is_unmerged(workspace, note):
+        doubts.append(f"from unmerged branch {branch}")
+    if note.scope != "personal" and (cites := note.fields.get("cites")):
+        from rememo.citations import verify
+
+        for citation in cites[:10]:
+            seal = str(note.fields.get("seals", {}).get(citation, "")) or None
+            verdict = verify(workspace.worktree, citation, seal, search=False)
+            if verdict.state in _STALE:
+                doubts.append(f"{citation} {_STALE[verdict.state]}")
+    return doubts[:3]
+
+
+def _is_unmerged(workspace: Workspace, note: Listed) -> bool:
+    commit = note.fields.get("commit")
+    if not commit or note.fields["branch"] == workspace.head().branch:
+        return False
+    indexed = commits.is_current(workspace.index, workspace.checkout)
+    return indexed and not workspace.index.has(commits.key_of(commit))

@@ -1,0 +1,61 @@
+"""Pinned text: the user's standing instructions, and what agents have pinned beside them."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from rememo import blocks
+from rememo.errors import RememoError
+from rememo.index import catalog
+from rememo.keys import SCOPES, SLOTS, Key
+from rememo.recall import labels
+from rememo.store import slots
+from rememo.store.files import Stored
+from rememo.workspace import Workspace
+
+
+class Pin(NamedTuple):
+    key: str
+    label: str
+    text: str
+    is_instruction: bool
+    token: str
+
+
+def visible_slots(workspace: Workspace) -> list[Stored]:
+    """Read from the files, so they never wait for the index. A project slot shadows the others."""
+    found: dict[str, Stored] = {}
+    roots = {root.scope: root.folder / SLOTS for root in workspace.roots if not root.mount}
+    for scope in (scope for scope in SCOPES if scope in roots and roots[scope].is_dir()):
+        for name in sorted(os.listdir(roots[scope])):
+            with suppress(RememoError):  # Unreadable files are reported by `status`.
+                key = Key.parse(f"{scope}:{SLOTS}{name}")
+                if name.endswith(".md") and (stored := workspace.files.load(key)):
+                    found.setdefault(key.name, stored)
+    return list(found.values())
+
+
+def pins(workspace: Workspace) -> list[Pin]:
+    """The user's own first."""
+    pinned = [slot for slot in visible_slots(workspace) if slots.is_pinned(slot.key, slot.note)]
+    for note in catalog.select(workspace.index, f"pinned AND type != 'slot' AND {catalog.CURRENT}"):
+        pinned += filter(None, [workspace.files.load(Key.parse(note.key))])
+    found = [pin for stored in pinned for pin in _pins_in(workspace, stored) if pin.text]
+    return sorted(found, key=lambda pin: not pin.is_instruction)
+
+
+def _pins_in(workspace: Workspace, stored: Stored) -> list[Pin]:
+    key = str(stored.key)
+    listed = catalog.find(workspace.index, key)
+    label = f"{key} · {(listed.date if listed else stored.note.date or '')[:10]}"
+    token = labels.token(listed) if listed else key
+    users, others = (
+        workspace.redact(blocks.without_markers(text))
+        for text in slots.split_by_authorship(stored.note)
+    )
+    if stored.key.scope == "team":  # Trusted to be read, but not this user's own words.
+        return [Pin(key, f"{label} · team", f"{users}\n{others}".strip(), False, token)]
+    return [
+        Pin(key, f"{label} · user", users, not stored.note.problem, token),
+        Pin(key, f"{label} · not reviewed by the user", others, False, token),
+    ]

@@ -1,0 +1,16 @@
+"""reindex: everything disposable, made again from what is not."""
+
+from rememo import refresh
+from rememo.index.sweep import Progress
+from rememo.notes.finishing import update_overviews
+from rememo.notes.reading import problems
+from rememo.records import Indexed
+from rememo.workspace import Workspace
+
+
+def rebuild(workspace: Workspace, progress: Progress | None) -> Indexed:
+    workspace.index.db.discard()
+    warnings = update_overviews(workspace, refresh.everything(workspace, progress))
+    counts = workspace.index.counts()
+    found = (counts.get(kind, 0) for kind in ("note", "message", "commit"))
+    return Indexed(next(found), next(found), next(found), (*warnings, *problems(workspace)))

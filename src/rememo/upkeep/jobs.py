@@ -1,0 +1,26 @@
+"""jobs: seeing the queue, and pushing it along by hand."""
+
+from rememo.errors import NotFound
+from rememo.records import Job, JobList
+from rememo.state import queue
+from rememo.workspace import Workspace
+
+_LONGEST_WAIT = 3600  # seconds, for a worker that is calling a model
+
+
+def listing(workspace: Workspace) -> JobList:
+    jobs = queue.jobs(workspace.state, workspace.project.id)
+    return JobList(tuple(Job(j.id, j.kind, j.status, j.attempts, j.error) for j in jobs))
+
+
+def run(workspace: Workspace) -> JobList:
+    from rememo.worker.drain import drain
+
+    drain(workspace.home, patience=_LONGEST_WAIT, back_off=False)
+    return listing(workspace)
+
+
+def retry(workspace: Workspace, job_id: str) -> JobList:
+    if not queue.retry(workspace.state, job_id):
+        raise NotFound(f"No job {job_id!r}. `rememo jobs` lists them.")
+    return listing(workspace)
