@@ -1,0 +1,101 @@
+"""Finds the command, runs it, and turns errors into messages and exit statuses."""
+
+import io
+import json
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import click
+
+from rememo import __version__
+from rememo.errors import RememoError
+
+# {heading in --help: {module: its commands}}. A module is imported only when it is needed.
+SECTIONS = {
+    "Notes": {
+        "notes": "remember write append replace forget",
+        "reading": "show list history restore log check",
+        "slots": "slot todo",
+        "steering": "edit tidy project",
+        "ui": "ui",
+    },
+    "Recall": {"recall": "search recall brief checkpoint", "learning": "review reflect overview"},
+    "Moving and sharing": {"importing": "import export", "sharing": "sync share trust serve"},
+    "Set-up": {
+        "hosts": "install uninstall doctor hook mcp tool",
+        "upkeep": "status config reindex jobs demo completion",
+        "addons": "addons",
+    },
+}
+SECTIONS = {
+    h: {m: c for m, c in s.items() if find_spec(f"rememo.cli.{m}")} for h, s in SECTIONS.items()
+}
+_MODULES = {
+    name: module
+    for modules in SECTIONS.values()
+    for module, names in modules.items()
+    for name in names.split()
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        defined = vars(import_module(f"rememo.cli.{_MODULES[cmd_name]}")).values()
+        return next(
+            (c for c in defined if isinstance(c, click.Command) and c.name == cmd_name), None
+        )
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, modules in SECTIONS.items():
+            commands = (self.get_command(ctx, name) for name in " ".join(modules.values()).split())
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [
+                        (f"{c.name:10}", c.get_short_help_str(66))
+                        for c in commands
+                        if c and not c.hidden
+                    ]
+                )
+
+
+@click.group("rememo", cls=_Commands)
+@click.version_option(__version__, message="rememo %(version)s")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.pass_context
+def cli(ctx: click.Context, as_json: bool) -> None:
+    """One memory for all your coding agents. Start with `rememo demo`, then `rememo install`."""
+    ctx.meta["json"] = as_json
+
+
+def run(args: list[str]) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    as_json = "--json" in args
+    try:
+        status = cli.main(args, "rememo", standalone_mode=False, windows_expand_args=False)
+    except RememoError as error:
+        status = _fail(as_json, error.code, str(error), error.exit_status)
+    except click.ClickException as error:
+        if as_json:
+            _fail(as_json, "usage", error.format_message(), error.exit_code)
+        else:
+            error.show()
+        status = error.exit_code
+    except click.Abort:
+        status = _fail(as_json, "interrupted", "Stopped.", 1)
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _fail(as_json: bool, code: str, message: str, status: int) -> int:
+    if as_json:
+        click.echo(json.dumps({"error": {"code": code, "message": message}}))
+    else:
+        click.echo(f"rememo: {message}", err=True)
+    return status

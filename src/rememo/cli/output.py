@@ -1,0 +1,95 @@
+"""Prints a result as JSON or for a person. Colour only on a terminal, and not with NO_COLOR."""
+
+import dataclasses
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from rememo.records import Saved
+
+_Record = TypeVar("_Record")
+_CONTROLS = re.compile(r"\x1b(?!\[\d+m)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]")
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def emit(record: _Record, render: Callable[[_Record], str]) -> None:
+    """A record's `warnings` go to stderr."""
+    if wants_json():
+        fields: Any = record
+        click.echo(json.dumps(fields if isinstance(fields, dict) else dataclasses.asdict(fields)))
+        return
+    if text := render(record):
+        # Stored text must not drive the terminal; a pipe gets it exactly.
+        print(_CONTROLS.sub("\ufffd", text) if sys.stdout.isatty() else text, flush=True)
+    for warning in getattr(record, "warnings", ()):
+        click.echo(f"warning: {warning}", err=True)
+
+
+def styled(text: str, **style: Any) -> str:
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return click.style(text, **style) if in_colour and text else text
+
+
+def key(text: str) -> str:
+    return styled(text, fg="cyan")
+
+
+def dim(text: str) -> str:
+    return styled(text, dim=True)
+
+
+def indented(text: str) -> str:
+    return "\n".join(f"  {line}" for line in text.split("\n"))
+
+
+def table(rows: Iterable[Sequence[str]]) -> str:
+    rows = list(rows)
+    widths = [
+        max(len(click.unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)
+    ]
+    return "\n".join(
+        "  ".join(
+            cell + " " * (width - len(click.unstyle(cell)))
+            for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    )
+
+
+def saved(result: Saved) -> str:
+    verb = "Already known; added a source to" if result.repeat else "Saved"
+    lines = [f"{verb} {key(result.key)} {dim(f'(version {result.version})')}"]
+    if result.redacted:
+        lines.append(f"Redacted before saving: {', '.join(result.redacted)}")
+    if result.may_replace:
+        lines.append("If this replaces one of these, say it again with --supersedes KEY:")
+        lines += [f"  {key(other)}" for other in result.may_replace]
+    return "\n".join(lines)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a (done, total) callback. The bar is drawn on stderr, if that is a terminal."""
+    with ExitStack() as stack:
+        bar: Any = None
+
+        def update(done: int, total: int) -> None:
+            nonlocal bar
+            if sys.stderr.isatty():
+                if bar is None or bar.length != total:
+                    stack.close()
+                    bar = stack.enter_context(
+                        click.progressbar(length=total, label=label, file=sys.stderr)
+                    )
+                bar.update(done - bar.pos)
+
+        yield update

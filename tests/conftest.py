@@ -1,0 +1,40 @@
+import os
+
+import pytest
+
+from rememo import Memory
+from support.user import User, make_repository
+
+_INHERITED = ("REMEMO_", "CLAUDE", "CODEX", "GEMINI", "OPENCODE", "ANTHROPIC", "XDG_", "GIT_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """The rememo home. No test sees the real one, or the agent that may be running the tests."""
+    for name in os.environ:
+        if name.startswith(_INHERITED) and name != "REMEMO_TEST_TOOLS":
+            monkeypatch.delenv(name)
+    user_home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(user_home))
+    monkeypatch.setenv("USERPROFILE", str(user_home))
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
+    monkeypatch.setenv("REMEMO_HOME", str(user_home / ".rememo"))
+    return user_home / ".rememo"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A git repository with no commits."""
+    return make_repository(tmp_path / "shop")
+
+
+@pytest.fixture
+def memory(repo):
+    with Memory(repo) as opened:
+        yield opened
+
+
+@pytest.fixture
+def user(repo):
+    """Runs the real command, and real hooks, in `repo`."""
+    return User(repo)

@@ -1,0 +1,50 @@
+"""The main job, in the real Claude Code, judged by what the model received."""
+
+import shutil
+
+import pytest
+
+from rig.steps import say
+
+
+@pytest.fixture
+def agent(claude, sandbox):
+    sandbox.run("rememo", "install", "claude-code")
+    return claude
+
+
+def test_a_saved_fact_comes_back_only_for_a_related_prompt(agent):
+    fact = "Invoices round half to even, because the ledger does."
+    save = agent.memory_tool("remember", text=fact, name="Money rule", type="decision")
+    assert "Saved project:money-rule-" in agent.run("Note our rule.", save, say("Ok.")).tool_result
+
+    def recalled(prompt):
+        return agent.run(prompt, say("Ok.")).turns[0].text.count(fact)
+
+    # The brief's index has a line for each note; recall is what comes on top of that.
+    assert recalled("How should we round invoices?") == recalled("Rename the logger.") + 1
+
+
+def test_constraint_edit_and_failure_survive_compaction_and_a_new_session(agent, sandbox):
+    agent.run(
+        "Add a greeting. Never touch the legacy_billing folder.",
+        agent.write_file(sandbox.project / "greeting.py", "print('hi')\n"),
+        agent.shell("sh -c 'exit 3' # greeting-check"),
+        say("One check still fails."),
+    )
+    after_compaction = agent.compact("Go on.", say("Ok.")).turns[0].text
+    in_a_new_session = agent.run("Where were we?", say("Ok.")).turns[0].text
+    for received in (after_compaction, in_a_new_session):
+        brief = received[received.index("<rememo-memory>\n") :].partition("</rememo-memory>")[0]
+        assert "Never touch the legacy_billing folder." in brief
+        assert "- greeting.py" in brief
+        assert "# greeting-check`: exit 3" in brief
+
+
+def test_the_session_runs_with_an_unreadable_store(agent, sandbox):
+    store = sandbox.home / ".rememo"
+    shutil.rmtree(store)
+    store.write_text("not a folder")
+    run = agent.run("Say hello.", agent.shell("echo still-$((6*7))"), say("Hello there."))
+    assert "still-42" in run.tool_result
+    assert "Hello there." in run.process.stdout
