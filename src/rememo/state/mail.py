@@ -5,7 +5,7 @@ from rememo.database import Database
 
 
 def post(state: Database, session: str, label: str, text: str) -> None:
-    """The text must already be redacted."""
+    """The text must already be redacted. The label says where to read it whole."""
     state.insert("mail", session=session, time=clock.now(), label=label, text=text)
 
 

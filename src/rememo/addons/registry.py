@@ -1,0 +1,116 @@
+"""What the add-ons give. It is cached by stamps, so asking imports neither them nor pluggy."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any
+
+from rememo import __version__, disk
+from rememo.addons import apart, sources
+from rememo.addons.survey import Surveyed, survey
+from rememo.config.settings import Settings
+from rememo.errors import StorageError
+from rememo.home import Home
+from rememo.text import digest
+
+_HURRIED_SECONDS, _PATIENT_SECONDS = 2, 20
+
+
+class Addons:
+    """`patience` is the caller's, as for locks: a hook gives an add-on only a moment."""
+
+    def __init__(self, home: Home, patience: float = 60) -> None:
+        self._home = home
+        self._seconds = min(max(patience, _HURRIED_SECONDS), _PATIENT_SECONDS)
+        self._stamp = ""
+        # Several Python environments may share a home, each with packages of its own.
+        self._cache = home.cache / f"addons-{digest(str(sources.package_folders()), 8)}.json"
+
+    @cached_property
+    def all(self) -> list[Surveyed]:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            cached = json.loads(self._cache.read_bytes())
+            known = [Surveyed(*fields) for fields in cached["addons"]]
+            deserves_longer = any(0 < addon.waited < self._seconds for addon in known)
+            is_current = cached["stamp"] == self._stamp_now(known) and not deserves_longer
+            if is_current or apart.is_inside():
+                self._stamp = cached["stamp"]
+                return known
+        return [] if apart.is_inside() else self.look_again()
+
+    def look_again(self) -> list[Surveyed]:
+        before = self._stamp_now([])  # So that an edit during the survey shows next time.
+        self.all = survey(self._home, Settings(self._home), self._seconds)
+        self._stamp = before + _stamp_of_files(self.all)
+        if self._home.path.is_dir():
+            with suppress(StorageError):
+                content = json.dumps({"stamp": self._stamp, "addons": self.all})
+                disk.save(self._cache, content.encode(), durable=False)
+        for addon in self.all:
+            if addon.state == "failed":
+                self._report(addon, addon.notices[0])
+        return self.all
+
+    def is_outdated(self) -> bool:
+        return bool(self._stamp) and self._stamp != self._stamp_now(self.all)
+
+    def owners(self, hook: str) -> dict[str, Surveyed]:
+        """The names that a hook gives, each with its add-on."""
+        return {name: addon for addon in self.all for name in addon.gives.get(hook, ())}
+
+    def secret_patterns(self) -> dict[str, str]:
+        hook = "secret_patterns"
+        return {kind: addon.gives[hook][kind] for kind, addon in self.owners(hook).items()}
+
+    def get(self, hook: str, name: str) -> Any:
+        """One of `owners(hook)`. This imports its add-on."""
+        from rememo.addons.loading import contained, load
+
+        addon = self.owners(hook)[name]
+        with contained(addon.name):
+            return getattr(load(addon.source, self._stamp).hook, hook)()[0][name]
+
+    def function(self, hook: str, name: str) -> Callable[..., Any]:
+        """A tool, importer or summarizer that can neither print nor raise foreign errors."""
+        from rememo.addons.loading import contained
+
+        inner, owner = self.get(hook, name), self.owners(hook)[name].name
+
+        @wraps(inner)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            with contained(owner):
+                result = inner(*args, **kwargs)
+                if hook == "importers":
+                    return [dict(note) for note in result]
+                if not isinstance(result, str):
+                    raise TypeError(f"{name} returned a {type(result).__name__}, not text")
+                return result
+
+        return call
+
+    def briefs(self, directory: Path, agent: str) -> Iterator[tuple[Surveyed, str]]:
+        asked = [addon for addon in self.all if addon.has_brief and not apart.is_inside()]
+        whom = [addon.source for addon in asked]
+        answers = apart.ask(self._home, whom, self._seconds, "brief", str(directory), agent)
+        for addon, answer in zip(asked, answers, strict=True):
+            if "problem" in answer:
+                self._report(addon, f"Its part of the brief failed: {answer['problem']}.")
+            elif answer["text"].strip():
+                yield addon, answer["text"]
+
+    def _stamp_now(self, known: list[Surveyed]) -> str:
+        settings = Settings(self._home)
+        choices = [settings.names("addons.enabled"), settings.names("addons.disabled")]
+        stamp = digest(str([__version__, choices, sources.stamps(self._home)]))
+        return stamp + _stamp_of_files(known)
+
+    def _report(self, addon: Surveyed, message: str) -> None:
+        from rememo.state import failures
+
+        failures.record(self._home, f"add-on {addon.name}", "", message)
+
+
+def _stamp_of_files(known: list[Surveyed]) -> str:
+    return "".join(f" {disk.stamp(addon.file)}" for addon in known if addon.file)

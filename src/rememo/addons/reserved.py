@@ -1,0 +1,14 @@
+"""The names that rememo itself uses, by hook. A test holds these to the real registries."""
+
+_NAMES = {
+    "tools": "search remember read edit forget checkpoint",
+    "commands": """remember write append replace forget show list history restore log check slot
+        todo edit tidy project ui search recall brief checkpoint review reflect overview import
+        export sync share trust serve install uninstall doctor hook mcp tool status config
+        reindex jobs demo completion addons help""",
+    "importers": """chat transcripts markdown claude-code basic-memory mcp-memory claude-mem mem0
+        codex letta cline""",
+    "summarizers": "claude-code codex gemini openai anthropic",
+    "secret_patterns": "",
+}
+RESERVED = {hook: frozenset(names.split()) for hook, names in _NAMES.items()}

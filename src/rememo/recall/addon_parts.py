@@ -1,0 +1,40 @@
+"""What add-ons add to the brief."""
+
+from rememo import frame
+from rememo.recall.packing import Packer
+from rememo.state import marks
+from rememo.state.sessions import Session
+from rememo.text import encodable
+from rememo.workspace import Workspace
+
+HEADING = "### From add-ons"
+
+
+def add(workspace: Workspace, session: Session | None, packer: Packer, guidance: str) -> list[str]:
+    """Returns what did not fit. Only rememo's own words go under the heading `guidance`."""
+    if not any(root.scope == "personal" for root in workspace.roots):
+        return []  # A view that is served to other people gets nothing from the user's add-ons.
+    left_out = []
+    for addon, text in workspace.addons.briefs(workspace.directory, workspace.actor.agent):
+        label = f"add-on {addon.name}"
+        if addon.origin == "bundled":
+            fits = packer.add_line(guidance, text)
+        else:
+            fits = packer.add_line(HEADING, frame.item(label, workspace.redact(encodable(text))))
+        left_out += [] if fits else [label]
+    if session and session.id == workspace.actor.session:
+        _tell_of_changed_tools(workspace, session, packer, guidance)
+    return left_out
+
+
+def _tell_of_changed_tools(
+    workspace: Workspace, session: Session, packer: Packer, heading: str
+) -> None:
+    mark = f"add-on tools {session.host}"
+    before, now = set(marks.get(workspace.state, mark) or ()), set(workspace.addons.owners("tools"))
+    changes = {"New": now - before, "Gone": before - now}
+    news = " ".join(
+        f"{word}: {', '.join(sorted(names))}." for word, names in changes.items() if names
+    )
+    if news and packer.add_line(heading, f"rememo's add-on tools have changed. {news}"):
+        marks.put(workspace.state, mark, sorted(now))
