@@ -9,7 +9,7 @@ _INHERITED = ("REMEMO_", "CLAUDE", "CODEX", "GEMINI", "OPENCODE", "ANTHROPIC", "
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(request, tmp_path_factory, monkeypatch):
     """The rememo home. No test sees the real one, or the agent that may be running the tests."""
     for name in os.environ:
         if name.startswith(_INHERITED) and name != "REMEMO_TEST_TOOLS":
@@ -19,6 +19,8 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(user_home))
     monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("tmp")))
     monkeypatch.setenv("REMEMO_HOME", str(user_home / ".rememo"))
+    if not request.node.get_closest_marker("model"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     return user_home / ".rememo"
 
 

@@ -10,17 +10,19 @@ _MARKER = re.compile(r"^<!-- /?rememo:.* -->\n?", re.M)
 def replace(body: str, name: str, text: str) -> str:
     """Rewrite the block, or add it at the end. Lines that someone put inside it move below it.
 
+    With no text, the block goes.
     The closing marker lists a digest of each generated line, which is how those are told apart.
     """
     lines = text.replace("<!-- ", "<!--\u00a0").split("\n")
     digests = " ".join(_digest(line) for line in lines if line.strip())
     block = "\n".join([f"<!-- rememo:{name} -->", *lines, f"<!-- /rememo:{name} {digests} -->"])
     if not (found := _find(body, name)):
-        return f"{body}\n\n{block}"
+        return f"{body}\n\n{block}" if text else body
     ours = set(found[2].split())
     theirs = "\n".join(line for line in found[1].split("\n") if _digest(line) not in ours).strip()
     theirs = re.sub(r"\n{3,}", "\n\n", theirs)
-    return body[: found.start()] + block + (f"\n\n{theirs}" if theirs else "") + body[found.end() :]
+    middle = "\n\n".join(filter(None, [block if text else "", theirs]))
+    return body[: found.start()] + middle + body[found.end() :]
 
 
 def read(body: str, name: str) -> str:

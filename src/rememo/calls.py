@@ -12,6 +12,7 @@ from rememo.errors import RememoError, StorageError
 from rememo.events import Actor
 from rememo.notes.finishing import update_overviews
 from rememo.state import audit
+from rememo.sync.jobs import request_commit
 from rememo.workspace import Workspace
 
 _Result = TypeVar("_Result")
@@ -67,12 +68,16 @@ class Calls:
         def audited(workspace: Workspace) -> _Result:
             try:
                 workspace.check_writable()
-                refresh.notes(workspace, every_file=sweep)
+                if sweep:
+                    refresh.everything(workspace)
+                else:
+                    refresh.notes(workspace, every_file=False)
                 result = work(workspace)
             except RememoError as error:
                 _audit_refusal(workspace, action, error)
                 raise
             with suppress(OSError, sqlite3.Error):  # The change is saved; its jobs can wait.
+                request_commit(workspace)
                 background.start_worker(workspace)
             return result
 

@@ -19,6 +19,7 @@ class Home:
         self.addons = self.path / "addons"
         self.state = self.path / "state"
         self.cache = self.path / "cache"
+        self.models = self.cache / "models"
 
     def open(self) -> "Home":
         """Create the home if need be, and refuse one that a newer release wrote."""

@@ -154,9 +154,12 @@ class Memory:
         """Changes, refusals and injected text, newest first."""
         return self._calls.plain(lambda w: reading.log(w, limit, session))
 
-    def check(self) -> records.Checked:
-        """Whether what each note cites is still as it was."""
-        return self._calls.reading(lambda w: records.Checked(checking.citation_states(w)))
+    def check(self, *, strict: bool = False) -> records.Checked:
+        """Whether what each note cites is still as it was.
+
+        `strict` also finds dead links and secrets, and reads the team's notes, trusted or not.
+        """
+        return self._calls.reading(lambda w: checking.check(w, strict=strict))
 
     # Slots and todo lists
 
@@ -245,6 +248,47 @@ class Memory:
             "checkpoint", lambda w: checkpoint(w, host, path, session, focus or "")
         )
 
+    # Learning
+
+    def review(self) -> records.Inbox:
+        """What waits for the user's approval, oldest first. An agent is shown none of it."""
+        from rememo.learn import review
+
+        return self._calls.reading(review.listing)
+
+    def review_accept(
+        self,
+        proposal_id: str,
+        *,
+        text: str | None = None,
+        scope: str | None = None,
+        keep_both: bool = False,
+    ) -> records.Saved:
+        """Save a proposal, or `text` in its place. With `keep_both` it supersedes nothing."""
+        from rememo.learn import review
+
+        return self._calls.changing(
+            "review", lambda w: review.accept(w, proposal_id, text, scope, keep_both), sweep=True
+        )
+
+    def review_reject(self, proposal_id: str) -> records.Proposal:
+        """Drop a proposal for good. A pinned line is taken out of its note."""
+        from rememo.learn import review
+
+        return self._calls.changing("review", lambda w: review.reject(w, proposal_id), sweep=True)
+
+    def reflect(self) -> records.Reflected:
+        """Update the slots from todo lists and recent sessions, with no model."""
+        from rememo.learn.reflection import reflect
+
+        return self._calls.changing("reflect", reflect, sweep=True)
+
+    def overview(self, *, session: str | None = None, scope: str | None = None) -> records.Overview:
+        """What memory holds and where it came from: in all, from one session, or in one scope."""
+        from rememo.learn.views import overview
+
+        return self._calls.reading(lambda w: overview(w, session, scope))
+
     # Moving in and out
 
     def import_(
@@ -253,15 +297,57 @@ class Memory:
         path: str | Path | None = None,
         *,
         dry_run: bool = False,
+        from_project: str | None = None,
         progress: Progress | None = None,
     ) -> records.Imported:
-        """Bring in another tool's memory. It can be repeated, and never touches the source."""
+        """Bring in another tool's memory. It can be repeated, and never touches the source.
+
+        `from_project` picks one project, by that tool's name for it, from a store of several.
+        """
         from rememo.importers import run_import
 
-        source = Path(path).expanduser() if path else None
-        return self._calls.changing(
-            "import", lambda w: run_import(w, kind, source, dry_run, progress), sweep=True
-        )
+        def work(workspace: Workspace) -> records.Imported:
+            source = Path(path) if path else None
+            return run_import(workspace, kind, source, dry_run, progress, from_project)
+
+        if dry_run:
+            return self._calls.reading(work)
+        return self._calls.changing("import", work, sweep=True)
+
+    def import_sources(self) -> records.ImportSources:
+        """What `import_` can find for this project without a path."""
+        from rememo.importers import find_sources
+
+        return self._calls.plain(find_sources)
+
+    def export(self, folder: str | Path, *, progress: Progress | None = None) -> records.Exported:
+        """Copy the project's and the personal notes to a folder, for `import_("markdown", …)`."""
+        from rememo.importers.export import export
+
+        return self._calls.reading(lambda w: export(w, Path(folder), progress))
+
+    def sync(
+        self, *, remote: str | None = None, personal: bool = False, branch: str | None = None
+    ) -> records.Synced:
+        """Exchange this project's notes, or the personal ones, with a git remote.
+
+        `remote` is needed once; an empty one stops syncing.
+        """
+        from rememo.sync.exchange import sync
+
+        return self._calls.changing("sync", lambda w: sync(w, remote, branch, personal=personal))
+
+    def share(self, key: str) -> records.Saved:
+        """Move a note into the repository's `.team-memory/`."""
+        from rememo.sync.team import share
+
+        return self._calls.changing("share", lambda w: share(w, key), sweep=True)
+
+    def trust(self, *, revoke: bool = False) -> records.Trust:
+        """Let this clone's team notes reach models, or with `revoke` stop them."""
+        from rememo.sync.team import trust
+
+        return self._calls.plain(lambda w: trust(w, revoke=revoke))
 
     # Upkeep
 
@@ -298,6 +384,28 @@ class Memory:
         """Set a value for this project, or for all. None goes back to the default."""
         return self._calls.plain(lambda w: status.change_setting(w, name, value, global_))
 
+    def addons(self) -> records.AddonList:
+        """Every add-on, loaded afresh: what it gives, and what is wrong with it."""
+        from rememo.upkeep.addons import listing
+
+        return self._calls.plain(listing)
+
+    def addons_enable(self, name: str) -> records.Addon:
+        from rememo.upkeep.addons import switch
+
+        return self._calls.plain(lambda w: switch(w, name, on=True))
+
+    def addons_disable(self, name: str) -> records.Addon:
+        from rememo.upkeep.addons import switch
+
+        return self._calls.plain(lambda w: switch(w, name, on=False))
+
+    def addons_new(self, name: str) -> records.Addon:
+        """Write a working add-on into the home, to start from."""
+        from rememo.upkeep.addons import scaffold
+
+        return self._calls.plain(lambda w: scaffold(w, name))
+
     def jobs(self) -> records.JobList:
         return self._calls.plain(jobs.listing)
 
@@ -308,6 +416,11 @@ class Memory:
     def jobs_retry(self, job_id: str) -> records.JobList:
         """Make a failed job pending again."""
         return self._calls.plain(lambda w: jobs.retry(w, job_id))
+
+
+def calls_of(memory: Memory) -> Calls:
+    """For rememo's own surfaces, which do more with a caller's memory than its methods offer."""
+    return memory._calls
 
 
 def memory_over(calls: Calls) -> Memory:

@@ -112,6 +112,7 @@ class Hit:
 @dataclass(frozen=True)
 class Hits:
     hits: tuple[Hit, ...]
+    method: str  # `words`, `words and meaning`, or `words only:` and why
     warnings: tuple[str, ...] = ()
 
 
@@ -191,11 +192,108 @@ class JobList:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    id: str
+    kind: str  # fact, instruction, lesson, or pinned: a line that someone else pinned
+    text: str
+    scope: str
+    time: str
+    topic: str = ""
+    sources: tuple[str, ...] = ()
+    key: str = ""  # the note that it would supersede, or that holds the pinned line
+    replaces: str = ""  # what the note that it would supersede says
+
+
+@dataclass(frozen=True)
+class Inbox:
+    proposals: tuple[Proposal, ...]
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reflected:
+    changed: tuple[str, ...]  # keys of slots, and of lessons that were retired
+    left_out: tuple[str, ...] = ()  # lines that found no room
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Provenance:
+    key: str
+    type: str
+    summary: str
+    origin: str  # `file` if the note does not say
+    updated: str
+    sources: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    host: str
+    id: str
+    seen: str
+    checkpoint: str
+    objective: str
+    files: tuple[str, ...]  # that it edited
+
+
+@dataclass(frozen=True)
+class Overview:
+    total: int
+    notes: tuple[Provenance, ...]  # newest first; of the whole project, only the latest
+    sessions: tuple[SessionSummary, ...]
+    edits: tuple[LogEntry, ...]  # one session's changes to memory
+    jobs: tuple[Job, ...]
+    waiting: int  # proposals to review
+
+
+@dataclass(frozen=True)
 class Imported:
-    imported: int
-    skipped: int  # already there, unchanged
+    imported: int  # notes and conversations that are new or were updated
+    skipped: int  # already there, or forgotten
+    updated: int = 0  # of the imported
+    forgotten: int = 0  # of the skipped
+    failed: int = 0
+    dry_run: bool = False
     redacted: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()  # each record that could not be read
+    warnings: tuple[str, ...] = ()  # among them, each record that failed
+
+
+@dataclass(frozen=True)
+class ImportSource:
+    kind: str
+    path: str
+    records: int
+
+
+@dataclass(frozen=True)
+class ImportSources:
+    sources: tuple[ImportSource, ...]
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Exported:
+    exported: int
+    path: str
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Synced:
+    scope: str
+    remote: str  # without credentials; empty if the scope no longer syncs
+    branch: str = ""
+    sent: int = 0  # notes added, changed or removed
+    received: int = 0
+    clashes: tuple[str, ...] = ()  # keys of the notes that wait for review
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trust:
+    folder: str
+    trusted: bool
 
 
 @dataclass(frozen=True)
@@ -217,6 +315,21 @@ class Setting:
 @dataclass(frozen=True)
 class SettingList:
     settings: tuple[Setting, ...]
+
+
+@dataclass(frozen=True)
+class Addon:
+    name: str
+    origin: str  # folder, package, bundled, or feature for a part of rememo itself
+    location: str
+    state: str  # loaded, off or failed
+    gives: tuple[str, ...] = ()  # `tool:NAME`, `command:NAME` and so on, and `brief`
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AddonList:
+    addons: tuple[Addon, ...]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from rememo.roots import TEAM_FOLDER, Root
 from rememo.state.schema import open_state
 
 if TYPE_CHECKING:
+    from rememo.addons.registry import Addons
     from rememo.privacy import Redacted
     from rememo.store.files import Files
     from rememo.store.journal import Journal
@@ -26,7 +27,10 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    """For one thread. `patience` is how many seconds it waits for a lock."""
+    """For one thread. `patience` is how many seconds it waits for a lock.
+
+    A `guest` is on another machine: it gets this project's notes, but no files or other projects.
+    """
 
     def __init__(
         self,
@@ -37,11 +41,13 @@ class Workspace:
         patience: float = 60,
         project: str | None = None,
         personal: bool = True,
+        guest: bool = False,
     ) -> None:
         self.directory = Path(directory).expanduser().resolve()
         self.actor = actor
         self.home = (home or Home()).open()
         self.patience = patience
+        self.guest = guest
         self.checkout = find_checkout(self.directory)
         self.worktree = self.checkout.worktree if self.checkout else self.directory
         self.registry = Registry(self.home)
@@ -52,6 +58,8 @@ class Workspace:
         )
         self.folder = self.home.projects / self.project.folder
         self.settings = Settings(self.home, self.project.id)
+        if guest:
+            self.settings.override("project.sources", [])
         self.state = open_state(self.home, patience)
         self.roots = self._roots(personal)
         # A view without the personal scope gets its own index, so no query can reach that scope.
@@ -125,8 +133,14 @@ class Workspace:
         return self.redaction(text).text
 
     @cached_property
+    def addons(self) -> "Addons":
+        from rememo.addons.registry import Addons
+
+        return Addons(self.home, self.patience)
+
+    @cached_property
     def secret_patterns(self) -> Mapping[str, str]:
-        return {}
+        return self.addons.secret_patterns()
 
     def check_writable(self) -> None:
         if self.mode != "on":
@@ -141,6 +155,7 @@ class Workspace:
         return (
             self.settings.stamp != disk.stamp(self.home.config)
             or self.registry.is_outdated()
+            or ("addons" in vars(self) and self.addons.is_outdated())
             or self.roots != self._roots(any(root.scope == "personal" for root in self.roots))
         )
 

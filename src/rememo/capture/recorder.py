@@ -63,6 +63,8 @@ class Recorder:
         if entry.kind != "anchor":
             entry = self._prepared(entry)
             Evidence(conversation.evidence).add(entry)
+        if entry.kind == "compaction":
+            conversation.position["compacted_at"] = conversation.tip
         if entry.kind == "compaction" or (not entry.text and entry.kind != "plan"):
             entry = entry._replace(kind="anchor")
         self.added += entry.kind != "anchor"

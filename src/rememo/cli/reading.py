@@ -55,9 +55,13 @@ def log(limit: int, session: str | None) -> None:
 
 
 @click.command(cls=Command)
-def check() -> None:
+@click.option("--strict", is_flag=True, help="Fail on a stale citation, dead link or secret.")
+def check(strict: bool) -> None:
     """Check whether the code that notes cite is still as it was."""
-    output.emit(memory().check(), _checked)
+    found = memory().check(strict=strict)
+    output.emit(found, _checked)
+    if strict and (found.problems or any(note.state != "fresh" for note in found.notes)):
+        click.get_current_context().exit(1)
 
 
 def _note(note: records.Shown) -> str:

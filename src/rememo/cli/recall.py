@@ -23,6 +23,8 @@ def search(query: str, limit: int) -> None:
     """Search notes, conversations and commit messages."""
     found = memory().search(query, limit)
     output.emit(found, lambda r: "\n".join(_hit(hit, query) for hit in r.hits) or "No matches.")
+    if not output.wants_json() and ("reindex" in found.method or not found.hits):
+        click.echo(f"Searched by {found.method}.", err=True)
 
 
 @click.command(cls=Command)

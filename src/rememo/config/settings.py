@@ -31,6 +31,9 @@ class Settings:
             "global": sections.get(GLOBAL, {}),
         }
 
+    def override(self, name: str, value: Value) -> None:
+        self._layers["environment"][name] = value
+
     def origin(self, name: str) -> str:
         return next((layer for layer, values in self._layers.items() if name in values), "default")
 

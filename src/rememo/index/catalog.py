@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rememo.index.documents import Index
+from rememo.keys import Key
 
 UNLISTED = 9  # the rank of notes that the brief shows in their own sections, or not at all
 
@@ -44,6 +45,18 @@ def select(
 
 def find(index: Index, key: str) -> Listed | None:
     return next(iter(select(index, "key = ?", [key])), None)
+
+
+def stamp(index: Index, key: Key) -> str | None:
+    """Of the note's file, when it was indexed."""
+    query = "SELECT stamp FROM files WHERE prefix = ? AND name = ?"
+    found: str | None = index.db.value(query, file_of(key))
+    return found
+
+
+def file_of(key: Key) -> tuple[str, str]:
+    """(the prefix of its folder, its file name)."""
+    return str(key).removesuffix(key.name), f"{key.name}.md"
 
 
 def most_useful(index: Index, scope: str, limit: int) -> tuple[list[Listed], int]:

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from rememo.database import Database
 from rememo.index import fulltext
-from rememo.text import sentences
+from rememo.text import digest, sentences
 
 SCHEMA_VERSION = 1
 _PASSAGE = 3000  # characters; so that no query's cost depends on the longest note
 
 _SCHEMA = """
     CREATE TABLE docs (
-        id INTEGER PRIMARY KEY, kind TEXT, key TEXT, ref TEXT, time TEXT, text TEXT,
-        title TEXT, extra TEXT, role TEXT, seq INTEGER, whole INTEGER);
+        id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, key TEXT, ref TEXT, time TEXT,
+        text TEXT, title TEXT, extra TEXT, role TEXT, seq INTEGER, whole INTEGER, digest TEXT);
+    CREATE INDEX docs_by_digest ON docs (digest);
     CREATE INDEX docs_by_key ON docs (key, seq);
 
     CREATE TABLE notes (
@@ -67,7 +68,8 @@ class Index:
         parts = list(_passages(doc.text))
         for part in parts:
             values = doc._replace(text=part, whole=len(parts) == 1)._asdict()
-            doc_id = self.db.insert("docs", **{**values, "id": None})
+            values |= {"id": None, "digest": digest(f"{doc.title} {part}")}
+            doc_id = self.db.insert("docs", **values)
             self.text.add(doc_id, doc.title, part, doc.extra)
 
     def remove(self, key: str, seq: int | None = None) -> None:
@@ -79,9 +81,6 @@ class Index:
     def docs(self, ids: Iterable[int]) -> dict[int, Doc]:
         query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))"
         return {row[-1]: Doc(*row) for row in self.db.rows(query, [json.dumps(list(ids))])}
-
-    def every_doc(self) -> Iterator[Doc]:
-        return (Doc(*row) for row in self.db.run(_SELECT))
 
     def around(self, doc: Doc, before: int, after: int) -> list[Doc]:
         """A message with its neighbours in the conversation, in order."""

@@ -12,6 +12,11 @@ def key_of(host: str, session: str) -> str:
     return f"{PREFIX}{host}/{session}"
 
 
+def source_of(message: Doc) -> str:
+    """`host:session#id`, as a note's sources name a message."""
+    return f"{message.key.removeprefix(PREFIX).replace('/', ':', 1)}#{message.ref}"
+
+
 def catch_up(index: Index, state: Database, project: str, at_most: int | None = None) -> bool:
     """Index at most so many new messages. True if none is left."""
     current = {

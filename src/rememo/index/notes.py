@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rememo import blocks, clock, disk
-from rememo.index.catalog import UNLISTED
+from rememo.index.catalog import UNLISTED, file_of
 from rememo.index.documents import Doc, Index
 from rememo.keys import CHECKPOINTS, SLOTS, TODOS, Key
 from rememo.note import MAX_BYTES, Note, version_of
@@ -27,19 +27,15 @@ def reindex(index: Index, key: Key, path: Path, redact: Callable[[str], str]) ->
             return
         note, version = _read(path, redact)
         _add(index, key, note, version, note.date or clock.from_epoch(status.st_mtime))
-        index.db.run("INSERT INTO files VALUES (?, ?, ?)", [*_file(key), disk.stamp_of(status)])
+        index.db.run("INSERT INTO files VALUES (?, ?, ?)", [*file_of(key), disk.stamp_of(status)])
 
 
 def remove(index: Index, key: Key) -> None:
     index.remove(str(key))
     index.db.run("DELETE FROM notes WHERE key = ?", [str(key)])
     index.db.run("DELETE FROM links WHERE source = ?", [str(key)])
-    index.db.run("DELETE FROM files WHERE prefix = ? AND name = ?", _file(key))
-    index.db.run("UPDATE folders SET listing = '' WHERE prefix = ?", _file(key)[:1])
-
-
-def _file(key: Key) -> tuple[str, str]:
-    return str(key).removesuffix(key.name), f"{key.name}.md"
+    index.db.run("DELETE FROM files WHERE prefix = ? AND name = ?", file_of(key))
+    index.db.run("UPDATE folders SET listing = '' WHERE prefix = ?", file_of(key)[:1])
 
 
 def _read(path: Path, redact: Callable[[str], str]) -> tuple[Note, str]:

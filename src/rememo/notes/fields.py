@@ -41,7 +41,9 @@ class Fields:
             raise BadInput(f"{key} cannot supersede itself. Edit it instead.")
         self.replaced = {str(old.key): old.note.text("id") for old in replaced}
         in_repository = key.scope != "personal" and not key.is_slot
-        mentions = text if in_repository else ""
+        if workspace.guest and _many(details.cite):
+            raise BadInput("cite is not available over HTTP. Name the file in the text instead.")
+        mentions = text if in_repository and not workspace.guest else ""
         self._seals = citations.cite(workspace.worktree, _many(details.cite), mentions)
         head = workspace.head()
         self._place = {"branch": head.branch, "commit": head.commit} if in_repository else {}

@@ -3,6 +3,7 @@
 from rememo.errors import BadInput
 from rememo.index import catalog, fulltext
 from rememo.notes.reading import problems
+from rememo.recall import meaning
 from rememo.recall.packing import Packed
 from rememo.recall.search import search
 from rememo.records import Context, Hit, Hits, Judgement
@@ -14,8 +15,8 @@ NO_FTS5 = "This SQLite has no FTS5, so search goes by plain word overlap."
 def hits(workspace: Workspace, query: str, limit: int) -> Hits:
     if limit < 1:
         raise BadInput(f"The limit must be at least 1, not {limit}.")
-    found = []
-    for doc, score in search(workspace, query, min(limit, 10**6)):
+    found, limit = [], min(limit, 10**6)
+    for doc, score in search(workspace, query, limit, meaning.nearest(workspace, query, 100)):
         note = catalog.find(workspace.index, doc.key) if doc.kind == "note" else None
         name = note.name if note else doc.title or doc.role
         found.append(
@@ -23,7 +24,8 @@ def hits(workspace: Workspace, query: str, limit: int) -> Hits:
                 doc.key, doc.kind, doc.ref, doc.text, round(score, 4), doc.time, name, not doc.whole
             )
         )
-    return Hits(tuple(found), (*problems(workspace), *([] if fulltext.has_fts5() else [NO_FTS5])))
+    warnings = (*problems(workspace), *([] if fulltext.has_fts5() else [NO_FTS5]))
+    return Hits(tuple(found), meaning.method(workspace), warnings)
 
 
 def context(packed: Packed, *, explain: bool = False) -> Context:

@@ -2,6 +2,7 @@
 
 from rememo.keys import Key
 from rememo.notes.finishing import update_overviews
+from rememo.notes.similar import messages_saying
 from rememo.records import Forgotten
 from rememo.store import tombstones
 from rememo.workspace import Workspace
@@ -12,7 +13,8 @@ def forget(workspace: Workspace, key: Key, if_version: str | None = None) -> For
         note = workspace.writer.remove(key, "forget", if_version=if_version).note
         # The team's folder holds only notes, so its tombstones stay with the project.
         folder = workspace.home.personal if key.scope == "personal" else workspace.folder
-        tombstones.leave(folder, note.text("id"), note.body, note.items("sources"))
+        sources = [*note.items("sources"), *messages_saying(workspace, note.body)]
+        tombstones.leave(folder, note.text("id"), note.body, sources)
     return Forgotten(str(key), warnings=tuple(update_overviews(workspace, [key.scope])))
 
 

@@ -1,7 +1,6 @@
 """Wipes a note's text from everywhere that rememo has copied it, and says where else it may be."""
 
 import json
-import shutil
 from pathlib import Path
 
 from rememo import disk, refresh
@@ -11,7 +10,8 @@ from rememo.keys import CHECKPOINTS, INDEX_NAME, Key
 from rememo.note import Note
 from rememo.notes.finishing import update_overviews
 from rememo.notes.scrubbing import Scrubber
-from rememo.state import audit, failures
+from rememo.state import audit, drafts, failures
+from rememo.store.remotes import HISTORY
 from rememo.text import decode
 from rememo.workspace import Workspace
 
@@ -19,8 +19,11 @@ from rememo.workspace import Workspace
 _TEXT_COLUMNS = {
     "entries": ("text",),
     "audit": ("key", "detail", "text"),
-    "mail": ("text",),
+    "mail": ("label", "text"),
+    "agents": ("name", "title"),
+    "agent_lines": ("text",),
     "jobs": ("error",),
+    "inbox": ("text", "topic", "replaces", "situation", "task"),
 }
 _JSON_COLUMNS = {"conversations": ("evidence", "position"), "marks": ("value",)}
 
@@ -50,8 +53,10 @@ class Purge:
             audit.record(workspace.state, workspace.project.id, workspace.actor, "purge")
         warnings = self._wipe_files()
         workspace.index.db.close()
-        shutil.rmtree(workspace.home.cache, ignore_errors=True)  # FTS5 keeps deleted stems.
-        if any(path.suffix == ".db" for path in workspace.home.cache.glob("*")):
+        try:  # Whole files, since FTS5 keeps the stems of deleted text.
+            for path in filter(Path.is_file, workspace.home.cache.iterdir()):
+                path.unlink(missing_ok=True)
+        except PermissionError:
             warnings.append(
                 f"Close other agents, then delete {workspace.home.cache}: it is in use."
             )
@@ -63,6 +68,13 @@ class Purge:
     def copies_elsewhere(self) -> list[str]:
         root = next(root for root in self._workspace.roots if root.scope == self._key.scope)
         warnings = []
+        # A personal note may be quoted in the project's checkpoints, and those are synced too.
+        for folder in dict.fromkeys([root.folder, self._workspace.folder]):
+            if (folder / HISTORY).is_dir():
+                warnings.append(
+                    f"The git history in {folder / HISTORY}, its remote and other machines may "
+                    "still hold the text. docs/sharing.md says how to start that history afresh."
+                )
         if checkout := find_checkout(root.folder):
             warnings.append(
                 f"The git history in {checkout.worktree}, and its remotes, may still hold the text."
@@ -104,7 +116,10 @@ class Purge:
     def _wipe_files(self) -> list[str]:
         """Generated files are scrubbed. Other notes are someone's own, so they are only named."""
         home = self._workspace.home
+        for path in drafts.kept(home, self._key):
+            disk.delete(path)
         for path in [
+            *drafts.kept(home),
             *home.projects.glob(f"*/{CHECKPOINTS}*.md"),
             *home.path.rglob(f"*{disk.TEMPORARY_SUFFIX}"),
         ]:

@@ -2,7 +2,7 @@
 
 import time
 
-from rememo import clock, keys, refresh
+from rememo import clock, keys
 from rememo.errors import AlreadyExists, BadInput, NoMatch, NotFound, SeveralMatches
 from rememo.index import catalog
 from rememo.keys import Key
@@ -23,7 +23,6 @@ def remember(
     title = workspace.redact(details.name or "") or clean
     key = workspace.files.resolve(keys.generate(title, topic or ""), scope)
     fields = Fields(workspace, key, clean, details)
-    refresh.notes(workspace, every_file=False)
     with workspace.locked():  # Of two processes with the same fact, the second finds the first's.
         twin = _twin(workspace, clean, details, key.scope if scope else None)
         twin = None if str(twin) in fields.replaced else twin

@@ -54,6 +54,9 @@ class Query:
     def mass(self, matched: set[str] | None = None) -> float:
         return sum(self.weights[word] for word in (self.weights if matched is None else matched))
 
+    def is_telling(self, word: str) -> bool:
+        return self.weights[word] > _EVERYDAY
+
     def _commonness(self, word: str) -> int:
         return self.frequencies[word]
 

@@ -1,22 +1,70 @@
 """Ranked search over notes, single messages and commits."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+
 from rememo.index import catalog
-from rememo.index.documents import Doc
+from rememo.index.documents import Doc, Index
 from rememo.recall.query import Query
+from rememo.recall.screening import Screen
 from rememo.workspace import Workspace
 
 _POSTINGS = 200_000
+_POOL = 200
+_EXPANDED = 30  # the best messages, whose neighbours are considered too
+# An answer seldom repeats the words of its question, so a message borrows from those around it.
+_BORROWED = {-2: 0.25, -1: 0.5, 1: 0.25, 2: 0.15}
+_WHOLE_CONVERSATION = 0.5
+_NAMED_SPEAKER = 1.4
+_MEANING = 0.5
 
 
-def search(workspace: Workspace, text: str, limit: int) -> list[tuple[Doc, float]]:
-    query = Query(workspace.index, text, literal=True)
+def search(
+    workspace: Workspace, text: str, limit: int, meaning: Mapping[int, float] | None = None
+) -> list[tuple[Doc, float]]:
+    """`meaning` holds the nearest documents by embedding, each with its cosine."""
+    index = workspace.index
+    query = Query(index, text, literal=True)
+    scores = _with_context(index, query, dict(query.ranked(max(_POOL, 3 * limit), _POSTINGS)))
+    if meaning:
+        best = max(scores.values(), default=1)
+        floor = min(meaning.values()) - 0.01
+        spread = max(meaning.values()) - floor
+        for doc in index.docs(meaning).values():
+            scores[doc] = scores.get(doc, 0) + _MEANING * best * (meaning[doc.id] - floor) / spread
+    screen = Screen(workspace)
     found: dict[tuple[str, str], tuple[Doc, float]] = {}
-    for doc, score in query.ranked(limit * 3 + 50, _POSTINGS):
-        if len(found) < limit and _is_current(workspace, doc):
-            found.setdefault((doc.key, doc.ref), (doc, score))
+    for doc in sorted(scores, key=lambda doc: (scores[doc], doc.time), reverse=True):
+        if len(found) == limit:
+            break
+        if screen.admits(doc) and _is_current(index, doc):
+            found.setdefault((doc.key, doc.ref), (doc, scores[doc]))
     return list(found.values())
 
 
-def _is_current(workspace: Workspace, doc: Doc) -> bool:
-    note = catalog.find(workspace.index, doc.key) if doc.kind == "note" else None
+def _with_context(index: Index, query: Query, own: dict[Doc, float]) -> dict[Doc, float]:
+    hits = [doc for doc in own if doc.kind == "message"][:_EXPANDED]
+    if not hits:
+        return own
+    borrowed: dict[Doc, dict[int, float]] = defaultdict(dict)
+    for hit in hits:
+        window = index.around(hit, 2, 2)
+        centre = window.index(hit) if hit in window else 0
+        for place, doc in enumerate(window):
+            borrowed[doc][hit.id] = _BORROWED.get(centre - place, 0) * own[hit]
+    best_in: dict[str, float] = {}
+    for doc, score in own.items():
+        best_in.setdefault(doc.key, score)
+    scores = {}
+    for doc in {*own, *borrowed}:
+        score = (
+            own.get(doc, 0) + sum(borrowed[doc].values()) + _WHOLE_CONVERSATION * best_in[doc.key]
+        )
+        is_named = doc.kind == "message" and doc.title.lower() in query.weights
+        scores[doc] = score * _NAMED_SPEAKER if is_named else score
+    return scores
+
+
+def _is_current(index: Index, doc: Doc) -> bool:
+    note = catalog.find(index, doc.key) if doc.kind == "note" else None
     return not note or note.status != "retired"

@@ -45,7 +45,24 @@ MIGRATIONS = (
         id TEXT PRIMARY KEY, kind TEXT, project TEXT, directory TEXT, payload TEXT,
         status TEXT DEFAULT 'pending', attempts INTEGER DEFAULT 0, due REAL DEFAULT 0,
         requests INTEGER DEFAULT 1, updated TEXT, error TEXT DEFAULT '',
-        intent TEXT DEFAULT '', receipt TEXT DEFAULT '');
+        receipt TEXT DEFAULT '');
+    CREATE TABLE receipts (
+        conversation INTEGER REFERENCES conversations ON DELETE CASCADE, task TEXT,
+        confirmed INTEGER, seq INTEGER, characters INTEGER, digest TEXT,
+        PRIMARY KEY (conversation, task, confirmed)) WITHOUT ROWID;
+    CREATE TABLE inbox (
+        id TEXT PRIMARY KEY, project TEXT, status TEXT, batch TEXT, time TEXT, fingerprint TEXT,
+        kind TEXT, text TEXT, source TEXT, scope TEXT, topic TEXT, type TEXT, replaces TEXT,
+        situation TEXT, task TEXT, confidence REAL);
+    CREATE INDEX inbox_by_status ON inbox (project, status);
+
+    CREATE TABLE agents (
+        id TEXT PRIMARY KEY, project TEXT, directory TEXT, name TEXT, title TEXT, host TEXT,
+        permission TEXT, depth INTEGER, parent TEXT, reply_to TEXT, session TEXT DEFAULT '',
+        status TEXT DEFAULT '', pid INTEGER DEFAULT 0, born REAL DEFAULT 0, updated TEXT);
+    CREATE TABLE agent_lines (
+        id INTEGER PRIMARY KEY, agent TEXT REFERENCES agents ON DELETE CASCADE,
+        time TEXT, role TEXT, text TEXT, waiting INTEGER DEFAULT 0);
 
     CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT)
     """,

@@ -95,14 +95,14 @@ def with_authorship(old: Note | None, new: Note, *, by_user: bool) -> Note:
 def split_by_authorship(note: Note) -> tuple[str, str]:
     """(the user's lines, everyone else's)."""
     unreviewed = set(note.items("unreviewed"))
-    lines = [(line, _line_digest(line) in unreviewed) for line in note.body.split("\n")]
+    lines = [(line, line_digest(line) in unreviewed) for line in note.body.split("\n")]
     users = "\n".join(line for line, foreign in lines if not foreign)
     return users.strip(), "\n".join(line for line, foreign in lines if foreign)
 
 
 def _line_digests(note: Note) -> set[str]:
-    return {_line_digest(line) for line in note.body.split("\n") if line.strip()}
+    return {line_digest(line) for line in note.body.split("\n") if line.strip()}
 
 
-def _line_digest(line: str) -> str:
+def line_digest(line: str) -> str:
     return digest(line.strip(), 12)

@@ -26,12 +26,19 @@ def leave(scope_folder: Path, note_id: str, body: str, sources: list[str]) -> No
 
 
 def forgotten(roots: list[Root]) -> set[str]:
-    """Fingerprints of forgotten notes and their sentences, and `host:session#message` sources."""
+    """Forgotten notes' ids, their fingerprints and their sentences', and sources with a `#`."""
     marks: set[str] = set()
     for root in roots:
         folder = root.folder / FOLDER
         for name in os.listdir(folder) if folder.is_dir() and not root.mount else ():
             with suppress(OSError, ValueError, KeyError, TypeError):
                 tombstone = json.loads((folder / name).read_bytes())
-                marks.update(tombstone["fingerprints"], tombstone["messages"])
-    return marks
+                marks.update(tombstone["fingerprints"], tombstone["messages"], [tombstone["id"]])
+    return marks - {""}
+
+
+def covers(marks: set[str], source: str, text: str) -> bool:
+    """Whether a message was the source of a forgotten note, or repeats a sentence of one."""
+    if not marks:
+        return False
+    return source in marks or any(fingerprint(part) in marks for part in sentences(text))

@@ -98,6 +98,17 @@ class Writer:
             self._commit(key, current, None, "" if routine else action)
         return current
 
+    def receive(self, key: Key, content: bytes | None, *, if_version: str, routine: bool) -> None:
+        """Put a redacted merge in place byte for byte, so that machines agree. None removes.
+
+        Slot rules were applied where the text was written, and a merge must lose nothing.
+        """
+        with self._lock():
+            if not (current := self._current(key, if_version)):
+                self._check_new(key)
+            vetting.check_size(len(content or b""))
+            self._commit(key, current, content, "" if routine else "sync")
+
     def _current(self, key: Key, if_version: str | None) -> Stored | None:
         if key.is_mounted:
             raise ReadOnly(f"{key} is a host's own memory. Edit {self._files.path(key)} instead.")

@@ -4,6 +4,7 @@ from rememo import refresh
 from rememo.index.sweep import Progress
 from rememo.notes.finishing import update_overviews
 from rememo.notes.reading import problems
+from rememo.recall import meaning
 from rememo.records import Indexed
 from rememo.workspace import Workspace
 
@@ -11,6 +12,7 @@ from rememo.workspace import Workspace
 def rebuild(workspace: Workspace, progress: Progress | None) -> Indexed:
     workspace.index.db.discard()
     warnings = update_overviews(workspace, refresh.everything(workspace, progress))
+    warnings += meaning.rebuild(workspace, progress)
     counts = workspace.index.counts()
     found = (counts.get(kind, 0) for kind in ("note", "message", "commit"))
     return Indexed(next(found), next(found), next(found), (*warnings, *problems(workspace)))

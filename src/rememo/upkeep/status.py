@@ -5,8 +5,10 @@ from rememo.config.options import OPTIONS, Value
 from rememo.config.settings import Settings
 from rememo.index import fulltext
 from rememo.notes.reading import problems
+from rememo.recall import meaning
 from rememo.records import Setting, SettingList, Status
 from rememo.state import failures, marks, queue
+from rememo.sync import attention
 from rememo.workspace import Workspace
 
 
@@ -30,7 +32,9 @@ def status(workspace: Workspace) -> Status:
         notes=counts.get("note", 0),
         messages=counts.get("message", 0),
         commits=counts.get("commit", 0),
-        search="full text" if fulltext.has_fts5() else "word overlap (this SQLite has no FTS5)",
+        search=meaning.method(workspace)
+        if fulltext.has_fts5()
+        else "word overlap (this SQLite has no FTS5)",
         pending_jobs=sum(job.status == "pending" for job in jobs),
         failed_jobs=len(failed),
         summarizer=settings.text("summarizer.command") or settings.text("summarizer.preset"),
@@ -39,6 +43,7 @@ def status(workspace: Workspace) -> Status:
         last_error=errors[-1] if errors else "",
         warnings=(
             *problems(workspace),
+            *attention.warnings(workspace),
             *(
                 f"Job {j.id} failed: {j.error} `rememo jobs retry {j.id}` tries again."
                 for j in failed

@@ -1,0 +1,82 @@
+"""Does recall deliver the final decision in 1,400 characters, and stay silent otherwise?
+
+python -m benchmarks.decisions DATA [--verbose]
+"""
+
+import argparse
+import re
+from pathlib import Path
+
+from benchmarks import scratch
+from rememo import Memory
+
+BUDGET = 1400
+EVERYDAY = Path(__file__).with_name("everyday_prompts.txt").read_text(encoding="utf-8").splitlines()
+
+
+def chats_of(task):
+    for number, turns in enumerate(task.get("chats", ())):
+        name = f"{task['id']}-{number}"
+        messages = [{"id": f"{name}-{i}", **turn} for i, turn in enumerate(turns)]
+        yield {"id": name, "time": f"2026-0{2 + number}-10T10:00:00Z", "messages": messages}
+
+
+def commits_of(task):
+    if commit := task.get("commit"):
+        yield {**commit, "time": "2026-02-10T10:00:00Z", "files": [task["file"]]}
+        later = {"subject": task["later_commit_subject"], "body": ""}
+        yield {**later, "time": "2026-03-10T10:00:00Z", "files": [task["file"]]}
+
+
+def recalled(data, stored, prompts):
+    """What each prompt recalls from a store of those tasks, the decoys and the background."""
+    with scratch.repository() as folder:
+        background = scratch.read_lines(data / "commits.jsonl")
+        scratch.add_commits(folder, background + [c for task in stored for c in commits_of(task)])
+        decoys = scratch.read_lines(data / "decoy_chats.jsonl")
+        scratch.add_chats(folder, decoys + [chat for task in stored for chat in chats_of(task)])
+        with Memory(folder) as memory:
+            return {
+                prompt: memory.recall(prompt, budget=BUDGET, explain=True) for prompt in prompts
+            }
+
+
+def is_met(task, context):
+    return len(context.text) <= BUDGET and all(
+        re.search(p, context.text, re.I) for p in task["must"]
+    )
+
+
+def measure(data):
+    """Yields (what is measured, prompt, context, whether it is right)."""
+    tasks = scratch.read_lines(data / "decisions.jsonl")
+    for source in ("chat", "commit", "amended"):
+        stored = [task for task in tasks if task["source"] == source]
+        found = recalled(data, stored, [task["prompt"] for task in stored] + EVERYDAY)
+        for task in stored:
+            context = found[task["prompt"]]
+            yield f"decision from {source}", task["prompt"], context, is_met(task, context)
+        for prompt in EVERYDAY:
+            yield "silent on everyday prompts", prompt, found[prompt], not found[prompt].text
+        for half in (0, 1) if source != "amended" else ():
+            left_out = [task["prompt"] for task in stored[half::2]]
+            for prompt, context in recalled(data, stored[1 - half :: 2], left_out).items():
+                yield "silent on tasks left out", prompt, context, not context.text
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--verbose", action="store_true", help="show each miss")
+    args = parser.parse_args()
+    results = {}
+    for name, prompt, context, right in measure(args.data):
+        results.setdefault(name, []).append(right)
+        if args.verbose and not right:
+            print(f"MISS {name}: {prompt}\n{context.text}", *context.candidates[:3], sep="\n")
+    for name, rights in sorted(results.items()):
+        print(f"{name:30} {sum(rights)} of {len(rights)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Whether a candidate is about the prompt at all, on a scale that holds in a store of any size.
+
+Two texts share some words by chance, and the more so the longer they are. So the weight of the
+shared words is divided by what the two lengths would explain.
+"""
+
+import math
+
+from rememo.recall.candidates import Candidate
+from rememo.recall.query import Query
+
+RELEVANT = 1.0
+_CHANCE = 0.85  # for a prompt of one telling word and a text of a typical length
+_TYPICAL, _SHORTEST = 300, 60  # characters
+_ELSEWHERE = 0.4  # for a word that is in the conversation, but not in its best exchange
+_LONE_WORD = 0.75  # one word in common says less about a chat or a commit than about a note
+
+
+def relevance(query: Query, candidate: Candidate) -> float:
+    """RELEVANT or more is worth a model's attention."""
+    shared_words = set().union(*candidate.matches)
+    everywhere = query.mass(shared_words)
+    # "Run the tests" has no telling word, but a note that holds all of it is what it needs.
+    is_whole = candidate.kind == "note" and len(shared_words) == len(query.weights) > 1
+    query_mass = query.mass() if is_whole else max(query.mass(), 1)
+    best = 0.0
+    for start in range(len(candidate.docs)):
+        for stop in (start + 1, start + 2):
+            shared = query.mass(set().union(*candidate.matches[start:stop]))
+            length = sum(len(doc.text) for doc in candidate.docs[start:stop])
+            evidence = shared + _ELSEWHERE * min(everywhere - shared, shared)
+            best = max(best, evidence / _by_chance(query_mass, length, candidate.kind))
+    is_lone = candidate.kind != "note" and sum(map(query.is_telling, shared_words)) < 2
+    return best * _LONE_WORD if is_lone else best
+
+
+def _by_chance(query_mass: float, length: int, kind: str) -> float:
+    # Someone chose to save a note, so its length counts against it only half as much.
+    length = max(length // 2 if kind == "note" else length, _SHORTEST)
+    return _CHANCE * math.sqrt(query_mass) * math.pow(length / _TYPICAL, 0.2)

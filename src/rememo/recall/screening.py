@@ -1,0 +1,63 @@
+"""Why a relevant candidate must still not be sent."""
+
+from functools import cached_property
+
+from rememo.index import catalog, messages
+from rememo.index.documents import Doc
+from rememo.keys import MOUNTED
+from rememo.recall import labels
+from rememo.recall.candidates import Candidate
+from rememo.state import sessions
+from rememo.state.conversations import Conversation
+from rememo.state.sessions import Session
+from rememo.store import tombstones
+from rememo.workspace import Workspace
+
+
+class Screen:
+    def __init__(self, workspace: Workspace, session: Session | None = None) -> None:
+        self._workspace = workspace
+        self._session = session
+        self._sent = sessions.already_sent(workspace.state, session) if session else set()
+
+    def objection(self, candidate: Candidate) -> str:
+        """Empty if there is none."""
+        if self._sent.intersection(self.tokens(candidate)):
+            return "already in this context window"
+        if candidate.kind != "note":
+            return ""
+        note = catalog.find(self._workspace.index, candidate.key)
+        if not note or note.status == "retired":
+            return "retired or superseded"
+        if note.type == "checkpoint":
+            return "a checkpoint, which only the brief carries"
+        is_hosts_own = self._session and note.path.startswith(f"{MOUNTED}{self._session.host}/")
+        return "this host's own memory" if is_hosts_own else ""
+
+    def tokens(self, candidate: Candidate) -> list[str]:
+        """What stands for the candidate in a context window."""
+        if candidate.kind != "note":
+            return [f"{doc.key} {doc.seq}" for doc in candidate.docs]
+        note = catalog.find(self._workspace.index, candidate.key)
+        return [labels.token(note)] if note else []
+
+    def admits(self, doc: Doc) -> bool:
+        """False for a message that said something since forgotten, or that the model still sees."""
+        if doc.kind != "message":
+            return True
+        if self._session and doc.key == messages.key_of(self._session.host, self._session.id):
+            return doc.seq <= self._compacted_at and not self._is_forgotten(doc)
+        return not self._is_forgotten(doc)
+
+    def _is_forgotten(self, doc: Doc) -> bool:
+        return tombstones.covers(self._forgotten, messages.source_of(doc), doc.text)
+
+    @cached_property
+    def _forgotten(self) -> set[str]:
+        return tombstones.forgotten(self._workspace.roots)
+
+    @cached_property
+    def _compacted_at(self) -> int:
+        workspace, session = self._workspace, self._session
+        own = session and Conversation.find(workspace.state, workspace.project.id, *session[:2])
+        return int(own.position.get("compacted_at", 0)) if own else 0
