@@ -28,7 +28,8 @@ def is_behind(workspace: Workspace, session: Session) -> bool:
         workspace.state, workspace.project.id, session.host, session.id
     )
     position = conversation.position if conversation else {}
-    return bool(session.transcript) and has_news(Path(session.transcript), position)
+    path = Path(session.transcript)
+    return bool(session.transcript) and has_news(hosts.get(session.host), path, position)
 
 
 def recover(workspace: Workspace, current: Session) -> None:

@@ -1,4 +1,4 @@
-"""Streams a host's JSON Lines transcript from where the last read stopped."""
+"""Streams a host's transcript from where the last read stopped."""
 
 import json
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from rememo.text import digest
 
 _LONGEST_LINE = 8 * 1024 * 1024  # longer ones are tool output or images, and are passed over
 _SEAL_BYTES = 256
+_BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
 
 
 class Transcript:
@@ -24,8 +25,19 @@ class Transcript:
         self.is_finished = False
 
     def read(self, at_most_bytes: int) -> Iterator[Entry]:
-        if not self._path.is_file():
+        if self._host.extent(self._path) is None:
             raise NotFound(f"There is no transcript at {self._path}.")
+        stored = self._host.stored_records(self._path, self._position)
+        if stored is None:
+            yield from self._lines(at_most_bytes)
+            return
+        for count, record in enumerate(stored, 1):
+            yield from self._entries(record)
+            if count * _BYTES_A_RECORD > at_most_bytes:
+                return
+        self.is_finished = True
+
+    def _lines(self, at_most_bytes: int) -> Iterator[Entry]:
         with self._path.open("rb") as file:
             offset = self._position.get("offset", 0)
             if offset and _seal(file, offset) != self._position.get("seal"):
@@ -48,8 +60,8 @@ class Transcript:
             return []  # Hosts change their formats; one strange line must not stop the rest.
 
 
-def has_news(path: Path, position: Json) -> bool:
-    return path.is_file() and path.stat().st_size != position.get("offset", 0)
+def has_news(host: Host, path: Path, position: Json) -> bool:
+    return host.extent(path) not in (None, position.get("offset", 0))
 
 
 def _next_record(file: BinaryIO) -> Json | None:

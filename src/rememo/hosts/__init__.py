@@ -9,8 +9,13 @@ from rememo.hosts.base import Host
 
 _MODULES = {
     "claude-code": "claude_code",
+    "codex": "codex",
+    "gemini": "gemini",
+    "tau": "tau",
+    "opencode": "opencode",
 }
 NAMES = tuple(_MODULES)
+_WITH_MEMORY = ("claude-code", "gemini")  # Every prompt asks these, and imports no others.
 
 
 def get(name: str) -> Host:
@@ -21,5 +26,5 @@ def get(name: str) -> Host:
 
 def memory_folders(repository: Path, directory: Path) -> dict[str, Path]:
     """The hosts' own memory for this project, where it exists."""
-    folders = {name: get(name).memory_folder(repository, directory) for name in NAMES}
+    folders = {name: get(name).memory_folder(repository, directory) for name in _WITH_MEMORY}
     return {name: folder for name, folder in folders.items() if folder and folder.is_dir()}

@@ -1,14 +1,28 @@
 """What rememo needs from a host."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rememo.errors import BadInput
 from rememo.events import Entry, Event, Moment
+from rememo.text import digest
 
 Json = dict[str, Any]
+PLUGIN = "rememo@rememo"  # in the marketplace that this repository is
+# The events that Claude Code and Codex share. Our extension and plugin use their names too.
+COMMON_MOMENTS: dict[str, Moment] = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "prompt",
+    "SubagentStart": "subagent",
+    "Stop": "turn_end",
+    "PreCompact": "compact",
+    "SessionEnd": "end",
+}
+_HEADER_BYTES = 1024 * 1024
 
 
 class Setup(NamedTuple):
@@ -25,28 +39,50 @@ class FileChange(NamedTuple):
     after: bytes | None
 
 
+class Obstacle(NamedTuple):
+    """Something in the host that only the user can put right."""
+
+    message: str
+    fix: str
+
+
 class Host(ABC):
-    """The prompt hook imports every host, so a host imports what is heavy inside its methods."""
+    """The prompt hook imports hosts, so a host imports what is heavy inside its methods."""
 
     name: str
+    program: str
+    mcp_client = ""  # what it calls itself to an MCP server
     moments: Mapping[str, Moment]  # by the host's name for the event
+    briefs_with_prompt = False  # it loses context given at a start, and compacts with no event
+    starts_late = False  # it reports a resume only after the compaction that followed it
+    announces_checkpoints = False
 
     def event(self, payload: Json) -> Event | None:
         """None for an event that rememo has no use for."""
         name = text_in(payload, "hook_event_name")
-        if name not in self.moments:
+        moment = self.moments.get(name)
+        # A subagent's events carry its parent's session, beside a transcript of their own.
+        if not moment or (payload.get("agent_id") and moment not in ("subagent", "call")):
             return None
         if not (session := text_in(payload, "session_id")):
             raise BadInput(f"The {name} payload has no session_id.")
         return Event(
-            self.moments[name],
+            moment,
             session,
             text_in(payload, "cwd") or ".",
             name,
             text_in(payload, "transcript_path"),
             text_in(payload, "source"),
-            text_in(payload, "prompt") or text_in(payload, "custom_instructions"),
+            self._call_in(payload) if moment == "call" else _words_in(payload),
         )
+
+    def call_id(self, tool: str, arguments: object, meta: Json) -> str:
+        """What the hook before a call and the MCP server that gets it can both tell of it."""
+        return digest(json.dumps([tool, arguments or {}], sort_keys=True))
+
+    def _call_in(self, payload: Json) -> str:
+        tool = text_in(payload, "tool_name").partition("rememo_")[2]
+        return text_in(payload, "tool_use_id") or self.call_id(tool, payload.get("tool_input"), {})
 
     def reply(self, event: Event, context: str) -> Json:
         """Gives the model some context."""
@@ -64,6 +100,38 @@ class Host(ABC):
     def transcripts(self, directory: Path) -> Mapping[str, Path]:
         """Past sessions launched in the directory, by id."""
 
+    def session_of(self, transcript: Path) -> str:
+        """The id that the hooks give a transcript's session."""
+        return transcript.stem
+
+    def stored_records(self, transcript: Path, position: Json) -> Iterator[Json] | None:
+        """For a host whose transcripts are not JSON Lines. It moves `position` as it reads."""
+        return None
+
+    def extent(self, transcript: Path) -> int | None:
+        """A position's `offset` once all is read; None if there is no transcript."""
+        return transcript.stat().st_size if transcript.is_file() else None
+
+    @abstractmethod
+    def folder(self) -> Path:
+        """Where the user's settings are."""
+
+    @abstractmethod
+    def hooks_file(self, project: Path | None) -> Path:
+        """The file that makes the host call `rememo hook`."""
+
+    def advice(self, setup: Setup) -> list[str]:
+        """What the user should know about the changes. Asked before they are made."""
+        return []
+
+    def obstacles(self, directory: Path) -> list[Obstacle]:
+        """What keeps an installed rememo from running in the directory. It may start the host."""
+        return []
+
+    def has_plugin(self) -> bool:
+        """Whether rememo is installed through the host's plugin marketplace."""
+        return False
+
     @abstractmethod
     def changes(self, setup: Setup) -> list[FileChange]:
         """The edits that install or uninstall rememo. Nothing is written."""
@@ -73,11 +141,38 @@ class Host(ABC):
         return None
 
 
-def text_in(record: object, *path: str) -> str:
-    """The string at a path into JSON of any shape; empty if something else is there."""
+def value_at(record: object, *path: str) -> Any:
+    """What is at a path into JSON of any shape, or None."""
     for name in path:
         record = record.get(name) if isinstance(record, dict) else None
-    return record if isinstance(record, str) else ""
+    return record
+
+
+def text_in(record: object, *path: str) -> str:
+    """Empty if something other than a string is there."""
+    value = value_at(record, *path)
+    return value if isinstance(value, str) else ""
+
+
+def _words_in(payload: Json) -> str:
+    return text_in(payload, "prompt") or text_in(payload, "custom_instructions")
+
+
+def texts_in(parts: object) -> str:
+    """The words of a message, given as a string or as parts. Reasoning is left out."""
+    if isinstance(parts, str):
+        return parts
+    public = (part for part in objects_in(parts) if not part.get("thought"))
+    return "\n\n".join(filter(None, (text_in(part, "text") for part in public)))
+
+
+def first_record(path: Path) -> Json:
+    """The first line of a JSON Lines file, or all of a small JSON file. Empty if unusable."""
+    with suppress(OSError, ValueError, RecursionError), path.open("rb") as file:
+        start = file.read(_HEADER_BYTES).decode("utf-8-sig", errors="replace").lstrip()
+        record = json.JSONDecoder().raw_decode(start)[0]
+        return record if isinstance(record, dict) else {}
+    return {}
 
 
 def objects_in(value: object) -> list[Json]:

@@ -1,23 +1,29 @@
 """Claude Code."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from rememo.events import Entry, Event, Moment
-from rememo.hosts.base import FileChange, Host, Json, Setup, checklist, objects_in, text_in
+from rememo.hosts.base import (
+    COMMON_MOMENTS,
+    PLUGIN,
+    FileChange,
+    Host,
+    Json,
+    Obstacle,
+    Setup,
+    checklist,
+    first_record,
+    objects_in,
+    text_in,
+    texts_in,
+    value_at,
+)
 
-_MOMENTS: dict[str, Moment] = {
-    "SessionStart": "start",
-    "UserPromptSubmit": "prompt",
-    "SubagentStart": "subagent",
-    "Stop": "turn_end",
-    "PreCompact": "compact",
-    "SessionEnd": "end",
-}
+_MOMENTS: dict[str, Moment] = {**COMMON_MOMENTS, "PreToolUse": "call"}
+_MATCHERS = {"PreToolUse": "mcp__.*rememo__.*"}
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_THE_USER = (
     *("<command-", "<local-command-", "<bash-", "<task-notification>"),
@@ -27,12 +33,17 @@ _NOT_THE_USER = (
 
 class ClaudeCode(Host):
     name = "claude-code"
+    program = "claude"
+    mcp_client = "claude-code"
     moments = _MOMENTS
 
     def event(self, payload: Json) -> Event | None:
         event = super().event(payload)
         launch_folder = os.environ.get("CLAUDE_PROJECT_DIR")  # `cwd` follows the agent's `cd`
         return event._replace(directory=launch_folder) if event and launch_folder else event
+
+    def call_id(self, tool: str, arguments: object, meta: Json) -> str:
+        return text_in(meta, "claudecode/toolUseId")
 
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         uuid = text_in(record, "uuid")
@@ -42,7 +53,7 @@ class ClaudeCode(Host):
         kind = record.get("type")
         content = record["message"].get("content") if kind in ("user", "assistant") else None
         blocks = objects_in(content)
-        said = content if isinstance(content, str) else _text_of(blocks)
+        said = texts_in(content)
         if kind == "assistant":
             _note_calls(blocks, memo)
             is_public = said and not record.get("isApiErrorMessage")
@@ -65,27 +76,43 @@ class ClaudeCode(Host):
     def transcripts(self, directory: Path) -> Mapping[str, Path]:
         return {path.stem: path for path in sorted(_project_folder(directory).glob("*.jsonl"))}
 
+    def session_of(self, transcript: Path) -> str:
+        return text_in(first_record(transcript), "sessionId") or transcript.stem
+
     def memory_folder(self, repository: Path, directory: Path) -> Path:
-        with suppress(OSError, ValueError):
-            settings = json.loads((_config_folder() / "settings.json").read_bytes())
-            if chosen := text_in(settings, "autoMemoryDirectory"):
-                return Path(chosen).expanduser()
-        return _project_folder(repository) / "memory"
+        chosen = text_in(first_record(self.hooks_file(None)), "autoMemoryDirectory")
+        return Path(chosen).expanduser() if chosen else _project_folder(repository) / "memory"
+
+    def folder(self) -> Path:
+        return _config_folder()
+
+    def hooks_file(self, project: Path | None) -> Path:
+        # The command is a path on this machine, so it stays out of git.
+        local = project and project / ".claude" / "settings.local.json"
+        return local or _config_folder() / "settings.json"
+
+    def has_plugin(self) -> bool:
+        return bool(value_at(first_record(self.hooks_file(None)), "enabledPlugins", PLUGIN))
+
+    def obstacles(self, directory: Path) -> list[Obstacle]:
+        shared = directory / ".claude" / "settings.json"
+        return [
+            Obstacle("All hooks are switched off.", f"Remove disableAllHooks from {path}.")
+            for path in (self.hooks_file(None), shared, self.hooks_file(directory))
+            if first_record(path).get("disableAllHooks")
+        ]
 
     def changes(self, setup: Setup) -> list[FileChange]:
         from rememo.hosts import settings_files as files
 
-        if setup.project:  # The command is a path on this machine, so it stays out of git.
-            settings = setup.project / ".claude" / "settings.local.json"
-            servers = setup.project / ".mcp.json"
-        else:
-            settings = _config_folder() / "settings.json"
-            servers = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+        users = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+        settings = self.hooks_file(setup.project)
+        servers = setup.project / ".mcp.json" if setup.project else users
         hook = {"type": "command", "command": files.hook_command(setup, self.name), "timeout": 10}
         server = {"type": "stdio", **files.server_command(setup), "alwaysLoad": True}
 
         def edit_settings(document: Json) -> None:
-            files.set_hooks(document, dict.fromkeys(self.moments, hook), setup)
+            files.set_hooks(document, dict.fromkeys(self.moments, hook), setup, _MATCHERS)
             files.set_member(document, ("permissions", "allow"), "mcp__rememo", setup)
 
         def edit_servers(document: Json) -> None:
@@ -100,10 +127,6 @@ def _config_folder() -> Path:
 
 def _project_folder(directory: Path) -> Path:
     return _config_folder() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(directory))
-
-
-def _text_of(blocks: list[Json]) -> str:
-    return "\n\n".join(text_in(block, "text") for block in blocks if block.get("type") == "text")
 
 
 def _is_prompt(record: Json, said: str) -> bool:
@@ -135,8 +158,7 @@ def _outcome(result: Json, record: Json, line: Entry, memo: Json) -> Iterator[En
     kind, text, *rest = memo.get("calls", {}).pop(call_id, ("", ""))
     entry, failed = line._replace(id=call_id, text=text), result.get("is_error")
     if kind == "command" and failed:
-        content = result.get("content")
-        output = content if isinstance(content, str) else _text_of(objects_in(content))
+        output = texts_in(result.get("content"))
         if code := re.match(r"(?:Error: )?Exit code (\d+)", output):  # Else it never ran.
             yield entry._replace(kind="command", exit_status=int(code[1]))
     elif failed:

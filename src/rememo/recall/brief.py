@@ -8,6 +8,7 @@ from rememo.recall import handoff, labels
 from rememo.recall.packing import Packed, Packer
 from rememo.recall.pins import Pin, pins
 from rememo.recall.search import search
+from rememo.state import sessions
 from rememo.state.sessions import Session
 from rememo.text import headline
 from rememo.workspace import Workspace
@@ -70,6 +71,12 @@ class Brief:
         self._add_open_items()
         self._add_indexes()
         return self._finish()
+
+    def on_request(self, topic: str) -> Packed:
+        """For the caller's own session, if it has one."""
+        actor = self._workspace.actor
+        session = sessions.find(self._workspace.state, actor.agent, actor.session)
+        return self.for_session(session, "startup", topic)
 
     def for_subagent(self) -> Packed:
         self._add_pins([pin for pin in self._pins if pin.is_instruction])
