@@ -4,7 +4,7 @@ import itertools
 import random
 
 _SUBJECTS = """invoice cache queue worker session token deploy schema index search upload report
-billing gateway webhook ledger scheduler export parser router mailer storage metrics login""".split()  # noqa: SIM905
+billing gateway webhook ledger scheduler export parser router mailer storage login""".split()  # noqa: SIM905
 _VERBS = "retries stores rejects batches rotates validates compresses streams signs expires".split()  # noqa: SIM905
 _SYLLABLES = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 from datetime import datetime
@@ -18,7 +19,9 @@ def repository():
     before = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="rememo-benchmark-") as scratch:
         folder = Path(scratch, "project")
-        for name in [name for name in os.environ if name.startswith(("REMEMO_", "CLAUDE"))]:
+        for name in [
+            name for name in os.environ if name.startswith(("REMEMO_", "CLAUDE", "PYTHONDONT"))
+        ]:
             del os.environ[name]
         os.environ.update(HOME=scratch, USERPROFILE=scratch, REMEMO_HOME=str(Path(scratch, "home")))
         subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True)
@@ -61,3 +64,7 @@ def add_note_files(folder, count):
     for number, (title, body) in enumerate(corpus.notes(count)):
         header = f"id: {number:012x}\nname: {title}\ntype: project\nupdated: 2026-03-01T10:00:00Z"
         (notes / f"note-{number}.md").write_text(f"---\n{header}\n---\n{body}\n", encoding="utf-8")
+
+
+def drop_cache():
+    shutil.rmtree(Path(os.environ["REMEMO_HOME"], "cache"))

@@ -28,5 +28,7 @@ def prepare(*, for_development):
         pip = [str(programs / "python"), "-m", "pip", "install", "-qq", *pins, "-e", str(ROOT)]
         if subprocess.run(pip, stdout=sys.stderr, stdin=subprocess.DEVNULL).returncode:
             sys.exit("The install failed; pip's reason is above.")
+        # Hooks start cold, and PYTHONDONTWRITEBYTECODE would have them compile every time.
+        subprocess.run([pip[0], "-m", "compileall", "-q", str(ROOT / "src")], check=False)
         mark.write_text(wanted, encoding="utf-8")
     return programs

@@ -5,7 +5,17 @@ import pytest
 from rememo import Memory
 from support.user import User, make_repository
 
-_INHERITED = ("REMEMO_", "CLAUDE", "CODEX", "GEMINI", "OPENCODE", "ANTHROPIC", "XDG_", "GIT_")
+_INHERITED = (
+    "REMEMO_",
+    "CLAUDE",
+    "CODEX",
+    "GEMINI",
+    "OPENCODE",
+    "ANTHROPIC",
+    "XDG_",
+    "GIT_",
+    "PYTHONDONT",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Picks the hook path or the CLI, before importing either."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,7 @@ import sys
 def main() -> None:
     args = sys.argv[1:]
     if args[:1] == ["hook"] and not {"-h", "--help"} & set(args):
+        gc.disable()  # A hook is over before its garbage matters.
         from rememo.hooks.guard import Guard
 
         Guard(args[1:]).run()

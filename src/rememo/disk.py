@@ -2,11 +2,15 @@
 
 import os
 from contextlib import suppress
+from operator import attrgetter
 from pathlib import Path
 
 from rememo.errors import StorageError
 
 TEMPORARY_SUFFIX = ".rememo-tmp"
+
+Marks = tuple[int, int, int]
+marks_of = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
 
 
 def make_folder(folder: Path, mode: int = 0o700) -> None:
@@ -54,13 +58,13 @@ def delete(path: Path) -> None:
 def stamp(path: Path | str) -> str:
     """A value that changes whenever the file does; empty if there is no file."""
     try:
-        return stamp_of(os.stat(path))
+        return stamp_from(marks_of(os.stat(path)))
     except (FileNotFoundError, NotADirectoryError):
         return ""
 
 
-def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+def stamp_from(marks: Marks) -> str:
+    return " ".join(map(str, marks))
 
 
 def _sync_folder(changed: Path) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Moment = Literal["start", "prompt", "subagent", "turn_end", "compact", "end"]
+Moment = Literal["start", "prompt", "subagent", "call", "tool_end", "turn_end", "compact", "end"]
 EntryKind = Literal["user", "assistant", "command", "edit", "plan", "compaction", "anchor"]
 
 
@@ -15,7 +15,7 @@ class Event(NamedTuple):
     name: str = ""  # the host's own word for the event, which its reply repeats
     transcript: str = ""
     source: str = ""  # of a start: startup, resume, clear, compact or fork
-    text: str = ""  # the prompt, or the focus of a compaction
+    text: str = ""  # the prompt, the focus of a compaction, or what identifies a call of our tools
 
 
 class Entry(NamedTuple):

@@ -227,9 +227,7 @@ class Memory:
     def brief(self, topic: str | None = None, *, budget: int | None = None) -> records.Context:
         """What the start hook would inject."""
         return finding.context(
-            self._calls.reading(
-                lambda w: Brief(w, budget).for_session(None, "startup", topic or "")
-            )
+            self._calls.reading(lambda w: Brief(w, budget).on_request(topic or ""))
         )
 
     def checkpoint(
@@ -370,6 +368,12 @@ class Memory:
     def reindex(self, *, progress: Progress | None = None) -> records.Indexed:
         """Rebuild the index. Returns when notes, commits and vectors are all current."""
         return self._calls.plain(lambda w: indexing.rebuild(w, progress))
+
+    def doctor(self) -> records.Diagnosis:
+        """Check each host's connection, then the store, the index and the queue."""
+        from rememo.upkeep.doctor import diagnose
+
+        return self._calls.plain(diagnose)
 
     def status(self) -> records.Status:
         return self._calls.plain(status.status)

@@ -347,6 +347,20 @@ class Installed:
 
 
 @dataclass(frozen=True)
+class Finding:
+    subject: str  # a host's name, or hooks, mcp, store, index or queue
+    state: str  # ok, note or problem
+    message: str
+    fix: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    ok: bool
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
 class Status:
     project: str
     project_id: str

@@ -1,7 +1,6 @@
 """Decoding, hashing and splitting of plain text."""
 
 import codecs
-import hashlib
 import re
 import unicodedata
 
@@ -38,6 +37,8 @@ def encodable(text: str) -> str:
 
 
 def digest(data: bytes | str, length: int = 16) -> str:
+    import hashlib  # OpenSSL takes milliseconds to load, and most prompts hash nothing.
+
     data = data.encode(errors="replace") if isinstance(data, str) else data
     return hashlib.sha256(data).hexdigest()[:length]
 

@@ -78,7 +78,7 @@ def superseded(index: Index) -> list[str]:
 
 
 def newest(index: Index, scope: str) -> Listed | None:
-    where = f"scope = ? AND rank < {UNLISTED} AND {CURRENT} ORDER BY date DESC, rowid DESC"
+    where = f"scope = ? AND +rank < {UNLISTED} AND {CURRENT} ORDER BY date DESC, rowid DESC"
     return next(iter(select(index, where, [scope], limit=1)), None)
 
 

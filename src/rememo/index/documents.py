@@ -26,6 +26,7 @@ _SCHEMA = """
     CREATE INDEX notes_by_any_case ON notes (key COLLATE NOCASE);
     CREATE INDEX notes_by_fingerprint ON notes (fingerprint);
     CREATE INDEX notes_by_use ON notes (scope, rank, date DESC);
+    CREATE INDEX notes_by_date ON notes (scope, date);
     CREATE INDEX notes_by_type ON notes (type, date);
     CREATE INDEX pinned_notes ON notes (key) WHERE pinned;
     CREATE INDEX broken_notes ON notes (key) WHERE problem != '';

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Sweep:
         self._vanished = set(self._known)
         self._scanned: list[_Folder] = []
         self._gone: list[Key] = []
-        self._changed: list[tuple[str, Key, str]] = []
+        self._changed: list[tuple[int, Key, str]] = []
 
     def scan(self, *, every_file: bool) -> "Sweep":
         """Without `every_file`, only folders whose own stamp moved: that misses edits in place."""
@@ -95,45 +95,22 @@ class Sweep:
 
     def _compare(self, folder: _Folder) -> list[_Folder]:
         """Note the differences in one folder, and return its subfolders."""
-        files, subfolders = self._list(folder)
-        folder = folder._replace(listing=digest("".join(files) + "".join(files.values())))
+        files, subfolders = _list(folder)
+        folder = folder._replace(listing=f"{digest(''.join(files))} {hash(tuple(files.values()))}")
         known = self._known.get(folder.prefix)
         if not known or known.listing != folder.listing:
             indexed = self._indexed(folder.prefix)
             if gone := indexed.keys() - files.keys():
-                gone -= self._list(folder)[0].keys()  # A writer may just have added these.
+                gone -= _list(folder)[0].keys()  # A writer may just have added these.
             self._gone += [_key(folder.prefix, name) for name in gone]
             self._changed += [
-                (stamp, _key(folder.prefix, name), os.path.join(folder.path, name))
-                for name, stamp in files.items()
-                if indexed.get(name) != stamp and is_nameable(name)
+                (marks[0], _key(folder.prefix, name), os.path.join(folder.path, name))
+                for name, marks in files.items()
+                if indexed.get(name) != disk.stamp_from(marks) and is_nameable(name)
             ]
         if known != folder:
             self._scanned.append(folder)
         return subfolders
-
-    def _list(self, folder: _Folder) -> tuple[dict[str, str], list[_Folder]]:
-        files, subfolders = {}, []
-        is_scope = folder.prefix.endswith(":")
-        hidden = (".", MOUNTED) if is_scope else (".",)
-        try:
-            entries = list(os.scandir(folder.path))
-        except (FileNotFoundError, NotADirectoryError):
-            entries = []
-        for entry in entries:
-            name = entry.name
-            if name.startswith(hidden):
-                continue
-            if name.endswith(".md") and entry.is_file(follow_symlinks=False):
-                try:
-                    files[name] = disk.stamp_of(entry.stat())
-                except FileNotFoundError:
-                    continue
-            elif entry.is_dir(follow_symlinks=False) and is_nameable(name):
-                subfolders.append(_Folder(f"{folder.prefix}{name}/", entry.path))
-        if is_scope:
-            files.pop(f"{INDEX_NAME}.md", None)
-        return files, subfolders
 
     def _indexed(self, prefix: str) -> dict[str, str]:
         return dict(self._index.db.rows("SELECT name, stamp FROM files WHERE prefix = ?", [prefix]))
@@ -146,6 +123,40 @@ def own_change(index: Index, folder: Path) -> Iterator[None]:
     yield
     query = "UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ? AND stamp != ''"
     index.db.run(query, [disk.stamp(folder), str(folder), before])
+
+
+def _list(folder: _Folder) -> tuple[dict[str, disk.Marks], list[_Folder]]:
+    files, subfolders = {}, []
+    is_scope = folder.prefix.endswith(":")
+    hidden = (".", MOUNTED) if is_scope else (".",)
+    with suppress(FileNotFoundError, NotADirectoryError), _entries(folder.path) as entries:
+        for entry in entries:
+            name = entry.name
+            if name.startswith(hidden):
+                continue
+            if name.endswith(".md") and entry.is_file(follow_symlinks=False):
+                try:
+                    files[name] = disk.marks_of(entry.stat())
+                except FileNotFoundError:
+                    continue
+            elif entry.is_dir(follow_symlinks=False) and is_nameable(name):
+                subfolders.append(
+                    _Folder(f"{folder.prefix}{name}/", os.path.join(folder.path, name))
+                )
+    if is_scope:
+        files.pop(f"{INDEX_NAME}.md", None)
+    return files, subfolders
+
+
+@contextmanager
+def _entries(path: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through a descriptor where possible, which spares each `stat` the walk down the path."""
+    with ExitStack() as stack:
+        source: int | str = path
+        if os.scandir in os.supports_fd:
+            source = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, source)
+        yield stack.enter_context(os.scandir(source))
 
 
 def _key(prefix: str, name: str) -> Key:

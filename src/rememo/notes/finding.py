@@ -16,7 +16,7 @@ def hits(workspace: Workspace, query: str, limit: int) -> Hits:
     if limit < 1:
         raise BadInput(f"The limit must be at least 1, not {limit}.")
     found, limit = [], min(limit, 10**6)
-    for doc, score in search(workspace, query, limit, meaning.nearest(workspace, query, 100)):
+    for doc, score in search(workspace, query, limit, meaning.nearest(workspace, query, 200)):
         note = catalog.find(workspace.index, doc.key) if doc.kind == "note" else None
         name = note.name if note else doc.title or doc.role
         found.append(

@@ -24,7 +24,9 @@ def checkpoint(
     """With no session to go by, the checkpoint holds the focus and the repository's state."""
     if transcript and not host:
         raise BadInput(f"A transcript needs its host: one of {', '.join(hosts.NAMES)}.")
-    session_id = session_id or (transcript.stem if transcript else workspace.actor.session)
+    if transcript and host:
+        session_id = session_id or hosts.get(host).session_of(transcript)
+    session_id = session_id or workspace.actor.session
     known = [
         s for s in sessions.recent(workspace.state, workspace.project.id) if s.id == session_id
     ]

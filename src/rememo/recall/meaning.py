@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _SOURCE = "vectors"
 _WHILE_SEARCHING = 500  # texts to embed before answering; `reindex` and the worker do the rest
-_UNRELATED = 0.25  # a cosine that texts on different subjects seldom reach
 
 
 def method(workspace: Workspace) -> str:
@@ -42,7 +41,7 @@ def nearest(workspace: Workspace, text: str, limit: int) -> dict[int, float]:
             catch_up(workspace, at_most=_WHILE_SEARCHING)
             cosines = dict(_vectors(workspace).nearest(text, limit))
             rows = _with_digests(workspace.index, "id, digest", list(cosines))
-            return {doc: cosines[digest] for doc, digest in rows if cosines[digest] > _UNRELATED}
+            return {doc: cosines[digest] for doc, digest in rows}
     return {}
 
 

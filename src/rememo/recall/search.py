@@ -11,12 +11,13 @@ from rememo.workspace import Workspace
 
 _POSTINGS = 200_000
 _POOL = 200
-_EXPANDED = 30  # the best messages, whose neighbours are considered too
+_EXPANDED = 50  # the best messages, whose neighbours are considered too
 # An answer seldom repeats the words of its question, so a message borrows from those around it.
-_BORROWED = {-2: 0.25, -1: 0.5, 1: 0.25, 2: 0.15}
+_BORROWED = {-2: 0.25, -1: 0.35, 1: 0.2, 2: 0.1}
 _WHOLE_CONVERSATION = 0.5
-_NAMED_SPEAKER = 1.4
-_MEANING = 0.5
+_NAMED_SPEAKER = 1.7
+_MEANING = 0.45  # of the best score by words
+_RELATED = 0.25  # a cosine that texts on different subjects seldom reach
 
 
 def search(
@@ -25,13 +26,8 @@ def search(
     """`meaning` holds the nearest documents by embedding, each with its cosine."""
     index = workspace.index
     query = Query(index, text, literal=True)
-    scores = _with_context(index, query, dict(query.ranked(max(_POOL, 3 * limit), _POSTINGS)))
-    if meaning:
-        best = max(scores.values(), default=1)
-        floor = min(meaning.values()) - 0.01
-        spread = max(meaning.values()) - floor
-        for doc in index.docs(meaning).values():
-            scores[doc] = scores.get(doc, 0) + _MEANING * best * (meaning[doc.id] - floor) / spread
+    by_words = dict(query.ranked(max(_POOL, 3 * limit), _POSTINGS))
+    scores = _with_context(index, query, _with_meaning(index, by_words, meaning or {}))
     screen = Screen(workspace)
     found: dict[tuple[str, str], tuple[Doc, float]] = {}
     for doc in sorted(scores, key=lambda doc: (scores[doc], doc.time), reverse=True):
@@ -40,6 +36,22 @@ def search(
         if screen.admits(doc) and _is_current(index, doc):
             found.setdefault((doc.key, doc.ref), (doc, scores[doc]))
     return list(found.values())
+
+
+def _with_meaning(
+    index: Index, by_words: dict[Doc, float], cosines: Mapping[int, float]
+) -> dict[Doc, float]:
+    """Best first."""
+    best, nearest = max(by_words.values(), default=1), max(cosines.values(), default=0)
+    if not by_words:  # Something is always nearest; alone, it has to be near.
+        cosines = {doc: cosine for doc, cosine in cosines.items() if cosine >= _RELATED}
+    floor = min(cosines.values(), default=0) - 0.01
+    scores = dict(by_words)
+    for doc in index.docs(cosines).values():
+        if doc in by_words or doc.kind == "message" or cosines[doc.id] >= _RELATED:
+            share = (cosines[doc.id] - floor) / (nearest - floor)
+            scores[doc] = scores.get(doc, 0) + _MEANING * best * share
+    return dict(sorted(scores.items(), key=lambda pair: -pair[1]))
 
 
 def _with_context(index: Index, query: Query, own: dict[Doc, float]) -> dict[Doc, float]:

@@ -55,7 +55,11 @@ class Conversation:
     @property
     def branch(self) -> str:
         """Empty until the conversation has gone back and taken another way."""
-        return self._state.value("SELECT branch FROM entries WHERE seq = ?", [self.tip]) or ""
+        tip = self._state.row("SELECT id, branch FROM entries WHERE seq = ?", [self.tip])
+        entry_id, branch = tip or ("", "")
+        query = "SELECT count(*) FROM entries WHERE conversation = ? AND previous = ?"
+        ways_taken = self._state.value(query, [self.id, self.tip])
+        return digest(f"{entry_id} {ways_taken}", 4) if ways_taken else str(branch)
 
     def seq_at(self, entry_id: str) -> int | None:
         """Where the conversation stood just after that entry."""
@@ -65,14 +69,10 @@ class Conversation:
 
     def add(self, entry: Entry) -> None:
         if entry.kind != "anchor":
-            forks = self._state.value(
-                "SELECT 1 FROM entries WHERE conversation = ? AND previous = ?", [self.id, self.tip]
-            )
             values = entry._asdict()
             del values["follows"]
-            branch = digest(entry.id, 4) if forks else self.branch
             self.tip = self._state.insert(
-                "entries", conversation=self.id, previous=self.tip, branch=branch, **values
+                "entries", conversation=self.id, previous=self.tip, branch=self.branch, **values
             )
         self._state.insert("anchors", conversation=self.id, id=entry.id, seq=self.tip)
 
