@@ -35,12 +35,22 @@ def normalise_origin(url: str) -> str:
 
 def _linked(registry: Registry, directory: Path, checkout: Checkout | None) -> Project | None:
     """A link covers the folders below it, but not another repository there."""
-    for folder in (directory, *directory.parents) if registry.links else ():
+    for folder in _covering(directory, checkout) if registry.links else ():
         if project_id := registry.links.get(str(folder)):
             return registry.projects[project_id]
-        if checkout and folder == checkout.worktree:
-            break
     return None
+
+
+def _covering(directory: Path, checkout: Checkout | None) -> list[Path]:
+    """Nearest first. A linked worktree follows the links of the main one."""
+    folders = [directory, *directory.parents]
+    if not checkout:
+        return folders
+    inside = [folder for folder in folders if folder.is_relative_to(checkout.worktree)]
+    if checkout.common_dir.name != ".git":
+        return inside
+    main = checkout.common_dir.parent
+    return [*inside, *(main / folder.relative_to(checkout.worktree) for folder in inside)]
 
 
 def _is_current(place: Place, checkout: Checkout) -> bool:
