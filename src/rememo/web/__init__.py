@@ -1,0 +1,1 @@
+"""`rememo ui`: a page on loopback for seeing and steering the memory."""

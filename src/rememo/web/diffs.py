@@ -1,0 +1,36 @@
+"""The difference between two texts, by line and, within a changed line, by word."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+_CONTEXT = 2
+_MOST_WORDS = 2000  # in a changed stretch; comparing more takes too long
+
+
+class Line(NamedTuple):
+    kind: str  # same, removed, added or gap
+    parts: list[tuple[str, bool]]  # (text, whether it is what changed)
+
+
+def between(old: str, new: str) -> list[Line]:
+    before, after = old.splitlines(), new.splitlines()
+    lines: list[Line] = []
+    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT):
+        lines += [Line("gap", [])] if lines else []
+        for change, i, j, k, m in group:
+            if change == "equal":
+                lines += [Line("same", [(text, False)]) for text in before[i:j]]
+            else:
+                lines += _changed("\n".join(before[i:j]), "\n".join(after[k:m]))
+    return lines
+
+
+def _changed(old: str, new: str) -> list[Line]:
+    before, after = (re.findall(r"\w+|\W", text) for text in (old, new))
+    removed, added = [(old, False)], [(new, False)]
+    if old and new and len(before) + len(after) <= _MOST_WORDS:
+        changes = SequenceMatcher(None, before, after).get_opcodes()
+        removed = [("".join(before[i:j]), kind != "equal") for kind, i, j, _, _ in changes if j > i]
+        added = [("".join(after[k:m]), kind != "equal") for kind, _, _, k, m in changes if m > k]
+    return [Line("removed", removed)] * bool(old) + [Line("added", added)] * bool(new)

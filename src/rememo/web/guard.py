@@ -1,0 +1,48 @@
+"""Keeps other users, other sites and rebound DNS names out, and stored text from running."""
+
+import secrets
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",  # `no-referrer` would also blank the Origin of our forms
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",  # so that no note outlives a purge in the browser's cache
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
+        self._app = app
+        self._token = token.encode()
+        suffix = "" if port == 80 else f":{port}"
+        self._hosts = {f"127.0.0.1{suffix}", f"localhost{suffix}"}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(scope)
+        app = PlainTextResponse(refusal, 403) if refusal else self._app
+        await app(scope, receive, send_guarded)
+
+    def _refusal(self, scope: Scope) -> str:
+        headers = Headers(scope=scope)
+        if (host := headers.get("host")) not in self._hosts:
+            return "rememo answers only as 127.0.0.1 or localhost, on its own port."
+        own = f"http://{host}"
+        if headers.get("origin", own if scope["method"] in ("GET", "HEAD") else "") != own:
+            return "rememo takes requests only from its own page."
+        given = scope["path"].removeprefix("/").partition("/")[0].encode(errors="replace")
+        if not secrets.compare_digest(given, self._token):
+            return "Open the whole address that `rememo ui` printed. It changes at every start."
+        return ""
