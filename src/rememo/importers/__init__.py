@@ -1,17 +1,65 @@
-"""Brings in what other tools remember."""
+"""Brings in what other tools remember. A new importer is a module in `kinds` and a line here."""
 
+from importlib import import_module
 from pathlib import Path
 
-from rememo.errors import BadInput
-from rememo.importers.chat import import_chats
+from rememo.errors import BadInput, RememoError
+from rememo.importers import running
+from rememo.importers.base import Importer, Problem
 from rememo.index.sweep import Progress
-from rememo.records import Imported
+from rememo.records import Imported, ImportSource, ImportSources
 from rememo.workspace import Workspace
+
+_MODULES = {
+    "transcripts": "transcripts",
+    "chat": "chat",
+    "markdown": "markdown",
+    "claude-code": "claude_code",
+    "basic-memory": "basic_memory",
+    "mcp-memory": "mcp_memory",
+    "claude-mem": "claude_mem",
+    "mem0": "mem0",
+    "codex": "codex",
+    "letta": "letta",
+    "cline": "cline",
+}
+
+
+def available(workspace: Workspace) -> dict[str, Importer]:
+    return {kind: import_module(f"{__name__}.kinds.{m}").IMPORTER for kind, m in _MODULES.items()}
 
 
 def run_import(
-    workspace: Workspace, kind: str, path: Path | None, dry_run: bool, progress: Progress | None
+    workspace: Workspace,
+    kind: str,
+    path: Path | None,
+    dry_run: bool,
+    progress: Progress | None,
+    from_project: str | None,
 ) -> Imported:
-    if kind != "chat" or not path:
-        raise BadInput("Use: rememo import chat FILE.")
-    return import_chats(workspace, path, dry_run)
+    importers = available(workspace)
+    if not (importer := importers.get(kind.lower())):
+        raise BadInput(f"Unknown kind {kind!r}. Use one of: {', '.join(importers)}.")
+    place = running.place_of(workspace)._replace(from_project=from_project, has_path=bool(path))
+    source = running.source_of(kind, importer, path, place)
+    items = list(importer.read(source, place)) or [
+        Problem(str(source), f"nothing to import. Expected {importer.expects}", is_loss=False)
+    ]
+    result = running.store(workspace, items, dry_run, progress)
+    if result.failed and not (result.imported or result.skipped):
+        more = f" ({result.failed:,} records failed.)" if result.failed > 1 else ""
+        raise BadInput(f"Nothing was imported as {kind}. {' '.join(result.warnings[:5])}{more}")
+    return result
+
+
+def find_sources(workspace: Workspace) -> ImportSources:
+    place = running.place_of(workspace)
+    sources, warnings = [], []
+    for kind, importer in available(workspace).items():
+        try:
+            for path in running.found_by(importer, place):
+                count = sum(not isinstance(item, Problem) for item in importer.read(path, place))
+                sources += [ImportSource(kind, str(path), count)] if count else []
+        except (RememoError, OSError) as error:
+            warnings.append(f"{kind}: {error}")
+    return ImportSources(tuple(sources), tuple(warnings))

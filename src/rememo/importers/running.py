@@ -1,0 +1,76 @@
+"""Runs an importer: finds its source, reads it, and hands each item to its intake."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from rememo.errors import BadInput, BadKey, BrokenFile, NotFound, ReadOnly, TooLarge
+from rememo.git import git
+from rememo.importers.base import Importer, Item, Place, Problem, Record
+from rememo.importers.conversation_intake import ConversationIntake
+from rememo.importers.note_intake import NoteIntake
+from rememo.importers.tally import Tally
+from rememo.index import messages
+from rememo.index.sweep import Progress
+from rememo.notes.finishing import update_overviews
+from rememo.records import Imported
+from rememo.workspace import Workspace
+
+
+def place_of(workspace: Workspace) -> Place:
+    listed = workspace.checkout and git(workspace.worktree, "worktree", "list", "--porcelain")
+    lines = (listed or "").split("\n")
+    linked = [Path(line[9:]) for line in lines if line.startswith("worktree ")]
+    folders = [workspace.repository, workspace.worktree, workspace.directory, *linked]
+    return Place(
+        workspace.name, workspace.repository, workspace.worktree, (*dict.fromkeys(folders),)
+    )
+
+
+def found_by(importer: Importer, place: Place) -> list[Path]:
+    return list(dict.fromkeys(p.resolve() for p in importer.find(place) if os.path.exists(p)))
+
+
+def source_of(kind: str, importer: Importer, path: Path | None, place: Place) -> Path:
+    if path:
+        if not os.path.exists(source := Path(os.path.expanduser(path))):
+            raise NotFound(f"There is nothing at {source}. For {kind}, give {importer.expects}.")
+        # A pipe, such as /dev/stdin, has no real path.
+        return source.resolve() if source.is_file() or source.is_dir() else source
+    if len(found := found_by(importer, place)) == 1:
+        return found[0]
+    if not found:
+        raise NotFound(f"Found nothing for {kind}. Give the path of {importer.expects}.")
+    raise BadInput(f"There are several for {kind}. Give one of: {', '.join(map(str, found))}.")
+
+
+def store(
+    workspace: Workspace, items: list[Item], dry_run: bool, progress: Progress | None
+) -> Imported:
+    tally = Tally(workspace.redact)
+    records = [item for item in items if isinstance(item, Record)]
+    notes = NoteIntake(workspace, records, tally, dry_run)
+    conversations = ConversationIntake(workspace, tally, dry_run)
+    for item in _counted(items, progress):
+        if isinstance(item, Problem):
+            tally.report(item)
+        elif not isinstance(item, Record):
+            tally.outcomes[conversations.take(item)] += 1
+        else:
+            try:
+                tally.outcomes[notes.take(item)] += 1
+            except (BadKey, BrokenFile, NotFound, ReadOnly, TooLarge) as error:
+                tally.report(Problem(f"{item.file}, {item.part}".rstrip(", "), str(error)))
+    if not dry_run and (tally.outcomes["new"] or tally.outcomes["updated"]):
+        # Now, since a hook indexes only a few messages at a time.
+        messages.catch_up(workspace.index, workspace.state, workspace.project.id)
+        for warning in update_overviews(workspace, {record.scope for record in records}):
+            tally.report(Problem("After the import", warning, is_loss=False))
+    return tally.result(dry_run)
+
+
+def _counted(items: list[Item], progress: Progress | None) -> Iterator[Item]:
+    for done, item in enumerate(items, 1):
+        yield item
+        if progress:
+            progress(done, len(items))
