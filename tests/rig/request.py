@@ -1,5 +1,6 @@
 """A request that the model received, and what the host wanted from it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
@@ -38,6 +39,12 @@ class Request:
     def text(self):
         """All that the model was sent: system prompt, messages and tool descriptions."""
         return text_of(self.body)
+
+    @property
+    def memory(self):
+        """All that rememo added, in order. Gemini CLI escapes angle brackets."""
+        text = self.text.replace("&lt;", "<").replace("&gt;", ">")
+        return "\n".join(re.findall(r"<rememo-memory>\n(.*?)</rememo-memory>", text, re.S))
 
     @property
     def messages(self):

@@ -11,6 +11,8 @@ from rememo.state.conversations import Conversation
 from rememo.state.sessions import Session
 from rememo.workspace import Workspace
 
+SECONDS_IN_A_HOOK = 0.7
+
 
 def read(workspace: Workspace, session: Session, seconds: float = float("inf")) -> None:
     """What does not fit in the time is left to the worker."""

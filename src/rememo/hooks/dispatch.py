@@ -10,7 +10,8 @@ from rememo.recall.packing import Packed
 from rememo.state import audit, sessions
 from rememo.state.schema import open_state
 from rememo.state.sessions import Session
-from rememo.text import encodable
+from rememo.state.window import Window
+from rememo.text import encodable, fingerprint
 from rememo.workspace import Workspace
 
 _PATIENCE = 1.0  # seconds to wait for a lock
@@ -25,44 +26,89 @@ def handle(host: Host, event: Event) -> Json | None:
         with closing(Workspace(directory, actor, home=home, patience=_PATIENCE)) as workspace:
             if workspace.mode == "off":
                 return None
-            context = refresh.healing(workspace, lambda: _respond(workspace, event))
+            reply = refresh.healing(workspace, lambda: _Exchange(workspace, host, event).reply())
             background.start_worker(workspace)
-    return host.reply(event, context) if context else None
+    return reply
 
 
-def _respond(workspace: Workspace, event: Event) -> str:
-    session = Session(
-        workspace.actor.agent,
-        event.session,
-        str(workspace.directory),
-        workspace.project.id,
-        event.transcript if workspace.mode == "on" and event.moment != "subagent" else "",
-    )
-    session = sessions.see(workspace.state, session, ended=event.moment == "end")
-    if event.moment == "prompt":
+class _Exchange:
+    """Each moment imports only what it needs, since prompts and tool calls wait for it."""
+
+    def __init__(self, workspace: Workspace, host: Host, event: Event) -> None:
+        self._workspace, self._host, self._event = workspace, host, event
+        is_own = workspace.mode == "on" and event.moment not in ("subagent", "call")
+        transcript = event.transcript if is_own else ""
+        seen = Session(
+            host.name, event.session, str(workspace.directory), workspace.project.id, transcript
+        )
+        self._session = sessions.see(workspace.state, seen, ended=event.moment == "end")
+        self._window = Window(workspace.state, self._session)
+
+    def reply(self) -> Json | None:
+        moment = self._event.moment
+        if moment in ("turn_end", "compact", "end"):
+            return self._save()
+        if moment == "call":
+            self._window.add("call", self._event.text)
+            return None
+        brief = self._recorded("brief", self._brief())
+        recall = self._recorded("recall", self._recall()) if moment == "prompt" else ""
+        context = f"{brief}\n{recall}".strip()
+        return self._host.reply(self._event, context) if context else None
+
+    def _save(self) -> Json | None:
+        if self._event.moment != "compact":
+            self._window.set("call", None)
+        if self._host.starts_late and self._event.moment != "end":
+            if self._event.moment == "compact":
+                self._window.set("compaction", "begun")
+            elif self._window.get("compaction") == "answered":
+                self._window.set("compaction", None)
+        if self._workspace.mode != "on":
+            return None
+        from rememo.hooks.saving import save
+
+        key = save(self._workspace, self._session, self._event)
+        announces = key and self._host.announces_checkpoints
+        return self._host.notice(f"rememo: checkpoint saved as {key}") if announces else None
+
+    def _brief(self) -> Packed:
+        workspace, host, event = self._workspace, self._host, self._event
+        if host.briefs_with_prompt and event.moment == "start":
+            self._window.set("due", event.source or "startup")
+        elif host.briefs_with_prompt:
+            from rememo.hooks import late_brief
+
+            return late_brief.if_due(workspace, host, self._session, event)
+        elif event.moment != "prompt":
+            from rememo.hooks import start
+
+            if event.moment == "subagent":
+                return start.on_subagent(workspace)
+            return start.on_start(workspace, host, self._session, event)
+        return Packed()
+
+    def _recall(self) -> Packed:
         from rememo.hooks.prompt import on_prompt
 
-        packed = on_prompt(workspace, session, encodable(event.text))
-    else:
-        from rememo.hooks.lifecycle import on_event
+        return on_prompt(self._workspace, self._session, encodable(self._event.text))
 
-        packed = on_event(workspace, session, event)
-    if packed.text:
-        _record(workspace, session, event, packed)
-    return packed.text
-
-
-def _record(workspace: Workspace, session: Session, event: Event, packed: Packed) -> None:
-    reasons = [f"{verdict.key}: {verdict.reason}" for verdict in packed.verdicts if verdict.sent]
-    with workspace.state.transaction():
-        if event.moment != "subagent":  # It has a context window of its own.
-            sessions.mark_sent(workspace.state, session, packed.delivered)
-        audit.record(
-            workspace.state,
-            workspace.project.id,
-            workspace.actor,
-            "recall" if event.moment == "prompt" else "brief",
-            key=" ".join(packed.keys),
-            detail="\n".join(reasons) or event.source or event.moment,
-            text=packed.text,
-        )
+    def _recorded(self, action: str, packed: Packed) -> str:
+        if not packed.text:
+            return ""
+        state, event = self._workspace.state, self._event
+        reasons = [f"{v.key}: {v.reason}" for v in packed.verdicts if v.sent]
+        with state.transaction():
+            if event.moment != "subagent":  # It has a context window of its own.
+                sessions.mark_sent(state, self._session, packed.delivered)
+            audit.record(
+                state,
+                self._workspace.project.id,
+                self._workspace.actor,
+                action,
+                key=" ".join(packed.keys),
+                version=fingerprint(event.text)[:6] if action == "recall" else "",
+                detail="\n".join(reasons) or event.source or event.moment,
+                text=packed.text,
+            )
+        return packed.text

@@ -5,16 +5,19 @@ import os
 import sys
 import threading
 from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 
 from rememo import hosts
 from rememo.config.settings import mode_from_environment
 from rememo.errors import BadInput, RememoError
 from rememo.events import Event
 from rememo.home import Home
-from rememo.hosts.base import Host, Json
+from rememo.hosts.base import PROBE, Host, Json, text_in
 from rememo.text import digest
 
 DEADLINE_SECONDS = 5
+_SAVING = ("turn_end", "compact", "end")
 
 
 class Guard:
@@ -42,8 +45,14 @@ class Guard:
         received = sys.stdin.buffer.read()
         if mode_from_environment() == "off":
             return None
-        self._host = hosts.get(self._args[0] if self._args else "")
-        self._event = self._host.event(_payload(received))
+        name, payload = self._args[0] if self._args else "", _payload(received)
+        self._host = _host_of_plugin(payload) if name == "plugin" else hosts.get(name)
+        if not self._host:
+            return None
+        if payload.get("hook_event_name") == PROBE:
+            import_module("rememo.hooks.start")
+            return self._host.notice(PROBE)
+        self._event = self._host.event(payload)
         if not self._event:
             return None
         from rememo.hooks.dispatch import handle
@@ -69,6 +78,8 @@ class Guard:
             where = " ".join([*self._args[:1], event.name if event else "hook"])
             if not failures.record(Home(), where, event.session if event else "", message):
                 print(f"rememo: {message}", file=sys.stderr)
+            if host and host.announces_checkpoints and event and event.moment in _SAVING:
+                return host.notice(f"rememo: the checkpoint failed. {message}")
             if host and event and event.moment in ("start", "prompt") and _is_news(event.session):
                 return host.notice(f"rememo: {message} (`rememo status` has more.)")
         return None
@@ -82,6 +93,18 @@ def _payload(received: bytes) -> Json:
     if not isinstance(payload, dict):
         raise BadInput("The hook's input is not a JSON object.")
     return payload
+
+
+def _host_of_plugin(payload: Json) -> Host | None:
+    """One plugin serves two hosts. It stays silent where `rememo install` has added hooks too."""
+    launch_folder = os.environ.get("CLAUDE_PROJECT_DIR")
+    # Codex may itself have been started by Claude Code, and so have its variables.
+    is_codex = Path(text_in(payload, "transcript_path")).name.startswith("rollout-") or (
+        not launch_folder or payload.get("transcript_path", "") is None
+    )
+    host = hosts.get("codex" if is_codex else "claude-code")
+    project = Path(text_in(payload, "cwd") if is_codex else launch_folder or "")
+    return None if host.has_hooks(None) or host.has_hooks(project) else host
 
 
 def _is_news(session: str) -> bool:

@@ -1,6 +1,7 @@
 """What rememo needs from a host."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -12,7 +13,9 @@ from rememo.events import Entry, Event, Moment
 from rememo.text import digest
 
 Json = dict[str, Any]
+OWN_FILE = "Written by `rememo install"  # marks the programs in `bridges/`
 PLUGIN = "rememo@rememo"  # in the marketplace that this repository is
+PROBE = "RememoProbe"  # the event with which `doctor` asks a hook whether it runs
 # The events that Claude Code and Codex share. Our extension and plugin use their names too.
 COMMON_MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
@@ -120,6 +123,17 @@ class Host(ABC):
     def hooks_file(self, project: Path | None) -> Path:
         """The file that makes the host call `rememo hook`."""
 
+    def has_hooks(self, project: Path | None) -> bool:
+        with suppress(OSError):
+            settings = self.hooks_file(project).read_text("utf-8", errors="replace")
+            return OWN_FILE in settings or calls_our_hook(settings)
+        return False
+
+    def is_present(self) -> bool:
+        from shutil import which
+
+        return bool(which(self.program)) or self.folder().is_dir()
+
     def advice(self, setup: Setup) -> list[str]:
         """What the user should know about the changes. Asked before they are made."""
         return []
@@ -152,6 +166,10 @@ def text_in(record: object, *path: str) -> str:
     """Empty if something other than a string is there."""
     value = value_at(record, *path)
     return value if isinstance(value, str) else ""
+
+
+def calls_our_hook(text: str) -> bool:
+    return re.search(r"""(?<![\w-])rememo(\.exe)?['"\\]* hook """, text) is not None
 
 
 def _words_in(payload: Json) -> str:

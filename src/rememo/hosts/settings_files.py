@@ -4,7 +4,6 @@ import codecs
 import copy
 import json
 import os
-import re
 import shlex
 import sys
 from collections.abc import Callable, Mapping
@@ -13,10 +12,18 @@ from typing import Any
 
 from rememo.errors import BrokenFile
 from rememo.hosts import jsonc
-from rememo.hosts.base import FileChange, Json, Setup, objects_in, text_in, value_at
+from rememo.hosts.base import (
+    OWN_FILE,
+    FileChange,
+    Json,
+    Setup,
+    calls_our_hook,
+    objects_in,
+    text_in,
+    value_at,
+)
 
 NAME = "rememo"
-_OWN_FILE = b"Written by `rememo install"
 
 
 def hook_command(setup: Setup, host: str) -> str:
@@ -40,10 +47,6 @@ def server_command(setup: Setup) -> Json:
 
 def is_our_hook(hook: Json) -> bool:
     return calls_our_hook(text_in(hook, "command"))
-
-
-def calls_our_hook(text: str) -> bool:
-    return re.search(rf"(?<![\w-]){NAME}(\.exe)?['\"]? hook ", text) is not None
 
 
 def read_json(path: Path) -> Json:
@@ -77,7 +80,7 @@ def edit_text(path: Path, edit: Callable[[str], str]) -> FileChange:
 def own_file(path: Path, template: str, setup: Setup) -> FileChange:
     """A program of ours that the host loads. Anyone else's file of that name is left alone."""
     before = path.read_bytes() if path.exists() else None
-    if before and _OWN_FILE not in before:
+    if before and OWN_FILE.encode() not in before:
         if setup.remove:
             return FileChange(path, before, before)
         raise BrokenFile(f"{path} was not written by rememo. Move it away and try again.")

@@ -1,16 +1,19 @@
 """What a session is told when it starts, or starts over after compaction."""
 
+from collections.abc import Collection
+
 from rememo import frame
 from rememo.index import catalog
 from rememo.index.catalog import Listed
 from rememo.keys import Key
-from rememo.recall import handoff, labels
-from rememo.recall.packing import Packed, Packer
+from rememo.recall import addon_parts, handoff, labels, orientation
+from rememo.recall.packing import Packed
 from rememo.recall.pins import Pin, pins
+from rememo.recall.repeats import PROJECT_LINE, NewsPacker
 from rememo.recall.search import search
 from rememo.state import sessions
 from rememo.state.sessions import Session
-from rememo.text import headline
+from rememo.text import headline, sentences
 from rememo.workspace import Workspace
 
 _STANDING = "## The user's standing instructions"
@@ -22,6 +25,14 @@ _EARLIER = "### Earlier work here, by another session; the user may want somethi
 _SESSIONS = "### Other sessions"
 _TOPIC = "### On the topic"
 _OPEN = "### Open tasks and decisions"
+_LINKED = "### Linked from the checkpoint"
+_SOURCES = "### From other projects, read-only; they describe those projects, not this one"
+_LAST_WEEK = "### The last week in this folder"
+_OTHER_HOSTS = "### In other agents' own memory, read-only"
+_HEADINGS = [
+    *(_STANDING, _UPKEEP, _REFERENCE, _PINNED, _OWN, _EARLIER, _LINKED, _SESSIONS, _TOPIC),
+    *(addon_parts.HEADING, _OPEN, _SOURCES, _LAST_WEEK, _OTHER_HOSTS),
+]
 _RULES = (
     "Remember corrections and confirmed approaches, with why and how to apply them; use absolute "
     "dates. Skip what code, git or AGENTS.md show, passing task state, and logs. Search first, and "
@@ -33,21 +44,13 @@ _LISTED = 60  # notes of each scope, at most
 
 
 class Brief:
-    def __init__(self, workspace: Workspace, budget: int | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, budget: int | None = None, *, held: Collection[str] = ()
+    ) -> None:
+        """`held` is what the session's context window has already been sent."""
         self._workspace = workspace
         self._budget = workspace.settings.number("brief.budget") if budget is None else budget
-        headings = [
-            _STANDING,
-            _UPKEEP,
-            _REFERENCE,
-            _PINNED,
-            _OWN,
-            _EARLIER,
-            _SESSIONS,
-            _TOPIC,
-            _OPEN,
-        ]
-        self._packer = Packer(self._budget, headings, footer_room=_FOOTER_ROOM)
+        self._packer = NewsPacker(self._budget, _HEADINGS, _FOOTER_ROOM, held)
         self._pins = pins(workspace)
         self._left_out: list[str] = []
         self._omitted = 0
@@ -55,7 +58,7 @@ class Brief:
 
     def for_session(self, session: Session | None, source: str, topic: str = "") -> Packed:
         """In the order of each part's claim on the budget."""
-        if not self._packer.add_line(_REFERENCE, f"Project: {frame.quoted(self._workspace.name)}"):
+        if not self._packer.add_line(_REFERENCE, PROJECT_LINE + frame.quoted(self._workspace.name)):
             return Packed()
         offer = handoff.offer(self._workspace, session, source)
         if offer.full:
@@ -64,11 +67,19 @@ class Brief:
         self._add_pins(self._pins)
         if self._workspace.mode == "on":
             self._packer.add_line(_UPKEEP, _RULES)
+        self._left_out += addon_parts.add(self._workspace, session, self._packer, _UPKEEP)
         for ancestor in offer.ancestors:
             self._add_ancestor(ancestor)
         self._add_lines(_SESSIONS, offer.others[:8], len(offer.others))
         self._add_topic(topic)
-        self._add_open_items()
+        for note in orientation.linked(self._workspace, offer.full) if offer.full else ():
+            self._add_text(_LINKED, note.key, labels.label(self._workspace, note), self._body(note))
+        self._add_lines(_OPEN, orientation.open_items(self._workspace), 0)
+        self._add_sources()
+        if not self._workspace.checkout:
+            self._add_lines(_LAST_WEEK, orientation.last_week(self._workspace), 0)
+        elsewhere = orientation.in_other_hosts(self._workspace)
+        self._add_lines(_OTHER_HOSTS, elsewhere[:8], len(elsewhere))
         self._add_indexes()
         return self._finish()
 
@@ -84,7 +95,7 @@ class Brief:
 
     def pins_left_out(self) -> list[str]:
         """The pinned notes that even an otherwise empty brief has no room for."""
-        self._packer.add_line(_REFERENCE, f"Project: {self._workspace.name}")
+        self._packer.add_line(_REFERENCE, PROJECT_LINE + self._workspace.name)
         self._add_pins(self._pins)
         return self._left_out
 
@@ -121,16 +132,31 @@ class Brief:
     def _add_topic(self, topic: str) -> None:
         for doc, _ in search(self._workspace, topic, 5) if topic else ():
             note = catalog.find(self._workspace.index, doc.key)
-            if doc.key not in self._packer.keys and not (note and note.type == "checkpoint"):
+            is_known = orientation.is_own_memory(self._workspace, doc.key)
+            if not is_known and not (note and note.type == "checkpoint"):
                 label = f"{doc.key} · {doc.time[:10]} · {doc.role or doc.kind}"
                 label = labels.label(self._workspace, note) if note else label
-                text = doc.text if len(doc.text) <= 800 else headline(doc.text, 200)
-                self._omitted += not self._packer.add(_TOPIC, doc.key, label, text)
+                self._add_text(_TOPIC, doc.key, label, doc.text)
 
-    def _add_open_items(self) -> None:
-        where = f"""type IN ('task', 'decision') AND rank < {catalog.UNLISTED} AND {catalog.CURRENT}
-            AND (status = 'open' OR type = 'task' AND status = 'active') ORDER BY date DESC"""
-        self._add_lines(_OPEN, catalog.select(self._workspace.index, where, limit=12), 0)
+    def _add_text(self, heading: str, key: str, label: str, text: str) -> None:
+        if key not in self._packer.keys:
+            note = catalog.find(self._workspace.index, key)
+            is_whole = len(text) <= 800
+            sent = [labels.token(note)] if note and is_whole else []
+            text = text if is_whole else headline(text, 200)
+            self._omitted += not self._packer.add(heading, key, label, text, *sent)
+
+    def _add_sources(self) -> None:
+        for name, notes in orientation.from_sources(self._workspace):
+            if notes is None:
+                problem = frame.item(f"project {name}", "Not readable. See `rememo doctor`.")
+                self._packer.add_line(_SOURCES, problem)
+            for note in notes or ():
+                label = (
+                    f"project {name} · {note.path} · {note.date[:10]} · {note.status} {note.type}"
+                )
+                line = ": ".join(filter(None, [note.name, note.summary]))
+                self._omitted += not self._packer.add_line(_SOURCES, frame.item(label, line))
 
     def _add_indexes(self) -> None:
         roots = [root for root in self._workspace.roots if not root.mount]
@@ -147,11 +173,13 @@ class Brief:
         """A line each. `total` counts these notes and any beyond them."""
         shown = 0
         for note in notes:
-            about = " · ".join(note.fields.get(name, "") for name in ("host", "branch"))
-            source = about.strip(" ·") if note.type == "checkpoint" else note.origin or "file"
-            label = f"{note.key} · {note.date[:10]} · {source}"
+            is_checkpoint = note.type == "checkpoint"
+            source = handoff.whereabouts(self._workspace, note) if is_checkpoint else note.origin
+            label = f"{note.key} · {note.date[:10]} · {source or 'file'}"
             # A titled note is only pointed to; recall brings its text when it matters.
             hint = note.fields.get("description") if note.name else note.summary
+            if is_checkpoint and hint:  # What it is about, without that session's constraints.
+                hint = next(iter(sentences(hint)), "")
             line = headline(": ".join(filter(None, [note.name, hint])), 140)
             fits = self._packer.room(heading, label) - len(line) >= reserve
             shown += note.key in self._packer.keys or (

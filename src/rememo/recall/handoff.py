@@ -1,6 +1,7 @@
 """Which checkpoints a session is offered, and how one is shortened to fit."""
 
 import re
+from pathlib import PurePath
 from typing import NamedTuple
 
 from rememo import blocks, clock
@@ -9,6 +10,7 @@ from rememo.index import catalog
 from rememo.index.catalog import Listed
 from rememo.keys import CHECKPOINTS, Key
 from rememo.recall.excerpts import choose
+from rememo.state import sessions
 from rememo.state.conversations import Conversation
 from rememo.state.sessions import Session
 from rememo.text import digest, slug
@@ -16,6 +18,7 @@ from rememo.workspace import Workspace
 
 _ESSENTIAL = ("objective", "constraints", "next action", "unfinished", "latest request", "focus")
 _MOST_ANCESTORS = 5
+_LIVE_DAYS = 1 / 24  # since its last event, for a session that has not said that it ended
 
 
 class Offer(NamedTuple):
@@ -35,10 +38,12 @@ def offer(workspace: Workspace, session: Session | None, source: str) -> Offer:
     where = "type = 'checkpoint' AND date >= ? AND scope = 'project' AND status != 'retired'"
     recent = catalog.select(workspace.index, f"{where} ORDER BY date DESC", [since], limit=100)
     own = _own(workspace, session) if session else None
+    seen = sessions.recent(workspace.state, workspace.project.id, clock.days_ago(_LIVE_DAYS))
+    live = {(other.host, other.id) for other in seen if not other.ended}
     heads = [
         checkpoint
         for checkpoint in recent
-        if not any(_takes_over(later, checkpoint) for later in recent)
+        if not any(_takes_over(later, checkpoint, live) for later in recent)
         and not (session and checkpoint.fields.get("session") == session.id)
     ]
     here = [checkpoint for checkpoint in heads if _is_here(workspace, checkpoint)]
@@ -86,6 +91,14 @@ def moved_since(workspace: Workspace, checkpoint: Listed) -> str:
     return workspace.redact(" ".join(changes))
 
 
+def whereabouts(workspace: Workspace, checkpoint: Listed) -> str:
+    """Its host and branch, and its folder if that is not this one."""
+    fields = checkpoint.fields
+    folder = fields.get("worktree", "")
+    elsewhere = f"in {PurePath(folder).name}" if folder not in ("", str(workspace.worktree)) else ""
+    return " · ".join(filter(None, [fields.get("host"), fields.get("branch"), elsewhere]))
+
+
 def _edited_since(workspace: Workspace, checkpoint: Listed) -> list[str]:
     edited = []
     for path in checkpoint.fields.get("files", []):
@@ -103,10 +116,15 @@ def _own(workspace: Workspace, session: Session) -> Listed | None:
     return catalog.find(workspace.index, str(key))
 
 
-def _takes_over(later: Listed, earlier: Listed) -> bool:
-    """A session that went on working after it was continued is a line of work again."""
+def _takes_over(later: Listed, earlier: Listed, live: set[tuple[str, str]]) -> bool:
+    """A session that went on working after it was continued is a line of work again.
+
+    So are two that are open in one host. One left open for another host was handed over.
+    """
     if later.fields.get("continues") == earlier.key:
-        return bool(later.fields.get("started", later.date) >= earlier.date)
+        pair = [(c.fields.get("host", ""), c.fields.get("session", "")) for c in (later, earlier)]
+        are_parallel = pair[0][0] == pair[1][0] and live.issuperset(pair)
+        return not are_parallel and later.fields.get("started", later.date) >= earlier.date
     return earlier.key in later.fields.get("siblings", ()) and later.date >= earlier.date
 
 

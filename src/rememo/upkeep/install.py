@@ -4,7 +4,7 @@ import difflib
 import sys
 
 from rememo import disk, hosts
-from rememo.hosts.base import FileChange, Setup
+from rememo.hosts.base import FileChange, Host, Setup
 from rememo.privacy import redact
 from rememo.records import ChangedFile, Installed
 from rememo.text import decode
@@ -16,14 +16,34 @@ def set_up(
 ) -> Installed:
     """Every file is checked before any is written."""
     host = hosts.get(host_name)
-    planned = host.changes(Setup(launcher(), workspace.worktree if project else None, remove))
-    changes = [change for change in planned if change.before != change.after]
+    setup = Setup(launcher(), workspace.worktree if project else None, remove)
+    changes = [change for change in host.changes(setup) if change.before != change.after]
+    advice = host.advice(setup)
+    if (
+        not remove
+        and has_two_places(host, workspace)
+        and host.has_hooks(None if project else workspace.worktree)
+    ):
+        advice.append(twice_installed(host.name))
     for change in () if dry_run else changes:
         if change.after is None:
             disk.delete(change.path)
         else:  # Through a link, as dotfile managers keep these files.
             disk.save(change.path.resolve(), change.after, private=not project)
-    return Installed(host.name, tuple(ChangedFile(str(c.path), _diff(c)) for c in changes), dry_run)
+    changed = tuple(ChangedFile(str(change.path), _diff(change)) for change in changes)
+    return Installed(host.name, changed, dry_run, tuple(advice))
+
+
+def has_two_places(host: Host, workspace: Workspace) -> bool:
+    """In the home folder, the project's settings are the user's."""
+    return host.hooks_file(None) != host.hooks_file(workspace.worktree)
+
+
+def twice_installed(host: str) -> str:
+    return (
+        "It is installed both for the user and for this project, so hooks may run twice. "
+        f"Run `rememo uninstall {host} --project`."
+    )
 
 
 def launcher() -> list[str]:

@@ -1,6 +1,6 @@
 """Drives Tau."""
 
-from rig.hosts.driver import DUMMY_KEY, Driver
+from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
 from rig.steps import call, say
 
 # Tau keeps the last 20,000 tokens as they are, and compacts only what came before them.
@@ -49,4 +49,4 @@ class Tau(Driver):
         return [call("edit", {"path": str(path), "edits": [{"oldText": old, "newText": new}]})]
 
     def memory_tool(self, tool, /, **arguments):
-        return call(tool, arguments)
+        return call(f"{MCP_SERVER}_{tool}", arguments)

@@ -1,0 +1,28 @@
+"""Each turn's end, compaction, and the session's end."""
+
+from rememo import background, refresh
+from rememo.capture import checkpoint
+from rememo.capture import session as capture
+from rememo.events import Event
+from rememo.state.sessions import Session
+from rememo.workspace import Workspace
+
+_TRIGGERS = {
+    "turn_end": "checkpoint.turn_end",
+    "compact": "checkpoint.compaction",
+    "end": "checkpoint.session_end",
+}
+
+
+def save(workspace: Workspace, session: Session, event: Event) -> str:
+    """The key of the checkpoint, if one was written."""
+    # A session may end without ever having had a transcript.
+    if event.moment != "end" or capture.is_behind(workspace, session):
+        capture.read(workspace, session, capture.SECONDS_IN_A_HOOK)
+    written = None
+    if workspace.settings.flag(_TRIGGERS[event.moment]):
+        focus = event.text if event.moment == "compact" else ""
+        written = checkpoint.save(workspace, session, focus=focus)
+    refresh.briefly(workspace, every_file=False)
+    background.after(workspace, session, event.moment)
+    return str(written.key) if written and written.changed else ""
