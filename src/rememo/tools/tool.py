@@ -1,12 +1,16 @@
 """A tool: a plain function, its JSON schema, and the conversion of a model's arguments."""
 
 import inspect
+import json
+import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from rememo.errors import BadInput
 from rememo.memory import Memory
+from rememo.text import encodable
 
 _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
@@ -42,24 +46,26 @@ class Tool:
             raise BadInput(
                 f"Unknown argument {min(unknown)}. {self.name} takes: {', '.join(parameters)}."
             )
+        # Some models fill every optional argument, with "" where they have nothing to say.
+        given = {n: v for n, v in given.items() if v != "" or parameters[n].annotation is str}
         if missing := [name for name in self.schema["required"] if name not in given]:
             raise BadInput(f"{self.name} needs the argument {missing[0]}.")
-        return self.function(memory, **{n: _converted(parameters[n], v) for n, v in given.items()})
+        values = {name: _converted(parameters[name], value) for name, value in given.items()}
+        return encodable(self.function(memory, **values))
 
     def _parameters(self) -> dict[str, inspect.Parameter]:
         return dict(list(inspect.signature(self.function, eval_str=True).parameters.items())[1:])
 
 
 def _converted(parameter: inspect.Parameter, value: object) -> object:
-    """Models send "4" for 4 and "false" for false. Text is never parsed."""
-    kind, word = parameter.annotation, str(value).strip().lower()
-    try:
+    """Models send "4" for 4, "false" for false, and a list for its JSON. Text is never parsed."""
+    text = encodable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    kind = parameter.annotation
+    if kind is str:
+        return text
+    with suppress(KeyError, ValueError):
         if kind is bool:
-            return {"true": True, "1": True, "false": False, "0": False, "": False}[word]
-        if kind is not str:
-            return kind(float(word))
-        if not isinstance(value, list | dict):
-            return str(value)
-    except (KeyError, ValueError, OverflowError):
-        pass
+            return {"true": True, "1": True, "false": False, "0": False}[text.strip().lower()]
+        if math.isfinite(number := float(text)) and (kind is float or number.is_integer()):
+            return kind(text if text.isdecimal() else number)
     raise BadInput(f"The argument {parameter.name} must be of type {_JSON_TYPES[kind]}.")

@@ -1,0 +1,44 @@
+"""A real `rememo mcp` process, driven by the SDK's client from synchronous tests."""
+
+import os
+from contextlib import contextmanager
+
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+from support.user import REMEMO
+
+
+class Connection:
+    def __init__(self, portal, client):
+        self._portal, self.client = portal, client
+
+    def listing(self):
+        return self._portal.call(self.client.list_tools)
+
+    def names(self):
+        return [tool.name for tool in self.listing().tools]
+
+    def call(self, tool, /, **arguments):
+        return self._text(tool, arguments, is_error=False)
+
+    def refusal(self, tool, /, **arguments):
+        return self._text(tool, arguments, is_error=True)
+
+    def _text(self, tool, arguments, is_error):
+        result = self._portal.call(self.client.call_tool, tool, arguments)
+        (content,) = result.content
+        assert result.is_error == is_error, content.text
+        return content.text
+
+
+@contextmanager
+def connect(folder, **variables):
+    server = StdioServerParameters(
+        command=REMEMO[0], args=[*REMEMO[1:], "mcp"], cwd=folder, env=os.environ | variables
+    )
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server, cache=None)) as client,
+    ):
+        yield Connection(portal, client)
