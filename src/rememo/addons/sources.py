@@ -8,7 +8,7 @@ from rememo import disk
 from rememo.home import Home
 
 ENTRY_POINTS = "rememo"
-BUNDLED = {"agents": "rememo.agents.addon"}  # off until enabled
+BUNDLED = {"agents": "rememo.bundled.agents"}  # off until enabled
 
 
 class Source(NamedTuple):

@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -37,31 +38,52 @@ _MODULES = {
     for module, names in modules.items()
     for name in names.split()
 }
+_SWITCHED_OFF = {"agent": "Background agents are off. Run `rememo addons enable agents`."}
 
 
 class _Commands(click.Group):
+    """Add-ons are looked at only for a name that is not rememo's own."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        from rememo.cli.addons import given_names
+
+        return [*_MODULES, *given_names()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
-            return None
+            from rememo.cli.addons import given, given_names
+
+            return given(cmd_name) if cmd_name in given_names() else None
         defined = vars(import_module(f"rememo.cli.{_MODULES[cmd_name]}")).values()
         return next(
             (c for c in defined if isinstance(c, click.Command) and c.name == cmd_name), None
         )
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand:
+            hint = _SWITCHED_OFF.get(args[0])
+            message = f"No such command {args[0]!r}. {hint}" if hint else None
+            others = None if hint else self.list_commands(ctx)
+            raise click.NoSuchCommand(args[0], message, others, ctx) from None
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, modules in SECTIONS.items():
-            commands = (self.get_command(ctx, name) for name in " ".join(modules.values()).split())
-            with formatter.section(heading):
-                formatter.write_dl(
-                    [
-                        (f"{c.name:10}", c.get_short_help_str(66))
-                        for c in commands
-                        if c and not c.hidden
-                    ]
-                )
+        sections = {h: " ".join(modules.values()).split() for h, modules in SECTIONS.items()}
+        sections["From add-ons"] = self.list_commands(ctx)[len(_MODULES) :]
+        for heading, names in sections.items():
+            commands = filter(None, (self._if_it_loads(ctx, name) for name in names))
+            rows = [(f"{c.name:10}", c.get_short_help_str(66)) for c in commands if not c.hidden]
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+    def _if_it_loads(self, ctx: click.Context, name: str) -> click.Command | None:
+        with suppress(RememoError):
+            return self.get_command(ctx, name)
+        return None
 
 
 @click.group("rememo", cls=_Commands)

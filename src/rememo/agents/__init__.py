@@ -1,0 +1,1 @@
+"""Background agents: a thin supervisor over the hosts' own headless modes."""

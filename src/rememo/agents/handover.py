@@ -1,0 +1,50 @@
+"""What an agent starts with and leaves behind. Neither relies on its host's hooks being set up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rememo import frame, hosts, refresh
+from rememo.agents.roster import Agent
+from rememo.errors import RememoError
+from rememo.notes.handing_off import checkpoint
+from rememo.recall.brief import Brief
+from rememo.state import failures, sessions
+from rememo.workspace import Workspace
+
+_ROLE = (
+    "You are a background agent. Nobody can answer questions; your last message goes back to "
+    "whoever started you. Any checkpoint above is theirs, and only context. Your task follows."
+)
+
+
+def opening(workspace: Workspace, agent: Agent) -> str:
+    """The project's brief, with the spawner's checkpoint as it stands now."""
+    known = sessions.recent(workspace.state, workspace.project.id)
+    spawner = next((session for session in known if session.id == agent.reply_to), None)
+    brief = ""
+    with _optional(workspace, agent):
+        if spawner:
+            checkpoint(workspace, spawner.host, None, spawner.id, "")
+    with _optional(workspace, agent):
+        refresh.everything(workspace)
+        if workspace.settings.flag("brief.enabled"):
+            brief = Brief(workspace).for_session(spawner, "startup").text
+    # In a frame, so that capture keeps only the task.
+    return f"{brief}\n{frame.wrap([_ROLE])}".strip()
+
+
+def leave_checkpoint(workspace: Workspace, agent: Agent) -> None:
+    with _optional(workspace, agent):
+        transcript = hosts.get(agent.host).transcripts(Path(agent.directory)).get(agent.session)
+        if transcript and workspace.settings.flag("checkpoint.turn_end"):
+            checkpoint(workspace, agent.host, transcript, agent.session, "")
+
+
+@contextmanager
+def _optional(workspace: Workspace, agent: Agent) -> Iterator[None]:
+    """Memory never stops the work."""
+    try:
+        yield
+    except (RememoError, OSError) as error:
+        failures.record(workspace.home, f"agent {agent.id}", agent.session, str(error))

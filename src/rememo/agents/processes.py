@@ -1,0 +1,64 @@
+"""Tells our processes from others that happen to have their pids, and ends only ours."""
+
+import os
+import time
+from contextlib import suppress
+
+import psutil
+
+MARKER = "REMEMO_AGENT"  # holds the agent's id, in its host and all that the host starts
+_GRACE_SECONDS = 3
+
+
+def birth(pid: int) -> float:
+    """With the pid, a process's identity. Linux's is from boot, which no clock change moves."""
+    return round(psutil.Process(pid).create_time() - (psutil.boot_time() if psutil.LINUX else 0), 2)
+
+
+def living(pid: int, born: float) -> psutil.Process | None:
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if pid and abs(birth(pid) - born) < 0.015 and _is_alive(process):
+            return process
+    return None
+
+
+def enclosing_agent() -> str:
+    """The agent that this process works for. Codex hides variables from its MCP servers."""
+    ancestors: list[psutil.Process] = []
+    with suppress(psutil.Error):
+        ancestors = psutil.Process().parents()
+    return os.environ.get(MARKER) or next(filter(None, map(_marker_of, ancestors)), "")
+
+
+def end(agent_id: str, supervisor: psutil.Process | None) -> None:
+    """The supervisor, its descendants, and those that have detached but carry the marker."""
+    for signal in (psutil.Process.terminate, psutil.Process.kill):
+        ours = _family(agent_id, supervisor)
+        for process in ours:
+            with suppress(psutil.Error):  # psutil checks once more that the pid was not reused.
+                signal(process)
+        give_up = time.monotonic() + _GRACE_SECONDS
+        while any(map(_is_alive, ours)) and time.monotonic() < give_up:
+            time.sleep(0.02)
+
+
+def _family(agent_id: str, supervisor: psutil.Process | None) -> list[psutil.Process]:
+    marked = [process for process in psutil.process_iter() if _marker_of(process) == agent_id]
+    family = [supervisor, *marked] if supervisor else marked
+    for process in list(family):
+        with suppress(psutil.Error):
+            family += process.children(recursive=True)
+    return [process for process in dict.fromkeys(family) if process.pid != os.getpid()]
+
+
+def _marker_of(process: psutil.Process) -> str:
+    with suppress(psutil.Error, OSError):
+        return process.environ().get(MARKER, "")
+    return ""
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -1,0 +1,1 @@
+"""Add-ons that ship with rememo. Each is off until it is enabled."""

@@ -1,0 +1,14 @@
+"""The environment for a host that rememo starts."""
+
+import os
+
+# What the calling host says about its own session, which would be taken for the new one's.
+_OF_THE_SESSION = (
+    *("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR"),
+    *("CODEX_THREAD_ID", "CODEX_SESSION_ID", "GEMINI_CLI", "GEMINI_SESSION_ID"),
+    *("GEMINI_PROJECT_DIR", "OPENCODE", "OPENCODE_SESSION_ID", "REMEMO_TAU_SESSION"),
+)
+
+
+def without_session() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _OF_THE_SESSION}
