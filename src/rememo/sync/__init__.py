@@ -1,0 +1,1 @@
+"""Memory across machines and teams, on git."""

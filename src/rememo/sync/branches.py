@@ -1,0 +1,93 @@
+"""Each scope has its own branch on a remote, and the name says which project it holds.
+
+So a project is recognised from the list of names, without fetching any other project's notes.
+"""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from rememo.errors import BadInput, BrokenFile
+from rememo.project.resolver import normalise_origin
+from rememo.store import remotes
+from rememo.sync.scope import Scope
+from rememo.text import digest, slug
+
+PREFIX = "rememo/"
+_SUFFIX = "/notes"  # So that no branch's name is the start of another's, which fetch relies on.
+PERSONAL = f"{PREFIX}personal{_SUFFIX}"
+_UNKNOWN = "x"
+_PROJECT = re.compile(rf"{PREFIX}([a-z0-9-]+)\.([0-9a-f]+|x)\.([0-9a-f]+|x)(?:\.\w+)?{_SUFFIX}")
+
+
+class _Identity(NamedTuple):
+    name: str
+    origin: str  # a digest of the origin's URL
+    root: str  # of the first commit
+
+    @property
+    def is_blank(self) -> bool:
+        return self.origin == self.root == _UNKNOWN
+
+
+def choose(scope: Scope, url: str, listed: list[str]) -> tuple[str, list[str]]:
+    """The branch to use among those listed, or a new one; and what the user should know."""
+    if scope.name == "personal":
+        return PERSONAL, []
+    ours, taken = _identity(scope), _used_by_other_projects(scope, url)
+    projects = {b: _Identity(*m.groups()) for b in sorted(listed) if (m := _PROJECT.fullmatch(b))}
+    free = {branch: theirs for branch, theirs in projects.items() if branch not in taken}
+    likeness = {b: _likeness(ours, theirs, alone=len(projects) == 1) for b, theirs in free.items()}
+    best = [branch for branch, score in likeness.items() if score == max(likeness.values()) > 0]
+    if len(best) == 1:
+        return best[0], []
+    new = PREFIX + ".".join(ours) + _SUFFIX
+    if new in projects or new in taken:
+        new = PREFIX + ".".join([*ours, scope.workspace.project.id]) + _SUFFIX
+    others = ", ".join(branch for branch in free if branch != new)
+    hint = (
+        f"The remote also holds {others}, which this project was not taken to be. "
+        "If it is one of them, join it with `rememo sync --branch NAME`."
+    )
+    return new, [hint] if others else []
+
+
+def checked(scope: Scope, branch: str, listed: list[str]) -> str:
+    """A branch that the user named."""
+    fitting = [b for b in listed if scope.name == "project" and _PROJECT.fullmatch(b)]
+    if branch in fitting:
+        return branch
+    raise BadInput(
+        f"The remote has no branch {branch!r} that {scope.name} notes can join. "
+        f"It has: {', '.join(fitting) or 'none'}."
+    )
+
+
+def _likeness(ours: _Identity, theirs: _Identity, *, alone: bool) -> int:
+    """The strongest evidence that both have decides. 0 means another project."""
+    same_name = ours.name == theirs.name
+    if _UNKNOWN not in (ours.origin, theirs.origin):
+        return 6 + same_name if ours.origin == theirs.origin else 0
+    if _UNKNOWN not in (ours.root, theirs.root):
+        return 4 + same_name if ours.root == theirs.root else 0
+    return 2 if same_name else int(alone and ours.is_blank and theirs.is_blank)
+
+
+def _identity(scope: Scope) -> _Identity:
+    workspace = scope.workspace
+    places = [p for p in workspace.registry.places.values() if p.project == workspace.project.id]
+    origin = next((digest(place.origin, 10) for place in places if place.origin), _UNKNOWN)
+    root = next((place.root_commit[:10] for place in places if place.root_commit), _UNKNOWN)
+    name = workspace.redact(workspace.name)
+    return _Identity(slug(name, 30) or digest(name, 6), origin, root)
+
+
+def _used_by_other_projects(scope: Scope, url: str) -> set[str]:
+    taken = set()
+    for project in scope.workspace.registry.projects.values():
+        with suppress(BrokenFile):
+            folder = scope.workspace.home.projects / project.folder
+            remote = remotes.load(folder) if folder != scope.folder else None
+            if remote and normalise_origin(remote.url) == normalise_origin(url):
+                taken.add(remote.branch)
+    return taken

@@ -1,0 +1,50 @@
+"""A clash is flagged by an ordinary note, so that it is searchable, travels, and ends by `forget`.
+
+Its name comes from its content: a merge that is repeated after a kill writes the same note.
+"""
+
+from rememo import clock
+from rememo.errors import TooLarge
+from rememo.keys import Key
+from rememo.note import MAX_BYTES, Note
+from rememo.sync.attention import CLASHES
+from rememo.text import digest, slug
+
+# The copy must not pass for the original: no second pin, slot, checkpoint or retirement.
+_NOT_COPIED = ("id", "type", "status", "pinned", "read_only", "supersedes", "supersedes_ids")
+
+Flag = tuple[Key, bytes]
+
+
+def other_version(key: Key, content: bytes) -> Flag:
+    note = Note.parse(content)
+    displaced = {name: note.fields.get(name) for name in (*_NOT_COPIED, "description")}
+    fields = {
+        **dict.fromkeys(displaced),
+        "description": f"Two machines changed {key}; this is the version that was set aside.",
+        "set_aside": {name: value for name, value in displaced.items() if value},
+    }
+    try:
+        copy = note.with_fields(fields).to_bytes()
+    except TooLarge:
+        copy = content
+    return _named(key, content), copy if len(copy) <= MAX_BYTES else content
+
+
+def joined(key: Key, content: bytes) -> Flag:
+    return _remark(key, content, "was written on two machines, and now holds both texts.")
+
+
+def revived(key: Key, content: bytes) -> Flag:
+    return _remark(
+        key, content, "was forgotten on one machine but changed on another, so it stays."
+    )
+
+
+def _remark(key: Key, content: bytes, what: str) -> Flag:
+    fields = {"description": f"{key} {what}", "origin": "extracted", "created": clock.now()}
+    return _named(key, content), Note(f"{key} {what}").with_fields(fields).to_bytes()
+
+
+def _named(key: Key, content: bytes) -> Key:
+    return Key(key.scope, f"{CLASHES}{slug(key.name) or 'note'}-{digest(content, 8)}")

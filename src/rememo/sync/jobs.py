@@ -1,0 +1,39 @@
+"""Commits and syncs as background jobs. Every change imports this, so the work is imported late."""
+
+from rememo import background
+from rememo.errors import Unavailable
+from rememo.state import marks
+from rememo.store import remotes
+from rememo.sync.scope import COMMITTED, Scope, scopes
+from rememo.workspace import Workspace
+
+
+def request_commit(workspace: Workspace) -> None:
+    state = workspace.state
+    for scope in (scope for scope in scopes(workspace) if scope.is_versioned):
+        if marks.get(state, scope.mark(COMMITTED)) is None:  # History begins with this change.
+            latest = state.value("SELECT max(id) FROM audit") or 1
+            marks.put(state, scope.mark(COMMITTED), latest - 1)
+        background.request(workspace, "commit")
+
+
+def commit(workspace: Workspace) -> str:
+    from rememo.sync.committing import commit_changes
+
+    versioned = [s for s in scopes(workspace) if s.is_versioned and workspace.mode == "on"]
+    return " ".join(commit_changes(scope)[:12] for scope in versioned)
+
+
+def sync(workspace: Workspace) -> str:
+    wanted = workspace.mode == "on" and workspace.settings.flag("sync.automatic")
+    return "; ".join(_sync(s) for s in scopes(workspace) if wanted and remotes.is_set(s.folder))
+
+
+def _sync(scope: Scope) -> str:
+    from rememo.sync.exchange import exchange
+
+    try:
+        result = exchange(scope)
+    except Unavailable:  # Being offline is normal: `status` says so, and the next session retries.
+        return f"{scope.name}: not reached"
+    return f"{scope.name}: {result.sent} sent, {result.received} received"

@@ -1,0 +1,75 @@
+"""A three-way merge of lines that keeps what either side added.
+
+Git's own calls two appends a conflict, and its union mode hides real ones.
+"""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+
+class _Edit(NamedTuple):
+    """One run of changed lines, by their numbers in the base."""
+
+    replaced: dict[int, str | None]  # None: deleted
+    position: int  # of the base line that the added lines stand before
+    added: list[str]
+
+
+def merge(base: str, kept: str, other: str) -> tuple[str, bool]:
+    """The text, and whether edits of `other` were left out because they clash with `kept`."""
+    lines = _split(base)
+    first, second = _edits(lines, _split(kept)), _edits(lines, _split(other))
+    replaced = {number: line for edit in first for number, line in edit.replaced.items()}
+    added = {edit.position: edit.added for edit in first}
+    fitting = [edit for edit in second if not _clashes(edit, replaced)]
+    for edit in fitting:
+        for number, line in edit.replaced.items():
+            if replaced.get(number) is None:  # A new wording outlives a deletion.
+                replaced[number] = line
+        added[edit.position] = _union(added.get(edit.position, []), edit.added)
+    merged: list[str | None] = []
+    for number, line in enumerate([*lines, None]):
+        merged += [*added.get(number, ()), replaced.get(number, line)]
+    return "\n".join(line for line in merged if line is not None), len(fitting) < len(second)
+
+
+def _clashes(edit: _Edit, replaced: dict[int, str | None]) -> bool:
+    return any(
+        line is not None and replaced.get(number) not in (None, line)
+        for number, line in edit.replaced.items()
+    )
+
+
+def _edits(base: list[str], side: list[str]) -> list[_Edit]:
+    edits = []
+    for tag, start, end, first, last in SequenceMatcher(None, base, side).get_opcodes():
+        if tag != "equal":
+            new: list[str | None] = [*side[first:last], *[None] * (end - start)]
+            replaced = dict(zip(range(start, end), new, strict=False))
+            edits.append(_Edit(replaced, end, side[first:last][end - start :]))
+    return edits
+
+
+def _union(first: list[str], second: list[str]) -> list[str]:
+    """Each side's lines stay together. Only a block that the other holds whole is not repeated."""
+    if _holds(first, second):
+        return first
+    if _holds(second, first):
+        return second
+    shared = next(i for i, pair in enumerate(zip(first, second, strict=False)) if len({*pair}) > 1)
+    while shared and not _is_prose(first[shared - 1]):  # Two code blocks need two fences.
+        shared -= 1
+    return first + second[shared:]
+
+
+def _holds(whole: list[str], part: list[str]) -> bool:
+    rest = iter(whole)
+    return all(line in rest for line in part)
+
+
+def _is_prose(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith(("```", "~~~"))
+
+
+def _split(text: str) -> list[str]:
+    return text.split("\n") if text else []

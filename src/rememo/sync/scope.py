@@ -1,0 +1,38 @@
+"""A folder of notes that can be versioned and synced: a project's, or the personal one."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from rememo.keys import Key
+from rememo.workspace import Workspace
+
+COMMITTED = "committed"  # the mark that holds the id of the last audit entry in git
+
+
+class Scope(NamedTuple):
+    workspace: Workspace
+    name: str  # project or personal
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.home.personal if self.name == "personal" else self.workspace.folder
+
+    @property
+    def is_versioned(self) -> bool:
+        setting = "sync.versioned_personal" if self.name == "personal" else "sync.versioned"
+        return self.workspace.settings.flag(setting)
+
+    @property
+    def command(self) -> str:
+        return "rememo sync --personal" if self.name == "personal" else "rememo sync"
+
+    def key(self, path: str) -> Key:
+        return Key(self.name, path.removesuffix(".md"))
+
+    def mark(self, subject: str) -> str:
+        """The name under which the state remembers something about this scope."""
+        return f"{subject} {self.workspace.journal.owner(self.key(''))}"
+
+
+def scopes(workspace: Workspace) -> list[Scope]:
+    return [Scope(workspace, "project"), Scope(workspace, "personal")]

@@ -1,0 +1,102 @@
+"""share and trust: notes that are committed with the code."""
+
+from contextlib import closing
+
+from rememo import refresh
+from rememo.errors import AlreadyExists, BadInput, NotFound, ReadOnly
+from rememo.git import git
+from rememo.index import catalog
+from rememo.keys import CHECKPOINTS, TODOS, Key
+from rememo.note import Note
+from rememo.notes.finishing import finish, update_overviews
+from rememo.records import Saved, Trust
+from rememo.roots import TEAM_FOLDER
+from rememo.store import slots
+from rememo.store.files import Stored
+from rememo.workspace import Workspace
+
+# These tell of one person's sessions and machine. Git will say where a team note holds.
+_PRIVATE_FIELDS = ("sources", "branch", "commit", "worktree", "machine", "session", "unreviewed")
+
+
+def trust(workspace: Workspace, *, revoke: bool) -> Trust:
+    folder = workspace.worktree / TEAM_FOLDER
+    if not revoke:
+        if workspace.actor.origin != "user":  # A repository's own text could tell an agent to.
+            raise ReadOnly("Only the user can trust a repository, in a terminal of their own.")
+        _check_not_a_link(workspace)
+        if not folder.is_dir() and not _is_in_history(workspace):
+            raise NotFound(f"There is no {folder} to trust. `rememo share KEY` starts one.")
+    _record(workspace, trusted=not revoke)
+    return Trust(str(folder), not revoke)
+
+
+def share(workspace: Workspace, wanted: str) -> Saved:
+    stored = _shareable(workspace, wanted)
+    _check_not_a_link(workspace)
+    if workspace.trust_token not in workspace.registry.trusted:
+        folder = workspace.worktree / TEAM_FOLDER
+        if (folder.exists() and any(folder.iterdir())) or _is_in_history(workspace):
+            raise ReadOnly(
+                f"This repository came with a {TEAM_FOLDER} folder. Read its notes, run "
+                "`rememo trust`, and share again."
+            )
+        _record(workspace, trusted=True)
+    project, home = workspace.project.id, workspace.home
+    with closing(Workspace(workspace.directory, workspace.actor, home=home, project=project)) as w:
+        return _move(w, stored)  # The team's folder is mounted in this one.
+
+
+def _shareable(workspace: Workspace, wanted: str) -> Stored:
+    key = workspace.files.resolve(wanted)
+    if not (stored := workspace.files.load(key)):
+        raise workspace.files.not_found(key)
+    if key.scope == "team":
+        raise AlreadyExists(f"{key} is already shared.")
+    if key.is_mounted or key.path.startswith((CHECKPOINTS, TODOS)):
+        raise BadInput(f"{key} belongs to your own sessions. Remember the fact, and share that.")
+    if stored.note.problem:
+        raise BadInput(f"{key} was not shared: {stored.note.problem}. Fix {stored.path}")
+    slots.check_writable(key, stored.note)
+    return stored
+
+
+def _move(workspace: Workspace, stored: Stored) -> Saved:
+    """Copy, then remove: after a kill in between, sharing again finishes the move."""
+    key = Key("team", stored.key.path)
+    note = stored.note.with_fields(dict.fromkeys(_PRIVATE_FIELDS))
+
+    def edit(old: Note | None) -> Note:
+        if old and old.body != workspace.redact(note.body):
+            raise AlreadyExists(f"{key} already exists. Edit that note, or use another key.")
+        return old or note
+
+    refresh.notes(workspace)
+    with workspace.locked():
+        written = workspace.writer.change(key, edit, "share", origin="user")
+        workspace.writer.remove(stored.key, "share", if_version=stored.version)
+    warnings = [*written.warnings, *update_overviews(workspace, [stored.key.scope])]
+    for _, target in note.links():
+        if not (linked := catalog.link_target(workspace.index, target)) or linked.scope != "team":
+            warnings.append(f"[[{target}]] is not a team note, so teammates cannot follow it.")
+    if git(workspace.worktree, "check-ignore", "--", str(written.path)):
+        warnings.append(f"Git ignores {written.path}, so it will not be committed.")
+    return finish(workspace, written._replace(warnings=tuple(warnings)))
+
+
+def _record(workspace: Workspace, *, trusted: bool) -> None:
+    registry, token = workspace.registry, workspace.trust_token
+    with registry.editing(workspace.patience):
+        others = [other for other in registry.trusted if other != token]
+        registry.trusted = [*others, token] if trusted else others
+
+
+def _is_in_history(workspace: Workspace) -> bool:
+    """On any branch: a checkout would bring those notes in."""
+    return bool(git(workspace.worktree, "rev-list", "--all", "-1", "--", f":(icase){TEAM_FOLDER}"))
+
+
+def _check_not_a_link(workspace: Workspace) -> None:
+    folder = workspace.worktree / TEAM_FOLDER
+    if folder.is_symlink() or folder.is_file():
+        raise BadInput(f"{folder} is a link or a file. Replace it with a real folder.")

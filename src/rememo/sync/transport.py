@@ -1,0 +1,71 @@
+"""Talks to a remote. Whatever git says about it is freed of credentials first."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from rememo.errors import BadInput, Unavailable
+from rememo.project.resolver import normalise_origin
+from rememo.sync.branches import PREFIX
+from rememo.sync.repository import THEIRS, GitFailed, Repository
+from rememo.sync.scope import Scope
+
+_USER = re.compile(r"(?<=://)(\S*)@")
+_QUERY = re.compile(r"\?\S+")
+
+
+class Transport:
+    def __init__(self, scope: Scope, repository: Repository, url: str) -> None:
+        self._scope, self._repository, self.url = scope, repository, url
+
+    def branches(self) -> list[str]:
+        listing = self._run("ls-remote", "--heads", "--", self.url).decode(errors="replace")
+        return re.findall(rf"\trefs/heads/({PREFIX}\S+)$", listing, re.M)
+
+    def fetch(self, branch: str) -> None:
+        """A pattern, unlike a name, may match nothing; pruning then drops what was last seen."""
+        refspec = f"+refs/heads/{branch}*:{THEIRS}*"
+        options = ("--quiet", "--prune", "--no-tags", "--no-recurse-submodules")
+        self._run("fetch", *options, "--no-write-fetch-head", "--", self.url, refspec)
+
+    def push(self, commit: str, branch: str) -> None:
+        options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
+        self._run("push", *options, "--", self.url, f"{commit}:refs/heads/{branch}")
+
+    def _run(self, *args: str) -> bytes:
+        try:
+            return self._repository.run(*args)
+        except GitFailed as error:
+            said = str(error)
+            user = _USER.search(self.url)
+            for secret in user[1].split(":") if user else ():
+                if len(secret) > 3:
+                    said = said.replace(secret, "…").replace(unquote(secret), "…")
+            said = self._scope.workspace.redact(public(said))
+            raise Unavailable(
+                f"Could not sync with {public(self.url)}: {said[:600].rstrip('.')}. Your notes are "
+                f"safe. When git can use the remote without a prompt, run `{self._scope.command}`."
+            ) from None
+
+
+def public(text: str) -> str:
+    """Without the user, password or query of any URL."""
+    return _QUERY.sub("", _USER.sub("", text))
+
+
+def checked_url(scope: Scope, url: str) -> str:
+    """A path is made absolute, since later syncs run elsewhere."""
+    workspace = scope.workspace
+    if url.startswith(("-", "ext::")) or not url.isprintable():
+        raise BadInput("That is not a git remote. Give a URL, host:path, or a folder.")
+    if not re.match(r"[^/\\:]{2,}:", url):
+        url = str((workspace.directory / Path(url).expanduser()).resolve())
+    own = {str(workspace.worktree), str(workspace.repository)}
+    for path, place in workspace.registry.places.items():
+        own |= {path, place.origin} if place.project == workspace.project.id else set()
+    if normalise_origin(url) in set(map(normalise_origin, own)):
+        raise BadInput(
+            "That is the project's own repository, and notes hold your prompts. Give a private "
+            "repository made for them. To put one note beside the code, use `rememo share KEY`."
+        )
+    return url
