@@ -21,6 +21,7 @@ from rememo.note import Note
 from rememo.notes.finishing import update_overviews
 from rememo.state import audit
 from rememo.store import overview
+from rememo.sync.jobs import request_commit
 from rememo.text import slug
 from rememo.upkeep import projects
 from rememo.workspace import Workspace
@@ -48,9 +49,14 @@ def merge(workspace: Workspace, source: str, target: str | None, *, dry_run: boo
             side.check_writable()
             refresh.notes(side)
             update_overviews(side, ["project"])  # Lines that someone added there become notes.
-        with new.locked():
+        with old.locked():
             plan = _Merge(old, new)
-            return plan.report() if dry_run else plan.run()
+            if dry_run:
+                return plan.report()
+            warnings = plan.run()
+        warnings += update_overviews(new, refresh.notes(new))
+        request_commit(new)
+        return plan.report(*warnings)
 
 
 class _Merge:
@@ -96,9 +102,11 @@ class _Merge:
             (*dropped, *warnings),
         )
 
-    def run(self) -> Merged:
+    def run(self) -> list[str]:
+        """Returns warnings. The registry changes last, so the source can be named until then."""
         source, target = self._source, self._target
         pointing = [link for link in links.resolved(source.index) if link.key in self._renamed]
+        warnings = [warning for link in pointing for warning in self._repoint(link)]
         self._move_state()
         for old, new in self._moves.items():
             disk.make_folder((target.folder / new).parent)
@@ -107,11 +115,9 @@ class _Merge:
             disk.delete(source.folder / name)
         with target.registry.editing():
             target.registry.absorb(source.project, target.project)
-        refresh.notes(target)
-        warnings = [warning for link in pointing for warning in self._repoint(link)]
         detail = f"{len(self._moves):,} files from {source.name} ({source.project.id})"
         audit.record(target.state, target.project.id, target.actor, "merge", detail=detail)
-        return self.report(*warnings, *update_overviews(target, ["project"]), *self._clear_source())
+        return [*warnings, *self._clear_source()]
 
     def _free_name(self, name: str, taken: set[str]) -> str:
         stem, suffix = os.path.splitext(name)
@@ -144,24 +150,27 @@ class _Merge:
                    WHERE t.type = 'table' AND c.name = 'project'"""
             ):
                 state.run(f"UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1", ids)
-            state.run("UPDATE OR IGNORE marks SET name = replace(name, ?1, ?2)", ids)
 
     def _repoint(self, link: links.Resolved) -> list[str]:
         """A link to a renamed note would otherwise reach the target's note of that key."""
         new = self._renamed[link.key]
         written = re.compile(rf"\[\[ *{re.escape(link.target)} *(?=[\]|#])")
-        key = Key.parse(self._renamed.get(link.source, link.source))
+        key = Key.parse(link.source)
 
         def edit(old: Note | None) -> Note:
-            note = old or self._target.files.require(key).note
+            note = old or self._source.files.require(key).note
             if link.target in (replaced := note.items("supersedes")):
                 repointed = [new if item == link.target else item for item in replaced]
                 note = note.with_fields({"supersedes": repointed})
             return note.with_body(written.sub(lambda _: f"[[{new}", note.body))
 
-        if key.scope == "project" and f"{key.path}.md" not in self._identical:
+        if (
+            key.scope == "project"
+            and not key.is_mounted
+            and f"{key.path}.md" not in self._identical
+        ):
             try:
-                self._target.writer.change(key, edit, "merge")
+                self._source.writer.change(key, edit, "merge")
             except RememoError as error:
                 return [f"{key} still links to {link.target}, which is now {new}. {error}"]
         return []
@@ -169,6 +178,7 @@ class _Merge:
     def _clear_source(self) -> list[str]:
         folder = self._source.folder
         self._source.index.db.discard()
+        self._source.state.run("DELETE FROM marks WHERE instr(name, ?)", [self._source.project.id])
         overview.path_in(folder).unlink(missing_ok=True)
         for parent, _, _ in os.walk(folder, topdown=False):
             if ".git" not in Path(parent).relative_to(folder).parts:

@@ -9,6 +9,8 @@ from rememo.state.conversations import Conversation
 from rememo.text import fingerprint
 from rememo.workspace import Workspace
 
+_SAME_MOMENT = 10  # seconds between a prompt and its hook
+
 
 class Work(NamedTuple):
     """A checkpoint, or a session that has none."""
@@ -69,23 +71,27 @@ def steps(workspace: Workspace, agent: str, session: str) -> list[Step]:
     conversation = Conversation.find(workspace.state, workspace.project.id, agent, session)
     entries = conversation.entries() if conversation else ()
     prompts = [Step(e.time, "", e.text) for _, e in entries if e.kind == "user" and e.text]
-    unanswered: dict[str, list[Step]] = {}
-    for prompt in prompts:
-        unanswered.setdefault(fingerprint(prompt.prompt)[:6], []).append(prompt)
+    digests = {prompt: fingerprint(prompt.prompt)[:6] for prompt in prompts}
     found = []
     for row in reversed(audit.latest(workspace.state, workspace.project.id, -1, session)):
-        time, host, _, action, keys, prompt_digest, detail, text = row
+        time, host, _, action, keys, digest, detail, text = row
         if host == agent and action in audit.INJECTIONS:
-            asked = _take_nearest(unanswered.get(prompt_digest, []), time)
-            found.append(Step(time, action, asked, text, keys, detail))
-    found += [prompt for same in unanswered.values() for prompt in same]
-    return sorted(found, key=lambda step: step.time)
+            asked = _asked(digests, digest, time) if action == "recall" else None
+            found.append(Step(time, action, asked.prompt if asked else "", text, keys, detail))
+    # Within one second, a brief comes before a prompt.
+    return sorted([*found, *digests], key=lambda step: (step.time, step.action != "brief"))
 
 
-def _take_nearest(prompts: list[Step], time: str) -> str:
-    if not prompts:
-        return ""
-    moment = datetime.fromisoformat(time)
-    nearest = min(prompts, key=lambda prompt: abs(datetime.fromisoformat(prompt.time) - moment))
-    prompts.remove(nearest)
-    return nearest.prompt
+def _asked(digests: dict[Step, str], digest: str, time: str) -> Step | None:
+    """Takes the prompt out of `digests`. One that was redacted is known only by its time."""
+
+    def distance(prompt: Step) -> float:
+        gap = datetime.fromisoformat(prompt.time) - datetime.fromisoformat(time)
+        return abs(gap.total_seconds())
+
+    candidates = [prompt for prompt, own in digests.items() if own == digest] or [
+        p for p in digests if "[redacted " in p.prompt and distance(p) <= _SAME_MOMENT
+    ]
+    if nearest := min(candidates, key=distance, default=None):
+        del digests[nearest]
+    return nearest

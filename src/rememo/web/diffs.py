@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 _CONTEXT = 2
-_MOST_WORDS = 2000  # in a changed stretch; comparing more takes too long
+_MOST_WORDS = 1000  # in a changed stretch; comparing more takes too long
+_ALIKE = 0.5  # below this, marking the words that differ is only noise
 
 
 class Line(NamedTuple):
@@ -27,10 +28,11 @@ def between(old: str, new: str) -> list[Line]:
 
 
 def _changed(old: str, new: str) -> list[Line]:
-    before, after = (re.findall(r"\w+|\W", text) for text in (old, new))
+    before, after = (re.findall(r"\w+ ?|\W ?", text) for text in (old, new))
     removed, added = [(old, False)], [(new, False)]
-    if old and new and len(before) + len(after) <= _MOST_WORDS:
-        changes = SequenceMatcher(None, before, after).get_opcodes()
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
+    if len(before) + len(after) <= _MOST_WORDS and matcher.ratio() >= _ALIKE:
+        changes = matcher.get_opcodes()
         removed = [("".join(before[i:j]), kind != "equal") for kind, i, j, _, _ in changes if j > i]
         added = [("".join(after[k:m]), kind != "equal") for kind, _, _, k, m in changes if m > k]
     return [Line("removed", removed)] * bool(old) + [Line("added", added)] * bool(new)

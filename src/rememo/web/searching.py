@@ -7,7 +7,7 @@ from rememo import blocks
 from rememo.index import catalog
 from rememo.index.catalog import Listed
 from rememo.index.documents import Doc
-from rememo.keys import Key
+from rememo.keys import SLOTS
 from rememo.note import Note
 from rememo.recall.search import search
 from rememo.text import headline, one_line
@@ -61,7 +61,12 @@ def rows(workspace: Workspace, wanted: Wanted, limit: int) -> list[Row]:
             ranked.append(_passage_row(workspace, doc, fragments))
     found = dict.fromkeys([*ranked, *(_note_row(workspace, note, fragments) for note in literal)])
     whole = {note.key for note in literal}
-    return sorted(found, key=lambda row: row.key not in whole)[:limit]
+
+    def rank(row: Row) -> tuple[bool, ...]:
+        in_title = all(fragment.casefold() in row.title.casefold() for fragment in fragments)
+        return row.type == "checkpoint", row.key not in whole, not in_title
+
+    return sorted(found, key=rank)[:limit]
 
 
 def marked(text: str, query: str) -> list[tuple[str, bool]]:
@@ -84,8 +89,8 @@ def _conditions(wanted: Wanted) -> tuple[str, list[str]]:
     for column, value in (("type", wanted.type), ("scope", wanted.scope)):
         conditions += [f"{column} = ?"] if value else []
         values += [value] if value else []
-    if not wanted.type and not wanted.text.strip():  # They have the timeline.
-        conditions.append("type != 'checkpoint'")
+    if not (wanted.type or wanted.status or wanted.text.strip()):  # They have their own pages.
+        conditions.append("type NOT IN ('checkpoint', 'slot')")
     return " AND ".join(conditions), values
 
 
@@ -94,7 +99,8 @@ def _note_row(workspace: Workspace, note: Listed, fragments: list[str]) -> Row:
     if fragments:
         passages = workspace.index.db.column("SELECT text FROM docs WHERE key = ?", [note.key])
         snippet = _around(" ".join(passages), fragments)
-    title = note.name or (Key.parse(note.key).name if note.type == "slot" else "")
+    titles = {"slot": note.path.removeprefix(SLOTS), "checkpoint": note.summary}
+    title = note.name or titles.get(note.type, "")
     facts = note.type, note.date, note.status, bool(note.pinned)
     return Row(workspace.project.id, note.key, title, _plain(snippet), *facts)
 

@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from rememo.calls import Calls
 from rememo.errors import Conflict, NotFound, RememoError, StorageError
+from rememo.learn import review
 from rememo.memory import Memory, memory_over
 from rememo.records import Forgotten, Saved
 from rememo.upkeep.projects import open_project
@@ -90,12 +91,15 @@ class Visit:
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         projects: dict[str, str] = {}
+        waiting = 0
         with suppress(RememoError):  # The error page must show even when the settings are broken.
             projects = self.projects
+            waiting = len(self.calls.plain(review.proposals))
         page = TEMPLATES.get_template(f"{template}.html").render(
             visit=self,
             url=self.url,
             projects=projects,
+            waiting=waiting,
             notice=self.site.notices.pop(self["notice"], None),
             **values,
         )

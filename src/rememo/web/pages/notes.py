@@ -69,7 +69,7 @@ def _found(visit: Visit) -> dict[str, Any]:
         "rows": rows[:limit],
         "more": limit * 2 if len(rows) > limit else 0,
         "is_filtered": any(wanted),
-        "warnings": list(dict.fromkeys(skipped)),
+        "problems": list(dict.fromkeys(skipped)),
         "marked": searching.marked,
     }
 

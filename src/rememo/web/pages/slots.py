@@ -27,7 +27,7 @@ def accept(visit: Visit) -> Response:
 
 def _slots(workspace: Workspace) -> dict[str, Any]:
     cards = []
-    for slot in slots.listing(workspace).slots:
+    for slot in sorted(slots.listing(workspace).slots, key=lambda slot: not slot.size):
         stored = workspace.files.require(Key.parse(slot.key))
         own, others = map(blocks.without_markers, split_by_authorship(stored.note))
         cards.append((slot, stored.version, own, others))
