@@ -8,6 +8,13 @@ _PATTERNS = {
     "rule": r"\b(?:never|always|must|mustn't|do not|don't|shouldn't|should not|avoid|only|without"
     r"|make sure|ensure|keep|leave|stick to|prefer|from now on|has to|have to|needs? to stay"
     r"|not allowed|constraint|requirement|important|no new|at most|at least|remember)\b",
+    "standing": r"\b(?:from now on|from here on|going forward|in (?:the )?future,|don't ever)"
+    r"|^(?:(?:and|also|please|you should|you must|we),? )*(?:always|never) (?!mind|seen|heard)\w"
+    r"|^(?:please )?remember(?: that |: )|^(?:whenever|every time) you\b",
+    "passing": r"\b(?:for now|this time|today|(?:for|in) this (?:task|session|change|pr|fix))\b"
+    r"|^(?:always|never) (?:\w+ed|\w+[^su\W]s|had|was|been|got|did|knew|thought)\b(?<!eed)",
+    "everywhere": r"\b(?:(?:all|any) (?:of )?(?:my )?(?:projects?|repos?|repositories)"
+    r"|every (?:project|repo|repository))\b",
     "correction": r"^(?:no|nope|not|wrong|stop|wait|actually|careful|close|almost)\b"
     r"|\b(?:instead|rather than|that's (?:wrong|not)|i (?:said|meant|told you)|except|, not)\b",
     "decision": r"\b(?:decided?|decision|settled|agreed|going with|go with|let's use|chose"

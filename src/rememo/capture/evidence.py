@@ -3,6 +3,7 @@
 from typing import Any
 
 from rememo import cues
+from rememo.capture import findings
 from rememo.events import Entry
 from rememo.text import one_line, sentences
 
@@ -45,16 +46,19 @@ class Evidence:
             return
         elif entry.kind == "user":
             self._add_request(entry.text)
+            findings.note_instructions(self._data, entry)
         elif entry.kind == "assistant":
             self._add_answer(entry.text)
         elif entry.kind == "edit":
             self._keep("files", entry.text)
             self._data["ran_since_edit"] = []
+            findings.note_edit(self._data, entry.text)
         elif entry.kind == "command":
             command = _command_line(entry.text)
             self._keep("commands", command, entry.exit_status)
             earlier = [c for c in self.items("ran_since_edit") if c in self.commands]
             self._data["ran_since_edit"] = list({*earlier, command})
+            findings.note_command(self._data, entry, task=(self.items("requests") or [""])[-1])
 
     def _add_request(self, text: str) -> None:
         request = opening(text, 700)

@@ -1,6 +1,7 @@
 """jobs: seeing the queue, and pushing it along by hand."""
 
-from rememo.errors import NotFound
+from rememo.config.settings import MODE_VARIABLE, mode_from_environment
+from rememo.errors import NotFound, ReadOnly
 from rememo.records import Job, JobList
 from rememo.state import queue
 from rememo.workspace import Workspace
@@ -16,6 +17,8 @@ def listing(workspace: Workspace) -> JobList:
 def run(workspace: Workspace) -> JobList:
     from rememo.worker.drain import drain
 
+    if (mode := mode_from_environment()) not in ("", "on"):  # It would hold for every job.
+        raise ReadOnly(f"Memory is {mode}, so no job was run. Unset {MODE_VARIABLE}.")
     drain(workspace.home, patience=_LONGEST_WAIT, back_off=False)
     return listing(workspace)
 

@@ -2,15 +2,21 @@
 
 from collections.abc import Callable
 
-from rememo import refresh
+from rememo import background, refresh
 from rememo.capture import checkpoint
 from rememo.capture import session as capture
+from rememo.learn import jobs as learning
+from rememo.notes import retention
+from rememo.recall import meaning
 from rememo.state import sessions
+from rememo.sync import jobs as sharing
 from rememo.workspace import Workspace
 
 
 def _reindex(workspace: Workspace) -> str:
     refresh.everything(workspace)
+    if meaning.is_in_use(workspace):
+        meaning.catch_up(workspace)
     return f"{workspace.index.size()} passages"
 
 
@@ -21,7 +27,17 @@ def _capture(workspace: Workspace, host: str, session: str) -> str:
     wanted = workspace.settings.flag("checkpoint.turn_end")
     written = checkpoint.save(workspace, known) if wanted else None
     refresh.everything(workspace)
+    background.after(workspace, known, "end" if known.ended else "turn_end")
     return written.version if written else "no checkpoint"
 
 
-HANDLERS: dict[str, Callable[..., str]] = {"reindex": _reindex, "capture": _capture}
+HANDLERS: dict[str, Callable[..., str]] = {
+    "capture": _capture,
+    "commit": sharing.commit,
+    "expire": retention.expire,
+    "learn": learning.learn,
+    "reflect": learning.reflect,
+    "reindex": _reindex,
+    "summarize": learning.summarize,
+    "sync": sharing.sync,
+}

@@ -1,0 +1,106 @@
+"""The evidence that is worth a note: standing instructions, and failures that were overcome.
+
+It is kept in lists, whose every string a purge can scrub.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+from rememo import cues
+from rememo.events import Entry
+from rememo.text import one_line
+
+_KEPT = 40
+_OPEN_FAILURES = 10
+_STEPS = 6
+_LONGEST_INSTRUCTION = 400
+_LONGEST_TYPED = 4000  # a longer message is mostly pasted, and its rules are someone else's
+_LONGEST_COMMAND = 160
+# These only look. Their failure means "not found", and running them repairs nothing.
+_LOOKING = re.compile(
+    r"(?:ls|cat|head|tail|less|grep|rg|ag|find|fd|which|type|command -v|test|\[|diff|cmp|wc|stat"
+    r"|file|pwd|cd|echo|sleep|ps|pgrep|tree|nl|sed -n|rememo"
+    r"|git (?:status|diff|log|show|grep|blame|rev-parse|ls-files))(?!\S)"
+)
+
+
+class Instruction(NamedTuple):
+    text: str
+    message: str
+
+
+class Recovery(NamedTuple):
+    failed: str
+    exit_status: int
+    commands: list[str]  # that succeeded in between
+    files: list[str]  # that were edited in between
+    passed: str = ""
+    message: str = ""
+    task: str = ""
+
+
+def instructions(evidence: dict[str, Any]) -> list[Instruction]:
+    return [Instruction(*found) for found in evidence.get("instructions", ())]
+
+
+def recoveries(evidence: dict[str, Any]) -> list[Recovery]:
+    return [Recovery(*found) for found in evidence.get("recoveries", ())]
+
+
+def is_work(command: str) -> bool:
+    """Short enough to name in a note, and more than a look around."""
+    bare = re.sub(r"^cd \S+ *(?:&&|;) *", "", command.strip())
+    return 0 < len(command) <= _LONGEST_COMMAND and "\n" not in bare and not _LOOKING.match(bare)
+
+
+def note_instructions(evidence: dict[str, Any], entry: Entry) -> None:
+    if len(entry.text) > _LONGEST_TYPED:
+        return
+    for sentence in cues.prose(re.sub(r"(?m)^(?: {4}|\t| *>).*", "", entry.text)):
+        said = sentence.lstrip("-* ")
+        is_whole = len(said.split()) > 2 and not said.endswith(("?", ":"))
+        is_standing = cues.has("standing", said) and not cues.has("passing", said)
+        if is_standing and is_whole and len(said) <= _LONGEST_INSTRUCTION:
+            _keep(evidence, "instructions", Instruction(said, entry.id), _KEPT)
+
+
+def note_edit(evidence: dict[str, Any], path: str) -> None:
+    for failure in _failures(evidence):
+        _add_step(failure.files, path)
+
+
+def note_command(evidence: dict[str, Any], entry: Entry, task: str) -> None:
+    if entry.exit_status is None or not is_work(entry.text):
+        return
+    command, failures = one_line(entry.text), _failures(evidence)
+    if entry.exit_status:
+        if all(failure.failed != command for failure in failures):
+            _keep(
+                evidence, "failures", Recovery(command, entry.exit_status, [], []), _OPEN_FAILURES
+            )
+        return
+    for failure in failures:
+        if not _is_rerun(command, failure.failed):
+            _add_step(failure.commands, command)
+            continue
+        evidence["failures"].remove(list(failure))
+        if failure.commands or failure.files or command != failure.failed:  # Else it was a fluke.
+            recovery = failure._replace(passed=command, message=entry.id, task=task)
+            _keep(evidence, "recoveries", recovery, _KEPT)
+
+
+def _is_rerun(command: str, failed: str) -> bool:
+    """The same, or with something before it, as `uv run` is. More after it may run less."""
+    return f" {command}".endswith(f" {failed}")
+
+
+def _failures(evidence: dict[str, Any]) -> list[Recovery]:
+    return [Recovery(*found) for found in evidence.get("failures", ())]
+
+
+def _add_step(steps: list[str], step: str) -> None:
+    steps[:] = [*(other for other in steps if other != step), step][-_STEPS:]
+
+
+def _keep(evidence: dict[str, Any], name: str, item: tuple[object, ...], at_most: int) -> None:
+    evidence[name] = [*evidence.get(name, ()), list(item)][-at_most:]

@@ -1,0 +1,1 @@
+"""What memory learns from sessions: handoffs, facts, lessons, and the slots' own few lines."""
