@@ -172,7 +172,7 @@ def test_lettas_prompt_text_is_pinned_as_data_and_shadows_nothing(memory, tmp_pa
 
 def test_memfs_links_survive_the_move_to_slots(memory):
     files = {
-        "system/style.md": "---\ndescription: Style\nread_only: true\n---\nSee [[reference/api.md]].",
+        "system/style.md": "---\ndescription: Style\nread_only: true\n---\n[[reference/api.md]].",
         "reference/api.md": "As in [[system/style.md]].",
     }
     write(Path.home() / ".letta/agents/agent-1/memory/memory", files)

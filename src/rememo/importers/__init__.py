@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from rememo.errors import BadInput, RememoError
-from rememo.importers import running
+from rememo.importers import added, running
 from rememo.importers.base import Importer, Problem
 from rememo.index.sweep import Progress
 from rememo.records import Imported, ImportSource, ImportSources
@@ -26,7 +26,8 @@ _MODULES = {
 
 
 def available(workspace: Workspace) -> dict[str, Importer]:
-    return {kind: import_module(f"{__name__}.kinds.{m}").IMPORTER for kind, m in _MODULES.items()}
+    own = {kind: import_module(f"{__name__}.kinds.{m}").IMPORTER for kind, m in _MODULES.items()}
+    return added.importers(workspace) | own
 
 
 def run_import(
@@ -38,7 +39,7 @@ def run_import(
     from_project: str | None,
 ) -> Imported:
     importers = available(workspace)
-    if not (importer := importers.get(kind.lower())):
+    if not (importer := importers.get(kind) or importers.get(kind.lower())):
         raise BadInput(f"Unknown kind {kind!r}. Use one of: {', '.join(importers)}.")
     place = running.place_of(workspace)._replace(from_project=from_project, has_path=bool(path))
     source = running.source_of(kind, importer, path, place)

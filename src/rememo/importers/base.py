@@ -7,6 +7,8 @@ from typing import NamedTuple
 from rememo.events import Entry
 from rememo.note import Note
 
+_LONGEST_FIELD = 6000
+
 
 class Place(NamedTuple):
     """The project that is importing."""
@@ -31,16 +33,25 @@ class Record(NamedTuple):
     scope: str = "project"
     exported_at: str = ""  # the note's version, if the source is rememo's own export
 
+    @property
+    def where(self) -> str:
+        return f"{self.file}, {self.part}" if self.part else str(self.file)
+
 
 class Chat(NamedTuple):
     id: str  # may be empty, and need not be unique
     messages: tuple[Entry, ...]
+    where: str
 
 
 class Transcript(NamedTuple):
     host: str
     session: str
     file: Path
+
+    @property
+    def where(self) -> str:
+        return str(self.file)
 
 
 class Problem(NamedTuple):
@@ -59,8 +70,11 @@ class Importer(NamedTuple):
 
 
 def note_of(body: str, **fields: object) -> Note:
-    """Empty fields are left out."""
-    return Note(body).with_fields({name: value for name, value in fields.items() if value})
+    """Empty fields are left out. One that is too long for a header goes into the body."""
+    given = {name: value for name, value in fields.items() if value}
+    long = {name: given.pop(name) for name in [*given] if len(ascii(given[name])) > _LONGEST_FIELD}
+    body = "\n\n".join([body, *(f"{name}: {value}" for name, value in long.items())])
+    return Note(body).with_fields(given)
 
 
 def bullets(lines: Iterable[str]) -> str:

@@ -21,21 +21,23 @@ class ConversationIntake:
     def __init__(self, workspace: Workspace, tally: Tally, dry_run: bool) -> None:
         self._workspace, self._tally, self._dry_run = workspace, tally, dry_run
 
-    def take(self, item: Chat | Transcript) -> Outcome:
+    def check_possible(self) -> None:
         if not self._workspace.settings.flag("conversations.enabled"):
             raise BadInput(
                 "Conversations are not kept here, so none can be imported. "
                 "Run `rememo config set conversations.enabled true`."
             )
+
+    def take(self, item: Chat | Transcript) -> Outcome:
         return self._chat(item) if isinstance(item, Chat) else self._transcript(item)
 
     def _transcript(self, item: Transcript) -> Outcome:
-        held = self._find(item.host, item.session)
-        if not has_news(item.file, held.position if held else {}):
+        host, held = hosts.get(item.host), self._find(item.host, item.session)
+        if not has_news(host, item.file, held.position if held else {}):
             return "unchanged"
         if not self._dry_run:
             recorder = Recorder(self._workspace, item.host, item.session)
-            recorder.follow(hosts.get(item.host), item.file)
+            recorder.follow(host, item.file)
             self._tally.redacted |= recorder.redacted
             if not recorder.added:
                 return "unchanged"

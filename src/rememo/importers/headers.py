@@ -34,7 +34,7 @@ def parsed(text: str, where: str) -> tuple[Note, list[Problem]]:
     elif note.header and (inner := Note.parse(note.body.encode())).fields.keys() & _STACKED:
         note = note.with_body(inner.body).with_fields(inner.fields | note.fields)
     remarks += _date_problems(note, where)
-    return _dated(_without_powers(note)), remarks
+    return _dated(without_powers(note)), remarks
 
 
 def retired(note: Note) -> Note:
@@ -55,7 +55,7 @@ def _read_loosely(text: str) -> Note | None:
         return None
 
 
-def _without_powers(note: Note) -> Note:
+def without_powers(note: Note) -> Note:
     names = list(_POWERS)
     names += ["type"] if note.type in ("slot", "checkpoint") else []
     names += ["origin"] if note.text("origin").lower() not in _ORIGINS else []

@@ -132,4 +132,4 @@ class NoteIntake:
         return note.with_fields({"sources": note.items("sources") + added}) if added else note
 
     def _remark(self, record: Record, reason: str) -> None:
-        self._tally.report(Problem(str(record.file), reason, is_loss=False))
+        self._tally.report(Problem(record.where, reason, is_loss=False))

@@ -1,12 +1,11 @@
 """Runs an importer: finds its source, reads it, and hands each item to its intake."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
-from rememo.errors import BadInput, BadKey, BrokenFile, NotFound, ReadOnly, TooLarge
+from rememo.errors import BadInput, BrokenFile, NotFound, ReadOnly
 from rememo.git import git
-from rememo.importers.base import Importer, Item, Place, Problem, Record
+from rememo.importers.base import Chat, Importer, Item, Place, Problem, Record, Transcript
 from rememo.importers.conversation_intake import ConversationIntake
 from rememo.importers.note_intake import NoteIntake
 from rememo.importers.tally import Tally
@@ -51,26 +50,22 @@ def store(
     records = [item for item in items if isinstance(item, Record)]
     notes = NoteIntake(workspace, records, tally, dry_run)
     conversations = ConversationIntake(workspace, tally, dry_run)
-    for item in _counted(items, progress):
-        if isinstance(item, Problem):
-            tally.report(item)
-        elif not isinstance(item, Record):
-            tally.outcomes[conversations.take(item)] += 1
-        else:
-            try:
-                tally.outcomes[notes.take(item)] += 1
-            except (BadKey, BrokenFile, NotFound, ReadOnly, TooLarge) as error:
-                tally.report(Problem(f"{item.file}, {item.part}".rstrip(", "), str(error)))
+    if any(isinstance(item, Chat | Transcript) for item in items):
+        conversations.check_possible()
+    for done, item in enumerate(items, 1):
+        try:
+            if isinstance(item, Problem):
+                tally.report(item)
+            else:
+                outcome = notes.take(item) if isinstance(item, Record) else conversations.take(item)
+                tally.outcomes[outcome] += 1
+        except (BadInput, BrokenFile, NotFound, ReadOnly, PermissionError) as error:
+            tally.report(Problem(item.where, str(error)))  # A full disk stops the import instead.
+        if progress:
+            progress(done, len(items))
     if not dry_run and (tally.outcomes["new"] or tally.outcomes["updated"]):
         # Now, since a hook indexes only a few messages at a time.
         messages.catch_up(workspace.index, workspace.state, workspace.project.id)
         for warning in update_overviews(workspace, {record.scope for record in records}):
             tally.report(Problem("After the import", warning, is_loss=False))
     return tally.result(dry_run)
-
-
-def _counted(items: list[Item], progress: Progress | None) -> Iterator[Item]:
-    for done, item in enumerate(items, 1):
-        yield item
-        if progress:
-            progress(done, len(items))

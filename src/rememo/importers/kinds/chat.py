@@ -41,7 +41,7 @@ def _chat(where: str, chat: Json, time: str) -> Iterator[Chat | Problem]:
             repeat = f"~{uses[message.id]}" if uses[message.id] > 1 else ""
             messages.append(message._replace(id=message.id + repeat))
     if messages:
-        yield Chat(text_of(chat, "id"), tuple(messages))
+        yield Chat(text_of(chat, "id"), tuple(messages), where)
 
 
 def _message(where: str, message: Json, number: str, time: str) -> Entry | Problem | None:

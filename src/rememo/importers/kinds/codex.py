@@ -70,7 +70,7 @@ def _summary(file: Path, text: str) -> Iterator[Record]:
 
 
 def _rollout(file: Path, text: str) -> Iterator[Record | Problem]:
-    lines, fields = text.split("\n")[::-1], {}
+    lines, fields = text.split("\n")[::-1], dict[str, str]()
     while lines and ((field := _FIELD.fullmatch(lines[-1].strip())) or not lines[-1].strip()):
         fields |= {field[1].lower(): field[2]} if field else {}
         lines.pop()

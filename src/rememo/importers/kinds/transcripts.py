@@ -1,45 +1,42 @@
 """The project's past sessions, in every host."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from rememo import hosts
 from rememo.capture.transcript import Transcript as Reader
-from rememo.errors import RememoError
+from rememo.errors import BadInput, RememoError
 from rememo.importers.base import Importer, Item, Place, Problem, Transcript
 
 _ENOUGH_TO_TELL = 1024 * 1024
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
+def read(source: Path, place: Place) -> list[Item]:
     """A folder stands for the sessions that were launched in it, or else for those it holds."""
-    launched = _launched_in(place.folders if source in place.folders else (source,))
-    if launched or source in place.folders:
-        yield from launched.values()
-        return
-    known = _launched_in(place.folders)
-    for file in sorted(source.glob("*.jsonl")) if source.is_dir() else [source]:
-        yield known.get(file) or _recognised(file)
+    if not source.is_dir():
+        return [_recognised(source)]
+    if source in place.folders:
+        return list(_launched_in(place.folders))
+    return list(_launched_in([source])) or [*map(_recognised, sorted(source.glob("*.jsonl")))]
 
 
-def _launched_in(folders: tuple[Path, ...]) -> dict[Path, Transcript]:
-    return {
-        file.resolve(): Transcript(name, session, file)
-        for name in hosts.NAMES
-        for folder in folders
-        for session, file in hosts.get(name).transcripts(folder).items()
-    }
+def _launched_in(folders: Sequence[Path]) -> Iterator[Transcript | Problem]:
+    for name in hosts.NAMES:
+        try:
+            found = {s: f for d in folders for s, f in hosts.get(name).transcripts(d).items()}
+            yield from (Transcript(name, session, file) for session, file in found.items())
+        except (RememoError, OSError) as error:
+            yield Problem(name, str(error))
 
 
 def _recognised(file: Path) -> Transcript | Problem:
-    try:
-        for name in hosts.NAMES:
-            entries = Reader(hosts.get(name), file, {}).read(_ENOUGH_TO_TELL)
-            if any(entry.kind in ("user", "assistant") for entry in entries):
-                return Transcript(name, file.stem, file)
-    except (RememoError, OSError) as error:
-        return Problem(str(file), str(error))
-    return Problem(str(file), f"not a transcript of {', '.join(hosts.NAMES)}")
+    for host in map(hosts.get, hosts.NAMES):
+        with suppress(BadInput):  # It is not this host's.
+            entries = Reader(host, file, {}).read(_ENOUGH_TO_TELL)
+            if any(entry.kind in ("user", "assistant") and entry.text for entry in entries):
+                return Transcript(host.name, host.session_of(file), file)
+    return Problem(str(file), f"not a transcript in UTF-8 from any of {', '.join(hosts.NAMES)}")
 
 
 IMPORTER = Importer(
