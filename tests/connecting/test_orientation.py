@@ -1,0 +1,70 @@
+"""What the brief holds beyond the checkpoint and the pins."""
+
+import json
+from pathlib import Path
+
+from rememo import Memory
+from support.host_sessions import Codex, Gemini
+from support.user import commit, git, make_repository
+
+
+def section(brief, heading):
+    return brief.partition(f"### {heading}")[2].partition("\n#")[0]
+
+
+def test_notes_that_the_checkpoint_links_to_come_with_it(memory):
+    memory.write("quoting", "Fields with a semicolon are quoted.", name="CSV rule")
+    memory.checkpoint(focus="Follow [[quoting]] and [[nothing]].")
+    assert "a semicolon are quoted" in section(memory.brief().text, "Linked")
+
+
+def test_only_listed_projects_lend_their_tasks_and_decisions(memory, tmp_path):
+    with Memory(make_repository(tmp_path / "billing")) as billing:
+        billing.remember("Move the ledger to Postgres.", type="task")
+        billing.remember("Amounts are whole cents.", type="decision")
+        billing.remember("Drop the fax gateway.", type="task", status="done")
+        billing.remember("The staging port is 7100.")
+        billing.checkpoint(focus="Finish the quarter's close.")
+        assert "billing" not in memory.brief().text
+        memory.config_set("project.sources", ["billing", "gone"])
+        brief = memory.brief().text
+        lent = section(brief, "From other projects")
+        assert lent.count("[project billing · ") == 2
+        assert "Postgres" in lent and "whole cents" in lent
+        assert "[project gone] Not readable" in lent
+        assert "quarter" not in brief
+        billing.config_set("mode", "off")
+        assert "Postgres" not in memory.brief().text
+
+
+def test_another_worktrees_checkpoint_is_a_labelled_line(memory, repo, tmp_path):
+    commit(repo, "Start")
+    git(repo, "worktree", "add", "-q", str(tmp_path / "spike"))
+    Codex(tmp_path / "spike").turn("Try a cache. Never use Redis.")
+    brief = memory.brief().text
+    assert "in spike] Try a cache." in section(brief, "Other sessions")
+    assert "Redis" not in brief
+
+
+def test_outside_git_the_last_week_is_added(memory, tmp_path):
+    (tmp_path / "letters").mkdir()
+    with Memory(tmp_path / "letters") as letters:
+        saved = letters.remember("The landlord wants it by post.")
+        old = "---\nupdated: 2020-01-01T00:00:00Z\n---\nThe old address was in Leeds.\n"
+        Path(saved.path).with_name("old.md").write_text(old, encoding="utf-8")
+        week = section(letters.brief().text, "The last week")
+    assert "landlord" in week and "Leeds" not in week
+    memory.remember("Exports use semicolons.")
+    assert "The last week" not in memory.brief().text
+
+
+def test_geminis_own_memory_reaches_other_hosts_only(repo):
+    gemini = Path.home() / ".gemini"
+    (gemini / "tmp/shop/memory").mkdir(parents=True)
+    (gemini / "projects.json").write_text(json.dumps({"projects": {str(repo): "shop"}}))
+    (gemini / "tmp/shop/memory/MEMORY.md").write_text("- Invoices round half to even.\n")
+    prompt = "How should we round invoices?"
+    assert "half to even" in section(Codex(repo).start(), "In other agents")
+    assert "half to even" not in Gemini(repo).start(prompt=prompt)
+    with Memory(repo, agent="gemini") as asked_by_gemini:
+        assert "half to even" not in asked_by_gemini.brief("invoices").text
