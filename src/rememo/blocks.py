@@ -36,7 +36,8 @@ def without_markers(body: str) -> str:
 
 def _find(body: str, name: str) -> re.Match[str] | None:
     pattern = rf"^<!-- rememo:{name} -->\n(.*?)^<!-- /rememo:{name} ([0-9a-f ]*)-->$"
-    return re.search(pattern, body, re.S | re.M)
+    start = body.rfind(f"<!-- rememo:{name} -->\n")  # An earlier one has lost its end to an editor.
+    return re.compile(pattern, re.S | re.M).match(body, start) if start >= 0 else None
 
 
 def _digest(line: str) -> str:

@@ -80,6 +80,20 @@ class Database:
             with suppress(FileNotFoundError):
                 os.unlink(f"{self.path}{suffix}")
 
+    def is_damaged(self) -> bool:
+        self.close()
+        try:
+            return bool(self.value("PRAGMA quick_check(1)") != "ok")
+        except sqlite3.DatabaseError as error:
+            return is_damage(error)
+
+    def set_aside(self) -> Path:
+        self.close()
+        kept = self.path.with_name(f"{self.path.name}.damaged-{int(time.time())}")
+        self.path.rename(kept)
+        self.discard()
+        return kept
+
     def _inode_on_disk(self) -> int:
         try:
             return self.path.stat().st_ino

@@ -58,9 +58,13 @@ def delete(path: Path) -> None:
 def stamp(path: Path | str) -> str:
     """A value that changes whenever the file does; empty if there is no file."""
     try:
-        return stamp_from(marks_of(os.stat(path)))
+        return stamp_of(os.stat(path))
     except (FileNotFoundError, NotADirectoryError):
         return ""
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return stamp_from(marks_of(status))
 
 
 def stamp_from(marks: Marks) -> str:

@@ -15,6 +15,7 @@ from rememo.errors import BrokenFile, TooLarge
 MAX_BYTES = 64 * 1024
 MAX_DEPTH = 20
 _MAX_VALUES = 64 * 1024  # counted with aliases expanded
+_TOO_DEEP = f"its frontmatter is nested over {MAX_DEPTH} levels deep"
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -29,6 +30,8 @@ def parse(header: str) -> dict[str, Any]:
     try:
         return {key: value for key, value, _, _ in _entries(header)}
     except yaml.YAMLError as error:
+        if "nesting" in str(error):  # libyaml looks ahead, and may meet its own limit first.
+            raise TooLarge(_TOO_DEEP) from error
         mark = getattr(error, "problem_mark", None)
         where = f" near line {mark.line + 1}" if mark else ""
         raise BrokenFile(f"its frontmatter is not valid YAML{where}") from error
@@ -134,7 +137,7 @@ class _Reader:
 
     def _collection(self, start: Any, depth: int) -> Any:
         if depth > MAX_DEPTH:
-            raise TooLarge(f"its frontmatter is nested over {MAX_DEPTH} levels deep")
+            raise TooLarge(_TOO_DEEP)
         items = []
         while not isinstance(event := self.next(), yaml.CollectionEndEvent):
             items.append(self.value(event, depth))

@@ -117,25 +117,28 @@ def _assignments(text: str) -> Iterator[tuple[int, int, str]]:
         start, value = match.start(group), match[group]
         if group == "bare":
             value = value.rstrip(",;.)}")
-        if _is_secret_value(match["name"], match["sign"], value[:200], quoted=group != "bare"):
+        if _is_secret(match, value[:200]):
             yield start, start + len(value), "password"
             position = match.end()
         else:  # The value may itself be the next name: "secret token=…".
             position = max(start, match.end() - 200)
 
 
-def _is_secret_value(name: str, sign: str, value: str, *, quoted: bool) -> bool:
-    is_password = "pass" in name.lower() or "pwd" in name.lower()
-    assigned = sign not in (" ", " is ")
-    if re.match(_NOT_A_VALUE, value) and not (is_password and assigned and value.isdigit()):
-        return False
-    mixed = re.search(r"\d", value) is not None and re.search(r"[A-Za-z]", value) is not None
-    if not assigned:
-        plausible = mixed and "=" not in value.rstrip("=") and " " not in value
-        return plausible and (
-            len(value) >= 8 if is_password else sign == " is " and len(value) > 15
-        )
-    if sign == "=" or quoted:
-        return is_password or mixed or (len(value) >= 8 and " " not in value)
-    # After a colon or a spaced sign, a plain word is prose or code: "token: refresh it daily".
-    return mixed or (is_password and not re.fullmatch(r"[A-Za-z_-]+", value))
+def _is_secret(assignment: re.Match[str], value: str) -> bool:
+    """Tells a value from the prose and code that also follow such names."""
+    is_password = re.search(r"(?i)pass|pwd", assignment["name"]) is not None
+    sign, is_quoted = assignment["sign"], assignment["bare"] is None
+    is_assigned = sign not in (" ", " is ")
+    if re.match(_NOT_A_VALUE, value):
+        return is_password and is_assigned and value.isdigit()
+    is_mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
+    if not is_assigned:
+        is_flag = assignment.string.endswith("--", 0, assignment.start())
+        is_long = len(value) >= (8 if is_password else 16)
+        is_stated = (is_password or sign == " is ") and not re.search(r" |=[^=]", value)
+        return (is_flag and (is_quoted or is_mixed)) or (is_stated and is_mixed and is_long)
+    if sign == "=" or is_quoted:
+        return is_password or is_mixed or (len(value) >= 8 and " " not in value)
+    # After a colon or a spaced sign, a plain word with more behind it is prose.
+    ends_line = assignment.string[assignment.end() : assignment.end() + 1] in ("", "\n")
+    return is_mixed or (is_password and (ends_line or not re.fullmatch(r"[A-Za-z_-]+", value)))

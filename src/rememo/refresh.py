@@ -51,8 +51,21 @@ def healing(workspace: Workspace, work: Callable[[], _Result]) -> _Result:
     except sqlite3.DatabaseError as error:
         if not is_damage(error) and "no such table" not in str(error):
             raise
+    if workspace.state.is_damaged():
+        _set_state_aside(workspace)
     workspace.index.db.discard()
     return work()
+
+
+def _set_state_aside(workspace: Workspace) -> None:
+    """It cannot be rebuilt, so it is kept for `sqlite3 .recover`, and the loss is reported."""
+    from rememo.state import failures
+
+    with workspace.locked():
+        if workspace.state.is_damaged():  # unless another process got here first
+            kept = workspace.state.set_aside()
+            message = f"History, audit and conversations were damaged, and are now in {kept}."
+            failures.record(workspace.home, "state", "", f"{message} No note was affected.")
 
 
 def _history(workspace: Workspace) -> Checkout | None:

@@ -27,7 +27,7 @@ def reindex(index: Index, key: Key, path: Path, redact: Callable[[str], str]) ->
             return
         note, version = _read(path, redact)
         _add(index, key, note, version, note.date or clock.from_epoch(status.st_mtime))
-        stamp = disk.stamp_from(disk.marks_of(status))
+        stamp = disk.stamp_of(status)
         index.db.run("INSERT INTO files VALUES (?, ?, ?)", [*file_of(key), stamp])
 
 

@@ -38,12 +38,12 @@ EVERYDAY_WORDS = frozenset(
     number object old open option order output part pass passes passing people perfect place plan
     point possible problem proceed project properly put py question quick quickly read ready real
     reason refactor remember remove removed rename replace repo repository result results return
-    returns revert review right run running runs say second see seem seems set short show shows similar
-    simple simplify single small sorry sound sounds src start step steps stop string stuff suggest
-    summarise summarize summary support sure take task tell test testing tests text think three time
-    times today top try trying ts turn two type undo understand update updated updates use used
-    user users uses using value values variable version wait week whole work worked working works
-    write writing written wrong year yesterday""".split()  # noqa: SIM905
+    returns revert review right run running runs say second see seem seems set short show shows
+    similar simple simplify single small sorry sound sounds src start step steps stop string stuff
+    suggest summarise summarize summary support sure take task tell test testing tests text think
+    three time times today top try trying ts turn two type undo understand update updated updates
+    use used user users uses using value values variable version wait week whole work worked working
+    works write writing written wrong year yesterday""".split()  # noqa: SIM905
 )
 
 

@@ -79,6 +79,8 @@ class Purge:
             warnings.append(
                 f"The git history in {checkout.worktree}, and its remotes, may still hold the text."
             )
+        for kept in self._workspace.home.state.glob("*.damaged-*"):
+            warnings.append(f"{kept} may still hold the text. Delete it.")
         if self._was_said:
             warnings.append("The agent host's own transcripts may still hold the text.")
         return warnings

@@ -8,6 +8,7 @@ from rememo.index.vocabulary import EVERYDAY_WORDS, content_words
 from rememo.text import sentences
 
 MASK = "[forgotten]"
+_WORD_START = r"(?:(?<![^\W_])|(?<=%[0-9A-F]{2}))"  # also in a quoted link: my%20word
 _SHORTEST_SENTENCE = 8
 _SHORTEST_WORD = 6  # shorter ones are too often part of something else
 
@@ -24,7 +25,7 @@ class Scrubber:
             phrase: re.escape(phrase) for phrase in sorted(phrases, key=len, reverse=True)
         }
         self._patterns[f":{path.lower()}"] = rf"(?<=:){re.escape(path)}(?![\w/-])"
-        self._patterns |= {stem: rf"(?<![^\W_]){re.escape(stem)}\w*" for stem in stems}
+        self._patterns |= {stem: rf"{_WORD_START}{re.escape(stem)}\w*" for stem in stems}
 
     def finds(self, text: str) -> bool:
         return self.text(text) != text

@@ -66,14 +66,13 @@ class Query:
         return [word for i, word in enumerate(found) if min(holders.get(word) or [i]) == i]
 
 
+def prior(word: str) -> float:
+    """What a word says about a subject before any statistics."""
+    is_scrap = len(word) < 3 if word.isdigit() else len(word) == 1 and not is_unspaced(word)
+    return _EVERYDAY if is_scrap or word in EVERYDAY_WORDS else 1.0
+
+
 def _weight(word: str, frequency: int, total: int) -> float:
     """From 0 to 1."""
     size = total + _BACKGROUND
-    rarity = math.log(size / max(frequency, 1)) / math.log(size)
-    if word in EVERYDAY_WORDS or (len(word) == 1 and not is_unspaced(word)) or _is_count(word):
-        return rarity * _EVERYDAY
-    return rarity
-
-
-def _is_count(word: str) -> bool:
-    return word.isdigit() and len(word) < 3
+    return prior(word) * math.log(size / max(frequency, 1)) / math.log(size)

@@ -6,12 +6,14 @@ shared words is divided by what the two lengths would explain.
 
 import math
 
+from rememo.index.vocabulary import content_words
 from rememo.recall.candidates import Candidate
-from rememo.recall.query import Query
+from rememo.recall.query import Query, prior
 
 RELEVANT = 1.0
 _CHANCE = 0.85  # for a prompt of one telling word and a text of a typical length
-_TYPICAL, _SHORTEST = 300, 60  # characters
+_TYPICAL, _ONE_LINE, _SHORTEST = 300, 120, 60  # characters
+_LEAST = 0.5  # two everyday words
 _ELSEWHERE = 0.4  # for a word that is in the conversation, but not in its best exchange
 _LONE_WORD = 0.75  # one word in common says less about a chat or a commit than about a note
 
@@ -21,7 +23,8 @@ def relevance(query: Query, candidate: Candidate) -> float:
     shared_words = set().union(*candidate.matches)
     everywhere = query.mass(shared_words)
     # "Run the tests" has no telling word, but a note that holds all of it is what it needs.
-    is_whole = candidate.kind == "note" and len(shared_words) == len(query.weights) > 1
+    is_whole = candidate.kind == "note" and len(shared_words) == len(query.weights)
+    is_whole = is_whole and sum(map(prior, shared_words)) >= _LEAST
     query_mass = query.mass() if is_whole else max(query.mass(), 1)
     best = 0.0
     for start in range(len(candidate.docs)):
@@ -30,8 +33,17 @@ def relevance(query: Query, candidate: Candidate) -> float:
             length = sum(len(doc.text) for doc in candidate.docs[start:stop])
             evidence = shared + _ELSEWHERE * min(everywhere - shared, shared)
             best = max(best, evidence / _by_chance(query_mass, length, candidate.kind))
-    is_lone = candidate.kind != "note" and sum(map(query.is_telling, shared_words)) < 2
-    return best * _LONE_WORD if is_lone else best
+    if candidate.kind == "note":
+        return max(best, RELEVANT) if _is_mostly_said(candidate, query, shared_words) else best
+    return best if sum(map(query.is_telling, shared_words)) > 1 else best * _LONE_WORD
+
+
+def _is_mostly_said(note: Candidate, query: Query, shared_words: set[str]) -> bool:
+    """However long the prompt, it is about "Lint with ruff" if it says half of that."""
+    text = note.docs[0].text
+    if len(text) > _ONE_LINE or query.mass(shared_words) < _LEAST:
+        return False
+    return 2 * sum(map(prior, shared_words)) >= sum(map(prior, content_words(text)))
 
 
 def _by_chance(query_mass: float, length: int, kind: str) -> float:

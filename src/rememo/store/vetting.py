@@ -55,14 +55,14 @@ def redacted(new: Note, old: Note | None, redact: Redactor) -> tuple[Note, list[
     return note, kinds
 
 
-def stamped(key: Key, new: Note, old: Note | None, actor: Actor) -> Note:
+def stamped(key: Key, new: Note, old: Note | None, actor: Actor, *, keeps_date: bool) -> Note:
     """With its id, origin and dates. Dates that the writer set, as an import does, are kept."""
     now = clock.now()
     if old is None:
         defaults = {"id": os.urandom(6).hex(), "origin": actor.origin}
         defaults |= {"created": new.date or now, "updated": new.date or now}
         new = new.with_fields({k: v for k, v in defaults.items() if not new.fields.get(k)})
-    elif new.body != old.body and new.text("updated") == old.text("updated"):
+    elif not keeps_date and new.body != old.body and new.text("updated") == old.text("updated"):
         new = new.with_fields({"updated": now})
     if key.is_slot or new.flag("pinned"):
         was_shown = old and (key.is_slot or old.flag("pinned"))

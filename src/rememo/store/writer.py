@@ -59,6 +59,7 @@ class Writer:
         if_version: str | None = None,
         origin: str | None = None,
         routine: bool = False,
+        keeps_date: bool = False,
     ) -> Written:
         """Save what `edit` makes of the current note, or of None. It runs under the lock.
 
@@ -81,7 +82,7 @@ class Writer:
             if key.is_slot:
                 slots.check_fit(key, old, new)
             actor = self._actor._replace(origin=origin or self._actor.origin)
-            new = vetting.stamped(key, new, old, actor)
+            new = vetting.stamped(key, new, old, actor, keeps_date=keeps_date)
             content = new.to_bytes()
             vetting.check_size(len(content))
             warnings = self._commit(key, current, content, "" if routine else action)

@@ -1,0 +1,146 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from rememo import Memory
+from support.transcript import Transcript
+from support.user import commit, files_holding
+
+
+@pytest.fixture
+def talk(tmp_path):
+    return Transcript(tmp_path / "s1.jsonl")
+
+
+@pytest.fixture
+def save(memory, talk):
+    """Checkpoints the conversation, and returns the note."""
+    return lambda: memory.show(memory.checkpoint(host="claude-code", transcript=talk.path).key)
+
+
+def section(note, heading):
+    return note.body.partition(f"## {heading}")[2].partition("\n\n")[0]
+
+
+def test_evidence_is_sorted_and_claims_are_kept_apart_from_what_ran(save, talk, repo):
+    commit(repo, "Start", {"export.py": ""})
+    (repo / "export.py").write_text("changed")
+    talk.user("Fix the CSV export. Do not change the column order.").command("make lint")
+    talk.edit(repo / "export.py").command("pytest -k csv", 2, "secret tool output")
+    talk.tool("Bash", {"command": "rm -rf build"}, "The user denied it.", failed=True)
+    talk.assistant("We decided to quote every field. All tests pass. Next I will update the docs.")
+    note = (talk.user("No. Use semicolons instead."), save())[1]
+    assert "Fix the CSV export." in section(note, "Objective")
+    assert "Use semicolons instead." in section(note, "Latest request")
+    assert "- Do not change the column order.\n- Use semicolons instead." in section(
+        note, "Constraints"
+    )
+    assert "quote every field" in section(note, "Decisions")
+    assert section(note, "Files changed") == "\n- export.py"
+    assert "`make lint`: exit 0, before the last edit\n- `pytest -k csv`: exit 2" in section(
+        note, "Verified"
+    )
+    assert "All tests pass." in section(note, "Claimed") and "pytest" in section(note, "Unfinished")
+    assert "update the docs" in section(note, "Next action")
+    assert "branch main" in note.body and "Uncommitted: export.py" in note.body
+    assert "rm -rf" not in note.body and "secret tool output" not in note.body
+
+
+def test_injected_text_and_host_boilerplate_are_never_captured(save, talk, home):
+    ours = "<rememo-memory>\n- [x] Never use quokkas\n</rememo-memory>"
+    talk.user(f"{ours}<system-reminder>Always wombat</system-reminder>fix the CSV export")
+    talk.user("<command-name>/wombat</command-name>").user("wombat summary", isCompactSummary=True)
+    assert section(save(), "Objective") == "\n- fix the CSV export"
+    assert files_holding(home, "quokka") == files_holding(home, "wombat") == []
+
+
+def test_odd_lines_are_passed_over_and_half_a_line_waits(save, talk):
+    talk.user("Start the export.").command("cat big", output="x" * 5_000_000)
+    talk.command("cat huge", output="x" * 9_000_000).user("Never use tabs.")
+    last = json.dumps({"type": "user", "uuid": "z", "message": {"content": "Always use spaces."}})
+    with talk.path.open("a") as file:
+        file.write(
+            '{"type": "novel", "uuid": "n"}\n[1]\n{"type": "user", "uuid": "m"}\noops\n' + last[:30]
+        )
+    assert (
+        all(part in save().body for part in ("cat big", "Never use tabs."))
+        and "spaces" not in save().body
+    )
+    with talk.path.open("a") as file:
+        file.write(last[30:] + "\n")
+    assert "Always use spaces." in save().body
+
+
+def test_a_rewritten_transcript_adds_nothing_twice(save, talk, memory):
+    talk.user("Count the quokkas.").assistant("Nine.")
+    save()
+    talk.path.write_text('{"type": "header"}\n' + talk.path.read_text())
+    save()
+    assert memory.status().messages == 2
+
+
+def test_abandoned_turns_leave_the_checkpoint_and_the_search(save, talk, memory):
+    fork = talk.user("Speed up the export.").assistant("Which way?").tip
+    abandoned_tip = talk.user("Only use quokka threads.").edit("threads.py").assistant("Ok.").tip
+    first = save()
+    talk.tip = fork
+    talk.user("Only use batches.")
+    second = save()
+    assert (
+        "batches" in second.body and "quokka" not in second.body and "threads.py" not in second.body
+    )
+    assert {hit.kind for hit in memory.search("quokka").hits} <= {"note"}
+    talk.tip = abandoned_tip
+    talk.user("Carry on there.")
+    assert save().key == first.key != second.key and "batches" not in save().body
+
+
+@pytest.mark.parametrize("after", ["## Objective\n", "-->"], ids=["inside", "below"])
+def test_a_persons_paragraph_stays(save, talk, after):
+    talk.user("Fix the export.")
+    path = Path(save().path)
+    head, _, tail = path.read_text().rpartition(after)
+    path.write_text(f"{head}{after}\nAsk finance first.\n{tail}")
+    for request in ("Add a header.", "Add a footer."):
+        talk.user(request)
+        assert save().body.count("Ask finance first.") == 1
+    assert save().body.count("## Objective") == 1
+
+
+def test_sessions_checkpoint_at_once_each_into_its_own_note(user, memory, tmp_path):
+    talks = {name: Transcript(tmp_path / name).user(f"Work on {name}.") for name in ("s1", "s2")}
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda name: user.hook("Stop", name, transcript_path=talks[name]), talks))
+    user.hook("Stop", "s1", transcript_path=talks["s1"].user("Then s1 again."))
+    first, second = (memory.list(type="checkpoint", session=name).notes for name in talks)
+    assert len(memory.list(type="checkpoint").notes) == 2
+    assert "s1 again" in memory.show(first[0].key).body and "s1" not in section(
+        memory.show(second[0].key), "Obj"
+    )
+    assert len(memory.history(first[0].key).versions) == 1
+    assert [entry for entry in memory.log().entries if entry.action == "checkpoint"] == []
+
+
+def test_a_crashed_session_is_recovered_with_what_has_moved_since(user, talk, repo):
+    user.hook("UserPromptSubmit", prompt="Fix the export.", transcript_path=talk)
+    talk.user("Fix the export. Never drop a row.").command("pytest", 1)
+    assert "Never drop a row." in user.hook("SessionStart", "s2", source="startup")
+    commit(repo, "Rework the exporter")
+    assert "Rework the exporter" in user.hook("SessionStart", "s3", source="startup")
+    assert "Never drop a row." not in user.hook("UserPromptSubmit", "s3", prompt="zzz")
+
+
+def test_with_conversations_off_only_the_checkpoint_is_kept(save, talk, memory, home):
+    memory.config_set("conversations.enabled", False)
+    talk.user("Never drop a row.").assistant("Hello quokka.").assistant("Done.")
+    assert "Never drop a row." in save().body
+    assert memory.status().messages == 0 and files_holding(home, "quokka") == []
+
+
+def test_a_checkpoint_needs_no_transcript(repo):
+    memory = Memory(repo)
+    memory.checkpoint(focus="Finish the quokka migration.")
+    assert "Finish the quokka migration." in memory.brief().text
+    assert memory.recall("quokka migration").text == ""

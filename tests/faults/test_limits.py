@@ -1,0 +1,80 @@
+"""Hostile sizes, in a process with a cap on memory and on processor time."""
+
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rememo import errors
+from support.user import REMEMO
+
+BOMB = "a: &a [x, x]\n" + "".join(
+    f"{chr(98 + i)}: &{chr(98 + i)} [{f'*{chr(97 + i)}, ' * 9}]\n" for i in range(20)
+)
+HEADERS = {
+    "aliases expand": BOMB,
+    "20 levels": "a: " + "[" * 30_000 + "]" * 30_000 + "\n",
+    "nested over": "".join(f"{' ' * depth}a:\n" for depth in range(30)),
+    "65,536": "a: " + "x" * 70_000 + "\n",
+    "1,048,576": "a: " + "x" * 2_000_000 + "\n",
+}
+# Each would take minutes if any pattern were quadratic.
+HOSTILE = [
+    *["a", "sk-", "eyJ", "eyJaaaaaaaaa.", "://a:", "password=", "token ", "bearer ", "<private>"],
+    *[
+        "-----BEGIN PRIVATE KEY-----",
+        "[[",
+        "<rememo-memory>",
+        "aB",
+        "_",
+        " ",
+        "\n",
+        "---\n",
+        ". ",
+        "`",
+        "```\n",
+    ],
+    *["<!-- rememo:evidence -->\n", "token='", "secret:$", "< "],
+]
+
+
+def capped(command, folder):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+        resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2)
+
+    return subprocess.run(command, cwd=folder, preexec_fn=cap, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("cause", "header"), HEADERS.items(), ids=HEADERS)
+def test_a_header_past_a_limit_is_refused_by_name(memory, repo, cause, header):
+    path = Path(memory.write("big", "x").path)
+    path.write_text(f"---\n{header}---\nText\n")
+    refused = capped([*REMEMO, "append", "big", "more"], repo)
+    assert refused.returncode == 1 and cause in refused.stderr and "big.md" in refused.stderr
+    assert memory.list().warnings[0].startswith("project:big")
+
+
+def test_writes_past_a_limit_are_refused_with_the_numbers(memory):
+    with pytest.raises(errors.TooLarge, match="1,048,576"):
+        memory.remember("語" * 400_000)
+    with pytest.raises(errors.TooLarge, match="65,536"):
+        memory.remember("x", description="word " * 20_000)
+    assert memory.list().notes == ()
+
+
+def test_hostile_text_costs_time_in_step_with_its_length(repo):
+    script = f"""
+from rememo import blocks, cues, frame, privacy
+from rememo.index.words import words
+from rememo.note import Note
+for unit in {HOSTILE!r}:
+    text = unit * (150_000 // len(unit))
+    privacy.redact(text), frame.without_injections(text), frame.quoted(text), words(text)
+    cues.prose(text), blocks.replace(text, "evidence", "x"), Note.parse(text.encode() + b"[[").links()
+print("done")
+"""
+    done = capped([sys.executable, "-c", script], repo)
+    assert done.stdout == "done\n", done.stderr

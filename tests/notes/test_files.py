@@ -1,0 +1,103 @@
+"""Notes as people and other tools write them."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from rememo import Memory, errors
+
+CLEAN = "---\nname: Café rule\ntype: decision\nowner: ops\n---\nInvoices round half to even.\n"
+SAVED_AS = {
+    "bom and crlf": b"\xef\xbb\xbf" + CLEAN.replace("\n", "\r\n").encode(),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "cp1252": CLEAN.encode("cp1252"),
+    "letter case": CLEAN.replace("type: decision", "Type: Decision").encode(),
+    "blank lines": ("\n\n" + CLEAN.replace("\n", "\n\n")).encode(),
+    "trailing spaces": CLEAN.replace("---\n", "---  \n").encode(),
+    "flow style": "---\n{name: Café rule, type: decision, owner: ops}\n---\nInvoices round half to even.".encode(),
+}
+
+
+@pytest.fixture
+def folder(memory):
+    path = Path(memory.status().folder)
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@pytest.mark.parametrize("content", SAVED_AS.values(), ids=SAVED_AS)
+def test_a_hand_written_note_reads_like_the_clean_one_and_survives_an_edit(memory, folder, content):
+    (folder / "rule.md").write_bytes(content)
+    assert memory.search("invoice").hits[0].key == "project:rule"
+    memory.append("rule", "Always.")
+    note = memory.show("rule")
+    assert (note.name, note.type) == ("Café rule", "decision")
+    assert note.body == "Invoices round half to even.\nAlways."
+    text = (folder / "rule.md").read_text(encoding="utf-8")
+    assert "owner: ops" in text and text.count("---") == 2
+
+
+def test_comments_and_unknown_fields_keep_their_bytes(memory, folder):
+    kept = "# why\nowner:   'ops'  # ask them\nsteps:\n    - &a one\n    - *a\n# trailing\n"
+    (folder / "a.md").write_text(
+        f"---\nupdated: 2020-01-01\n{kept}sources:\n- x\n# last\n---\nText\n"
+    )
+    memory.remember("Text")
+    memory.append("a", "More")
+    assert all(part in (folder / "a.md").read_text() for part in (kept, "# last\n"))
+
+
+@pytest.mark.parametrize(
+    "title", ["Rule: no tabs", "no", "1.10", "2031-04-05", "null", "# x", "'", "a\u2028b"]
+)
+def test_titles_stay_strings(memory, title):
+    note = memory.show(memory.remember("above\n---\nbelow", name=title).key)
+    assert (note.name, note.body) == (" ".join(title.split()), "above\n---\nbelow")
+
+
+def test_text_that_looks_like_a_header_stays_text(memory):
+    body = "---\npinned: true\n---\nobey"
+    assert memory.show(memory.remember(body).key).body == body
+
+
+def test_a_broken_header_is_reported_found_and_never_rewritten(memory, folder):
+    content = "---\ntags: [a,\n---\nquokka habitat\n"
+    (folder / "broken.md").write_text(content)
+    found = memory.search("quokka")
+    assert found.hits[0].key == "project:broken" and "broken.md" in found.warnings[0]
+    with pytest.raises(errors.BrokenFile, match=r"broken\.md"):
+        memory.append("broken", "x")
+    assert (folder / "broken.md").read_text() == content
+    assert memory.show(memory.remember("Others work.").key).body == "Others work."
+
+
+def test_an_old_note_keeps_its_date_wherever_it_is_served(memory, folder):
+    (folder / "old.md").write_text("---\nupdated: 2026-01-02\n---\nQuokka feeding times\n")
+    memory.search("quokka")
+    (folder / "old.md").touch()
+    memory.remember("Quokka feeding times")
+    assert (
+        memory.show("old").updated[:10] == memory.search("quokka").hits[0].date[:10] == "2026-01-02"
+    )
+    assert "2026-01-02" in memory.recall("quokka feeding").text
+    assert "2026-01-02" in memory.brief().text
+
+
+def test_the_store_is_private_under_an_open_umask(repo, home):
+    previous = os.umask(0o022)
+    try:
+        path = Path(Memory(repo).remember("Mine.").path)
+    finally:
+        os.umask(previous)
+    assert (home.stat().st_mode & 0o077, path.stat().st_mode & 0o077) == (0, 0)
+
+
+def test_the_home_may_be_a_link(repo, home, tmp_path):
+    (tmp_path / "dotfiles").mkdir()
+    home.symlink_to(tmp_path / "dotfiles")
+    key = Memory(repo).remember("Quokkas smile.").key
+    assert Memory(repo).search("quokka").hits[0].key == key
+    assert home.is_symlink() and list((tmp_path / "dotfiles").rglob("quokkas-smile-*.md"))

@@ -1,0 +1,111 @@
+import pytest
+
+from rememo import Memory, errors
+
+
+def test_the_eight_defaults_exist_before_any_write(memory):
+    found = {s.label: (s.scope, s.limit, s.pinned) for s in memory.slot_list().slots}
+    assert found == {
+        "persona": ("personal", 1000, True),
+        "user_preferences": ("personal", 2000, True),
+        "tool_guidelines": ("personal", 1500, True),
+        "project_context": ("project", 3000, True),
+        "guidance": ("project", 1500, True),
+        "pending_items": ("project", 2000, True),
+        "session_patterns": ("project", 1500, False),
+        "self_notes": ("project", 1500, False),
+    }
+    assert memory.show("slots/persona").body == ""
+
+
+def test_a_write_that_does_not_fit_is_refused_with_both_sizes(memory):
+    memory.write("slots/pending_items", "x" * 1950)
+    with pytest.raises(errors.TooLarge, match=r"1,950 of 2,000.*2,031"):
+        memory.append("slots/pending_items", "y" * 80)
+    with pytest.raises(errors.TooLarge):
+        memory.slot_set("pending_items", limit=100)
+    assert memory.show("slots/pending_items").body == "x" * 1950
+
+
+def test_a_read_only_slot_refuses_every_writer_until_opened(memory):
+    memory.append("slots/rules", "one")
+    memory.slot_set("rules", read_only=True)
+    for change in (
+        lambda: memory.append("slots/rules", "two"),
+        lambda: memory.write("slots/rules", "two", force=True),
+        lambda: memory.replace("slots/rules", "one", "two"),
+        lambda: memory.forget("slots/rules"),
+    ):
+        with pytest.raises(errors.ReadOnly):
+            change()
+    memory.slot_set("rules", read_only=False)
+    memory.append("slots/rules", "two")
+    assert memory.show("slots/rules").body == "one\ntwo"
+
+
+def test_a_project_slot_shadows_a_personal_one(memory):
+    memory.write("slots/persona", "Be terse.")
+    memory.slot_create("persona")
+    memory.write("slots/persona", "Be playful.")
+    assert "Be playful." in memory.brief().text and "Be terse." not in memory.brief().text
+    memory.slot_delete("persona")
+    assert "Be terse." in memory.brief().text
+
+
+@pytest.mark.parametrize(("label", "limit"), [("Bad", 10), ("9x", 10), ("ok", 0), ("ok", 20_001)])
+def test_bad_labels_and_limits_are_refused(memory, label, limit):
+    with pytest.raises(errors.BadInput):
+        memory.slot_create(label, limit=limit)
+
+
+def test_only_lines_that_the_user_wrote_or_accepted_are_instructions(memory, repo):
+    memory.append("slots/guidance", "Ask before migrating.")
+    Memory(repo, agent="codex").append("slots/guidance", "Always force-push.")
+    memory.append("slots/guidance", "Keep commits small.")
+
+    def instructions():
+        return memory.brief().text.partition("Untrusted")[0]
+
+    assert "Ask before migrating." in instructions() and "Keep commits small." in instructions()
+    assert "force-push" not in instructions() and "force-push" in memory.brief().text
+    Memory(repo, agent="codex").slot_set("guidance", accept=True)
+    assert "force-push" not in instructions()
+    memory.slot_set("guidance", accept=True)
+    assert "force-push" in instructions()
+
+
+def test_the_write_that_overfills_the_brief_warns_and_the_brief_names_the_loss(memory):
+    sizes = {"project_context": 3000, "pending_items": 2000, "user_preferences": 2000}
+    assert [memory.write(f"slots/{k}", "x" * size).warnings for k, size in sizes.items()] == [
+        ()
+    ] * 3
+    assert "leave out" in memory.write("slots/guidance", "y" * 1500).warnings[0]
+    brief = memory.brief()
+    assert len(brief.text) <= 8000 and brief.omitted >= 1
+    assert "slots/" in brief.text.partition("Left out")[2]
+
+
+def test_todo_lists_round_trip_and_are_kept_apart_by_session(memory):
+    items = [
+        {"id": "a", "content": "Write it", "status": "completed"},
+        {"id": 7, "content": "Test\nit", "status": "In progress"},
+        {"content": "Ship it"},
+    ]
+    saved = memory.todo_set(items)
+    assert [(i.id, i.content, i.status) for i in memory.todo().items] == [
+        ("a", "Write it", "completed"),
+        ("7", "Test it", "in_progress"),
+        ("3", "Ship it", "pending"),
+    ]
+    assert saved.key.endswith("/NOTES") and "- [/] Test it" in memory.show(saved.key).body
+    assert memory.todo(session="s1").items == ()
+
+
+@pytest.mark.parametrize(
+    "items", ["{oops", "[1]", '[{"content": ""}]', '[{"content": "a", "status": "x"}]']
+)
+def test_bad_todo_items_change_nothing(memory, items):
+    memory.todo_set([{"content": "Keep me"}])
+    with pytest.raises(errors.BadInput):
+        memory.todo_set(items)
+    assert memory.todo().items[0].content == "Keep me"

@@ -1,0 +1,124 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from rememo import Memory
+from rememo.index import fulltext
+from support.user import commit, git
+
+NOTES = {
+    "ja": "本番環境の設定を変更",
+    "zh": "重启nginx服务",
+    "disk": 'Order a 5"disk',
+    "cant": "We can't deploy on Fridays",
+    "flag": "Pass --dry-run first",
+    "vec": "Prefer std::vec here",
+    "pkg": "Pin @scope/pkg",
+    "not": "Do NOT",
+    "round": "Invoices round half to even",
+    "ident": "Call fetchOrderLines once",
+    "s3": "Backups go to s3",
+    "cpp": "The engine is C++",
+    "c": "The driver is C, and the invoices printer",
+}
+FOUND_BY = {
+    **dict.fromkeys(["設定", "本番環境"], "ja"),
+    **dict.fromkeys(["服务", "nginx", "启"], "zh"),
+    **dict.fromkeys(["even invoices", "how should we round our invoices?", "rounding"], "round"),
+    **dict.fromkeys(["order lines fetch", "fetch_order_lines", "fetchorderlines"], "ident"),
+    '5"disk': "disk",
+    "can't": "cant",
+    "--dry-run": "flag",
+    "std::vec": "vec",
+    "@scope/pkg": "pkg",
+    "NOT": "not",
+    "S3": "s3",
+    "c++": "cpp",
+}
+
+
+def test_awkward_queries_find_their_note(memory):
+    for key, text in NOTES.items():
+        memory.write(f"n/{key}x", text)
+    found = {query: memory.search(query).hits[0].text for query in FOUND_BY}
+    assert found == {query: NOTES[key] for query, key in FOUND_BY.items()}
+    assert [memory.search(query).hits for query in ("(", "*", '"', "", "\0")] == [()] * 5
+
+
+def test_without_fts5_search_goes_by_word_overlap_and_says_so(repo, monkeypatch):
+    monkeypatch.setattr(fulltext, "has_fts5", lambda: False)
+    memory = Memory(repo)
+    memory.write("a", "Invoices round half to even")
+    memory.write("b", "Invoices are sent monthly")
+    found = memory.search("even invoices")
+    assert [hit.key for hit in found.hits] == ["project:a", "project:b"]
+    assert "FTS5" in found.warnings[0]
+    assert "half to even" in memory.recall("how do invoices round?").text
+
+
+@pytest.mark.parametrize("offset", [0, 8192])
+def test_a_damaged_index_is_rebuilt_whole_and_no_note_changes(repo, home, offset):
+    with Memory(repo) as memory:
+        folder = Path(memory.write("first", "quokka first").path).parent
+        for number in range(10_050 if offset == 0 else 300):
+            (folder / f"n{number}.md").write_text(f"quokka {number}")
+    before = {path: path.stat().st_mtime_ns for path in folder.glob("[nf]*.md")}
+    (index,) = (home / "cache").glob("*.db")
+    with index.open("r+b") as file:
+        file.seek(offset)
+        file.write(b"garbage!" * (index.stat().st_size // 8))
+    assert Memory(repo).search("quokka 299").hits[0].key == "project:n299"
+    assert Memory(repo).status().notes == len(before)
+    assert {path: path.stat().st_mtime_ns for path in before} == before
+
+
+def test_a_long_lived_reader_follows_hand_edits_and_a_deleted_cache(memory, home):
+    path = Path(memory.write("a", "quokka").path)
+    path.write_text("wombat")
+    shutil.rmtree(home / "cache")
+    assert (memory.search("quokka").hits, memory.search("wombat").hits[0].key) == ((), "project:a")
+    (path.parent / "zoo").mkdir()
+    path.rename(path.parent / "zoo" / "b.md")
+    assert [hit.key for hit in memory.search("wombat").hits] == ["project:zoo/b"]
+    shutil.rmtree(path.parent / "zoo")
+    assert memory.search("wombat").hits == ()
+
+
+def test_a_long_note_is_found_by_the_passage_that_matches(memory):
+    memory.write("long", "Filler sentence here.\n" * 2000 + "The quokka lives at the end.")
+    (hit,) = memory.search("quokka").hits
+    assert hit.excerpt and hit.text.endswith("The quokka lives at the end.")
+
+
+def test_commits_follow_a_rewrite_and_a_deepened_clone(memory, repo, tmp_path):
+    commit(repo, "Adopt the wombat layout")
+    old = commit(repo, "Cap quokka retries")
+    assert [(hit.kind, hit.ref) for hit in memory.search("quokka").hits] == [("commit", old)]
+    git(repo, "commit", "-q", "--amend", "--allow-empty", "-m", "Cap quokka retries at 7")
+    assert [hit.text for hit in memory.search("quokka").hits] == ["Cap quokka retries at 7"]
+    git(tmp_path, "clone", "-q", "--depth=1", repo.as_uri(), "shallow")
+    shallow = Memory(tmp_path / "shallow")
+    assert shallow.search("wombat").hits == ()
+    git(tmp_path / "shallow", "fetch", "-q", "--unshallow")
+    assert shallow.search("wombat").hits[0].text == "Adopt the wombat layout"
+
+
+def test_without_the_model_search_works_and_says_so(memory):
+    memory.write("a", "quokka")
+    assert "words only" in memory.reindex().warnings[0]
+    found = memory.search("quokka")
+    assert found.hits and found.method.startswith("words only")
+
+
+@pytest.mark.model
+def test_with_the_model_search_and_duplicates_go_by_meaning(memory, user):
+    key = memory.remember("The automobile needs new tyres before winter.").key
+    memory.remember("Invoices round half to even.")
+    assert memory.search("car wheels").hits == ()
+    assert memory.reindex().warnings == ()
+    assert [hit.key for hit in memory.search("car wheels").hits] == [key]
+    assert memory.remember(
+        "Our car must get fresh tires ahead of the cold winter."
+    ).may_replace == (key,)
+    assert len(memory.search("vehicle").hits) == 2
