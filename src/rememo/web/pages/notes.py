@@ -80,8 +80,8 @@ def _note(workspace: Workspace, wanted: str) -> dict[str, Any]:
     values: dict[str, Any] = {"note": shown, "listed": listed, "staleness": None}
     is_file = shown.path.endswith(".md")
     stored = workspace.files.require(Key.parse(shown.key)) if is_file else None
-    has_code = workspace.directory != workspace.home.state
-    if listed and shown.cites and has_code:
+    has_code = workspace.registry.directories(workspace.project.id)
+    if listed and shown.cites and has_code and listed.scope != "personal":
         values["staleness"] = checking.state_of(workspace, listed)
     return values | {
         "is_editable": stored and not stored.key.is_mounted,

@@ -1,4 +1,4 @@
-// Search as you type, keys, and care for unsaved text. Every page also works without this.
+// Search as you type, keys, and care for unsaved text.
 
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
