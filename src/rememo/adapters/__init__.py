@@ -1,0 +1,1 @@
+"""rememo as the memory of agents that people build themselves. Each module needs its extra."""

@@ -1,0 +1,141 @@
+"""LangGraph's long-term store, on rememo's notes."""
+
+import asyncio
+import json
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from langgraph.store.base import (
+    BaseStore,
+    GetOp,
+    Item,
+    Op,
+    PutOp,
+    Result,
+    SearchItem,
+    SearchOp,
+    validate_op_namespace,
+)
+from langgraph.store.memory import InMemoryStore
+
+from rememo import clock
+from rememo.adapters import values
+from rememo.adapters.shelf import Shelf, topic_key
+from rememo.errors import BadInput
+from rememo.memory import Memory, calls_of
+from rememo.note import Note
+from rememo.notes import finding
+from rememo.store.files import Stored
+from rememo.text import digest, slug
+from rememo.workspace import Workspace
+
+__all__ = ["MemoryStore"]
+
+_ADDRESS = "item"  # the field with the namespace and key, where the path does not spell them
+_PLAIN = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}"
+_RANKED = 1000
+
+
+class MemoryStore(BaseStore):
+    """The item `("users", "7"), "diet"` is the note `<scope>:<topic>/users/7/diet`."""
+
+    def __init__(self, memory: Memory, *, topic: str = "store", scope: str = "project") -> None:
+        self._calls, self._topic = calls_of(memory), topic_key(topic, scope)
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        """As in LangGraph's own stores, reads see what was there before the batch."""
+        ops = list(ops)
+        for op in ops:
+            validate_op_namespace(op)
+
+        def read(workspace: Workspace) -> list[Result]:
+            return [_read(Shelf(workspace, self._topic), op) for op in ops]
+
+        puts = [op for op in ops if isinstance(op, PutOp)]
+        results = self._calls.reading(read) if len(puts) < len(ops) else [None] * len(ops)
+        if puts:
+            self._calls.changing("put", lambda w: _write(Shelf(w, self._topic), puts))
+        return list(results)
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await asyncio.to_thread(self.batch, list(ops))
+
+
+def _read(shelf: Shelf, op: Op) -> Result:
+    if isinstance(op, PutOp):
+        return None
+    if isinstance(op, GetOp):
+        stored = shelf.load(path := _path([*op.namespace, op.key]))
+        return _item(path, stored) if stored else None
+    if isinstance(op, SearchOp):
+        return _search(shelf, op)
+    return _mirror(_item(*found) for found in shelf.under("").items()).batch([op])[0]
+
+
+def _search(shelf: Shelf, op: SearchOp) -> list[SearchItem]:
+    """With a query, the items that match it come first, and the others follow with no score."""
+    notes = shelf.under(_path(op.namespace_prefix))
+    items = {str(stored.key): _item(path, stored) for path, stored in notes.items()}
+    passed = _mirror(items.values()).search(op.namespace_prefix, filter=op.filter, limit=len(items))
+    wanted = {(item.namespace, item.key) for item in passed}
+    hits = finding.hits(shelf.workspace, op.query, _RANKED).hits if op.query else ()
+    scores = {hit.key: hit.score for hit in reversed(hits)}
+    found = [
+        SearchItem(i.namespace, i.key, i.value, i.created_at, i.updated_at, scores.get(key))
+        for key, i in items.items()
+        if (i.namespace, i.key) in wanted
+    ]
+    found.sort(key=lambda item: (item.score is None, -(item.score or 0), item.created_at))
+    return found[op.offset : op.offset + op.limit]
+
+
+def _mirror(items: Iterable[Item]) -> InMemoryStore:
+    """LangGraph's own store applies the filters and wildcards, so that they mean the same."""
+    store = InMemoryStore()
+    store.batch(PutOp(item.namespace, item.key, item.value) for item in items)
+    return store
+
+
+def _write(shelf: Shelf, puts: list[PutOp]) -> None:
+    redact = shelf.workspace.redaction
+    bodies: dict[tuple[str, ...], str | None] = {}
+    for op in puts:  # All are checked before any is saved, and the last for an item wins.
+        address = (*op.namespace, op.key)
+        if kinds := redact("\n".join(address)).kinds:
+            raise BadInput(f"The namespace or key holds a secret ({kinds[0]}). Choose another.")
+        shelf.key(_path(address))
+        bodies[address] = None if op.value is None else values.to_body(op.value, redact)
+    with shelf.workspace.locked():
+        for address, body in bodies.items():
+            stored = shelf.load(path := _path(address))
+            if body is not None:
+                spelled = None if path == "/".join(address) else json.dumps(address)
+                note = (stored.note if stored else Note()).with_fields({_ADDRESS: spelled})
+                shelf.save(path, note.with_body(body), "put")
+            elif stored:
+                shelf.forget(path)
+
+
+def _path(labels: Sequence[str]) -> str:
+    """A label that is no portable file name gets one of its own."""
+    return "/".join(
+        label if re.fullmatch(_PLAIN, label) else f"{slug(label, 20)}~{digest(label, 12)}"
+        for label in labels
+    )
+
+
+def _item(path: str, stored: Stored) -> Item:
+    *namespace, key = path.split("/")
+    with suppress(ValueError, TypeError):
+        *namespace, key = map(str, json.loads(stored.note.text(_ADDRESS)))
+    updated = stored.note.date or clock.from_epoch(stored.path.stat().st_mtime)
+    created = clock.parse(stored.note.text("created")) or updated
+    return Item(
+        value=values.from_body(stored.note.body),
+        key=key,
+        namespace=tuple(namespace),
+        created_at=datetime.fromisoformat(created),
+        updated_at=datetime.fromisoformat(updated),
+    )
