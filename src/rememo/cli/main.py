@@ -5,7 +5,6 @@ import json
 import sys
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -28,9 +27,6 @@ SECTIONS = {
         "upkeep": "status config reindex jobs demo completion",
         "addons": "addons",
     },
-}
-SECTIONS = {
-    h: {m: c for m, c in s.items() if find_spec(f"rememo.cli.{m}")} for h, s in SECTIONS.items()
 }
 _MODULES = {
     name: module

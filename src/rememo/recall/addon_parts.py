@@ -12,8 +12,8 @@ HEADING = "### From add-ons"
 
 def add(workspace: Workspace, session: Session | None, packer: Packer, guidance: str) -> list[str]:
     """Returns what did not fit. Only rememo's own words go under the heading `guidance`."""
-    if not any(root.scope == "personal" for root in workspace.roots):
-        return []  # A view that is served to other people gets nothing from the user's add-ons.
+    if workspace.guest:
+        return []  # Nothing of the user's add-ons is served over HTTP.
     left_out = []
     for addon, text in workspace.addons.briefs(workspace.directory, workspace.actor.agent):
         label = f"add-on {addon.name}"
