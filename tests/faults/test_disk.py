@@ -1,4 +1,4 @@
-"""Each step of the write path fails in turn: the note is whole, and the caller is told the truth."""
+"""Each step of the write path fails in turn: the note is whole, and the caller told the truth."""
 
 import builtins
 import errno

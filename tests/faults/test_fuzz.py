@@ -35,7 +35,7 @@ YAML = st.lists(
 NAMES = (
     "type uuid id message content text role name input payload item parentUuid parent_id toolCalls"
 )
-VALUES = "user assistant gemini message text tool_use tool_result Bash event_msg item_completed UserMessage"
+VALUES = "user assistant gemini message text tool_use tool_result event_msg item_completed"
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.sampled_from([*VALUES.split(), "\ud800", ""]),
     lambda inner: (

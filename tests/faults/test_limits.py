@@ -73,7 +73,8 @@ from rememo.note import Note
 for unit in {HOSTILE!r}:
     text = unit * (150_000 // len(unit))
     privacy.redact(text), frame.without_injections(text), frame.quoted(text), words(text)
-    cues.prose(text), blocks.replace(text, "evidence", "x"), Note.parse(text.encode() + b"[[").links()
+    cues.prose(text), blocks.replace(text, "evidence", "x")
+    Note.parse(text.encode() + b"[[").links()
 print("done")
 """
     done = capped([sys.executable, "-c", script], repo)

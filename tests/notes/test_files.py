@@ -17,7 +17,10 @@ SAVED_AS = {
     "letter case": CLEAN.replace("type: decision", "Type: Decision").encode(),
     "blank lines": ("\n\n" + CLEAN.replace("\n", "\n\n")).encode(),
     "trailing spaces": CLEAN.replace("---\n", "---  \n").encode(),
-    "flow style": "---\n{name: Café rule, type: decision, owner: ops}\n---\nInvoices round half to even.".encode(),
+    "flow style": CLEAN.replace("name", "{name")
+    .replace("e\nt", "e, t")
+    .replace("n\nowner: ops", "n, owner: ops}")
+    .encode(),
 }
 
 

@@ -1,5 +1,6 @@
 """Takes whole sentences from a text that does not fit."""
 
+import re
 from collections.abc import Sequence
 
 from rememo.index import fulltext
@@ -7,16 +8,26 @@ from rememo.index.vocabulary import content_words
 from rememo.text import sentences
 
 GAP = " […] "
+_BINDING = r"\b(?:must|never|always|only|exactly|except|not|no|instead|keep|use|stays?|because)\b"
+_LITERAL = r"\d|`|\w_\w|[a-z][A-Z]|[A-Z]{3}|'\w+'|->"
 
 
 def excerpt(text: str, room: int, about: str) -> str:
     """The sentences that best match `about`, else the first ones. Empty if none fits."""
     parts = sentences(text)
-    worth = [0.0] * len(parts)
+    # When most of it fits, better to lose what repeats the question than what answers it.
+    mostly_fits = len(text) < 1.5 * room
+    worth = [specificity(part) * (100 if mostly_fits else 0.1) for part in parts]
     for holders in fulltext.engine().holders(parts, content_words(about)[:60]).values():
         for position in holders:
             worth[position] += 1 / len(holders)
     return joined(parts, choose(parts, worth, room))
+
+
+def specificity(sentence: str) -> float:
+    """From 0 to 1: whether it lays something down, and whether it names a value."""
+    is_binding = re.search(_BINDING, sentence.lower()) is not None
+    return (is_binding + (re.search(_LITERAL, sentence) is not None)) / 2
 
 
 def choose(parts: Sequence[str], worth: Sequence[float], room: int) -> list[int]:

@@ -28,6 +28,7 @@ class Packer:
     def __init__(self, budget: int, headings: list[str], *, footer_room: int) -> None:
         self._sections: dict[str, list[str]] = {heading: [] for heading in headings}
         fixed = len(frame.wrap([])) + footer_room + 1
+        self.budget = budget
         self._characters = budget - fixed
         self._bytes = HOST_BYTE_CAP - fixed
         self.keys: list[str] = []

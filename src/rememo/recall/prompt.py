@@ -35,23 +35,25 @@ def recall(
             break
     ranking = Ranking(workspace, query, screen, [prompt, *_files_in_work(workspace, session)])
     budget = workspace.settings.number("recall.budget") if budget is None else budget
-    delivery = _Delivery(workspace, query, screen, budget)
-    verdicts = [delivery.offer(ranked, prompt) for ranked in ranking.ranked(found)]
+    best = ranking.ranked(found)
+    packer = Packer(budget, [frame.WARNING], footer_room=len(_FOOTER) if len(best) > 1 else 0)
+    delivery = _Delivery(workspace, query, screen, packer)
+    verdicts = [delivery.offer(ranked, prompt) for ranked in best]
     omitted = sum(not verdict.sent for verdict in verdicts)
-    packed = delivery.packer.packed(omitted, _FOOTER.format(omitted))
+    packed = packer.packed(omitted, _FOOTER.format(omitted))
     return packed._replace(verdicts=(*verdicts, *ranking.rejected))
 
 
 class _Delivery:
-    def __init__(self, workspace: Workspace, query: Query, screen: Screen, budget: int) -> None:
+    def __init__(self, workspace: Workspace, query: Query, screen: Screen, packer: Packer) -> None:
         self._workspace = workspace
         self._query = query
         self._screen = screen
         self._items_left = workspace.settings.number("recall.items")
         self._preferences_left = max(self._items_left // 3, 1)
-        self._preference_room = budget // 3
+        self._preference_room = packer.budget // 3
         self._texts: set[str] = set()
-        self.packer = Packer(budget, [frame.WARNING], footer_room=len(_FOOTER))
+        self._packer = packer
 
     def offer(self, ranked: Ranked, prompt: str) -> Verdict:
         refusal = self._add(ranked, prompt) if self._items_left else "over the limit of items"
@@ -64,7 +66,7 @@ class _Delivery:
         note = catalog.find(self._workspace.index, doc.key) if doc.kind == "note" else None
         label = labels.label(self._workspace, note) if note else f"{doc.key} · {doc.time[:10]}"
         label += f" · {ranked.remark}" if ranked.remark else ""
-        room = self.packer.room(frame.WARNING, f"{label} · excerpt")
+        room = self._packer.room(frame.WARNING, f"{label} · excerpt")
         room = int(room * _LEAD_SHARE) if ranked.remark == AMENDING else room
         if is_preference := note is not None and _is_preference(note):
             room = min(room, self._preference_room - len(label)) if self._preferences_left else 0
@@ -73,7 +75,7 @@ class _Delivery:
             return "the same text as another"
         label += "" if is_whole else " · excerpt"
         tokens = self._screen.tokens(candidate)
-        if not text or not self.packer.add(frame.WARNING, doc.key, label, text, *tokens):
+        if not text or not self._packer.add(frame.WARNING, doc.key, label, text, *tokens):
             return "preferences take at most a third" if is_preference else "no room"
         self._texts.add(text)
         self._items_left -= 1

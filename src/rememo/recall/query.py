@@ -13,6 +13,7 @@ _MOST_CHARACTERS = 6000  # of a long prompt, its two ends say what is wanted
 _RANKED_POSTINGS = 3 * COUNTED  # BM25 scores every match, so common words are left to later
 _BACKGROUND = 300  # imagined documents, which keep a small store's statistics modest
 _EVERYDAY = 0.25
+_PAST = frozenset(["why", "did", "decide", "decided", "decision", "agreed", "remind", "we", "our"])
 
 
 class Query:
@@ -21,6 +22,7 @@ class Query:
         self._index = index
         if len(text) > _MOST_CHARACTERS:
             text = f"{text[: _MOST_CHARACTERS // 2]} {text[-_MOST_CHARACTERS // 2 :]}"
+        self.mood = _mood(text)
         found = content_words(text) or (words(text) if literal else [])
         found = self._one_per_stem(sorted(found, key=EVERYDAY_WORDS.__contains__)[:_MOST_WORDS])
         total = index.size() if found else 0
@@ -54,9 +56,6 @@ class Query:
     def mass(self, matched: set[str] | None = None) -> float:
         return sum(self.weights[word] for word in (self.weights if matched is None else matched))
 
-    def is_telling(self, word: str) -> bool:
-        return self.weights[word] > _EVERYDAY
-
     def _commonness(self, word: str) -> int:
         return self.frequencies[word]
 
@@ -64,6 +63,12 @@ class Query:
         """Keeps the first of "retry" and "retries"."""
         holders = self._index.text.holders(found, found) if len(found) > 1 else {}
         return [word for i, word in enumerate(found) if min(holders.get(word) or [i]) == i]
+
+
+def _mood(text: str) -> str:
+    if not _PAST.isdisjoint(words(text)):
+        return "about the past"
+    return "question" if text.rstrip().endswith(("?", "？")) else "request"
 
 
 def prior(word: str) -> float:

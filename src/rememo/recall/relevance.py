@@ -11,31 +11,38 @@ from rememo.recall.candidates import Candidate
 from rememo.recall.query import Query, prior
 
 RELEVANT = 1.0
-_CHANCE = 0.85  # for a prompt of one telling word and a text of a typical length
+_CHANCE = 0.8  # for a prompt of one telling word and a text of a typical length
 _TYPICAL, _ONE_LINE, _SHORTEST = 300, 120, 60  # characters
 _LEAST = 0.5  # two everyday words
 _ELSEWHERE = 0.4  # for a word that is in the conversation, but not in its best exchange
-_LONE_WORD = 0.75  # one word in common says less about a chat or a commit than about a note
+_SHORTEST_PROMPT = {"about the past": 1, "question": 2.5, "request": 4}  # telling words
 
 
 def relevance(query: Query, candidate: Candidate) -> float:
     """RELEVANT or more is worth a model's attention."""
     shared_words = set().union(*candidate.matches)
-    everywhere = query.mass(shared_words)
-    # "Run the tests" has no telling word, but a note that holds all of it is what it needs.
-    is_whole = candidate.kind == "note" and len(shared_words) == len(query.weights)
-    is_whole = is_whole and sum(map(prior, shared_words)) >= _LEAST
-    query_mass = query.mass() if is_whole else max(query.mass(), 1)
-    best = 0.0
+    if candidate.kind == "note":
+        return _of_a_note(query, candidate, shared_words)
+    # Nobody chose to keep these, and among so many some will share a short prompt's few words.
+    query_mass = max(query.mass(), _SHORTEST_PROMPT[query.mood])
+    everywhere, best = query.mass(shared_words), 0.0
     for start in range(len(candidate.docs)):
         for stop in (start + 1, start + 2):
             shared = query.mass(set().union(*candidate.matches[start:stop]))
             length = sum(len(doc.text) for doc in candidate.docs[start:stop])
             evidence = shared + _ELSEWHERE * min(everywhere - shared, shared)
-            best = max(best, evidence / _by_chance(query_mass, length, candidate.kind))
-    if candidate.kind == "note":
-        return max(best, RELEVANT) if _is_mostly_said(candidate, query, shared_words) else best
-    return best if sum(map(query.is_telling, shared_words)) > 1 else best * _LONE_WORD
+            best = max(best, evidence / _by_chance(query_mass, max(length, _TYPICAL)))
+    return best
+
+
+def _of_a_note(query: Query, note: Candidate, shared_words: set[str]) -> float:
+    # "Run the tests" has no telling word, but a note that holds all of it is what it needs.
+    is_whole = len(shared_words) == len(query.weights) and sum(map(prior, shared_words)) >= _LEAST
+    query_mass = query.mass() if is_whole else max(query.mass(), 1)
+    # Someone chose to save a note, so its length counts against it only half as much.
+    length = max(len(note.docs[0].text) // 2, _SHORTEST)
+    score = query.mass(shared_words) / _by_chance(query_mass, length)
+    return max(score, RELEVANT) if _is_mostly_said(note, query, shared_words) else score
 
 
 def _is_mostly_said(note: Candidate, query: Query, shared_words: set[str]) -> bool:
@@ -46,7 +53,5 @@ def _is_mostly_said(note: Candidate, query: Query, shared_words: set[str]) -> bo
     return 2 * sum(map(prior, shared_words)) >= sum(map(prior, content_words(text)))
 
 
-def _by_chance(query_mass: float, length: int, kind: str) -> float:
-    # Someone chose to save a note, so its length counts against it only half as much.
-    length = max(length // 2 if kind == "note" else length, _SHORTEST)
+def _by_chance(query_mass: float, length: int) -> float:
     return _CHANCE * math.sqrt(query_mass) * math.pow(length / _TYPICAL, 0.2)

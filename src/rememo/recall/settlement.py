@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rememo.frame import quoted
 from rememo.index.documents import Doc
 from rememo.index.vocabulary import STOP_WORDS
-from rememo.recall.excerpts import GAP
+from rememo.recall.excerpts import GAP, specificity
 from rememo.text import sentences
 
 _REFUSAL = (
@@ -28,13 +28,9 @@ _AMENDMENT = (
     r"(?:rule|policy|plan|decision|convention|limit)|we(?:'ve| have|'re| are)? (?:switch|mov|chang)"
     r"|we (?:now|settled|decided|agreed|said)|instead of|correction)"
 )
-_BINDING = (
-    r"\b(?:must|never|always|only|exactly|except|not|no|instead|keep|use|stays?|wins?|because)\b"
-)
 _FILLER = (
     r"\b(?:apolog|sorry|thank|let me|i'll (?:now |then )?(?:run|check|look|start|begin)|excellent)"
 )
-_LITERAL = r"\d|`|\w_\w|[a-z][A-Z]|[A-Z]{3}|'\S+'|->"
 _WORTH_SENDING = 0.35
 
 
@@ -111,7 +107,7 @@ def _split(docs: list[Doc], turn: int, worth: float) -> list[_Sentence]:
         words = frozenset(re.findall(r"\w+", text.lower())) - STOP_WORDS
         is_lead_in = text.endswith((":", "...")) or (len(words) < 2 and docs[turn].role != "user")
         if words and not text.endswith("?") and not is_lead_in:
-            weight = 0.7 + 0.25 * _says(_BINDING, text) + 0.25 * bool(re.search(_LITERAL, text))
+            weight = 0.7 + 0.5 * specificity(text)
             weight *= 0.2 if _says(_FILLER, text) else 1 - min(place, 10) * 0.04
             found.append(_Sentence(turn, place, text, worth * weight, words))
     return found
