@@ -18,6 +18,7 @@ SAVED_AS = {
     "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
     "Windows-1252": lambda text: text.encode("cp1252"),
     "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
+    "padded by a crash": lambda text: text.encode() + b"\0" * 3,
     "no last newline": lambda text: text.rstrip("\n").encode(),
 }
 

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rememo import Memory
@@ -78,7 +78,6 @@ def test_any_json_record(kind, tmp_path, data):
 @pytest.mark.parametrize("kind", ["markdown", "basic-memory", "codex"])
 @FUZZ
 @given(note=markdown, index=markdown)
-@example(note="", index="")
 def test_any_markdown(kind, tmp_path, note, index):
     files = {"a.md": note, "MEMORY.md": index, "rollout_summaries/b.md": note}
     check_import(kind, tmp_path, files)

@@ -11,6 +11,9 @@ from rememo.recall.pins import pins
 from support.sources import TOKEN, claude_mem, entity, lines, notes_in, snapshot, write
 from support.user import files_holding
 
+# Written by the reference server 2026.8.31 and Basic Memory 0.24.1, from made-up facts.
+WRITTEN = Path(__file__).with_name("written")
+
 
 def by_name(memory):
     return {note.name: note for note in notes_in(memory).values()}
@@ -87,6 +90,36 @@ def test_the_whole_records_of_a_cut_off_document_arrive(memory, tmp_path):
 
     assert memory.import_("mem0", file).failed
     assert {note.body for note in notes_in(memory).values()} == {"Fact 0", "Fact 1"}
+
+
+def test_json_that_was_pasted_or_edited_by_hand_is_read(memory, tmp_path):
+    text = '// saved\n```json\n[\n  {"memory": "Lists end in ,]",},\n]\n```\n'
+
+    result = memory.import_("mem0", write(tmp_path, {"all.json": text}) / "all.json")
+
+    assert result.warnings == ()
+    assert [note.body for note in notes_in(memory).values()] == ["Lists end in ,]"]
+
+
+def test_the_reference_servers_own_file_and_its_read_graph_reply_agree(memory):
+    assert memory.import_("mcp-memory", WRITTEN / "memory.jsonl").imported == 2
+    assert memory.import_("mcp-memory", WRITTEN / "read_graph.json").skipped == 2
+
+    notes = by_name(memory)
+    assert '- Says "Łódź ✓"\n  on two lines\n' in notes["Mailer"].body
+    assert [link.key for link in notes["Mailer"].links] == [notes["Outbox: v2/EU"].key]
+
+
+def test_what_basic_memory_itself_wrote_keeps_its_titles_types_and_relations(memory):
+    assert memory.import_("basic-memory", WRITTEN / "basic-memory").warnings == ()
+
+    queue, broker = map(by_name(memory).get, ["Job queue", "Broker: set-up"])
+    assert queue.type == "decision"
+    assert {(x.relation, x.key) for x in queue.links} == {
+        ("depends on", broker.key),
+        ("see", broker.key),
+    }
+    assert memory.search("5672").hits[0].key == broker.key
 
 
 def test_claude_mem_gives_only_this_projects_records(memory, tmp_path):

@@ -53,9 +53,10 @@ def read(file: Path) -> str:
         data = opened.read(4 * MAX_BYTES + 1)  # room for UTF-32
     if len(data) > 4 * MAX_BYTES or len((text := decode(data)).encode()) > MAX_BYTES:
         raise TooLarge(f"it is over the limit of {MAX_BYTES:,} bytes. Split it")
-    if "\0" in text:
+    text = text.rstrip("\0\x1a")  # the padding of old editors and of crashes
+    if text.count("\0") > 1 + len(text) // 1000:
         raise BadInput("it is not text")
-    return text.removesuffix("\x1a")
+    return text.replace("\0", "")
 
 
 def guarded(

@@ -12,7 +12,9 @@ from rememo.importers.base import Problem
 from rememo.text import decode, encodable, unix_newlines
 
 _DECODER = json.JSONDecoder(strict=False)
-_VALUE = re.compile(r"[^\s,\ufeff\x1a]")  # Files that were joined keep their byte-order marks.
+# Joined files keep their byte-order marks, and pasted ones their code fences and comments.
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1a\x00]+|^(?:```|//|#).*)*+", re.M)
+_TRAILING_COMMA = re.compile(r",\s*[\]}]")
 _AFTER_DAMAGE = re.compile(r"\{|^[^\s\]}]", re.M)
 _MOST_DAMAGE = 1000
 
@@ -24,15 +26,13 @@ def objects(file: Path, *marks: str) -> Iterator[tuple[str, Json] | Problem]:
     """
     if file.is_dir():
         raise BadInput(f"{file} is a folder. Give the JSON file.")
-    text = decode(file.read_bytes())
-    position, counted, line, damaged = 0, 0, 1, set[int]()
-    while found := _VALUE.search(text, position):
-        start = found.start()
-        line, counted = line + text.count("\n", counted, start), start
+    reader, damaged = _Reader(decode(file.read_bytes())), set[int]()
+    while reader.find_value():
+        line = reader.line
         where = f"{file}, line {line}"
-        is_inner = bool(damaged) and text[start - 1] != "\n"
+        is_inner = bool(damaged) and not reader.is_at_line_start
         try:
-            value, position = _DECODER.raw_decode(text, start)
+            value = reader.read_value()
         except (ValueError, RecursionError) as error:
             if line not in damaged:
                 yield Problem(where, _reason(error, line))
@@ -40,16 +40,54 @@ def objects(file: Path, *marks: str) -> Iterator[tuple[str, Json] | Problem]:
             if len(damaged) >= _MOST_DAMAGE:
                 yield Problem(where, "too much of the file is not JSON, so the rest was not read")
                 return
-            resume = _AFTER_DAMAGE.search(text, start + 1)
-            position = resume.start() if resume else len(text)
+            reader.pass_damage(1)
             continue
         if not is_inner:
             yield from items(value, where)
         elif isinstance(value, dict) and any(mark in lowered(value) for mark in marks):
             yield where, lowered(value)
         if is_inner or not isinstance(value, dict | list):
-            resume = _AFTER_DAMAGE.search(text, position)
-            position = resume.start() if resume else len(text)
+            reader.pass_damage(0)
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._position = self._counted = self._repairs = 0
+        self.line = 1
+
+    @property
+    def is_at_line_start(self) -> bool:
+        return self._text[self._position - 1] == "\n"
+
+    def find_value(self) -> bool:
+        if gap := _BETWEEN_VALUES.match(self._text, self._position):
+            self._position = gap.end()
+        self.line += self._text.count("\n", self._counted, self._position)
+        self._counted = self._position
+        return self._position < len(self._text)
+
+    def read_value(self) -> object:
+        while True:
+            try:
+                value, self._position = _DECODER.raw_decode(self._text, self._position)
+                return value
+            except json.JSONDecodeError as error:
+                if not self._drop_trailing_comma(error.pos):
+                    raise
+
+    def pass_damage(self, at_least: int) -> None:
+        resume = _AFTER_DAMAGE.search(self._text, self._position + at_least)
+        self._position = resume.start() if resume else len(self._text)
+
+    def _drop_trailing_comma(self, near: int) -> bool:
+        comma = self._text.rfind(",", self._position, near + 1)
+        found = _TRAILING_COMMA.match(self._text, comma) if comma > 0 else None
+        if not found or found.end() <= near or self._repairs >= _MOST_DAMAGE:
+            return False
+        self._repairs += 1
+        self._text = f"{self._text[:comma]} {self._text[comma + 1 :]}"
+        return True
 
 
 def items(value: object, where: str, noun: str = "item") -> Iterator[tuple[str, Json] | Problem]:
