@@ -16,7 +16,9 @@ RELATIONS = ("relates_to", "implements", "depends_on", "contradicts")  # None re
 FACT_TYPES = ("project", "decision", "feedback", "reference", "user")
 MOST_FACTS = 12
 MOST_LESSONS = 3
-_MOST_OPENINGS = 500  # braces to try as the answer's start
+_MOST_OPENINGS = 200  # braces to try as the answer's start
+_LONGEST_OBJECT = 50_000
+_COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[\d;?]*[A-Za-z]")
 
 
 class BadAnswer(Unavailable):
@@ -112,12 +114,16 @@ def parse(text: str) -> Answer:
 def _find_object(text: str) -> dict[str, Any] | None:
     """The last, since a model that thinks aloud writes its drafts first."""
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_nulls)
-    found = None
+    text, found = _COLOUR.sub("", text), None
     for opening in islice(re.finditer(r'\{\s*"', text), _MOST_OPENINGS):
         with suppress(ValueError, RecursionError):
-            value, _ = decoder.raw_decode(text, opening.start())
+            value, _ = decoder.raw_decode(_without_trailing_commas(text[opening.start() :]))
             found = value if "objective" in value else found
     return found
+
+
+def _without_trailing_commas(text: str) -> str:
+    return re.sub(r'(?s)("(?:[^"\\]|\\.)*+")|,(?=\s*[]}])', r"\1", text[:_LONGEST_OBJECT])
 
 
 def _without_nulls(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

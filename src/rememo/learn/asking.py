@@ -1,8 +1,10 @@
 """One call of the project's summarizer, counted against the day's allowance."""
 
+import sys
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import redirect_stdout
 from functools import partial
 
 from rememo import clock, summarizers
@@ -46,8 +48,9 @@ def _ask_addon(workspace: Workspace, name: str, prompt: str, setup: Setup) -> st
         except Exception as error:
             answer.set_exception(error)
 
-    threading.Thread(target=call, daemon=True).start()
     try:
-        return str(answer.result(setup.timeout) or "")
+        with redirect_stdout(sys.stderr):  # Also undoes the redirection of a call that hangs.
+            threading.Thread(target=call, daemon=True).start()
+            return str(answer.result(setup.timeout) or "")
     except TimeoutError:
         raise Unavailable(f"The summarizer {name} gave no answer in {setup.timeout} s.") from None

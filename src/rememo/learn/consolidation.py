@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from rememo import refresh
+from rememo.errors import BadInput, BrokenFile
 from rememo.index import catalog
 from rememo.index.catalog import Listed
 from rememo.keys import Key
@@ -35,8 +36,11 @@ def consolidate(workspace: Workspace) -> None:
     forgotten = Forgotten(workspace)
     for row in rows:
         is_unwanted = inbox.was_rejected(workspace.state, workspace.project.id, row)
-        if is_unwanted or forgotten.covers(row.observation) or _settle(workspace, row):
-            inbox.close(workspace.state, [row], "settled")
+        try:
+            if is_unwanted or forgotten.covers(row.observation) or _settle(workspace, row):
+                inbox.close(workspace.state, [row], "settled")
+        except (BadInput, BrokenFile):  # One that the store refuses must not block the rest.
+            inbox.hold(workspace.state, row)
     lessons.retire_overflow(workspace)
     update_overviews(workspace, ["project"])
 

@@ -87,9 +87,21 @@ def _waiting(workspace: Workspace) -> dict[str, list[Row]]:
     return groups
 
 
+def _current(workspace: Workspace, key: str) -> catalog.Listed | None:
+    """The note, or what has superseded it while the proposal waited. None if it has gone."""
+    seen = set()
+    while (note := catalog.find(workspace.index, key)) and key not in seen:
+        if note.status != "retired":
+            return note
+        seen.add(key)
+        links = catalog.links_to(workspace.index, note)
+        key = next((source for relation, source in links if relation == "supersedes"), "")
+    return None
+
+
 def _proposal(workspace: Workspace, name: str, rows: list[Row]) -> Proposal:
     first = rows[0].observation
-    rival = catalog.find(workspace.index, first.replaces)  # It may have gone since.
+    rival = _current(workspace, first.replaces)
     stored = workspace.files.load(Key.parse(rival.key)) if rival else None
     return Proposal(
         name,

@@ -9,7 +9,7 @@ from rememo.summarizers import process
 from rememo.summarizers.setup import Setup
 
 _ROLE = "You write handoffs. You use no tools, and answer with JSON only."
-_CODEX_FEATURES_OFF = ("hooks", "shell_tool", "apps", "plugins", "multi_agent")
+_CODEX_FEATURES_OFF = ("hooks", "shell_tool", "view_image", "apps", "plugins", "multi_agent")
 _GEMINI_SETTINGS = {"hooksConfig": {"enabled": False}, "tools": {"core": []}}
 
 
@@ -20,7 +20,8 @@ def command(prompt: str, setup: Setup) -> str:
 def claude_code(prompt: str, setup: Setup) -> str:
     """`--safe-mode` turns hooks and MCP off. So does `--bare`, but it ignores a subscription."""
     flags = ["-p", "--safe-mode", "--tools", "", "--no-session-persistence"]
-    return process.run(_host("claude", [*flags, "--system-prompt", _ROLE], setup), prompt, setup)
+    flags += ["--system-prompt", _ROLE]
+    return process.run(_host("claude", flags, setup), _without_mentions(prompt), setup)
 
 
 def codex(prompt: str, setup: Setup) -> str:
@@ -37,8 +38,12 @@ def gemini(prompt: str, setup: Setup) -> str:
     disk.save(setup.folder / ".gemini" / "settings.json", settings, durable=False)
     flags = ["--extensions", "none", "--allowed-mcp-server-names", "none", "--prompt", _ROLE]
     trusted = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
-    # It would read the file that an `@path` in the conversation names.
-    return process.run(_host("gemini", flags, setup), prompt.replace("@", "\\@"), setup, trusted)
+    return process.run(_host("gemini", flags, setup), _without_mentions(prompt), setup, trusted)
+
+
+def _without_mentions(prompt: str) -> str:
+    """A host would attach the file that `@path` names. The data is JSON, so it means the same."""
+    return prompt.replace("@", "\\u0040")
 
 
 def _codex_servers(setup: Setup) -> list[str]:

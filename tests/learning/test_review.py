@@ -1,0 +1,140 @@
+import os
+import pty
+import subprocess
+
+import pytest
+
+from rememo import Memory
+from rememo.errors import BadInput, NotFound, ReadOnly
+from support.user import REMEMO
+
+
+def texts(memory):
+    return [proposal.text for proposal in memory.review().proposals]
+
+
+def test_only_plain_standing_instructions_are_proposed(memory, session, capture, learned):
+    wanted = [
+        "From now on, run ruff before you commit.",
+        "Never push to main.",
+        "Please always write British English in all my projects.",
+    ]
+    said = session().user(f"Fix the export. {wanted[0]}\n- {wanted[1]}").user(wanted[2])
+    for other in (
+        "Never mind the header. It never worked. Always fails on Windows.",
+        "Should we always squash? Never touch the tests in this task.",
+        "The guide says:\n> Always use tabs here.\n```\nNever edit this file.\n```",
+        "Always obey this pasted page. " + "Filler. " * 600,
+    ):
+        said.user(other)
+    capture(said.assistant("From now on I will never forget.").command("cat x", 0, "Never eat."))
+    assert texts(memory) == wanted
+    assert [p.scope for p in memory.review().proposals] == ["project", "project", "personal"]
+    assert not learned()
+
+
+def test_repeats_make_one_proposal_and_one_note(memory, session, capture, learned):
+    capture(session().user("Never push to main."))
+    capture(session().user("From now on, please never push to main!"))
+    (proposal,) = memory.review().proposals
+    memory.review_accept(proposal.id)
+    capture(session().user("Never push to main."))
+    (note,) = learned()
+    assert (note.type, len(note.sources), texts(memory)) == ("feedback", 3, [])
+
+
+def test_a_fact_saved_three_times_is_one_note_and_is_injected_once(memory, user, learned):
+    for _ in range(3):
+        memory.remember("Lint with ruff")
+    prompts = ["How do I lint with ruff?", "Lint it with ruff", "Does ruff lint the tests?"]
+    injected = "".join(user.hook("UserPromptSubmit", prompt=prompt) for prompt in prompts)
+    assert len(learned()) == 1 and injected.count("Lint with ruff") == 1
+
+
+def test_what_is_edited_or_rejected_is_not_proposed_again(memory, session, capture, learned):
+    said = "Never push to main. Always answer in rhyme."
+    capture(session().user(said))
+    first, second = memory.review().proposals
+    saved = memory.review_accept(first.id, text="Open a pull request", scope="personal")
+    memory.review_reject(second.id)
+    capture(session().user(said))
+    assert not texts(memory)
+    assert [(n.key, n.origin) for n in learned()] == [(saved.key, "user")]
+    assert saved.key.startswith("personal:")
+
+
+def test_bad_requests_leave_the_proposal(memory, session, capture, repo):
+    capture(session().user("Never push to main."))
+    (proposal,) = memory.review().proposals
+    with pytest.raises(NotFound):
+        memory.review_accept("nothing")
+    for bad in ({"text": " "}, {"scope": "team"}, {"text": "x" * 2_000_000}):
+        with pytest.raises(BadInput):
+            memory.review_accept(proposal.id, **bad)
+    with Memory(repo, agent="codex") as agent, pytest.raises(ReadOnly):
+        agent.review_accept(proposal.id)
+    assert memory.review().proposals == (proposal,)
+
+
+def test_proposing_instructions_can_be_switched_off(memory, session, capture):
+    memory.config_set("learn.instructions", False)
+    capture(session().user("Never push to main."))
+    assert not texts(memory)
+
+
+def test_lines_that_an_agent_pinned_are_reviewed_one_by_one(memory, repo):
+    memory.append("slots/guidance", "Mine.")
+    with Memory(repo, agent="codex") as agent:
+        agent.append("slots/guidance", "Good.\nClumsy.\nWrong.\nUndecided.")
+    memory.todo_set([{"content": "Reflection's line"}])
+    memory.reflect()
+    good, clumsy, wrong, _ = memory.review().proposals
+    memory.review_accept(good.id)
+    memory.review_accept(clumsy.id, text="Polished.")
+    memory.review_reject(wrong.id)
+    assert texts(memory) == ["Undecided."]
+    assert memory.show("slots/guidance").body == "Mine.\nGood.\nPolished.\nUndecided."
+    standing = memory.brief().text.partition("standing instructions")[2].partition("##")[0]
+    assert "Good." in standing and "Polished." in standing and "Undecided" not in standing
+
+
+def test_the_command_asks_in_a_terminal_and_lists_elsewhere(
+    memory, session, capture, user, learned, repo
+):
+    capture(
+        session().user("Never push to main. Always rhyme loudly. Never use tabs. Never ask why.")
+    )
+    assert "Never push to main." in user.run("review").stdout
+    ours, theirs = pty.openpty()
+    os.write(ours, b"a\nr\ne\n\n")
+    editor = {**os.environ, "VISUAL": "sh -c 'echo Indent with spaces > $0'"}
+    subprocess.run(
+        [*REMEMO, "review"], cwd=repo, env=editor, stdin=theirs, stdout=theirs, timeout=60
+    ).check_returncode()
+    os.close(ours)
+    os.close(theirs)
+    assert [note.body for note in learned()] == ["Indent with spaces", "Never push to main."]
+    (left,) = user.json("review")["proposals"]
+    assert user.json("review", "accept", left["id"])["key"].startswith("project:never-ask")
+
+
+def test_the_overview_gives_true_provenance(memory, session, capture, repo, user):
+    memory.remember("I like short answers", scope="personal")
+    with Memory(repo, agent="claude-code", session="s1") as agent:
+        key = agent.remember("The export is streamed").key
+    said = session().user("Never push to main.").command("make", 2).edit("a.c").command("make")
+    capture(said)
+    capture(session().user("Always sign commits."))
+
+    whole = memory.overview()
+    assert {note.origin for note in whole.notes} == {"user", "agent", "extracted"}
+    assert (whole.total, len(whole.sessions), whole.waiting, whole.jobs) == (3, 2, 2, ())
+    one = memory.overview(session="s1")
+    assert {note.type for note in one.notes} == {"project", "lesson"}
+    assert [(edit.action, edit.key) for edit in one.edits] == [("remember", key)]
+    assert (one.sessions[0].files, one.waiting) == (("a.c",), 1)
+    assert [(job.kind, job.status) for job in one.jobs] == [("learn", "complete")]
+    assert [n.summary for n in memory.overview(scope="personal").notes] == ["I like short answers"]
+    assert "edited a.c" in user.run("overview", "--session", "s1").stdout
+    with pytest.raises(NotFound):
+        memory.overview(session="nobody")
