@@ -22,7 +22,8 @@ def render(body: str, url: Callable[..., str], missing: Collection[str] = ()) ->
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
-    if not (found := _WIKI_LINK.match(state.src, state.pos, state.posMax)):
+    found = _WIKI_LINK.match(state.src, state.pos, state.posMax)
+    if not found or not found[1].strip():
         return False
     if not silent:
         opening = state.push("link_open", "a", 1)
