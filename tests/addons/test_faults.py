@@ -59,6 +59,13 @@ def test_each_failure_to_load_is_named_and_the_rest_load(add, report, memory):
     assert "add-on" in memory.status().last_error
 
 
+def test_redaction_goes_on_when_its_add_on_breaks(add, memory):
+    add("badges", "secret_patterns = hookimpl(lambda: {'badge': 'B#[0-9]+'})")
+    assert memory.remember("Mine is B#1.").redacted == ("badge",)
+    add("badges", "def (")
+    assert memory.remember("Yours is B#2.").redacted == ("badge",)
+
+
 def test_a_bad_entry_costs_only_itself(add, report):
     add(
         "mixed",

@@ -7,7 +7,7 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any
 
-from rememo import __version__, disk
+from rememo import disk
 from rememo.addons import apart, sources
 from rememo.addons.survey import Surveyed, survey
 from rememo.config.settings import Settings
@@ -16,6 +16,7 @@ from rememo.home import Home
 from rememo.text import digest
 
 _HURRIED_SECONDS, _PATIENT_SECONDS = 2, 20
+_PATTERNS = "secret_patterns"
 
 
 class Addons:
@@ -30,19 +31,21 @@ class Addons:
 
     @cached_property
     def all(self) -> list[Surveyed]:
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            cached = json.loads(self._cache.read_bytes())
-            known = [Surveyed(*fields) for fields in cached["addons"]]
-            deserves_longer = any(0 < addon.waited < self._seconds for addon in known)
-            is_current = cached["stamp"] == self._stamp_now(known) and not deserves_longer
-            if is_current or apart.is_inside():
-                self._stamp = cached["stamp"]
-                return known
-        return [] if apart.is_inside() else self.look_again()
+        stamp, known = self._cached()
+        deserves_longer = any(0 < addon.waited < self._seconds for addon in known)
+        if apart.is_inside() or (stamp == self._stamp_now(known) and not deserves_longer):
+            self._stamp = stamp
+            return known
+        return self.look_again()
 
     def look_again(self) -> list[Surveyed]:
         before = self._stamp_now([])  # So that an edit during the survey shows next time.
         self.all = survey(self._home, Settings(self._home), self._seconds)
+        # A typo or a slow start must not let through the secrets that an add-on was stopping.
+        patterns = {addon.source: addon.gives.get(_PATTERNS) for addon in self._cached()[1]}
+        for addon in self.all:
+            if addon.state == "failed" and (kept := patterns.get(addon.source)):
+                addon.gives[_PATTERNS] = kept
         self._stamp = before + _stamp_of_files(self.all)
         if self._home.path.is_dir():
             with suppress(StorageError):
@@ -61,8 +64,8 @@ class Addons:
         return {name: addon for addon in self.all for name in addon.gives.get(hook, ())}
 
     def secret_patterns(self) -> dict[str, str]:
-        hook = "secret_patterns"
-        return {kind: addon.gives[hook][kind] for kind, addon in self.owners(hook).items()}
+        owners = self.owners(_PATTERNS)
+        return {kind: addon.gives[_PATTERNS][kind] for kind, addon in owners.items()}
 
     def get(self, hook: str, name: str) -> Any:
         """One of `owners(hook)`. This imports its add-on."""
@@ -100,10 +103,16 @@ class Addons:
             elif answer["text"].strip():
                 yield addon, answer["text"]
 
+    def _cached(self) -> tuple[str, list[Surveyed]]:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            cached = json.loads(self._cache.read_bytes())
+            return cached["stamp"], [Surveyed(*fields) for fields in cached["addons"]]
+        return "", []
+
     def _stamp_now(self, known: list[Surveyed]) -> str:
         settings = Settings(self._home)
         choices = [settings.names("addons.enabled"), settings.names("addons.disabled")]
-        stamp = digest(str([__version__, choices, sources.stamps(self._home)]))
+        stamp = digest(str([choices, sources.stamps(self._home)]))
         return stamp + _stamp_of_files(known)
 
     def _report(self, addon: Surveyed, message: str) -> None:
