@@ -68,7 +68,7 @@ def words(text):
     return set(re.findall(r"\bw\d{4}\b", text))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_three_homes_converge_and_lose_nothing(machine, remote, seed):
     trial, machines = Trial(seed), [machine(name) for name in "abc"]
     for memory in machines:

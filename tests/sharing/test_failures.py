@@ -46,15 +46,17 @@ def test_a_push_that_loses_a_race_merges_and_goes_again(pair, monkeypatch):
     laptop, desktop = pair
     laptop.append("plan", "from the laptop")
     desktop.append("plan", "from the desktop")
-    push = Transport.push
+    desktop.sync()
+    desktop.write("late", "from the desktop, after the laptop's fetch")
+    fetch = Transport.fetch
 
-    def after_the_desktop(*args):
-        monkeypatch.setattr(Transport, "push", push)
+    def before_the_desktop(*args):
+        monkeypatch.setattr(Transport, "fetch", fetch)
+        fetch(*args)
         desktop.sync()
-        push(*args)
 
-    monkeypatch.setattr(Transport, "push", after_the_desktop)
-    assert laptop.sync().received == desktop.sync().received == 1
+    monkeypatch.setattr(Transport, "fetch", before_the_desktop)
+    assert (laptop.sync().received, desktop.sync().received) == (2, 1)
     assert scope_files(laptop) == scope_files(desktop)
 
 
@@ -73,6 +75,16 @@ def test_a_write_in_the_middle_of_a_merge_is_kept(pair, monkeypatch):
     laptop.sync()
     desktop.sync()
     assert set(desktop.show("plan").body.split("\n")[3:]) == {"from the desktop", "just now"}
+
+
+def test_a_first_sync_that_stops_after_its_fetch_leaves_the_remote_whole(
+    pair, machine, remote, monkeypatch
+):
+    newcomer = machine("newcomer")
+    with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
+        broken.setattr(Writer, "receive", lambda *_, **__: 1 / 0)
+        newcomer.sync(remote=remote)
+    assert newcomer.sync().received == 1
 
 
 class AsksForPassword(http.server.BaseHTTPRequestHandler):

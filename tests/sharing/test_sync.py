@@ -1,9 +1,11 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 from rememo.errors import BadInput, NotFound, ReadOnly
 from rememo.store import tombstones
+from rememo.store.remotes import HISTORY
 from support.machines import folder_of, scope_files
 from support.transcript import Transcript
 from support.user import git
@@ -152,6 +154,18 @@ def test_hand_written_files_travel_byte_for_byte_but_without_secrets(pair, remot
 
 def test_purge_says_that_git_still_holds_the_text(pair):
     assert any("git history" in line for line in pair[0].forget("plan", purge=True).warnings)
+
+
+def test_a_history_can_be_started_afresh_without_a_purged_note(pair, remote):
+    laptop, desktop = pair
+    laptop.write("other", "Stays.")
+    laptop.forget("plan", purge=True)
+    branch = exchange(laptop, desktop).branch
+    git(remote, "branch", "-D", branch)
+    for memory in pair:
+        shutil.rmtree(folder_of(memory) / HISTORY)
+    assert [memory.sync(remote=remote).clashes for memory in pair] == [(), ()]
+    assert "Stays." in remote_history(remote) and "second line" not in remote_history(remote)
 
 
 def test_an_empty_remote_stops_syncing_and_read_only_mode_refuses(pair):

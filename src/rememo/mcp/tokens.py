@@ -1,8 +1,8 @@
 """Bearer tokens for `rememo serve`. Only their hashes are stored."""
 
 import json
+import os
 import re
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -33,7 +33,7 @@ def issue(workspace: Workspace, name: str, *, write: bool, personal: bool) -> tu
         raise BadInput("Name the token with up to 40 letters, digits, dots and dashes.")
     if workspace.actor.origin != "user":  # It would end up in a transcript, too.
         raise ReadOnly("Only the user can grant a token, in a terminal of their own.")
-    token = f"rmo_{secrets.token_urlsafe(32)}"
+    token = f"rmo_{os.urandom(32).hex()}"
     project, directory = workspace.project.id, str(workspace.directory)
     grant = Grant(name, project, directory, write, personal, clock.now())
     with _editing(workspace.home) as grants:

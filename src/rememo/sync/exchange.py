@@ -4,6 +4,8 @@ The folder always holds the local branch plus later edits. So the branch moves t
 once all of that merge is in the folder, and a merge that is repeated changes nothing.
 """
 
+from contextlib import suppress
+
 from rememo import clock
 from rememo.errors import BadInput, RememoError, Unavailable
 from rememo.notes.finishing import update_overviews
@@ -64,10 +66,12 @@ class _Exchange:
 
     def run(self, wanted: str | None) -> Synced:
         scope = self._scope
-        self._head = self._repository.refs().get(MAIN, "")
+        refs = self._repository.refs()
+        self._head = refs.get(MAIN, "")
         self._commit()
         branch = self._branch(wanted)
-        sent = self._merge_and_push(branch)
+        seen = refs.get(THEIRS, "") if branch == self._remote.branch else ""
+        sent = self._merge_and_push(branch, seen)
         if self._received:
             self._warnings += update_overviews(scope.workspace, [scope.name])
         return Synced(
@@ -94,20 +98,24 @@ class _Exchange:
         remotes.save(self._scope.folder, self._remote._replace(branch=branch))
         return branch
 
-    def _merge_and_push(self, branch: str) -> int:
+    def _merge_and_push(self, branch: str, seen: str) -> int:
         """Returns how many notes were sent."""
+        if self._head and seen not in ("", self._head):
+            with suppress(Unavailable):  # Usually only this side has changed: one trip will do.
+                return self._push(branch, seen)
         theirs, pushes = self._fetch(branch), 0
         while True:
             self._merge(theirs)
-            if self._head == theirs:
-                return 0
             try:
-                self._transport.push(self._head, branch)
-                break
+                return self._push(branch, theirs) if self._head != theirs else 0
             except Unavailable:
                 seen, theirs, pushes = theirs, self._fetch(branch), pushes + 1
                 if theirs == seen or pushes == _MOST_PUSHES:
                     raise
+
+    def _push(self, branch: str, theirs: str) -> int:
+        self._transport.push(self._head, branch)
+        self._repository.run("update-ref", THEIRS, self._head)
         changes = self._repository.changes(theirs, self._head)
         return sum(not cargo.is_tombstone(change.path) for change in changes)
 

@@ -1,7 +1,6 @@
 """A scope's bare git repository. Git stores and moves the bytes; it never touches a note file."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -26,6 +25,7 @@ _SETTINGS = (
     "core.fsync=committed",
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
+    "pack.compression=1",  # Most of a commit is a tree of hashes, which do not shrink.
     "protocol.ext.allow=never",
     "push.gpgSign=false",
     "transfer.credentialsInUrl=allow",
@@ -100,18 +100,17 @@ def opened(scope_folder: Path, patience: float) -> Iterator[Repository]:
     repository = Repository(scope_folder)
     if not repository.path.is_dir():
         _create(repository.path)
+    ref_locks = [repository.path / f"{ref}.lock" for ref in (MAIN, THEIRS)]
     with locked(repository.path / "rememo-lock", patience):
-        for left_by_a_kill in [*repository.path.glob("*.lock"), *_ref_locks(repository.path)]:
+        for left_by_a_kill in [*repository.path.glob("*.lock"), *ref_locks]:
             left_by_a_kill.unlink(missing_ok=True)
         yield repository
 
 
-def _ref_locks(path: Path) -> list[Path]:
-    return [path / f"{ref}.lock" for ref in (MAIN, THEIRS)]
-
-
 def _create(path: Path) -> None:
     """Whole or not at all."""
+    import shutil
+
     draft = path.with_name(f".history-{os.urandom(4).hex()}")
     disk.make_folder(draft)
     try:

@@ -29,6 +29,7 @@ class Transport:
         self._run("fetch", *options, "--no-write-fetch-head", "--", self.url, refspec)
 
     def push(self, commit: str, branch: str) -> None:
+        assert commit, "Pushing nothing would delete the branch."
         options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
         self._run("push", *options, "--", self.url, f"{commit}:refs/heads/{branch}")
 
