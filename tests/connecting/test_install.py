@@ -111,6 +111,7 @@ def test_uninstall_warns_when_it_moves_a_hook_that_codex_has_reviewed(memory):
     [
         *((host, path, b'{"hooks": [') for host, path in JSON_FILES.items()),
         ("gemini", JSON_FILES["gemini"], b'{"hooks": []}'),
+        ("gemini", JSON_FILES["gemini"], b'{"limit": NaN}'),
         ("gemini", JSON_FILES["gemini"], "{}".encode("utf-16")),
         ("codex", ".codex/config.toml", b"[mcp_servers"),
         ("tau", ".tau/extensions/rememo.py", b"# My own.\n"),

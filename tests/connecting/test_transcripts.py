@@ -87,3 +87,10 @@ def test_opencodes_export_is_a_transcript_and_its_database_is_explained(memory, 
     assert memory.show("conversations/opencode/ses_1").body.endswith(" Fix the CSV export.")
     with pytest.raises(BadInput, match="SESSION_ID"):
         memory.checkpoint(host="opencode", transcript=OpenCode(repo).path.parent)
+
+
+@pytest.mark.parametrize("text", ['[{"id": "1"}]', '{\n  "id": "1"\n}', '{"id": "1"}\r{"id": "2"}'])
+def test_a_transcript_that_was_reformatted_is_refused(memory, tmp_path, text):
+    (file := tmp_path / "chat.jsonl").write_bytes(text.encode())
+    with pytest.raises(BadInput, match="not JSON Lines"):
+        memory.checkpoint(host="gemini", transcript=file)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from rememo import Memory
 from rig.hosts import DRIVERS
 from rig.sandbox import Sandbox
 
@@ -37,6 +38,28 @@ def host_named(sandbox):
 def host(request, host_named):
     """Each host in turn. To narrow: `parametrize("host", [...], indirect=True)`."""
     return host_named(request.param)
+
+
+@pytest.fixture
+def connect(sandbox):
+    """Installs rememo in a host, and does what only the user may do."""
+
+    def install(driver):
+        sandbox.run("rememo", "install", driver.name)
+        if driver.name == "codex":
+            driver.trust_hooks()
+        return driver
+
+    return install
+
+
+@pytest.fixture
+def store(sandbox, monkeypatch):
+    """The sandbox's memory, as its user sees it."""
+    monkeypatch.setenv("HOME", str(sandbox.home))
+    monkeypatch.setenv("REMEMO_HOME", sandbox.env["REMEMO_HOME"])
+    with Memory(sandbox.project) as memory:
+        yield memory
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Streams a host's transcript from where the last read stopped."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +13,7 @@ from rememo.text import digest
 
 _LONGEST_LINE = 8 * 1024 * 1024  # longer ones are tool output or images, and are passed over
 _SEAL_BYTES = 256
+_FORM_BYTES = 64 * 1024
 _BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
 
 
@@ -43,8 +45,8 @@ class Transcript:
             if offset and _seal(file, offset) != self._position.get("seal"):
                 offset = 0  # It was rewritten. Entries that are already held are ignored.
                 self._position.clear()
-            if not offset and b"\0" in file.read(4):
-                raise BadInput(f"{self._path} is not UTF-8, as the host wrote it. Convert it.")
+            if not offset:
+                self._check_form(file.read(_FORM_BYTES))
             file.seek(offset)
             stop = offset + at_most_bytes
             while offset < stop and (record := _next_record(file)) is not None:
@@ -52,6 +54,14 @@ class Transcript:
                 yield from self._entries(record)
             self.is_finished = offset < stop
             self._position.update(offset=offset, seal=_seal(file, offset))
+
+    def _check_form(self, start: bytes) -> None:
+        if b"\0" in start[:4]:
+            raise BadInput(f"{self._path} is not UTF-8, as the host wrote it. Convert it.")
+        if re.match(rb"(\xef\xbb\xbf)?\s*(\[\s*\{|\{\s*\n)", start) or b"}\r{" in start:
+            raise BadInput(
+                f"{self._path} is not JSON Lines, as the host wrote it. Give the original file."
+            )
 
     def _entries(self, record: Json) -> list[Entry]:
         try:

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from rememo import __version__
 from rememo.hosts import codex_settings
 from rememo.hosts import settings_files as files
 from rememo.hosts.base import FileChange, Json, Obstacle, Setup, objects_in, text_in
@@ -65,7 +64,7 @@ def _places(hooks_file: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:
 
 
 def _ask(program: str, method: str, params: Json) -> Json | None:
-    client = {"clientInfo": {"name": files.NAME, "version": __version__}}
+    client = {"clientInfo": {"name": files.NAME, "version": "1"}}
     requests = [
         {"id": 0, "method": "initialize", "params": client},
         {"method": "initialized"},

@@ -21,7 +21,7 @@ def is_blank(text: str) -> bool:
 
 
 def loads(text: str) -> Any:
-    return json.loads(_strict(text))
+    return json.loads(_strict(text), parse_constant=_refuse)
 
 
 def updated(text: str, wanted: Any) -> str:
@@ -111,6 +111,10 @@ class _Source:
     def _margin(self, position: int) -> str:
         line = self.text[self.text.rfind("\n", 0, position) + 1 : position]
         return line[: len(line) - len(line.lstrip())]
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not a JSON value")
 
 
 def _strict(text: str) -> str:

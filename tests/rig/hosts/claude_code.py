@@ -20,7 +20,7 @@ class ClaudeCode(Driver):
         }
 
     def write_settings(self):
-        allowed = ["Bash", "Edit", "Write", f"mcp__{MCP_SERVER}"]
+        allowed = ["Bash", "Edit", "Write", "mcp__plugin_rememo_rememo"]  # As its user would.
         permissions = {"defaultMode": "acceptEdits", "allow": allowed}
         self._write_in_home(".claude/settings.json", {"permissions": permissions})
 

@@ -11,6 +11,7 @@ SETTINGS = """\
 model_provider = "scripted"
 sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
+mcp_optional_startup_grace_ms = 30000  # A script, unlike a model, calls a tool at once.
 
 [model_providers.scripted]
 name = "scripted"
