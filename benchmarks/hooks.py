@@ -1,6 +1,6 @@
 """Cold hooks over `python -c "import sqlite3, json"`, and the first index, by size of store.
 
-python -m benchmarks.hooks [--notes 1000 10000 100000] [--transcript-mb 100]
+python -m benchmarks.hooks [--notes 1000 10000 100000] [--commits 100000] [--transcript-mb 100]
 """
 
 import argparse
@@ -25,34 +25,45 @@ def prompts(count):
         yield f"Please look at why the {name} {subject} is slow after the change to {words}", name
 
 
-def measure_store(count, rounds):
+def measure_store(folder, name, count, rounds):
+    index = [*timing.REMEMO, "search", "anything"]
+    seconds, _ = timing.timed(index, folder)
+    scratch.drop_cache()
+    print(f"{name}: first index {seconds:.1f} s, {timing.peak_megabytes(index, folder):.0f} MB")
+    questions = list(prompts(count))
+
+    def prompt(number):
+        text, expected = questions[number % len(questions)]
+        event = payload(folder, "UserPromptSubmit", f"p{number}", prompt=text)
+        seconds, reply = timing.timed(HOOK, folder, event)
+        assert expected in reply, reply
+        return seconds
+
+    def start(number):
+        seconds, reply = timing.timed(HOOK, folder, payload(folder, "SessionStart", f"s{number}"))
+        assert "Keeping memory" in reply, reply
+        return seconds
+
+    event = payload(folder, "UserPromptSubmit", "peak", prompt=questions[0][0])
+    report("prompt hook", folder, prompt, rounds, timing.peak_megabytes(HOOK, folder, event))
+    report("start hook", folder, start, rounds)
+
+
+def measure_notes(count, rounds):
     with scratch.repository() as folder:
         scratch.add_note_files(folder, count)
-        index = [*timing.REMEMO, "search", "anything"]
-        seconds, _ = timing.timed(index, folder)
-        scratch.drop_cache()
-        print(
-            f"{count:,} notes: first index {seconds:.1f} s, {timing.peak_megabytes(index, folder):.0f} MB"
+        measure_store(folder, f"{count:,} notes", count, rounds)
+
+
+def measure_history(count, rounds):
+    with scratch.repository() as folder:
+        when = "2026-03-01T10:00:00Z"
+        commits = (
+            {"time": when, "subject": title, "body": body, "files": [f"{title.split()[1]}.py"]}
+            for title, body in corpus.notes(count)
         )
-        questions = list(prompts(count))
-
-        def prompt(number):
-            text, expected = questions[number % len(questions)]
-            event = payload(folder, "UserPromptSubmit", f"p{number}", prompt=text)
-            seconds, reply = timing.timed(HOOK, folder, event)
-            assert expected in reply, reply
-            return seconds
-
-        def start(number):
-            seconds, reply = timing.timed(
-                HOOK, folder, payload(folder, "SessionStart", f"s{number}")
-            )
-            assert "more notes" in reply, reply
-            return seconds
-
-        event = payload(folder, "UserPromptSubmit", "peak", prompt=questions[0][0])
-        report("prompt hook", folder, prompt, rounds, timing.peak_megabytes(HOOK, folder, event))
-        report("start hook", folder, start, rounds)
+        scratch.add_commits(folder, commits)
+        measure_store(folder, f"{count:,} commits", count, rounds)
 
 
 def add_turn(file, number, filler):
@@ -99,10 +110,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, nargs="*", default=[1000, 10_000, 100_000])
     parser.add_argument("--transcript-mb", type=int, default=100)
+    parser.add_argument("--commits", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=25)
     args = parser.parse_args()
     for count in args.notes:
-        measure_store(count, args.rounds)
+        measure_notes(count, args.rounds)
+    if args.commits:
+        measure_history(args.commits, args.rounds)
     if args.transcript_mb:
         measure_transcript(args.transcript_mb, args.rounds)
 

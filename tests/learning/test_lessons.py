@@ -3,6 +3,7 @@ from pathlib import Path
 from rememo import Memory
 from rememo.note import Note
 from support.summarizer import answer
+from support.user import files_holding
 
 
 def fields(shown):
@@ -52,6 +53,12 @@ def test_a_forgotten_lesson_stays_gone(memory, session, capture, learned):
     capture(overcome(session().user("Build it"), "npm test", "nvm use"))
     capture(overcome(session().user("Build it"), "npm run lint", "nvm use"))
     assert [note.description for note in learned()] == ["when `npm run lint` fails"]
+
+
+def test_purge_reaches_the_task_that_a_lesson_quotes(memory, session, capture, learned, home):
+    capture(overcome(session().user("Prepare the Zanzibar acquisition."), "npm test", "npm ci"))
+    memory.forget(memory.remember("Prepare the Zanzibar acquisition").key, purge=True)
+    assert len(learned()) == 1 and not files_holding(home, "zanzibar")
 
 
 def test_the_model_writes_lessons_too(memory, summarizer, session, capture, learned):

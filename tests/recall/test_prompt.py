@@ -64,6 +64,23 @@ def test_a_conversation_gives_what_was_settled_and_not_what_was_turned_down(memo
     assert memory.search("idle close").hits[0].ref == "pool3"
 
 
+def test_other_subjects_in_the_same_session_are_left_out(memory, chat):
+    before, after = (
+        ["Translate the footer.", "The footer is in French."],
+        ["Rename the logger in cli.py.", "It is now called audit_log."],
+    )
+    chat("mixed", "2026-03-01", [*before, *POOL[:4], *after, "Thanks."])
+    text = memory.recall(POOL_PROMPT).text
+    assert "32 connections" in text and not any(
+        word in text for word in ("footer", "logger", "audit_log")
+    )
+
+
+def test_a_rule_in_the_opening_turn_is_given(memory, chat):
+    chat("rule", "2026-03-01", ["Always gzip the nightly invoice export.", "Will do.", "Thanks!"])
+    assert "Always gzip" in memory.recall("why is the nightly invoice export so large?").text
+
+
 def test_an_amendment_comes_first_dated_with_what_still_holds(memory, chat):
     chat("pool", "2026-03-01", POOL)
     chat("later", "2026-05-01", POOL_LATER)

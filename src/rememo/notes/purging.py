@@ -126,6 +126,8 @@ class Purge:
             *home.path.rglob(f"*{disk.TEMPORARY_SUFFIX}"),
         ]:
             self._wipe_file(path)
+        for path in [*home.projects.glob("*/lessons/*.md"), *home.personal.glob("lessons/*.md")]:
+            self._wipe_task(path)
         for path in (failures.path(home), self._overview()):
             if path.is_file() and self._scrubber.finds(decode(path.read_bytes())):
                 disk.delete(path)
@@ -152,6 +154,12 @@ class Purge:
         disk.save(
             path, note.with_fields(changed).with_body(self._scrubber.text(note.body)).to_bytes()
         )
+
+    def _wipe_task(self, path: Path) -> None:
+        """A lesson quotes the request that it was learned during."""
+        note = Note.parse(path.read_bytes())
+        if self._scrubber.finds(task := note.text("task")):
+            disk.save(path, note.with_fields({"task": self._scrubber.text(task)}).to_bytes())
 
     def _overview(self) -> Path:
         workspace = self._workspace

@@ -1,9 +1,11 @@
 """What a prompt might be about: notes, commits, and stretches of conversation."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from rememo.index.documents import Doc, Index
+from rememo.index.vocabulary import EVERYDAY_WORDS, STOP_WORDS
 from rememo.recall.query import Query
 
 _RANKED = 40
@@ -11,6 +13,11 @@ _MOST_EPISODES = 6
 _BEFORE, _AFTER = 6, 20  # messages around a hit
 _AFTERMATH = 4  # messages after the last one on the subject; answers rarely repeat it
 _ON_SUBJECT = 0.5  # of one telling word
+_COMMON = STOP_WORDS | EVERYDAY_WORDS
+_REACTION = (
+    r"\W*(?:no|nope|not|yes|right|exactly|correct|wrong|close|almost|careful|wait|actually|but"
+    r"|except|instead|that|it|too|don't|make (?:it|that)|let's (?:use|go|say)|use|go with)\b"
+)
 
 
 class Candidate(NamedTuple):
@@ -64,8 +71,26 @@ def _text_of(doc: Doc) -> str:
 
 
 def _trimmed(episode: Candidate, query: Query) -> Candidate:
-    """A long session covers many subjects; keep the stretch that is on this one."""
+    """A long session covers many subjects; keep the stretches that are on this one."""
     masses = [query.mass(matched) for matched in episode.matches]
-    on_subject = [i for i, mass in enumerate(masses) if mass >= min(_ON_SUBJECT, max(masses))]
-    stretch = slice(max(on_subject[0] - 1, 0), on_subject[-1] + _AFTERMATH + 1)
-    return Candidate(episode.docs[stretch], episode.matches[stretch])
+    starts = [0, *(i for i in range(1, len(masses)) if _changes_subject(episode.docs, i))]
+    enough = min(_ON_SUBJECT, max(masses))
+    kept: list[int] = []
+    for start, stop in zip(starts, [*starts[1:], len(masses)], strict=True):
+        if on_subject := [i for i in range(start, stop) if masses[i] >= enough]:
+            kept += range(max(on_subject[0] - 1, start), min(on_subject[-1] + _AFTERMATH + 1, stop))
+    return Candidate([episode.docs[i] for i in kept], [episode.matches[i] for i in kept])
+
+
+def _changes_subject(docs: list[Doc], turn: int) -> bool:
+    """A user's turn that answers nothing, reacts to nothing, and picks up no word."""
+    said, before = docs[turn], docs[max(turn - _BEFORE, 0) : turn]
+    if said.role != "user" or "?" in before[-1].text[-200:] or re.match(_REACTION, said.text, re.I):
+        return False
+    return (words := _roots(said.text)) != set() and words.isdisjoint(
+        _roots(" ".join(d.text for d in before))
+    )
+
+
+def _roots(text: str) -> set[str]:
+    return {word[:4] for word in re.findall(r"\w+", text.lower()) if word not in _COMMON}

@@ -98,11 +98,15 @@ class Ranking:
             known = {candidate.key for candidate in pool}
             further = candidates.gather(index, subject, self._screen.admits, after=top)
             pool += [c for c in further if c.key not in known and amends(c.docs)]
-        same = [c for c in pool if relevance(subject, c) >= _SAME_SUBJECT]
-        scored = [
-            self._scored(c.against(self._query)) for c in same if not self._screen.objection(c)
-        ]
-        return [r._replace(reason=f"amends {top.key}") for r in scored if r.score >= RELEVANT / 2]
+        found = []
+        for candidate in pool:
+            closeness = relevance(subject, candidate)
+            ranked = self._scored(candidate.against(self._query))
+            # The closer it is to the earlier decision, the less it must share with the prompt.
+            is_on_subject = closeness >= _SAME_SUBJECT and closeness * ranked.score >= RELEVANT
+            if is_on_subject and not self._screen.objection(candidate):
+                found.append(ranked._replace(reason=f"amends {top.key}"))
+        return found
 
 
 def _strength(ranked: Ranked) -> tuple[float, tuple[str, int]]:

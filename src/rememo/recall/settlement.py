@@ -31,6 +31,7 @@ _AMENDMENT = (
 _FILLER = (
     r"\b(?:apolog|sorry|thank|let me|i'll (?:now |then )?(?:run|check|look|start|begin)|excellent)"
 )
+_RULE = r"\b(?:always|must|from now on|don't|do not|remember|decided)\b|(?:^|\. )never\b"
 _WORTH_SENDING = 0.35
 
 
@@ -91,8 +92,8 @@ def _turns(docs: list[Doc], on_subject: list[float]) -> list[float]:
             worths.append(1.6)
         elif doc.role != "user":  # Any earlier proposal may have been overruled.
             worths.append(0.3 * lateness if turn in standing else 0)
-        elif turn == users[0] and len(users) > 1:  # It states the problem, as the prompt does.
-            worths.append(0.3)
+        elif turn == users[0] and len(users) > 1 and (last_refusal or not _says(_RULE, doc.text)):
+            worths.append(0.3)  # It states the problem, as the prompt does.
         else:
             worths.append(
                 0.5 + 0.3 * lateness + 0.3 * on_subject[turn] + 0.2 * (turn == last_refusal)
