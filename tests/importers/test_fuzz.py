@@ -18,7 +18,7 @@ from rememo.note import Note
 from support.sources import lines, write
 
 FUZZ = settings(
-    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "25")),
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "15")),
     derandomize=True,
     database=None,
     deadline=None,

@@ -108,6 +108,10 @@ def test_any_file_name_gets_a_portable_key_with_no_secret(memory, tmp_path, home
     assert memory.import_("markdown", tmp_path / "vault").skipped == 9
 
 
+def test_a_secret_that_is_only_in_a_file_name_is_reported_too(bring):
+    assert bring({f"{TOKEN}.md": "---\ntitle: Keys\n---\nText."}).redacted == ("github-token",)
+
+
 def test_each_file_that_cannot_be_read_is_named_and_the_rest_arrive(memory, bring, tmp_path):
     write(tmp_path, {"outside.md": "Private.", "vault/huge.md": "word " * 300_000})
     (tmp_path / "vault/link.md").symlink_to(tmp_path / "outside.md")

@@ -1,5 +1,6 @@
 """Stores records as notes: once each, keeping the user's edits and what they have forgotten."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from rememo.errors import BrokenFile
@@ -28,15 +29,14 @@ class NoteIntake:
         self._keys: dict[str, Key] = {}  # by mark
         self._taken: set[str] = set()
         # Notes that no record names, by key and by fingerprint: a record may be a copy of one.
-        self._unclaimed: dict[str, list[Listed]] = {}
+        self._unclaimed = defaultdict[str, list[Listed]](list)
         claimed = set(self._marks.values())
         for note in self._provenance.notes() if claimed else ():
             self._taken.add(note.key.casefold())
             self._keys |= dict.fromkeys(marks_of(note), Key(note.scope, note.path))
-            for handle in (
-                (note.key, note.fingerprint) if claimed.isdisjoint(marks_of(note)) else ()
-            ):
-                self._unclaimed.setdefault(handle, []).append(note)
+            if claimed.isdisjoint(marks_of(note)):
+                self._unclaimed[note.key].append(note)
+                self._unclaimed[note.fingerprint].append(note)
 
     def take(self, record: Record) -> Outcome:
         note, kinds = vetting.redacted(record.note, None, self._workspace.redaction)
@@ -72,10 +72,10 @@ class NoteIntake:
         """Notes that say the same, or did before the user edited them."""
         edited = [
             other
-            for other in self._unclaimed.get(str(wanted), [])
+            for other in self._unclaimed[str(wanted)]
             if self._provenance.outline(marks_of(other)[-1]) == Outline.of(note)
         ]
-        return edited + self._unclaimed.get(fingerprint(note.body), [])
+        return edited + self._unclaimed[fingerprint(note.body)]
 
     def _is_free(self, key: Key) -> bool:
         is_taken = str(key).casefold() in self._taken
@@ -85,9 +85,7 @@ class NoteIntake:
         self._taken.add(str(key).casefold())
         new = self._with_sources(note, record)
         new = new if new.date else new.with_fields({"created": dates.of_file(record.file)})
-        if not self._dry_run:
-            self._workspace.writer.change(key, lambda _: new, "import", origin="imported")
-            self._provenance.keep_outline(self._marks[record], Outline.of(note))
+        self._save(key, new, record, Outline.of(note))
         if slots.is_pinned(key, new) and new.body:
             accept = f"`rememo slot set {key.name} --accept`" if key.is_slot else "you accept it"
             self._remark(record, f"{key} is pinned, but is no instruction of yours until {accept}")
@@ -102,12 +100,17 @@ class NoteIntake:
             if base == outline and not moved:
                 return "unchanged"
             merged = self._merged(current, record, note, self._as_exported(current, record) or base)
-            changed = (merged.header, merged.body) != (current.note.header, current.note.body)
-            if not self._dry_run:
-                new = self._with_sources(merged, record) if moved else merged
-                self._workspace.writer.change(key, lambda _: new, "import", origin="imported")
-                self._provenance.keep_outline(self._marks[record], outline)
+            self._save(
+                key, self._with_sources(merged, record) if moved else merged, record, outline
+            )
+        changed = (merged.header, merged.body) != (current.note.header, current.note.body)
         return "updated" if changed else "unchanged"
+
+    def _save(self, key: Key, new: Note, record: Record, outline: Outline) -> None:
+        if not self._dry_run:
+            written = self._workspace.writer.change(key, lambda _: new, "import", origin="imported")
+            self._tally.redacted.update(written.redacted)
+            self._provenance.keep_outline(self._marks[record], outline)
 
     def _merged(self, current: Stored, record: Record, note: Note, base: Outline | None) -> Note:
         mine = current.note
