@@ -138,3 +138,14 @@ def test_the_overview_gives_true_provenance(memory, session, capture, repo, user
     assert "edited a.c" in user.run("overview", "--session", "s1").stdout
     with pytest.raises(NotFound):
         memory.overview(session="nobody")
+
+
+def test_a_slots_origin_goes_by_its_lines(memory):
+    def origin():
+        return next(note.origin for note in memory.overview().notes if note.type == "slot")
+
+    memory.todo_set([{"content": "Ship it"}])
+    memory.reflect()
+    assert origin() == "unreviewed"
+    memory.append("slots/pending_items", "Call the vendor.")
+    assert origin() == "mixed"

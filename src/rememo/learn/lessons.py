@@ -86,7 +86,7 @@ def _retired(note: Note | None) -> Note:
 
 def fields_of(lesson: Observation) -> dict[str, object]:
     return {
-        "name": headline(lesson.gist, 100),
+        "name": headline(lesson.gist.rstrip("."), 100),
         "description": lesson.situation,
         "confidence": f"{lesson.confidence:.2g}",
         "task": headline(lesson.task, 200),

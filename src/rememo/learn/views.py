@@ -5,6 +5,7 @@ import json
 from rememo.capture.evidence import Evidence
 from rememo.errors import NotFound
 from rememo.index import catalog
+from rememo.keys import Key
 from rememo.learn import review
 from rememo.notes import reading
 from rememo.recall.handoff import checkpoint_key
@@ -12,6 +13,7 @@ from rememo.records import Job, LogEntry, Overview, Provenance, SessionSummary
 from rememo.state import audit, queue, sessions
 from rememo.state.conversations import Conversation
 from rememo.state.sessions import Session
+from rememo.store import slots
 from rememo.text import headline
 from rememo.workspace import Workspace
 
@@ -36,7 +38,7 @@ def overview(workspace: Workspace, session: str | None, scope: str | None) -> Ov
     )
     return Overview(
         len(keys),
-        tuple(map(_provenance, filter(None, notes))),
+        tuple(_provenance(workspace, note) for note in notes if note),
         tuple(_summary(workspace, one) for one in shown),
         edits,
         () if scope and not session else _jobs(workspace, session),
@@ -53,10 +55,19 @@ def _full_id(known: list[Session], start: str) -> str:
     return matches.pop() if len(matches) == 1 else start
 
 
-def _provenance(note: catalog.Listed) -> Provenance:
+def _provenance(workspace: Workspace, note: catalog.Listed) -> Provenance:
     sources = tuple(note.fields.get("sources", ()))
     summary = note.name or note.summary
-    return Provenance(note.key, note.type, summary, note.origin or "file", note.date, sources)
+    return Provenance(note.key, note.type, summary, _origin(workspace, note), note.date, sources)
+
+
+def _origin(workspace: Workspace, note: catalog.Listed) -> str:
+    """Many hands write in a slot, and its `origin` names only the first."""
+    key = Key.parse(note.key)
+    if not (key.is_slot and key.scope != "team" and (stored := workspace.files.load(key))):
+        return note.origin or "file"
+    users, others = slots.split_by_authorship(stored.note)
+    return "mixed" if users and others else "unreviewed" if others else "user"
 
 
 def _summary(workspace: Workspace, session: Session) -> SessionSummary:
