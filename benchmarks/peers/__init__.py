@@ -1,0 +1,1 @@
+"""rememo beside basic-memory and MemPalace, in one run."""
