@@ -1,9 +1,12 @@
 """Each thing that can be wrong is named, with its fix."""
 
 import json
+import shutil
 from pathlib import Path
 
 from rememo import hosts
+
+GIT = shutil.which("git")
 
 
 def problems(memory):
@@ -20,15 +23,18 @@ def test_a_sound_installation_passes(memory, user):
     assert [states[subject] for subject in ("tau", "store", "index", "queue")] == ["ok"] * 4
 
 
-def test_each_hosts_trouble_comes_with_its_fix(memory):
-    for host in ("claude-code", "gemini", "tau"):
+def test_each_hosts_trouble_comes_with_its_fix(memory, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / "git").symlink_to(GIT)
+    for host in ("claude-code", "codex", "gemini", "tau"):
         memory.install(host)
     settings = hosts.get("claude-code").hooks_file(None)
     settings.write_text(json.dumps(json.loads(settings.read_text()) | {"disableAllHooks": True}))
     extension = hosts.get("tau").hooks_file(None)
     extension.write_text(extension.read_text().replace('"-P"', '"-I"'))
     found = problems(memory)
-    assert found.keys() == {"claude-code", "gemini", "tau"}
+    assert found.keys() == {"claude-code", "codex", "gemini", "tau"}
+    assert "not been reviewed" in found["codex"]
     assert "Remove disableAllHooks" in found["claude-code"]
     assert "trust the folder" in found["gemini"]
     assert "Run `rememo install tau`." in found["tau"]

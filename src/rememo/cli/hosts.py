@@ -118,6 +118,8 @@ def _finding(finding: records.Finding) -> list[list[str]]:
 
 
 def _changes(result: records.Installed) -> str:
-    verb = "Would change" if result.dry_run else "Changed"
-    parts = [f"{verb} {change.path}\n{output.dim(change.diff)}" for change in result.changes]
+    parts = [
+        f"Would change {c.path}\n{output.dim(c.diff)}" if result.dry_run else f"Changed {c.path}"
+        for c in result.changes
+    ]
     return "\n".join(parts) or f"Nothing to change for {result.host}."

@@ -78,7 +78,8 @@ class Codex(Host):
     def obstacles(self, directory: Path) -> list[Obstacle]:
         from rememo.hosts import codex_review
 
-        return codex_review.obstacles(directory)
+        hooks_files = [self.hooks_file(None), self.hooks_file(directory)]
+        return codex_review.obstacles(directory, hooks_files, self.folder() / "config.toml")
 
     def has_plugin(self) -> bool:
         from rememo.hosts import codex_settings

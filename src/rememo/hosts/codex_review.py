@@ -18,24 +18,21 @@ _SECONDS = 20
 
 
 def advice(hooks: FileChange, config: Path, setup: Setup) -> list[str]:
-    places = list(_places(hooks.path))
     if setup.remove:
+        places = list(_places(hooks.path))
         ours = {event: place for event, place, is_ours in places if is_ours}
         moves = any(event in ours and place > ours[event] for event, place, _ in places)
         return ["Codex will ask you to review the hooks that came after rememo's again."] * moves
-    reviewed = codex_settings.table(config, "hooks", "state")
-    if hooks.before == hooks.after and all(
-        f"{hooks.path}:{event}:{group}:{position}" in reviewed
-        for event, (group, position), is_ours in places
-        if is_ours
-    ):
+    if hooks.before == hooks.after and _has_reviews(hooks.path, config):
         return []
     return [f"Codex skips new hooks, without a word, until you review them. {_REVIEW}"]
 
 
-def obstacles(directory: Path) -> list[Obstacle]:
+def obstacles(directory: Path, hooks_files: list[Path], config: Path) -> list[Obstacle]:
+    """Only Codex knows whether a review still holds. Without it, go by whether there was one."""
     if not (program := shutil.which("codex")):
-        return []
+        is_reviewed = all(_has_reviews(path, config) for path in hooks_files)
+        return [] if is_reviewed else [Obstacle("The hooks have not been reviewed.", _REVIEW)]
     listings = _ask(program, "hooks/list", {"cwds": [str(directory)]})
     if listings is None:
         return [Obstacle("Codex did not say whether it trusts the hooks.", "Look in its /hooks.")]
@@ -51,6 +48,15 @@ def obstacles(directory: Path) -> list[Obstacle]:
     ]
     message = f"Codex skips {len(skipped)} of {len(ours)} hooks until you review them."
     return [Obstacle(message, _REVIEW)] if skipped else []
+
+
+def _has_reviews(hooks_file: Path, config: Path) -> bool:
+    reviewed = codex_settings.table(config, "hooks", "state")
+    return all(
+        f"{hooks_file}:{event}:{group}:{position}" in reviewed
+        for event, (group, position), is_ours in _places(hooks_file)
+        if is_ours
+    )
 
 
 def _places(hooks_file: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:
