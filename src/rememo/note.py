@@ -27,14 +27,14 @@ class Note:
     """Immutable. `problem` says why the header could not be read; the body is then the file."""
 
     def __init__(self, body: str = "", header: str = "", *, crlf: bool = False) -> None:
-        self.body = unix_newlines(body).strip("\n")
+        self.body = _without_blank_ends(unix_newlines(body))
         self.header = header
         self.crlf = crlf
         self.problem = ""
 
     @classmethod
     def parse(cls, data: bytes) -> "Note":
-        text, crlf = decode(data), b"\r\n" in data
+        text, crlf = decode(data), b"\r\n" in data or b"\r\0\n" in data
         if not (fenced := _FENCED.match(text)):
             return cls(text, crlf=crlf)
         note = cls(text[fenced.end() :], fenced[1], crlf=crlf)
@@ -122,6 +122,15 @@ class Note:
             for target in _LINK.findall(line):
                 found[relation[1] if relation else "links_to", target.strip()] = None
         return list(found)
+
+
+def _without_blank_ends(text: str) -> str:
+    """Whole lines only: the first line's indent and the last line's spaces are text."""
+    if not text.strip():
+        return ""
+    start = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
+    end = text.find("\n", len(text.rstrip()))
+    return text[start : end if end >= 0 else None]
 
 
 def version_of(data: bytes) -> str:

@@ -103,7 +103,7 @@ class Hit:
     kind: str  # note, message or commit
     ref: str  # the note's version, the message's id, or the commit's hash
     text: str
-    score: float
+    score: float  # relative to the best hit's, which is 1
     date: str
     name: str = ""
     excerpt: bool = False

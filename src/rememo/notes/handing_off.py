@@ -1,5 +1,6 @@
 """A checkpoint on request."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from rememo import background, hosts
@@ -9,6 +10,7 @@ from rememo.errors import BadInput
 from rememo.notes.finishing import finish
 from rememo.records import Saved
 from rememo.state import sessions
+from rememo.state.conversations import Conversation
 from rememo.state.sessions import Session
 from rememo.text import digest
 from rememo.workspace import Workspace
@@ -44,4 +46,9 @@ def checkpoint(
     written = save(workspace, session, focus=focus, routine=False)
     assert written is not None  # Only routine checkpoints are skipped.
     background.after(workspace, session, "compact")
-    return finish(workspace, written)
+    saved = finish(workspace, written)
+    read = Conversation.find(workspace.state, workspace.project.id, host, session.id)
+    if transcript and not (read and read.tip):
+        doubt = f"No turns were found in {transcript}. Did {host} write it?"
+        return replace(saved, warnings=(*saved.warnings, doubt))
+    return saved

@@ -35,7 +35,8 @@ def search(
             break
         if screen.admits(doc) and _is_current(index, doc):
             found.setdefault((doc.key, doc.ref), (doc, scores[doc]))
-    return list(found.values())
+    best = max((score for _, score in found.values()), default=1)
+    return [(doc, score / best) for doc, score in found.values()]
 
 
 def _with_meaning(
