@@ -46,8 +46,9 @@ def edit(header: str, changes: Mapping[str, object]) -> str:
     """Set each field, matched in any letter case; an empty value removes it."""
     lines = header.splitlines(keepends=True)
     pending = dict(changes)
-    expected = {key.lower(): value for key, value in parse(header).items()}
-    for key, _, first, last in reversed(list(_entries(header))):
+    entries = list(_entries(header))
+    expected = {key.lower(): value for key, value, _, _ in entries}
+    for key, _, first, last in reversed(entries):
         if key.lower() in changes:
             lines[first:last] = [_render(key, pending.pop(key.lower(), None))]
     edited = "".join(lines) + "".join(_render(key, value) for key, value in pending.items())
@@ -75,8 +76,9 @@ def _render(key: str, value: object) -> str:
 
 
 def _is_plain(value: str) -> bool:
-    """Times need no quotes: other tools should read them as times."""
-    return re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", value) is not None
+    """Times get no quotes, so that other tools read them as times. Nor do ordinary words."""
+    pattern = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ|(?!(?i:false)$)[A-Za-z][A-Za-z0-9 ]{3,}[A-Za-z0-9]"
+    return re.fullmatch(pattern, value) is not None
 
 
 def _entries(header: str) -> Iterator[tuple[str, Any, int, int]]:

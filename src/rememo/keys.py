@@ -13,6 +13,7 @@ INDEX_NAME = "MEMORY"
 SLOTS = "slots/"
 CHECKPOINTS = "checkpoints/"
 TODOS = "todos/"
+CLASHES = "sync-clashes/"  # what a merge could not settle, waiting for a person
 MOUNTED = "@"  # `@claude-code/…`: a host's own memory, read-only
 
 _WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"

@@ -7,11 +7,9 @@ from rememo import records
 from rememo.calls import Calls, actor_from_environment
 from rememo.config.options import Value
 from rememo.errors import BadInput
-from rememo.notes import checking, finding, forgetting, reading, slots, todo, writing
+from rememo.notes import finding, forgetting, reading, slots, todo, writing
 from rememo.notes.fields import Details
 from rememo.notes.todo import TodoItems
-from rememo.recall.brief import Brief
-from rememo.recall.prompt import recall
 from rememo.upkeep import indexing, jobs, status
 from rememo.workspace import Workspace
 
@@ -159,7 +157,9 @@ class Memory:
 
         `strict` also finds dead links and secrets, and reads the team's notes, trusted or not.
         """
-        return self._calls.reading(lambda w: checking.check(w, strict=strict))
+        from rememo.notes.checking import check
+
+        return self._calls.reading(lambda w: check(w, strict=strict))
 
     # Slots and todo lists
 
@@ -221,11 +221,15 @@ class Memory:
         self, prompt: str, *, budget: int | None = None, explain: bool = False
     ) -> records.Context:
         """What the prompt hook would inject; empty if nothing is relevant."""
+        from rememo.recall.prompt import recall
+
         packed = self._calls.reading(lambda w: recall(w, prompt, budget=budget))
         return finding.context(packed, explain=explain)
 
     def brief(self, topic: str | None = None, *, budget: int | None = None) -> records.Context:
         """What the start hook would inject."""
+        from rememo.recall.brief import Brief
+
         return finding.context(
             self._calls.reading(lambda w: Brief(w, budget).on_request(topic or ""))
         )

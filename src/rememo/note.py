@@ -1,11 +1,14 @@
-"""A note: optional YAML frontmatter and a Markdown body."""
+"""A note: optional YAML frontmatter and a Markdown body.
+
+The YAML parser is imported on first use, since a search with nothing changed opens no note.
+"""
 
 import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from rememo import clock, frontmatter
+from rememo import clock
 from rememo.errors import BadInput, BrokenFile, TooLarge
 from rememo.text import decode, digest, unix_newlines
 
@@ -37,10 +40,12 @@ class Note:
         text, crlf = decode(data), b"\r\n" in data or b"\r\0\n" in data
         if not (fenced := _FENCED.match(text)):
             return cls(text, crlf=crlf)
+        from rememo.frontmatter import NotAHeader
+
         note = cls(text[fenced.end() :], fenced[1], crlf=crlf)
         try:
             _ = note.fields
-        except frontmatter.NotAHeader:
+        except NotAHeader:
             return cls(text, crlf=crlf)
         except (BrokenFile, TooLarge) as error:
             note = cls(text, crlf=crlf)
@@ -59,6 +64,8 @@ class Note:
         """An empty value removes its field."""
         if not changes:
             return self
+        from rememo import frontmatter
+
         try:
             return Note(self.body, frontmatter.edit(self.header, changes), crlf=self.crlf)
         except TooLarge as error:
@@ -75,8 +82,11 @@ class Note:
     @cached_property
     def fields(self) -> dict[str, Any]:
         """The header's values, under lower-case keys."""
-        parsed = frontmatter.parse(self.header) if self.header else {}
-        return {key.lower(): value for key, value in parsed.items()}
+        if not self.header:
+            return {}
+        from rememo import frontmatter
+
+        return {key.lower(): value for key, value in frontmatter.parse(self.header).items()}
 
     def text(self, field: str) -> str:
         """A scalar field. Claude Code nests some of its own under `metadata`."""

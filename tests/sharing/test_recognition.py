@@ -75,6 +75,16 @@ def test_unrelated_histories_stay_apart_until_joined(machine, remote, template, 
     assert second.sync(branch=first.sync().branch).received == 1
 
 
+def test_a_merged_project_does_not_bring_its_remote_along(machine, remote, repo, tmp_path):
+    source, target = machine("laptop", repo), machine("laptop", make_repository(tmp_path / "bank"))
+    source.write("plan", "The shop's plan.")
+    source.sync(remote=remote)
+    target.project_merge(source.status().project_id)
+    assert target.show("plan").body == "The shop's plan."
+    with pytest.raises(BadInput, match="no remote"):
+        target.sync()
+
+
 def test_a_new_or_emptied_remote_gets_everything(pair, remote, tmp_path):
     laptop, desktop = pair
     assert laptop.sync(remote=make_remote(tmp_path / "new.git")).sent == 1

@@ -40,7 +40,8 @@ def select(
     columns = ", ".join(Listed._fields[:-2])
     query = f"SELECT {columns}, {_STATUS}, fields FROM notes WHERE {where} LIMIT {limit:d}"
     rows = index.db.rows(query, parameters)
-    return [Listed._make([*row[:-1], json.loads(row[-1])]) for row in rows]
+    fields = json.loads(f"[{','.join(row[-1] for row in rows)}]")  # in one call, for speed
+    return [Listed._make([*row[:-1], found]) for row, found in zip(rows, fields, strict=True)]
 
 
 def find(index: Index, key: str) -> Listed | None:

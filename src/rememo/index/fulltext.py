@@ -1,6 +1,7 @@
 """Word search over documents: SQLite's FTS5, or plain word overlap where that is missing."""
 
 import sqlite3
+import threading
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
@@ -10,12 +11,21 @@ from rememo.index.words import searchable, words
 
 _TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
 COUNTED = 2000  # documents; beyond that, how common a word is is estimated
+_scratch_lock = threading.Lock()
 
 
 @cache
 def has_fts5() -> bool:
     with closing(sqlite3.connect(":memory:")) as probe:
         return ("ENABLE_FTS5",) in probe.execute("PRAGMA compile_options").fetchall()
+
+
+@cache
+def _scratch() -> sqlite3.Connection:
+    """An empty table in memory, which lends SQLite's stemmer to text that is not in the index."""
+    connection = sqlite3.connect(":memory:", check_same_thread=False)
+    connection.execute(f"CREATE VIRTUAL TABLE t USING fts5(text, content='', {_TOKENIZER})")
+    return connection
 
 
 class Fts5:
@@ -56,12 +66,15 @@ class Fts5:
     @staticmethod
     def holders(texts: Sequence[str], wanted: Sequence[str]) -> dict[str, list[int]]:
         """For each word, the positions of the texts that hold it in any inflection."""
-        with closing(sqlite3.connect(":memory:")) as scratch:
-            scratch.execute(f"CREATE VIRTUAL TABLE t USING fts5(text, content='', {_TOKENIZER})")
-            rows = enumerate(map(searchable, texts))
-            scratch.executemany("INSERT INTO t (rowid, text) VALUES (?, ?)", rows)
-            query = "SELECT rowid FROM t WHERE t MATCH ?"
-            return {w: [row[0] for row in scratch.execute(query, [f'"{w}"'])] for w in wanted}
+        with _scratch_lock:
+            scratch = _scratch()
+            try:
+                rows = enumerate(map(searchable, texts))
+                scratch.executemany("INSERT INTO t (rowid, text) VALUES (?, ?)", rows)
+                query = "SELECT rowid FROM t WHERE t MATCH ?"
+                return {w: [row[0] for row in scratch.execute(query, [f'"{w}"'])] for w in wanted}
+            finally:
+                scratch.rollback()
 
 
 class WordOverlap(Fts5):

@@ -6,7 +6,7 @@ from rememo import refresh
 from rememo.errors import BadInput, BrokenFile
 from rememo.index import catalog
 from rememo.index.catalog import Listed
-from rememo.keys import Key
+from rememo.keys import CLASHES, Key
 from rememo.learn import lessons, saving, wording
 from rememo.learn.forgotten import Forgotten
 from rememo.notes.finishing import update_overviews
@@ -119,4 +119,4 @@ def _is_history(workspace: Workspace, observation: Observation, *, has_rival: bo
 
 def _counts(note: Listed) -> bool:
     is_knowledge = note.type not in ("checkpoint", "slot") and note.status != "retired"
-    return is_knowledge and not note.path.startswith(saving.SYNC_CLASHES)
+    return is_knowledge and not note.path.startswith(CLASHES)

@@ -14,8 +14,7 @@ from rememo.store.writer import Written
 from rememo.text import slug
 from rememo.workspace import Workspace
 
-SYNC_CLASHES = "sync-clashes/"  # They wait for a person, and learning leaves them alone.
-_RESERVED = (keys.SLOTS, keys.CHECKPOINTS, keys.TODOS, SYNC_CLASHES, "conversations/", "commits/")
+_RESERVED = (keys.SLOTS, keys.CHECKPOINTS, keys.TODOS, keys.CLASHES, "conversations/", "commits/")
 
 
 def create(

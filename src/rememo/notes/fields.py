@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rememo import citations
 from rememo.errors import BadInput
 from rememo.keys import Key
 from rememo.note import STATUSES, TYPES, Note, one_of
@@ -27,6 +26,8 @@ class Fields:
     """Worked out before the lock is taken, since citing may run git."""
 
     def __init__(self, workspace: Workspace, key: Key, text: str, details: Details) -> None:
+        from rememo.citations import cite
+
         self._plain = {
             "name": details.name and one_line(encodable(details.name)),
             "description": details.description and one_line(encodable(details.description)),
@@ -44,7 +45,7 @@ class Fields:
         if workspace.guest and _many(details.cite):
             raise BadInput("cite is not available over HTTP. Name the file in the text instead.")
         mentions = text if in_repository and not workspace.guest else ""
-        self._seals = citations.cite(workspace.worktree, _many(details.cite), mentions)
+        self._seals = cite(workspace.worktree, _many(details.cite), mentions)
         head = workspace.head()
         self._place = {"branch": head.branch, "commit": head.commit} if in_repository else {}
 

@@ -8,7 +8,6 @@ from rememo.errors import RememoError
 from rememo.index.sweep import own_change
 from rememo.keys import Key
 from rememo.note import Note
-from rememo.recall.brief import Brief
 from rememo.records import Saved
 from rememo.state import marks
 from rememo.store import overview, slots
@@ -21,11 +20,8 @@ def finish(
     workspace: Workspace, written: Written, *, repeat: bool = False, may_replace: Sequence[str] = ()
 ) -> Saved:
     warnings = [*written.warnings, *update_overviews(workspace, [written.key.scope])]
-    if slots.is_pinned(written.key, written.note) and (left := Brief(workspace).pins_left_out()):
-        warnings.append(
-            f"Pinned text no longer fits in the brief, which will leave out {', '.join(left)}. "
-            "Shorten or unpin something."
-        )
+    if slots.is_pinned(written.key, written.note):
+        warnings += _pins_that_do_not_fit(workspace)
     return Saved(
         str(written.key),
         written.version,
@@ -46,6 +42,14 @@ def update_overviews(workspace: Workspace, scopes: Iterable[str]) -> list[str]:
         except (RememoError, OSError, sqlite3.Error) as error:
             warnings.append(f"{keys.INDEX_NAME}.md was not updated: {error}")
     return warnings
+
+
+def _pins_that_do_not_fit(workspace: Workspace) -> list[str]:
+    from rememo.recall.brief import Brief
+
+    left_out = ", ".join(Brief(workspace).pins_left_out())
+    problem = f"Pinned text no longer fits in the brief, which will leave out {left_out}."
+    return [f"{problem} Shorten or unpin something."] if left_out else []
 
 
 def _update_overview(workspace: Workspace, scope: str) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onn
 _SAMPLE_BYTES = 1024 * 1024
 
 
+@cache
 def is_installed() -> bool:
     return all(find_spec(package) for package in _PACKAGES)
 

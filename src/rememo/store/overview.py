@@ -1,6 +1,7 @@
 """`MEMORY.md`: a scope's table of contents, for people and for agents that only read files."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -28,7 +29,7 @@ def path_in(scope_folder: Path) -> Path:
 def render(index: Index, scope: str) -> list[str]:
     notes, total = catalog.most_useful(index, scope, MAX_LINES - len(_HEADER) - 1)
     lines, room = list(_HEADER), MAX_BYTES - 200
-    for line in filter(None, map(_line, notes)):
+    for line in filter(None, (_line(note.path, note.name, note.summary) for note in notes)):
         if (room := room - len(line.encode()) - 1) < 0:
             break
         lines.append(line)
@@ -43,16 +44,13 @@ def added_by_others(text: str, generated: list[str] | None) -> list[str]:
     return lines if generated else [line for line in lines if not _GENERATED.fullmatch(line)]
 
 
-def _line(note: catalog.Listed) -> str:
-    target = f"({quote(note.path)}.md)"
+@lru_cache(maxsize=2 * MAX_LINES)  # A server renders nearly the same lines after every write.
+def _line(path: str, name: str, summary: str) -> str:
+    target = f"({quote(path)}.md)"
     room = _MAX_LINE - len(target) - len("- []")
     if room < 10:
         return ""
-    title = headline(note.name or note.summary or note.path, min(room, 50) if note.name else room)
+    title = headline(name or summary or path, min(room, 50) if name else room)
     link = f"- [{title.replace('[', '(').replace(']', ')')}]{target}"
     room = _MAX_LINE - len(link) - len(" — ")
-    return (
-        f"{link} — {headline(note.summary, room)}"
-        if note.name and note.summary and room > 10
-        else link
-    )
+    return f"{link} — {headline(summary, room)}" if name and summary and room > 10 else link

@@ -21,6 +21,7 @@ from rememo.note import Note
 from rememo.notes.finishing import update_overviews
 from rememo.state import audit
 from rememo.store import overview
+from rememo.store.remotes import HISTORY
 from rememo.sync.jobs import request_commit
 from rememo.text import slug
 from rememo.upkeep import projects
@@ -181,7 +182,7 @@ class _Merge:
         self._source.state.run("DELETE FROM marks WHERE instr(name, ?)", [self._source.project.id])
         overview.path_in(folder).unlink(missing_ok=True)
         for parent, _, _ in os.walk(folder, topdown=False):
-            if ".git" not in Path(parent).relative_to(folder).parts:
+            if not {".git", HISTORY} & {*Path(parent).relative_to(folder).parts}:
                 with suppress(OSError):  # Only empty folders go.
                     os.rmdir(parent)
         return [f"{folder} was left in place, with its git history."] if folder.exists() else []
@@ -191,7 +192,7 @@ def _files(folder: Path) -> list[str]:
     """All but `MEMORY.md` and git's own files."""
     found = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name != ".git"]
+        folders[:] = [name for name in folders if name not in (".git", HISTORY)]
         linked = [name for name in folders if Path(parent, name).is_symlink()]
         found += [Path(parent, name) for name in [*names, *linked] if not name.startswith(".git")]
     return sorted(p.relative_to(folder).as_posix() for p in found if p != overview.path_in(folder))
