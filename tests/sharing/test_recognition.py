@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from rememo.errors import BadInput
+from rememo.memory import calls_of
+from rememo.upkeep.merging import merge
 from support.machines import make_remote
 from support.user import commit, git, make_repository
 
@@ -79,7 +81,8 @@ def test_a_merged_project_does_not_bring_its_remote_along(machine, remote, repo,
     source, target = machine("laptop", repo), machine("laptop", make_repository(tmp_path / "bank"))
     source.write("plan", "The shop's plan.")
     source.sync(remote=remote)
-    target.project_merge(source.status().project_id)
+    merged = source.status().project_id
+    calls_of(target).plain(lambda workspace: merge(workspace, merged, None, dry_run=False))
     assert target.show("plan").body == "The shop's plan."
     with pytest.raises(BadInput, match="no remote"):
         target.sync()

@@ -1,6 +1,7 @@
 """What sharing has left for the user to look at. `status` shows it."""
 
 from rememo.index import catalog
+from rememo.keys import CLASHES
 from rememo.recall.pins import visible_slots
 from rememo.roots import TEAM_FOLDER
 from rememo.state import marks
@@ -8,7 +9,6 @@ from rememo.store import remotes, slots
 from rememo.sync.scope import Scope, scopes
 from rememo.workspace import Workspace
 
-CLASHES = "sync-clashes/"
 FAILURE = "sync failure"
 
 

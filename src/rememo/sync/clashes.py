@@ -5,9 +5,8 @@ Its name comes from its content: a merge that is repeated after a kill writes th
 
 from rememo import clock
 from rememo.errors import TooLarge
-from rememo.keys import Key
+from rememo.keys import CLASHES, Key
 from rememo.note import MAX_BYTES, Note
-from rememo.sync.attention import CLASHES
 from rememo.text import digest, slug
 
 # The copy must not pass for the original: no second pin, slot, checkpoint or retirement.
