@@ -15,17 +15,18 @@ EVERYDAY = Path(__file__).with_name("everyday_prompts.txt").read_text(encoding="
 
 
 def chats_of(task):
+    """Older than every decoy, so that recency is no help and any decoy could pass for a change."""
     for number, turns in enumerate(task.get("chats", ())):
         name = f"{task['id']}-{number}"
         messages = [{"id": f"{name}-{i}", **turn} for i, turn in enumerate(turns)]
-        yield {"id": name, "time": f"2026-0{2 + number}-10T10:00:00Z", "messages": messages}
+        yield {"id": name, "time": f"2025-0{2 + number}-10T10:00:00Z", "messages": messages}
 
 
 def commits_of(task):
     if commit := task.get("commit"):
-        yield {**commit, "time": "2026-02-10T10:00:00Z", "files": [task["file"]]}
+        yield {**commit, "time": "2025-02-10T10:00:00Z", "files": [task["file"]]}
         later = {"subject": task["later_commit_subject"], "body": ""}
-        yield {**later, "time": "2026-03-10T10:00:00Z", "files": [task["file"]]}
+        yield {**later, "time": "2025-03-10T10:00:00Z", "files": [task["file"]]}
 
 
 def recalled(data, stored, prompts):

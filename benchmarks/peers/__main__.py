@@ -1,6 +1,6 @@
 """Cold CLI search, and MCP search and write, for rememo and its peers, taking turns.
 
-python -m benchmarks.peers SCRATCH [--python PYTHON] [--json]
+python -m benchmarks.peers SCRATCH [--python PYTHON] [--json] [--chart FILE.svg]
 
 The first run installs the peers into SCRATCH (1.2 GB) and fills them; later runs reuse that.
 """
@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from benchmarks import corpus
-from benchmarks.peers import client, sandbox
+from benchmarks.peers import chart, client, sandbox
 from benchmarks.peers.contenders import HITS, BasicMemory, MemPalace, Rememo
 
 _SETTLE = 0.3  # seconds after a write, so that one tool's background work is not another's time
@@ -147,8 +147,11 @@ def main():
     parser.add_argument("--cli-rounds", type=int, default=5)
     parser.add_argument("--mcp-rounds", type=int, default=25)
     parser.add_argument("--json", action="store_true")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg")
     args = parser.parse_args()
     report = run(args)
+    if args.chart:
+        args.chart.write_text(chart.draw(report), encoding="utf-8")
     if args.json:
         print(json.dumps(report))
     else:

@@ -85,7 +85,7 @@ def test_no_query_is_a_syntax_error(memory, noise):
 
 @pytest.mark.parametrize("host", [name for name in hosts.NAMES if name != "opencode"])
 @settings(fuzz, max_examples=40)
-@given(st.lists(JSON, max_size=6))
+@given(st.lists(JSON, max_size=6).map(lambda records: [{}, *records]))
 def test_no_transcript_line_stops_a_checkpoint(memory, tmp_path, host, records):
     path = tmp_path / "t.jsonl"
     path.write_text("".join(json.dumps(record) + "\n" for record in records))

@@ -89,6 +89,46 @@ def test_an_amendment_comes_first_dated_with_what_still_holds(memory, chat):
     assert places == sorted(places)
 
 
+@pytest.mark.parametrize("correction", ["hmm, make that 6 days", "Sorry, scratch that: 6 days."])
+def test_a_correction_in_the_next_turn_is_never_left_out(memory, chat, correction):
+    chat(
+        "a",
+        "2026-03-01",
+        ["Expire invite links after 3 hours.", "Invite links now expire.", correction, "Changed."],
+    )
+    assert "6 days" in memory.recall("when do invite links expire?").text
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (
+            ["Mailgun was a mistake. Go with Postmark.", "Replaced Mailgun with Postmark."],
+            "Postmark",
+        ),
+        (["Lower the newsletter batch size to 50.", "Done."], "to 50"),
+    ],
+)
+def test_a_terse_change_of_mind_leads_what_it_changes(memory, chat, change, expected):
+    memory.write("mail", "The newsletter goes out through Mailgun, with a batch size of 500.")
+    chat("later", "2999-01-01", ["Translate the footer.", "It is in French.", *change])
+    text = memory.recall("how do we send the newsletter?").text
+    assert text.index(expected) < text.index("size of 500") and "footer" not in text
+
+
+def test_search_drops_talk_of_a_superseded_value_and_keeps_the_new(memory, chat):
+    chat(
+        "a",
+        "2026-03-01",
+        ["Set up staging.", "Staging is on port 7100.", "Move it.", "Staging uses port 7200."],
+    )
+    memory.remember(
+        "Staging uses port 7200.", supersedes=memory.remember("Staging uses port 7100.").key
+    )
+    found = [hit.text for hit in memory.search("staging port").hits]
+    assert found.count("Staging uses port 7200.") == 2 and "7100" not in "".join(found)
+
+
 def test_a_superseding_note_silences_the_talk_before_it(memory, chat):
     chat("pool", "2026-03-01", POOL)
     old = memory.remember("The reporting database connection pool has 32 connections.")

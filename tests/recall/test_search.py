@@ -104,9 +104,23 @@ def test_commits_follow_a_rewrite_and_a_deepened_clone(memory, repo, tmp_path):
     assert shallow.search("wombat").hits[0].text == "Adopt the wombat layout"
 
 
-def test_without_the_model_search_works_and_says_so(memory):
+def test_each_worktree_finds_its_own_commits_and_a_failing_git_loses_none(
+    memory, repo, tmp_path, monkeypatch
+):
+    commit(repo, "Adopt the wombat layout")
+    git(repo, "worktree", "add", "-q", "-b", "idea", tmp_path / "idea")
+    commit(tmp_path / "idea", "Try a wombat cache")
+    assert [len(m.search("wombat").hits) for m in (Memory(tmp_path / "idea"), memory)] == [2, 1]
+    commit(repo, "Finish the wombat layout")
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "")
+        assert len(memory.search("wombat").hits) == 1
+    assert len(memory.search("wombat").hits) == 2
+
+
+def test_without_the_model_search_works_and_says_so(memory, user):
     memory.write("a", "quokka")
-    assert "words only" in memory.reindex().warnings[0]
+    assert "words only" in user.json("reindex", env={"HF_HUB_OFFLINE": "1"})["warnings"][0]
     found = memory.search("quokka")
     assert found.hits and found.method.startswith("words only")
 
@@ -116,7 +130,7 @@ def test_with_the_model_search_and_duplicates_go_by_meaning(memory, user):
     key = memory.remember("The automobile needs new tyres before winter.").key
     memory.remember("Invoices round half to even.")
     assert memory.search("car wheels").hits == ()
-    assert memory.reindex().warnings == ()
+    assert user.json("reindex")["warnings"] == []
     assert [hit.key for hit in memory.search("car wheels").hits] == [key]
     assert memory.remember(
         "Our car must get fresh tires ahead of the cold winter."

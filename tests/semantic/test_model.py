@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from rememo.errors import Unavailable
-from rememo.semantic import DEFAULT_MODEL, Model, open_vectors
+from rememo.semantic import DEFAULT_MODEL, Model, is_installed, open_vectors
 
 
 def test_asking_about_the_extra_loads_none_of_it(tmp_path):
@@ -17,7 +17,9 @@ def test_asking_about_the_extra_loads_none_of_it(tmp_path):
     subprocess.run([sys.executable, "-c", program, tmp_path], check=True)
 
 
-def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+def test_a_missing_extra_is_named(tmp_path, monkeypatch, request):
+    is_installed.cache_clear()
+    request.addfinalizer(is_installed.cache_clear)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(Unavailable, match=r"\[semantic\]"):
         Model(DEFAULT_MODEL, tmp_path).fetch()

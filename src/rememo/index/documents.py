@@ -16,6 +16,7 @@ _SCHEMA = """
     CREATE TABLE docs (
         id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, key TEXT, ref TEXT, time TEXT,
         text TEXT, title TEXT, extra TEXT, role TEXT, seq INTEGER, whole INTEGER, digest TEXT);
+    CREATE INDEX history_by_time ON docs (time) WHERE kind != 'note';
     CREATE INDEX docs_by_digest ON docs (digest);
     CREATE INDEX docs_by_key ON docs (key, seq);
 
@@ -37,6 +38,7 @@ _SCHEMA = """
     CREATE TABLE folders (prefix TEXT PRIMARY KEY, path TEXT, stamp TEXT, listing TEXT);
     CREATE TABLE files (prefix TEXT, name TEXT, stamp TEXT, PRIMARY KEY (prefix, name))
         WITHOUT ROWID;
+    CREATE TABLE reach (key TEXT, worktree TEXT, PRIMARY KEY (key, worktree)) WITHOUT ROWID;
     CREATE TABLE progress (source TEXT PRIMARY KEY, position TEXT) WITHOUT ROWID;
 """
 
@@ -92,6 +94,11 @@ class Index:
 
     def has(self, key: str) -> bool:
         return bool(self.db.value("SELECT 1 FROM docs WHERE key = ? LIMIT 1", [key]))
+
+    def has_history_since(self, time: str) -> bool:
+        """Whether any message or commit is as new as that."""
+        query = "SELECT 1 FROM docs WHERE kind != 'note' AND time >= ? LIMIT 1"
+        return bool(self.db.value(query, [time]))
 
     def size(self) -> int:
         return int(self.db.value("SELECT count(*) FROM docs"))

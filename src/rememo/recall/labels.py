@@ -2,7 +2,7 @@
 
 from rememo.index import commits
 from rememo.index.catalog import Listed
-from rememo.keys import MOUNTED
+from rememo.keys import CLASHES, MOUNTED
 from rememo.workspace import Workspace
 
 _STALE = {"changed": "has changed", "moved": "has moved", "gone": "is no longer there"}
@@ -22,7 +22,7 @@ def token(note: Listed) -> str:
 
 
 def _doubts(workspace: Workspace, note: Listed) -> list[str]:
-    doubts = []
+    doubts = ["set aside by a sync, not current"] if note.path.startswith(CLASHES) else []
     if (branch := note.fields.get("branch")) and _is_unmerged(workspace, note):
         doubts.append(f"from unmerged branch {branch}")
     if note.scope != "personal" and (cites := note.fields.get("cites")):
@@ -40,5 +40,5 @@ def _is_unmerged(workspace: Workspace, note: Listed) -> bool:
     commit = note.fields.get("commit")
     if not commit or note.fields["branch"] == workspace.head().branch:
         return False
-    indexed = commits.is_current(workspace.index, workspace.checkout)
-    return indexed and not workspace.index.has(commits.key_of(commit))
+    history = commits.History(workspace.index, workspace.worktree, workspace.checkout)
+    return history.is_current() and not history.reaches(commits.key_of(commit))

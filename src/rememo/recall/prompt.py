@@ -12,7 +12,6 @@ from rememo.recall.packing import Packed, Packer, Verdict
 from rememo.recall.query import Query
 from rememo.recall.ranking import AMENDING, Ranked, Ranking
 from rememo.recall.screening import Screen
-from rememo.recall.settlement import settled
 from rememo.roots import path_of
 from rememo.state.conversations import Conversation
 from rememo.state.sessions import Session
@@ -92,6 +91,8 @@ class _Delivery:
             return "", False
         if doc.kind != "message":
             return excerpt(text, room, prompt), False
+        from rememo.recall.settlement import settled
+
         masses = [self._query.mass(matched) for matched in candidate.matches]
         on_subject = [mass / (max(masses) or 1) for mass in masses]
         return settled(candidate.docs, on_subject, room), False

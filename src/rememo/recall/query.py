@@ -25,7 +25,7 @@ class Query:
         self.mood = _mood(text)
         found = content_words(text) or (words(text) if literal else [])
         found = self._one_per_stem(sorted(found, key=EVERYDAY_WORDS.__contains__)[:_MOST_WORDS])
-        total = index.size() if found else 0
+        total = self.store_size = index.size() if found else 0
         self.frequencies = {word: index.text.frequency(word, total) for word in found}
         self.weights = {w: _weight(w, count, total) for w, count in self.frequencies.items()}
 

@@ -14,6 +14,7 @@ RELEVANT = 1.0
 _CHANCE = 0.8  # for a prompt of one telling word and a text of a typical length
 _TYPICAL, _ONE_LINE, _SHORTEST = 300, 120, 60  # characters
 _LEAST = 0.5  # two everyday words
+_CROWDED = 2000  # documents
 _ELSEWHERE = 0.4  # for a word that is in the conversation, but not in its best exchange
 _SHORTEST_PROMPT = {"about the past": 1, "question": 2.5, "request": 4}  # telling words
 
@@ -23,8 +24,11 @@ def relevance(query: Query, candidate: Candidate) -> float:
     shared_words = set().union(*candidate.matches)
     if candidate.kind == "note":
         return _of_a_note(query, candidate, shared_words)
-    # Nobody chose to keep these, and among so many some will share a short prompt's few words.
-    query_mass = max(query.mass(), _SHORTEST_PROMPT[query.mood])
+    if len(shared_words) < 2 and query.mood != "about the past":
+        return 0.0
+    # Nobody chose to keep these, and among many some will share a short prompt's few words.
+    crowding = min(0.5 + query.store_size / _CROWDED, 1)
+    query_mass = max(query.mass(), _SHORTEST_PROMPT[query.mood] * crowding)
     everywhere, best = query.mass(shared_words), 0.0
     for start in range(len(candidate.docs)):
         for stop in (start + 1, start + 2):

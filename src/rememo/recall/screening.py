@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from rememo.index import catalog, messages
+from rememo.index import catalog, commits, messages
 from rememo.index.documents import Doc
 from rememo.keys import MOUNTED
 from rememo.recall import labels
@@ -18,6 +18,7 @@ class Screen:
     def __init__(self, workspace: Workspace, session: Session | None = None) -> None:
         self._workspace = workspace
         self._session = session
+        self._history = commits.History(workspace.index, workspace.worktree, workspace.checkout)
         self._sent = sessions.already_sent(workspace.state, session) if session else set()
 
     def objection(self, candidate: Candidate) -> str:
@@ -42,9 +43,9 @@ class Screen:
         return [labels.token(note)] if note else []
 
     def admits(self, doc: Doc) -> bool:
-        """False for a message that said something since forgotten, or that the model still sees."""
+        """False for another branch's commit, and for a message that is forgotten or still seen."""
         if doc.kind != "message":
-            return True
+            return doc.kind == "note" or self._history.reaches(doc.key)
         if self._session and doc.key == messages.key_of(self._session.host, self._session.id):
             return doc.seq <= self._compacted_at and not self._is_forgotten(doc)
         return not self._is_forgotten(doc)

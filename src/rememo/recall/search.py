@@ -17,6 +17,7 @@ _BORROWED = {-2: 0.25, -1: 0.35, 1: 0.2, 2: 0.1}
 _WHOLE_CONVERSATION = 0.5
 _NAMED_SPEAKER = 1.7
 _MEANING = 0.45  # of the best score by words
+_SAYS_THE_SAME = 0.75
 _RELATED = 0.25  # a cosine that texts on different subjects seldom reach
 
 
@@ -29,11 +30,12 @@ def search(
     by_words = dict(query.ranked(max(_POOL, 3 * limit), _POSTINGS))
     scores = _with_context(index, query, _with_meaning(index, by_words, meaning or {}))
     screen = Screen(workspace)
+    outdated = _saying_what_was_superseded(index, list(scores))
     found: dict[tuple[str, str], tuple[Doc, float]] = {}
     for doc in sorted(scores, key=lambda doc: (scores[doc], doc.time), reverse=True):
         if len(found) == limit:
             break
-        if screen.admits(doc) and _is_current(index, doc):
+        if doc not in outdated and screen.admits(doc) and _is_current(index, doc):
             found.setdefault((doc.key, doc.ref), (doc, scores[doc]))
     best = max((score for _, score in found.values()), default=1)
     return [(doc, score / best) for doc, score in found.values()]
@@ -76,6 +78,24 @@ def _with_context(index: Index, query: Query, own: dict[Doc, float]) -> dict[Doc
         is_named = doc.kind == "message" and doc.title.lower() in query.weights
         scores[doc] = score * _NAMED_SPEAKER if is_named else score
     return scores
+
+
+def _saying_what_was_superseded(index: Index, docs: list[Doc]) -> set[Doc]:
+    """Messages that hold most of a superseded note, and something that its successor dropped."""
+    messages = [doc for doc in docs if doc.kind == "message"]
+    superseded = set(catalog.superseded(index)) if messages else ()
+    found = set()
+    for old in (doc for doc in docs if doc.key in superseded):
+        note, said = catalog.find(index, old.key), Query(index, old.text)
+        links = catalog.links_to(index, note) if note else []
+        successors = [
+            catalog.find(index, key) for relation, key in links if relation == "supersedes"
+        ]
+        kept = said.matches([" ".join(new.summary for new in successors if new)])[0]
+        for doc, shared in zip(messages, said.matches([doc.text for doc in messages]), strict=True):
+            if said.mass(shared) >= _SAYS_THE_SAME * said.mass() and said.mass(shared - kept) > 0.5:
+                found.add(doc)
+    return found
 
 
 def _is_current(index: Index, doc: Doc) -> bool:

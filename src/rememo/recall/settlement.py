@@ -11,27 +11,9 @@ from rememo.frame import quoted
 from rememo.index.documents import Doc
 from rememo.index.vocabulary import STOP_WORDS
 from rememo.recall.excerpts import GAP, specificity
+from rememo.recall.wording import says
 from rememo.text import sentences
 
-_REFUSAL = (
-    r"^\W*(?:no\b(?! (?:problem|worries|rush))|nope|not |wrong|don't|do not|stop|wait|actually"
-    r"|close,|almost|hmm|that's (?:not|wrong|too)|that (?:won't|doesn't|breaks|is (?:not|wrong)))"
-)
-_CONCLUSION = (
-    r"\b(?:settled|decided|decision|agreed|recap|summar|final|going forward|from now on|in short"
-    r"|so the rule|the rule is|going with|we'll use|understood|got it|confirmed)"
-)
-_AMENDMENT = (
-    r"\b(?:amend|supersed|overrul|revis(?:e|ing|ion|it)|revert|revers(?:e|ing) (?:the|our)|scrap"
-    r"|no longer|any ?more|from now on|going forward|as of (?:now|today)|chang\w+ (?:of|to|our|my) "
-    r"|(?:new|old|updated?|chang\w+|replac\w+) (?:to |on )?(?:the |our )?(?:\w+ )?"
-    r"(?:rule|policy|plan|decision|convention|limit)|we(?:'ve| have|'re| are)? (?:switch|mov|chang)"
-    r"|we (?:now|settled|decided|agreed|said)|instead of|correction)"
-)
-_FILLER = (
-    r"\b(?:apolog|sorry|thank|let me|i'll (?:now |then )?(?:run|check|look|start|begin)|excellent)"
-)
-_RULE = r"\b(?:always|must|from now on|don't|do not|remember|decided)\b|(?:^|\. )never\b"
 _WORTH_SENDING = 0.35
 
 
@@ -41,11 +23,6 @@ class _Sentence(NamedTuple):
     text: str
     worth: float
     words: frozenset[str]
-
-
-def amends(docs: list[Doc]) -> bool:
-    """Whether it speaks of changing something that held before."""
-    return any(_says(_AMENDMENT, doc.text) for doc in docs)
 
 
 def settled(docs: list[Doc], on_subject: list[float], room: int) -> str:
@@ -73,7 +50,7 @@ def settled(docs: list[Doc], on_subject: list[float], room: int) -> str:
 def _turns(docs: list[Doc], on_subject: list[float]) -> list[float]:
     """What each turn's sentences are worth, by the turn's part in the exchange."""
     users = [turn for turn, doc in enumerate(docs) if doc.role == "user"]
-    last_refusal = max((turn for turn in users[1:] if _says(_REFUSAL, docs[turn].text)), default=0)
+    last_refusal = max((turn for turn in users[1:] if says("refusal", docs[turn].text)), default=0)
     standing = [
         turn
         for turn, doc in enumerate(docs)
@@ -82,7 +59,7 @@ def _turns(docs: list[Doc], on_subject: list[float]) -> list[float]:
     # The last word: late, on the subject, and best of all worded as a conclusion.
     last_word = max(
         standing,
-        key=lambda t: 2 * t / len(docs) + on_subject[t] + 0.5 * _says(_CONCLUSION, docs[t].text),
+        key=lambda t: 2 * t / len(docs) + on_subject[t] + 0.5 * says("conclusion", docs[t].text),
         default=-1,
     )
     worths = []
@@ -92,8 +69,9 @@ def _turns(docs: list[Doc], on_subject: list[float]) -> list[float]:
             worths.append(1.6)
         elif doc.role != "user":  # Any earlier proposal may have been overruled.
             worths.append(0.3 * lateness if turn in standing else 0)
-        elif turn == users[0] and len(users) > 1 and (last_refusal or not _says(_RULE, doc.text)):
-            worths.append(0.3)  # It states the problem, as the prompt does.
+        elif turn == users[0] and len(users) > 1 and (last_refusal or not says("rule", doc.text)):
+            # It states the problem, as the prompt does; unless the answer alone would not say.
+            worths.append(0.3 if last_word >= 0 and on_subject[last_word] >= 0.5 else 0.6)
         else:
             worths.append(
                 0.5 + 0.3 * lateness + 0.3 * on_subject[turn] + 0.2 * (turn == last_refusal)
@@ -109,7 +87,11 @@ def _split(docs: list[Doc], turn: int, worth: float) -> list[_Sentence]:
         is_lead_in = text.endswith((":", "...")) or (len(words) < 2 and docs[turn].role != "user")
         if words and not text.endswith("?") and not is_lead_in:
             weight = 0.7 + 0.5 * specificity(text)
-            weight *= 0.2 if _says(_FILLER, text) else 1 - min(place, 10) * 0.04
+            weight *= (
+                0.2
+                if says("filler", text) and docs[turn].role != "user"
+                else 1 - min(place, 10) * 0.04
+            )
             found.append(_Sentence(turn, place, text, worth * weight, words))
     return found
 
@@ -127,8 +109,4 @@ def _render(docs: list[Doc], chosen: list[_Sentence]) -> str:
 
 
 def _only_asks(text: str) -> bool:
-    return text.rstrip().endswith("?") and not _says(_CONCLUSION, text)
-
-
-def _says(pattern: str, text: str) -> bool:
-    return re.search(pattern, text.lower().replace("\u2019", "'")) is not None
+    return text.rstrip().endswith("?") and not says("conclusion", text)
