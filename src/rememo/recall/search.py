@@ -28,8 +28,11 @@ def search(
     index = workspace.index
     query = Query(index, text, literal=True)
     by_words = dict(query.ranked(max(_POOL, 3 * limit), _POSTINGS))
-    scores = _with_context(index, query, _with_meaning(index, by_words, meaning or {}))
     screen = Screen(workspace)
+    scores = _with_meaning(index, by_words, meaning or {})
+    scores = {doc: score for doc, score in scores.items() if screen.admits(doc)}
+    if len(query.weights) > 1:  # One word is a look-up, not a question.
+        scores = _with_context(index, query, scores)
     outdated = _saying_what_was_superseded(index, list(scores))
     found: dict[tuple[str, str], tuple[Doc, float]] = {}
     for doc in sorted(scores, key=lambda doc: (scores[doc], doc.time), reverse=True):
