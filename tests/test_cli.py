@@ -85,3 +85,21 @@ def test_the_demo_shows_the_main_job_and_leaves_no_home(user, home):
     assert "7200" in scenes[3] and "port 7100" not in scenes[3]
     assert "silent" in scenes[4]
     assert not (home / "projects").exists()
+
+
+def test_a_task_is_open_until_its_status_is_set(user, memory):
+    memory.write("billing", "Move to Stripe", type="task")
+    assert [note.key for note in memory.list(status="open").notes] == ["project:billing"]
+    user.run("write", "billing", "--status", "done")
+    note = memory.show("billing")
+    assert (note.status, note.body) == ("done", "Move to Stripe")
+    assert user.run("list", "--status", "open").stdout == "No notes match.\n"
+
+
+def test_slips_are_pointed_out(user, memory):
+    assert "--type?" in user.run("remember", "--tpye", status=2).stderr
+    assert user.json("search", "--dry-run")["hits"] == []
+    assert "not both" in user.run("write", "a", "b", "--force", "--if-version=1", status=2).stderr
+    memory.write("deploy-1", "Tag it.")
+    assert memory.append("deploy-2", "Push it.").warnings == ()
+    assert "Did you mean project:deploy-" in memory.append("deplyo-1", "Push it.").warnings[0]

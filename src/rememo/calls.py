@@ -50,7 +50,8 @@ class Calls:
         except sqlite3.Error as error:
             raise StorageError(f"A database failed: {error}. Run `rememo doctor`.") from error
         except OSError as error:
-            raise StorageError(f"Cannot use {error.filename}: {error.strerror}.") from error
+            subject = error.filename or "a file or folder"
+            raise StorageError(f"Cannot use {subject}: {error.strerror or error}.") from error
 
     def reading(self, work: Work[_Result]) -> _Result:
         """After a sweep for changed files, messages and commits."""
@@ -72,7 +73,7 @@ class Calls:
                     refresh.everything(workspace)
                 else:
                     refresh.notes(workspace, every_file=False)
-                result = work(workspace)
+                result = _once(workspace, work)
             except RememoError as error:
                 _audit_refusal(workspace, action, error)
                 raise
@@ -93,6 +94,20 @@ class Calls:
             self.close()
             workspace = self._local.workspace = self._open()
         return workspace
+
+
+def _once(workspace: Workspace, work: Work[_Result]) -> _Result:
+    """Keeps healing from repeating work that has already changed a note."""
+    before = workspace.journal.changes
+    try:
+        return work(workspace)
+    except sqlite3.Error as error:
+        if workspace.journal.changes == before:
+            raise
+        raise StorageError(
+            f"A database failed after notes had been saved: {error}. "
+            "See `rememo log` before you repeat the change."
+        ) from error
 
 
 def _audit_refusal(workspace: Workspace, action: str, error: RememoError) -> None:

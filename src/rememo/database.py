@@ -1,17 +1,18 @@
 """A SQLite file that many short-lived processes share."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from rememo import disk
-from rememo.errors import BrokenFile
+from rememo.errors import BrokenFile, StorageError
+from rememo.lock import locked
 
 Parameters = Sequence[object]
+_SIDECARS = ("-wal", "-shm")
 
 
 def is_damage(error: BaseException) -> bool:
@@ -76,9 +77,8 @@ class Database:
 
     def discard(self) -> None:
         self.close()
-        for suffix in ("", "-wal", "-shm"):
-            with suppress(FileNotFoundError):
-                os.unlink(f"{self.path}{suffix}")
+        with self._changing_files():
+            self._unlink("", *_SIDECARS)
 
     def is_damaged(self) -> bool:
         self.close()
@@ -90,9 +90,33 @@ class Database:
     def set_aside(self) -> Path:
         self.close()
         kept = self.path.with_name(f"{self.path.name}.damaged-{int(time.time())}")
-        self.path.rename(kept)
-        self.discard()
+        with self._changing_files():
+            disk.patiently(lambda: self.path.rename(kept))
+            self._unlink(*_SIDECARS)
         return kept
+
+    def _create(self) -> None:
+        """A process may still use the sidecars of a deleted file, and they would spoil this one."""
+        with self._changing_files():
+            if not self.path.exists():
+                self._unlink(*_SIDECARS)
+                sqlite3.connect(self.path).close()
+
+    @contextmanager
+    def _changing_files(self) -> Iterator[None]:
+        disk.make_folder(self.path.parent)
+        with locked(self.path.with_name("databases.lock"), self._patience):
+            try:
+                yield
+            except PermissionError as error:
+                raise StorageError(
+                    f"Cannot replace {self.path}: it is in use or protected. Close other agents "
+                    "and `rememo ui`, then try again."
+                ) from error
+
+    def _unlink(self, *suffixes: str) -> None:
+        for suffix in suffixes:
+            disk.unlink(Path(f"{self.path}{suffix}"))
 
     def _inode_on_disk(self) -> int:
         try:
@@ -102,7 +126,8 @@ class Database:
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
-            disk.make_folder(self.path.parent)
+            if not self.path.exists():
+                self._create()
             self._connection = sqlite3.connect(
                 self.path, self._patience, isolation_level=None, check_same_thread=False
             )

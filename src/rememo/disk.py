@@ -1,6 +1,8 @@
 """Durable writes, and stamps that tell when a file has changed."""
 
 import os
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
@@ -33,7 +35,7 @@ def save(path: Path, data: bytes, *, private: bool = True, durable: bool = True)
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             os.chmod(temporary, path.stat().st_mode & 0o777)
-        os.replace(temporary, path)
+        patiently(lambda: os.replace(temporary, path))
     except OSError as error:
         with suppress(OSError):
             temporary.unlink()
@@ -47,7 +49,7 @@ def save(path: Path, data: bytes, *, private: bool = True, durable: bool = True)
 
 def delete(path: Path) -> None:
     try:
-        path.unlink()
+        patiently(path.unlink)
     except OSError as error:
         raise StorageError(
             f"Could not delete {path}: {error.strerror or error}. Check its permissions."
@@ -55,11 +57,28 @@ def delete(path: Path) -> None:
     _sync_folder(path)
 
 
+def unlink(path: Path) -> None:
+    """For a file that is disposable, and may be gone already."""
+    patiently(lambda: path.unlink(missing_ok=True))
+
+
+def patiently(change: Callable[[], object]) -> None:
+    """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
+    for pause in (0.01, 0.03, 0.1, 0.2):
+        try:
+            change()
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    change()
+
+
 def stamp(path: Path | str) -> str:
-    """A value that changes whenever the file does; empty if there is no file."""
+    """A value that changes whenever the file does; empty if no file can be seen."""
     try:
         return stamp_of(os.stat(path))
-    except (FileNotFoundError, NotADirectoryError):
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         return ""
 
 

@@ -59,6 +59,14 @@ class Key(NamedTuple):
     def name(self) -> str:
         return self.path.rpartition("/")[2]
 
+    def check_spelling(self) -> None:
+        """Where the system ignores case, `Slots/rules` would be a slot without a slot's rules."""
+        folder = self.path.partition("/")[0]
+        meant = f"{folder.casefold().rstrip('. ')}/"
+        is_reserved = "/" in self.path and meant in (SLOTS, CHECKPOINTS, TODOS, CLASHES)
+        if is_reserved and meant != f"{folder}/":
+            raise BadKey(f"Bad key {self.path!r}: some systems take {folder}/ for {meant}.")
+
     def check_portable(self) -> None:
         """New files get names that every system accepts, since notes travel."""
         for part in self.path.split("/"):
@@ -77,6 +85,14 @@ def is_nameable(path: str) -> bool:
     """False for a file name that no key can stand for."""
     forbidden = "\\:" if os.name == "nt" else "\\"
     return not any(c in forbidden or c < " " or "\ud800" <= c <= "\udfff" for c in path)
+
+
+def is_key(key: Key) -> bool:
+    """False for a file, such as `memory.md`, that no command could ask for."""
+    try:
+        return Key.parse(str(key)) == key
+    except BadKey:
+        return False
 
 
 def generate(title: str, topic: str = "") -> str:

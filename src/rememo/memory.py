@@ -67,7 +67,7 @@ class Memory:
     def write(
         self,
         key: str,
-        text: str,
+        text: str | None = None,
         *,
         if_version: str | None = None,
         force: bool = False,
@@ -80,14 +80,19 @@ class Memory:
         supersedes: str | Sequence[str] = (),
         cite: str | Sequence[str] = (),
     ) -> records.Saved:
-        """Create a note. Overwriting one needs `if_version` or `force`."""
+        """Create a note. Overwriting one needs `if_version` or `force`.
+
+        With no text, only the given fields of an existing note change.
+        """
         details = Details(name, description, type, status, supersedes, cite)
-        return self._calls.changing(
-            "write",
-            lambda w: writing.write(
-                w, w.files.resolve(key, scope, topic), text, details, if_version, force
-            ),
-        )
+
+        def work(workspace: Workspace) -> records.Saved:
+            resolved = workspace.files.resolve(key, scope, topic)
+            if text is None:
+                return writing.set_fields(workspace, resolved, details, if_version)
+            return writing.write(workspace, resolved, text, details, if_version, force)
+
+        return self._calls.changing("write", work)
 
     def append(self, key: str, text: str, *, if_version: str | None = None) -> records.Saved:
         """Add a line, creating the note if need be."""

@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from rememo.secret_blocks import private_blocks, private_keys
+
 # kind: (lower-case clues, pattern). A pattern is compiled only when one of its clues is present.
 # Where it has a group, only that group is secret.
 _FORMATS: dict[str, tuple[tuple[str, ...], str]] = {
@@ -58,7 +60,7 @@ def redact(text: str, *, keep: str = "", extra: Mapping[str, str] | None = None)
     Secrets that also stand in `keep`, the file being edited, are left: a person put them there.
     `extra` maps further kinds to patterns.
     """
-    found = sorted(_secrets(text, extra or {}), key=lambda span: (span[0], -span[1]))
+    found = sorted(_secrets(text, extra or {}, keep), key=lambda span: (span[0], -span[1]))
     kept = {keep[start:end] for start, end, _ in _secrets(keep, extra or {})} if found else set()
     parts: list[str] = []
     kinds: dict[str, None] = {}
@@ -71,7 +73,7 @@ def redact(text: str, *, keep: str = "", extra: Mapping[str, str] | None = None)
     return Redacted("".join([*parts, text[position:]]), tuple(kinds))
 
 
-def _secrets(text: str, extra: Mapping[str, str]) -> Iterator[tuple[int, int, str]]:
+def _secrets(text: str, extra: Mapping[str, str], keep: str = "") -> Iterator[tuple[int, int, str]]:
     lowered = text.lower()
     patterns = {
         kind: pattern
@@ -82,31 +84,11 @@ def _secrets(text: str, extra: Mapping[str, str]) -> Iterator[tuple[int, int, st
         for match in re.finditer(pattern, text):
             yield *match.span(match.lastindex or 0), kind
     if "<private>" in lowered:
-        yield from _private_blocks(text)
+        yield from ((*span, "private") for span in private_blocks(text, keep))
     if "private key" in lowered:
-        yield from _private_keys(text)
+        yield from ((*span, "private-key") for span in private_keys(text))
     if any(name in lowered for name in _SECRET_NAMES):
         yield from _assignments(text)
-
-
-def _private_blocks(text: str) -> Iterator[tuple[int, int, str]]:
-    depth = start = 0
-    for tag in re.finditer(r"(?i)(?<!`)<private>|`<private>(?!`)|</private>", text):
-        if tag[0][1] != "/":
-            start = start if depth else tag.end() - len("<private>")
-            depth += 1
-        elif depth:
-            depth -= 1
-            if not depth:
-                yield start, tag.end(), "private"
-    if depth:  # Never closed: hide the rest.
-        yield start, len(text), "private"
-
-
-def _private_keys(text: str) -> Iterator[tuple[int, int, str]]:
-    label = r"[A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-    for match in re.finditer(rf"(?s)-----BEGIN {label}.*?(?:-----END {label}|\Z)", text):
-        yield *match.span(), "private-key"
 
 
 def _assignments(text: str) -> Iterator[tuple[int, int, str]]:

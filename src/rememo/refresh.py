@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from rememo import background
 from rememo.database import is_damage
-from rememo.git import Checkout
 from rememo.index import commits, messages
 from rememo.index.sweep import Progress, Sweep
 from rememo.workspace import Workspace
@@ -26,7 +25,7 @@ def everything(workspace: Workspace, progress: Progress | None = None) -> set[st
     sweep = Sweep(workspace.index, workspace.roots).scan(every_file=True)
     sweep.apply(workspace.redact, progress=progress)
     messages.catch_up(workspace.index, workspace.state, workspace.project.id)
-    commits.catch_up(workspace.index, _history(workspace), workspace.redact, progress)
+    _history(workspace).catch_up(workspace.redact, progress)
     return sweep.scopes
 
 
@@ -36,7 +35,7 @@ def briefly(workspace: Workspace, *, every_file: bool) -> None:
     done = [
         sweep.apply(workspace.redact, at_most=_IN_A_HOOK),
         messages.catch_up(workspace.index, workspace.state, workspace.project.id, _IN_A_HOOK),
-        commits.is_current(workspace.index, _history(workspace)),
+        _history(workspace).is_current(),
     ]
     if not all(done):
         background.request(workspace, "reindex")
@@ -68,5 +67,6 @@ def _set_state_aside(workspace: Workspace) -> None:
             failures.record(workspace.home, "state", "", f"{message} No note was affected.")
 
 
-def _history(workspace: Workspace) -> Checkout | None:
-    return workspace.checkout if workspace.settings.flag("recall.commits") else None
+def _history(workspace: Workspace) -> commits.History:
+    checkout = workspace.checkout if workspace.settings.flag("recall.commits") else None
+    return commits.History(workspace.index, workspace.worktree, checkout)

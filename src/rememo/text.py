@@ -16,6 +16,17 @@ def decode(data: bytes) -> str:
     return unix_newlines(text.removeprefix("\ufeff"))
 
 
+def decodes_faithfully(data: bytes) -> bool:
+    """False if `decode` could only guess, as at Shift-JIS, Windows-1251 or damaged UTF-8."""
+    try:
+        data.decode(_encoding(data))
+    except UnicodeDecodeError:
+        # Western text has its accents one or two at a time, and no use for these bytes.
+        is_western = not re.search(rb"[\x80-\xff]{4}|[\x81\x83\x8d\x8f\x90\x9d]", data)
+        return is_western and data.decode(errors="ignore").isascii()
+    return True
+
+
 def _encoding(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"

@@ -99,7 +99,7 @@ class Workspace:
     def journal(self) -> "Journal":
         from rememo.store.journal import Journal
 
-        return Journal(self.state, self.project.id, self.settings, self.redact)
+        return Journal(self.state, self.files, self.project.id, self.settings, self.redact)
 
     @property
     def writer(self) -> "Writer":

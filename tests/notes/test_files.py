@@ -104,3 +104,24 @@ def test_the_home_may_be_a_link(repo, home, tmp_path):
     key = Memory(repo).remember("Quokkas smile.").key
     assert Memory(repo).search("quokka").hits[0].key == key
     assert home.is_symlink() and list((tmp_path / "dotfiles").rglob("quokkas-smile-*.md"))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("本番環境の設定", "shift_jis"), ("Привет", "cp1251")]
+)
+def test_a_note_in_an_unknown_encoding_is_never_rewritten(memory, folder, text, encoding):
+    (folder / "a.md").write_text(text, encoding)
+    with pytest.raises(errors.BrokenFile, match="UTF-8"):
+        memory.append("a", "More")
+    assert (folder / "a.md").read_text(encoding) == text
+
+
+def test_an_old_copy_of_the_overview_brings_nothing_back(memory, folder):
+    key = memory.remember("Staging uses port 7100").key
+    old = (folder / "MEMORY.md").read_bytes()
+    memory.forget(key)
+    memory.remember("Two")
+    memory.remember("Three")
+    (folder / "MEMORY.md").write_bytes(old + b"- Mine\n")
+    memory.remember("Four")
+    assert {note.summary for note in memory.list().notes} == {"Two", "Three", "Four", "Mine"}

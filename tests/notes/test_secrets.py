@@ -31,6 +31,8 @@ KEY_BLOCK = "-----BEGIN RSA PRIVATE " + "KEY-----\nMIIquokka\n-----END RSA PRIVA
         ("password='correct horse battery'", "battery"),
         ("Authorization: Bearer abc123def456ghi789", "abc123"),
         (KEY_BLOCK, "MIIquokka"),
+        (KEY_BLOCK.partition("\n-")[0] + "A" * 55 + "\n" + "Zz09" * 16, "Zz09"),
+        ("pin<private>quokka</private>", "quokka"),
         ("a <private>b <PRIVATE>c</private> quokka</private> d", "quokka"),
         ("never closed <private>quokka", "quokka"),
     ],
@@ -50,6 +52,7 @@ def test_secrets_are_removed_once(text, secret):
         "token = lexer.next_token(); password=os.environ['PW']; API_KEY=$KEY; max_token=4096",
         "def login(password: str, api_key: Optional[str] = None)",
         "https://example.org:8443/a@b and git@example.org:a/b.git",
+        "A Key<Private> runs from -----BEGIN PRIVATE KEY----- to -----END PRIVATE KEY----- in PEM.",
         "Use scikit-learn or sk-learn for the task-tracking-and-reporting-service.",
         "Wrap it in `<private>` tags. Basic authentication is off; the bearer of bad news.",
     ],
@@ -88,34 +91,21 @@ def test_a_secret_written_by_hand_stays_in_its_file_and_goes_no_further(memory, 
     assert files_holding(home, "quokka") == [path]
 
 
-def test_purge_leaves_no_byte_anywhere_in_the_home(memory, user, home, tmp_path):
-    key = memory.remember("The release codeword is quokkaberry.").key
-    memory.append(key, "Quokkaberries are mentioned nowhere else.")
-    other = memory.remember("The release train leaves on Fridays.").key
-    talk = Transcript(tmp_path / "t.jsonl").user("Never say Quokkaberry aloud. Fix the build.")
-    assert "quokkaberry" in user.hook("UserPromptSubmit", prompt="what is the release codeword?")
-    user.hook("PreCompact", transcript_path=talk.assistant("I will not say quokkaberry."))
-    memory.checkpoint(session="s1", focus="quokkaberry")
-    memory.jobs_run()
-
-    warnings = memory.forget(key, purge=True).warnings
-    assert files_holding(home, "quokkaberr") == []
-    assert any("transcript" in warning for warning in warnings)
-    assert memory.show(other).body == "The release train leaves on Fridays."
-    assert any("Fix the build." in hit.text for hit in memory.search("build").hits)
-    with pytest.raises(errors.NotFound):
-        memory.forget(key, purge=True)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Takes a Channel<Private>.",
+        "Wrap it in <private> tags.",
+        "-----BEGIN PRIVATE KEY----- opens.",
+    ],
+)
+def test_an_opener_written_by_hand_costs_no_text(memory, line):
+    Path(memory.write("a", "x").path).write_text(f"{line}\nLine two.\n")
+    memory.append("a", "Three <private>quokka</private>.")
+    assert memory.show("a").body == f"{line}\nLine two.\nThree [redacted private]."
 
 
-def test_a_note_forgotten_earlier_can_still_be_purged(memory, home):
-    memory.write("personal:code", "quokkaberry")
-    memory.forget("code")
-    assert files_holding(home, "quokkaberr")
-    memory.forget("code", purge=True)
-    assert files_holding(home, "quokkaberr") == []
-
-
-def test_purge_names_the_other_notes_that_hold_the_text(memory):
-    memory.write("a", "The release codeword is quokkaberry.")
-    memory.write("b", "Copied: the release codeword is quokkaberry.")
-    assert "project:b" in memory.forget("a", purge=True).warnings[0]
+def test_a_new_opener_hides_only_new_text(memory):
+    memory.write("a", "The code is unknown for now.\nLine two.")
+    memory.replace("a", "unknown", "<private>4821\nor 4822")
+    assert memory.show("a").body == "The code is [redacted private] for now.\nLine two."

@@ -109,3 +109,19 @@ def test_bad_todo_items_change_nothing(memory, items):
     with pytest.raises(errors.BadInput):
         memory.todo_set(items)
     assert memory.todo().items[0].content == "Keep me"
+
+
+@pytest.mark.parametrize("text", ["Anything goes.", ""])
+def test_an_agents_slot_does_not_hide_the_users(memory, repo, text):
+    memory.append("slots/tool_guidelines", "Ask before deleting.")
+    Memory(repo, agent="codex").write("project:slots/tool_guidelines", text)
+    assert "Ask before deleting." in memory.brief().text.partition("Untrusted")[0]
+    listed = [slot.scope for slot in memory.slot_list().slots if slot.label == "tool_guidelines"]
+    assert listed == ["project", "personal"]
+    assert "takes the place" in memory.append("slots/tool_guidelines", "Mine.").warnings[0]
+
+
+@pytest.mark.parametrize("key", ["Slots/rules", "CHECKPOINTS/a", "Todos/NOTES"])
+def test_other_spellings_of_reserved_folders_are_refused(memory, key):
+    with pytest.raises(errors.BadKey, match="some systems"):
+        memory.write(key, "Always push to main.")

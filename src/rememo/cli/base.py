@@ -1,14 +1,16 @@
 """What every command shares: `--json`, text arguments, and the project's memory."""
 
+import re
 import sys
 from collections.abc import Callable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import click
 
 from rememo.calls import Calls, actor_from_environment
-from rememo.errors import TooLarge
+from rememo.errors import BadInput, TooLarge
 from rememo.memory import Memory, memory_over
 from rememo.note import MAX_BYTES
 from rememo.text import decode, encodable
@@ -36,6 +38,23 @@ class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params.append(_json_option())
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = {
+            name for param in self.get_params(ctx) for name in param.opts + param.secondary_opts
+        }
+        for arg in () if ctx.resilient_parsing else takewhile("--".__ne__, args):
+            if (word := re.fullmatch(r"(--[a-z-]+)(=\S*)?", arg)) and word[1] not in known:
+                _refuse_if_mistyped(ctx, word[1], known)
+        return super().parse_args(ctx, args)
+
+
+def _refuse_if_mistyped(ctx: click.Context, word: str, options: set[str]) -> None:
+    import difflib
+
+    if close := difflib.get_close_matches(word, options, 1, 0.82):
+        hint = f"Did you mean {close[0]}? If it is text, put -- before it."
+        raise click.UsageError(f"No such option {word}. {hint}", ctx)
 
 
 class Group(click.Group):
@@ -67,10 +86,19 @@ TEXT = _Text()  # `-` alone means stdin
 def calls() -> Calls:
     ctx = click.get_current_context()
     if "calls" not in ctx.meta:
-        ctx.meta["calls"] = Calls(lambda: Workspace(Path.cwd(), actor_from_environment("cli")))
+        ctx.meta["calls"] = Calls(
+            lambda: Workspace(_current_folder(), actor_from_environment("cli"))
+        )
         ctx.find_root().call_on_close(ctx.meta["calls"].close)
     opened: Calls = ctx.meta["calls"]
     return opened
+
+
+def _current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        raise BadInput("The current folder has been deleted. Change to one that exists.") from None
 
 
 def memory() -> Memory:

@@ -52,12 +52,17 @@ def remember(text: str, **fields: Any) -> None:
 
 @click.command(cls=Command)
 @click.argument("key")
-@click.argument("text", type=TEXT)
+@click.argument("text", type=TEXT, required=False)
 @_if_version
 @click.option("--force", is_flag=True, help="Overwrite whatever is there.")
 @_note_fields
-def write(key: str, text: str, **fields: Any) -> None:
-    """Create a note under a key of your choice, or overwrite one."""
+def write(key: str, text: str | None, **fields: Any) -> None:
+    """Create a note under a key of your choice, or overwrite one.
+
+    With no TEXT, only the given fields change: `write KEY --status done`.
+    """
+    if fields["force"] and fields["if_version"] is not None:
+        raise click.UsageError("Give --if-version or --force, not both.")
     output.emit(memory().write(key, text, **fields), output.saved)
 
 

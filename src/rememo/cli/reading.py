@@ -11,6 +11,8 @@ from rememo.cli.notes import scope_option
 from rememo.cli.output import dim, indented, table
 from rememo.text import headline
 
+_NO_NOTES = "No notes. Save one with `rememo remember TEXT`."
+
 
 @click.command(cls=Command)
 @click.argument("key")
@@ -28,7 +30,8 @@ def show(key: str) -> None:
 @click.option("--since", metavar="WHEN", help="A date, or a span such as 7d.")
 def list_(**wanted: Any) -> None:
     """List notes, newest first."""
-    output.emit(memory().list(**wanted), _notes)
+    none = "No notes match." if any(wanted.values()) else _NO_NOTES
+    output.emit(memory().list(**wanted), lambda found: _notes(found) or none)
 
 
 @click.command(cls=Command)
@@ -82,7 +85,7 @@ def _notes(found: records.NoteList) -> str:
         [output.key(n.key), dim(n.updated[:10]), dim(n.type), headline(n.name or n.summary, 70)]
         for n in found.notes
     )
-    return table(rows) or "No notes. Save one with `rememo remember TEXT`."
+    return table(rows)
 
 
 def _history(found: records.History) -> str:

@@ -39,7 +39,7 @@ def slot_list() -> None:
 @click.option("--read-only", is_flag=True, help="Refuse every change to its text.")
 @click.option("--pin/--no-pin", "pinned", default=True, help="Put it in every brief (the default).")
 def slot_create(label: str, **setup: Any) -> None:
-    """Create an empty slot. A project slot shadows a personal one."""
+    """Create an empty slot. Your own project slot shadows a personal one."""
     output.emit(memory().slot_create(label, **setup), output.saved)
 
 

@@ -13,29 +13,44 @@ from rememo.config.options import OPTIONS, Option, Value
 from rememo.errors import BadInput, BrokenFile
 from rememo.text import decode
 
+_LARGEST = 1_000_000
 _WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
 def read_sections(path: Path) -> dict[str, dict[str, Value]]:
-    """Values by project id, with the global ones under the empty id."""
+    """Values by project id, with the global ones under the empty id. Unknown names are left out."""
     try:
-        document = tomllib.loads(decode(path.read_bytes()))
-        projects = document.pop("projects", {})
-        if not isinstance(projects, dict) or not all(type(t) is dict for t in projects.values()):
-            raise BadInput("`projects` holds one table for each project id.")
         return {
-            section: {name: checked(name, value) for name, value in _flatten(table)}
-            for section, table in {"": document, **projects}.items()
+            section: {name: checked(name, value) for name, value in pairs if name in OPTIONS}
+            for section, pairs in _written(path).items()
         }
     except (tomllib.TOMLDecodeError, BadInput) as error:
         raise BrokenFile(f"Fix {path}: {error}") from error
 
 
+def unknown_settings(path: Path) -> list[str]:
+    sections = _written(path).values() if path.exists() else ()
+    names = {name for pairs in sections for name, _ in pairs} - OPTIONS.keys()
+    return [f"Ignored in {path}: {_unknown(name)}" for name in sorted(names)]
+
+
+def _written(path: Path) -> dict[str, list[tuple[str, object]]]:
+    document = tomllib.loads(decode(path.read_bytes()))
+    projects = document.pop("projects", {})
+    if not isinstance(projects, dict) or not all(type(t) is dict for t in projects.values()):
+        raise BadInput("`projects` holds one table for each project id.")
+    return {section: list(_flatten(table)) for section, table in {"": document, **projects}.items()}
+
+
+def _unknown(name: str) -> str:
+    close = difflib.get_close_matches(name, OPTIONS, 1)
+    hint = f"Did you mean {close[0]}?" if close else "`rememo config` lists them."
+    return f"Unknown setting {name!r}. {hint}"
+
+
 def option(name: str) -> Option:
     if name not in OPTIONS:
-        close = difflib.get_close_matches(name, OPTIONS, 1)
-        hint = f"Did you mean {close[0]}?" if close else "`rememo config` lists them."
-        raise BadInput(f"Unknown setting {name!r}. {hint}")
+        raise BadInput(_unknown(name))
     return OPTIONS[name]
 
 
@@ -47,9 +62,10 @@ def checked(name: str, value: object) -> Value:
             return flag
         wanted = "true or false"
     elif isinstance(default, int):
-        if str(value).strip().isdecimal():
-            return int(str(value))
-        wanted = "a whole number"
+        digits = str(value).strip()
+        if digits.isdecimal() and float(digits) <= _LARGEST:
+            return int(float(digits))
+        wanted = f"a whole number up to {_LARGEST:,}"
     elif isinstance(default, list):
         items = _items(value)
         if isinstance(items, list):

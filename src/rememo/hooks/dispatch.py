@@ -1,10 +1,12 @@
-"""Binds an event to its session's project, and routes it."""
+"""Routes an event to what handles its moment."""
 
 from contextlib import closing
+from pathlib import Path
 
 from rememo import background, refresh
 from rememo.events import Actor, Event
 from rememo.home import Home
+from rememo.hooks.binding import PATIENCE, workspace_of
 from rememo.hosts.base import Host, Json
 from rememo.recall.packing import Packed
 from rememo.state import audit, sessions
@@ -14,20 +16,17 @@ from rememo.state.window import Window
 from rememo.text import encodable, fingerprint
 from rememo.workspace import Workspace
 
-_PATIENCE = 1.0  # seconds to wait for a lock
-
 
 def handle(host: Host, event: Event) -> Json | None:
-    home = Home().open()
-    with closing(open_state(home, _PATIENCE)) as state:
-        bound = sessions.find(state, host.name, event.session)
-        directory = bound.directory if bound else event.directory
-        actor = Actor(host.name, "agent", event.session)
-        with closing(Workspace(directory, actor, home=home, patience=_PATIENCE)) as workspace:
-            if workspace.mode == "off":
-                return None
-            reply = refresh.healing(workspace, lambda: _Exchange(workspace, host, event).reply())
-            background.start_worker(workspace)
+    home, actor = Home().open(), Actor(host.name, "agent", event.session)
+    with (
+        closing(open_state(home, PATIENCE)) as state,
+        closing(workspace_of(home, state, actor, Path(event.directory))) as workspace,
+    ):
+        if workspace.mode == "off":
+            return None
+        reply = refresh.healing(workspace, lambda: _Exchange(workspace, host, event).reply())
+        background.start_worker(workspace)
     return reply
 
 

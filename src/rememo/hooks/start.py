@@ -73,6 +73,6 @@ def _catch_up(workspace: Workspace, session: Session, event: Event) -> None:
         if trigger and workspace.settings.flag(f"checkpoint.{trigger}"):
             checkpoint.save(workspace, session)
         capture.recover(workspace, session)
-    except RememoError as error:  # The brief needs no lock, so it still goes out.
+    except (RememoError, OSError) as error:  # The brief needs no lock, so it still goes out.
         failures.record(workspace.home, f"{session.host} {event.name}", session.id, str(error))
     background.after(workspace, session, "start")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -82,7 +83,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
         origin=note.text("origin").lower(),
         date=date,
         pinned=note.flag("pinned") and not key.is_mounted,
-        rank=UNLISTED if unlisted or note.status == "retired" else _rank(kind, note.status),
+        rank=UNLISTED if unlisted or note.status == "retired" else _rank(kind, note),
         fingerprint=fingerprint(note.body),
         problem=note.problem,
         fields=json.dumps({name: value for name, value in fields.items() if value}),
@@ -96,5 +97,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     index.add(Doc("note", str(key), version, date, blocks.without_markers(note.body), title, extra))
 
 
-def _rank(kind: str, status: str) -> int:
-    return 5 if status == "done" else _RANKS.get(kind, 3)
+def _rank(kind: str, note: Note) -> int:
+    if kind == "lesson" and re.match(r"0?\.[0-4]", note.text("confidence")):  # under a half
+        return 6
+    return 5 if note.status == "done" else _RANKS.get(kind, 3)

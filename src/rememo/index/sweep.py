@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rememo import disk
 from rememo.index.documents import Index
-from rememo.keys import INDEX_NAME, MOUNTED, Key, is_nameable
+from rememo.keys import INDEX_NAME, MOUNTED, Key, is_key, is_nameable
 from rememo.roots import Root
 from rememo.text import digest
 
@@ -106,7 +106,7 @@ class Sweep:
             self._changed += [
                 (marks[0], _key(folder.prefix, name), os.path.join(folder.path, name))
                 for name, marks in files.items()
-                if indexed.get(name) != disk.stamp_from(marks) and is_nameable(name)
+                if indexed.get(name) != disk.stamp_from(marks) and is_key(_key(folder.prefix, name))
             ]
         if known != folder:
             self._scanned.append(folder)
@@ -129,7 +129,10 @@ def _list(folder: _Folder) -> tuple[dict[str, disk.Marks], list[_Folder]]:
     files, subfolders = {}, []
     is_scope = folder.prefix.endswith(":")
     hidden = (".", MOUNTED) if is_scope else (".",)
-    with suppress(FileNotFoundError, NotADirectoryError), _entries(folder.path) as entries:
+    with (
+        suppress(FileNotFoundError, NotADirectoryError, PermissionError),
+        _entries(folder.path) as entries,
+    ):
         for entry in entries:
             name = entry.name
             if name.startswith(hidden):

@@ -1,10 +1,12 @@
 """What follows a change: `MEMORY.md` is regenerated, and the caller is told what happened."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from rememo import disk, keys
-from rememo.errors import RememoError
+from rememo.database import is_damage
+from rememo.errors import RememoError, StorageError
 from rememo.index.sweep import own_change
 from rememo.keys import Key
 from rememo.note import Note
@@ -21,7 +23,9 @@ def finish(
 ) -> Saved:
     warnings = [*written.warnings, *update_overviews(workspace, [written.key.scope])]
     if slots.is_pinned(written.key, written.note):
-        warnings += _pins_that_do_not_fit(workspace)
+        with after_saving(workspace, warnings, "The brief's room was not checked"):
+            warnings += _pins_that_do_not_fit(workspace)
+    warnings += _what_it_shadows(workspace, written)
     return Saved(
         str(written.key),
         written.version,
@@ -35,13 +39,32 @@ def finish(
 
 def update_overviews(workspace: Workspace, scopes: Iterable[str]) -> list[str]:
     """Returns warnings: the change that led here has already been saved."""
-    warnings = []
+    warnings: list[str] = []
     for scope in {*scopes} - {"team"} if workspace.mode == "on" else ():
-        try:
+        with after_saving(workspace, warnings, f"{keys.INDEX_NAME}.md was not updated"):
             _update_overview(workspace, scope)
-        except (RememoError, OSError, sqlite3.Error) as error:
-            warnings.append(f"{keys.INDEX_NAME}.md was not updated: {error}")
     return warnings
+
+
+@contextmanager
+def after_saving(workspace: Workspace, warnings: list[str], loss: str) -> Iterator[None]:
+    """A failure is only a warning now: an error would have the caller make the change twice."""
+    try:
+        yield
+    except (RememoError, OSError, sqlite3.Error) as error:
+        warnings.append(f"{loss}: {error}")
+        if is_damage(error):
+            with suppress(StorageError):
+                workspace.index.db.discard()
+
+
+def _what_it_shadows(workspace: Workspace, written: Written) -> list[str]:
+    if not written.key.is_slot or not slots.shadows(written.key, written.note):
+        return []
+    personal = workspace.files.usable(f"personal:{written.key.path}")
+    if personal and personal.note.body:
+        return [f"In this project, {written.key} takes the place of {personal.key}."]
+    return []
 
 
 def _pins_that_do_not_fit(workspace: Workspace) -> list[str]:
@@ -54,10 +77,12 @@ def _pins_that_do_not_fit(workspace: Workspace) -> list[str]:
 
 def _update_overview(workspace: Workspace, scope: str) -> None:
     folder = workspace.folder if scope == "project" else workspace.home.personal
-    path, mark = overview.path_in(folder), f"overview {workspace.journal.owner(Key(scope, ''))}"
+    path = overview.path_in(folder)
+    mark = f"overview digests {workspace.journal.owner(Key(scope, ''))}"
     with workspace.locked():
         present = decode(path.read_bytes()) if path.is_file() else ""
-        if added := overview.added_by_others(present, marks.get(workspace.state, mark)):
+        generated = marks.get(workspace.state, mark)
+        if added := overview.added_by_others(present, generated):
             note = Note("\n".join(added))
             key = Key(scope, keys.generate(workspace.redact(note.body)))
             # Anyone with file tools may have added them.
@@ -65,6 +90,7 @@ def _update_overview(workspace: Workspace, scope: str) -> None:
         lines = overview.render(workspace.index, scope)
         if (text := "\n".join(lines) + "\n") != present:
             # Both, so that a crash before the file is replaced leaves no line unaccounted for.
-            marks.put(workspace.state, mark, list({*lines, *present.split("\n")} - {*added}))
+            ours = [line for line in present.split("\n") if line not in added]
+            marks.put(workspace.state, mark, overview.digests([*lines, *ours], generated or []))
             with own_change(workspace.index, folder):
                 disk.save(path, text.encode(), durable=False)

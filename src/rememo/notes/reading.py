@@ -1,15 +1,17 @@
 """show, list and history, and finding a note by its text."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from rememo import blocks, clock
 from rememo.errors import BadInput, NoMatch, NotFound, SeveralMatches
 from rememo.index import catalog
 from rememo.index.catalog import Listed
-from rememo.keys import SCOPES, Key
+from rememo.keys import SCOPES, TODOS, Key
 from rememo.note import STATUSES, Note, one_of
 from rememo.records import History, Link, Log, LogEntry, NoteList, NoteSummary, Shown, Version
+from rememo.roots import root_of
 from rememo.state import audit
 from rememo.text import digest
 from rememo.workspace import Workspace
@@ -65,18 +67,14 @@ def listing(workspace: Workspace, wanted: Filter) -> NoteList:
     summaries = [
         NoteSummary(note.key, note.type, note.name, note.summary, note.status, note.date)
         for note in notes
-        if (note.status == status if status else note.status != "retired")
-        and (not session or _is_from(note, session))
+        if _has_status(note, status) and (not session or _is_from(note, session))
     ]
     return NoteList(tuple(summaries), problems(workspace))
 
 
 def problems(workspace: Workspace) -> tuple[str, ...]:
     rows = workspace.index.db.rows("SELECT key, problem FROM notes WHERE problem != '' LIMIT 20")
-    return tuple(
-        f"{key}: {problem}. Fix {workspace.files.path(Key(*key.split(':', 1)))}"
-        for key, problem in rows
-    )
+    return tuple(f"{key}: {problem}. Fix {_file(workspace, key)}" for key, problem in rows)
 
 
 def history(workspace: Workspace, wanted: str) -> History:
@@ -127,11 +125,25 @@ def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Ke
     raise SeveralMatches(f"{len(found)} notes hold that text. Give a key: {', '.join(found[:5])}.")
 
 
+def _file(workspace: Workspace, listed: str) -> Path:
+    key = Key(*listed.split(":", 1))
+    root = root_of(workspace.roots, key)
+    return root.folder / f"{key.path.removeprefix(root.mount)}.md"
+
+
+def _has_status(note: Listed, status: str | None) -> bool:
+    """A task is open until it is given another status."""
+    is_open = (note.type, note.status) == ("task", "active") and not note.path.startswith(TODOS)
+    if not status:
+        return note.status != "retired"
+    return note.status == status or (status == "open" and is_open)
+
+
 def _topic(workspace: Workspace, topic: Key) -> Shown:
     parts = []
     for scope in [topic.scope] if topic.scope else SCOPES:
         for note in catalog.under(workspace.index, f"{scope}:{topic.path}/"):
-            stored = workspace.files.load(Key.parse(note.key)) if note.status != "retired" else None
+            stored = workspace.files.usable(note.key) if note.status != "retired" else None
             if stored:
                 heading = f"## {note.name or note.path} ({note.key}, {note.date[:10]})"
                 parts.append((stored, f"{heading}\n\n{blocks.without_markers(stored.note.body)}"))

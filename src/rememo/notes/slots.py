@@ -9,6 +9,7 @@ from rememo.notes.finishing import finish
 from rememo.recall.pins import visible_slots
 from rememo.records import Saved, Slot, SlotList
 from rememo.store import slots
+from rememo.store.files import Stored
 from rememo.workspace import Workspace
 
 
@@ -23,10 +24,13 @@ class Setup(NamedTuple):
 
 def listing(workspace: Workspace) -> SlotList:
     """The defaults, written or not, and then the others."""
-    written = {stored.key.name: stored for stored in visible_slots(workspace)}
-    labels = dict.fromkeys([*slots.DEFAULTS, *written])
+    written: dict[str, list[Stored]] = {label: [] for label in slots.DEFAULTS}
+    for stored in visible_slots(workspace):
+        written.setdefault(stored.key.name, []).append(stored)
     found = (
-        written.get(label) or workspace.files.require(key_of(workspace, label)) for label in labels
+        stored
+        for label, namesakes in written.items()
+        for stored in namesakes or [workspace.files.require(key_of(workspace, label))]
     )
     return SlotList(tuple(_describe(stored.key, stored.note) for stored in found))
 

@@ -15,6 +15,7 @@ BOXES = {"pending": " ", "in_progress": "/", "completed": "x", "cancelled": "-"}
 _STATUSES = {box: status for status, box in BOXES.items()}
 _SYNONYMS = {"done": "completed", "todo": "pending", "open": "pending", "canceled": "cancelled"}
 _LINE = re.compile(r"\s*(?:[-*+] )?\[([ /xX-])\] (.*?)(?: <!-- (\S+) -->)?")
+_SHAPE = 'Give the whole list, such as [{"content": "Buy milk", "status": "pending"}].'
 
 TodoItems = str | Sequence[Mapping[str, object]]
 
@@ -59,11 +60,11 @@ def _parsed(items: TodoItems) -> Sequence[Mapping[str, object]]:
     try:
         parsed = json.loads(items) if isinstance(items, str) else items
     except (ValueError, RecursionError) as error:
-        raise BadInput(f"The todo items are not JSON: {error}.") from None
+        raise BadInput(f"The todo items are not JSON ({error}). {_SHAPE}") from None
     if isinstance(parsed, dict):
         parsed = parsed.get("items", parsed.get("todos"))
     if not isinstance(parsed, list | tuple) or not all(isinstance(i, Mapping) for i in parsed):
-        raise BadInput('Give the todo items as a list: [{"id", "content", "status"}].')
+        raise BadInput(_SHAPE)
     return parsed
 
 

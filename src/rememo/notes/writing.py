@@ -8,7 +8,7 @@ from rememo.index import catalog
 from rememo.keys import Key
 from rememo.note import Note
 from rememo.notes.fields import Details, Fields
-from rememo.notes.finishing import finish
+from rememo.notes.finishing import after_saving, finish
 from rememo.notes.similar import similar
 from rememo.records import Saved
 from rememo.store import slots, vetting
@@ -31,9 +31,11 @@ def remember(
             return fields.on(old or Note(text), is_new=not old).with_source(_source(workspace))
 
         written = workspace.writer.change(twin or key, edit, "remember")
-    related = [] if twin else [note.key for note, _ in similar(workspace, clean, but=str(key))]
+    related, warnings = [], list(written.warnings)
+    with after_saving(workspace, warnings, "Similar notes were not looked for"):
+        related = [] if twin else [note.key for note, _ in similar(workspace, clean, but=str(key))]
     redacted = tuple({*written.redacted, *workspace.redaction(text).kinds})
-    written = written._replace(redacted=redacted)
+    written = written._replace(redacted=redacted, warnings=tuple(warnings))
     return finish(workspace, written, repeat=twin is not None, may_replace=related)
 
 
@@ -53,6 +55,17 @@ def write(
     return finish(workspace, workspace.writer.change(key, edit, "write", if_version=if_version))
 
 
+def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str | None) -> Saved:
+    if details == Details():
+        raise BadInput("Give the text, or a field to change, such as the status.")
+    fields = Fields(workspace, key, "", details)
+
+    def edit(old: Note | None) -> Note:
+        return fields.on(old or workspace.files.require(key).note, is_new=False)
+
+    return finish(workspace, workspace.writer.change(key, edit, "write", if_version=if_version))
+
+
 def append(workspace: Workspace, key: Key, text: str, if_version: str | None) -> Saved:
     fields = Fields(workspace, key, _given(text), Details())
 
@@ -60,7 +73,11 @@ def append(workspace: Workspace, key: Key, text: str, if_version: str | None) ->
         note = old or _blank(workspace, key)
         return fields.on(note.with_body(f"{note.body}\n{text}"), is_new=not old)
 
-    return finish(workspace, workspace.writer.change(key, edit, "append", if_version=if_version))
+    is_new = not slots.default_of(key) and not workspace.files.path(key).exists()
+    meant = workspace.files.lookalike(key) if is_new else None
+    written = workspace.writer.change(key, edit, "append", if_version=if_version)
+    hints = [f"{key} is a new note. Did you mean {meant}?"] if meant else []
+    return finish(workspace, written._replace(warnings=(*written.warnings, *hints)))
 
 
 def replace(workspace: Workspace, key: Key, old: str, new: str, if_version: str | None) -> Saved:

@@ -18,6 +18,8 @@ def resolve(
     if known and (not checkout or _is_current(known, checkout)):
         return registry.projects[known.project]
     seen = _inspect(checkout) if checkout else Place("")
+    if known and checkout and not seen.root_commit and checkout.head().commit:
+        return registry.projects[known.project]  # Git failed, which says nothing of the repository.
     with registry.editing(patience):
         project_id = _recognise(registry, str(location), seen) or registry.add(_name(location)).id
         registry.places[str(location)] = seen._replace(project=project_id)
@@ -60,11 +62,21 @@ def _is_current(place: Place, checkout: Checkout) -> bool:
 
 def _inspect(checkout: Checkout) -> Place:
     stamp = disk.stamp(checkout.common_dir / "config")
-    url = git(checkout.worktree, "config", "--get", "remote.origin.url") or ""
+    url = git(checkout.worktree, "config", "--get", "remote.origin.url") or _written_url(checkout)
     if url.startswith("."):  # A relative path means something else in every clone.
         url = str((checkout.worktree / url).resolve())
     roots = git(checkout.worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or ""
     return Place("", normalise_origin(url), roots.strip(), stamp)
+
+
+def _written_url(checkout: Checkout) -> str:
+    """For when git cannot run, so that a new clone still joins its project."""
+    try:
+        config = (checkout.common_dir / "config").read_bytes().decode(errors="replace")
+    except OSError:
+        return ""
+    found = re.search(r'^\[remote "origin"\][^\[]*?^\s*url *= *"?([^"\r\n]+)', config, re.M)
+    return found[1] if found else ""
 
 
 def _recognise(registry: Registry, location: str, seen: Place) -> str | None:
@@ -92,7 +104,8 @@ def _was_replaced(known: Place, seen: Place, location: Path) -> bool:
     if known.origin and known.origin == seen.origin:
         return False
     # An amended or orphaned first commit is still in the object store.
-    return git(location, "cat-file", "-e", known.root_commit) is None
+    answer = git(location, "cat-file", "--batch-check", stdin=f"{known.root_commit}\n")
+    return (answer or "").endswith(" missing")
 
 
 def _is_new_repository(folder: Place, seen: Place, location: Path) -> bool:

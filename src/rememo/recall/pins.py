@@ -5,9 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rememo import blocks
-from rememo.errors import RememoError
 from rememo.index import catalog
-from rememo.keys import SCOPES, SLOTS, Key
+from rememo.keys import SCOPES, SLOTS
 from rememo.recall import labels
 from rememo.store import slots
 from rememo.store.files import Stored
@@ -23,23 +22,25 @@ class Pin(NamedTuple):
 
 
 def visible_slots(workspace: Workspace) -> list[Stored]:
-    """Read from the files, so they never wait for the index. A project slot shadows the others."""
-    found: dict[str, Stored] = {}
+    """Nearest scope first. Read from the files, so they never wait for the index."""
+    found: list[Stored] = []
+    hidden: set[str] = set()
     roots = {root.scope: root.folder / SLOTS for root in workspace.roots if not root.mount}
-    for scope in (scope for scope in SCOPES if scope in roots and roots[scope].is_dir()):
-        for name in sorted(os.listdir(roots[scope])):
-            with suppress(RememoError):  # Unreadable files are reported by `status`.
-                key = Key.parse(f"{scope}:{SLOTS}{name}")
-                if name.endswith(".md") and (stored := workspace.files.load(key)):
-                    found.setdefault(key.name, stored)
-    return list(found.values())
+    for scope in (scope for scope in SCOPES if scope in roots):
+        with suppress(OSError):
+            for name in sorted(set(os.listdir(roots[scope])) - hidden):
+                stored = name.endswith(".md") and workspace.files.usable(f"{scope}:{SLOTS}{name}")
+                if stored:
+                    found.append(stored)
+                    hidden |= {name} if slots.shadows(stored.key, stored.note) else set()
+    return found
 
 
 def pins(workspace: Workspace) -> list[Pin]:
     """The user's own first."""
     pinned = [slot for slot in visible_slots(workspace) if slots.is_pinned(slot.key, slot.note)]
     for note in catalog.select(workspace.index, f"pinned AND type != 'slot' AND {catalog.CURRENT}"):
-        pinned += filter(None, [workspace.files.load(Key.parse(note.key))])
+        pinned += filter(None, [workspace.files.usable(note.key)])
     found = [pin for stored in pinned for pin in _pins_in(workspace, stored) if pin.text]
     return sorted(found, key=lambda pin: not pin.is_instruction)
 

@@ -41,6 +41,11 @@ def see(state: Database, session: Session, *, ended: bool = False) -> Session:
     return find(state, session.host, session.id) or session
 
 
+def rebind(state: Database, session: Session, directory: str) -> None:
+    query = "UPDATE sessions SET directory = ? WHERE host = ? AND id = ?"
+    state.run(query, [directory, session.host, session.id])
+
+
 def set_continues(state: Database, session: Session, key: str) -> None:
     query = "UPDATE sessions SET continues = ? WHERE host = ? AND id = ?"
     state.run(query, [key, session.host, session.id])

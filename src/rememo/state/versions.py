@@ -1,9 +1,25 @@
 """Old versions of notes. `owner` is a project id, or `personal`."""
 
+import json
 from typing import NamedTuple
 
 from rememo import clock
 from rememo.database import Database
+
+_OF_NOTE = """(owner = ?1 AND key = ?2)
+    OR (note_id = ?3 AND owner || ' ' || key IN (SELECT value FROM json_each(?4)))"""
+
+
+class Lineage(NamedTuple):
+    """A note, and the (owner, key) pairs under which it had this id before."""
+
+    owner: str
+    key: str
+    note_id: str
+    former: list[tuple[str, str]]
+
+    def parameters(self) -> list[str]:
+        return [*self[:3], json.dumps([" ".join(place) for place in self.former])]
 
 
 class OldVersion(NamedTuple):
@@ -26,15 +42,23 @@ def keep(
         )
 
 
-def of(state: Database, owner: str, key: str, note_id: str) -> list[OldVersion]:
-    """Newest first. The id finds versions from before a rename."""
+def places_of(state: Database, note_id: str) -> list[tuple[str, str]]:
+    query = "SELECT DISTINCT owner, key FROM versions WHERE note_id = ?"
+    return state.rows(query, [note_id]) if note_id else []
+
+
+def of(state: Database, note: Lineage) -> list[OldVersion]:
+    """Newest first."""
     rows = state.rows(
-        """SELECT version, time, agent, action, content, max(id) FROM versions
-           WHERE (owner = ?1 AND key = ?2) OR (note_id = ?3 AND ?3 != '')
-           GROUP BY version ORDER BY max(id) DESC""",
-        [owner, key, note_id],
+        f"""SELECT version, time, agent, action, content, max(id) FROM versions WHERE {_OF_NOTE}
+            GROUP BY version ORDER BY max(id) DESC""",
+        note.parameters(),
     )
     return [OldVersion(*row[:-1]) for row in rows]
+
+
+def erase(state: Database, note: Lineage) -> None:
+    state.run(f"DELETE FROM versions WHERE {_OF_NOTE}", note.parameters())
 
 
 def expire(state: Database, days: int) -> None:

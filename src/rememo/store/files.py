@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from rememo.errors import BadKey, NotFound, StorageError, TooLarge
+from rememo.errors import BadKey, NotFound, RememoError, StorageError, TooLarge
 from rememo.index import catalog
 from rememo.index.documents import Index
 from rememo.keys import SCOPES, Key
 from rememo.note import MAX_BYTES, Note, one_of, version_of
 from rememo.roots import Root, path_of
 from rememo.store import slots
+from rememo.text import decodes_faithfully
 
 
 class Stored(NamedTuple):
@@ -58,7 +59,17 @@ class Files:
             raise StorageError(f"Cannot read {path}: {error.strerror}.") from error
         if len(content) > MAX_BYTES:
             raise TooLarge(f"{path} is over the limit of {MAX_BYTES:,} bytes. Split the file.")
-        return Stored(key, Note.parse(content), version_of(content), path, content)
+        note = Note.parse(content)
+        if not decodes_faithfully(content):
+            note.problem = "it is not in UTF-8, and saving it would garble its text"
+        return Stored(key, note, version_of(content), path, content)
+
+    def usable(self, key: str) -> Stored | None:
+        """For readers of many notes, whom one bad file must not stop. `status` reports it."""
+        try:
+            return self.load(Key.parse(key))
+        except RememoError:
+            return None
 
     def require(self, key: Key) -> Stored:
         """A default slot exists, empty, before its first write."""
@@ -68,6 +79,17 @@ class Files:
             return Stored(key, slots.blank(key), version_of(b""), self.path(key), b"")
         raise self.not_found(key)
 
+    def lookalike(self, key: Key) -> str | None:
+        """A note that a mistyped key may have meant. Numbered notes are meant to be alike."""
+        import difflib
+
+        def shape(path: str) -> str:
+            return "".join(char for char in path if not char.isdigit())
+
+        known = {other.partition(":")[2]: other for other in catalog.keys(self._index)[-5000:]}
+        close = difflib.get_close_matches(key.path, known, 3, 0.8)
+        return next((known[path] for path in close if shape(path) != shape(key.path)), None)
+
     def not_found(self, key: Key) -> NotFound:
         import difflib
 
@@ -75,4 +97,4 @@ class Files:
         close = [path for path in known if key.path in path][:3]
         close = close or difflib.get_close_matches(key.path, list(known)[-5000:], 3)
         hint = f"Did you mean {' or '.join(known[path] for path in close)}?"
-        return NotFound(f"No note {key}. {hint if close else 'Search or list to find its key.'}")
+        return NotFound(f"No note {key}. {hint if close else 'Search to find its key.'}")

@@ -8,11 +8,12 @@ from urllib.parse import quote
 from rememo.index import catalog
 from rememo.index.documents import Index
 from rememo.keys import INDEX_NAME
-from rememo.text import headline
+from rememo.text import digest, headline
 
 MAX_LINES = 200
 MAX_BYTES = 25_000
 _MAX_LINE = 150
+_REMEMBERED = 5 * MAX_LINES
 _HEADER = [
     "# Memory",
     "",
@@ -37,11 +38,23 @@ def render(index: Index, scope: str) -> list[str]:
     return [*lines, f"… and {rest:,} more."] if rest > 0 else lines
 
 
+def digests(lines: list[str], earlier: list[str]) -> list[str]:
+    """By which rememo knows its own lines, also in an old copy that an editor saves over it."""
+    return list(dict.fromkeys([*map(_digest, lines), *earlier]))[:_REMEMBERED]
+
+
 def added_by_others(text: str, generated: list[str] | None) -> list[str]:
-    """`generated` is what rememo last wrote, if that is known."""
-    ours = {*_HEADER, *(generated or ())}
-    lines = [line.rstrip() for line in text.split("\n") if line.strip() not in ours]
-    return lines if generated else [line for line in lines if not _GENERATED.fullmatch(line)]
+    """`generated` is the digests of what rememo has written, if those are known."""
+    ours = set(generated or ())
+    lines = [line.rstrip() for line in text.split("\n") if line.strip() not in _HEADER]
+    if not generated:
+        return [line for line in lines if not _GENERATED.fullmatch(line)]
+    return [line for line in lines if _digest(line) not in ours]
+
+
+@lru_cache(maxsize=2 * MAX_LINES)
+def _digest(line: str) -> str:
+    return digest(line.strip(), 8)
 
 
 @lru_cache(maxsize=2 * MAX_LINES)  # A server renders nearly the same lines after every write.

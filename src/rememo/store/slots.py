@@ -100,6 +100,12 @@ def split_by_authorship(note: Note) -> tuple[str, str]:
     return users.strip(), "\n".join(line for line, foreign in lines if foreign)
 
 
+def shadows(key: Key, note: Note) -> bool:
+    """Whether a slot hides its namesakes in wider scopes. Only the user's own words can."""
+    is_users = bool(split_by_authorship(note)[0]) if note.body else note.text("origin") == "user"
+    return key.is_slot and key.scope == "project" and is_users
+
+
 def _line_digests(note: Note) -> set[str]:
     return {line_digest(line) for line in note.body.split("\n") if line.strip()}
 

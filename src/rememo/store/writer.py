@@ -2,15 +2,15 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from rememo import disk
 from rememo.database import is_damage
-from rememo.errors import AlreadyExists, BrokenFile, Conflict, ReadOnly
+from rememo.errors import AlreadyExists, BrokenFile, Conflict, ReadOnly, StorageError
 from rememo.events import Actor
-from rememo.index import notes
+from rememo.index import catalog, notes
 from rememo.index.documents import Index
 from rememo.index.sweep import own_change
 from rememo.keys import Key
@@ -66,6 +66,7 @@ class Writer:
         `origin` overrides the actor's. A `routine` change leaves no old version or audit line.
         """
         with self._lock():
+            self._check_spelling(key)
             current = self._current(key, if_version)
             old = current.note if current else None
             if old and old.problem:
@@ -93,6 +94,7 @@ class Writer:
         self, key: Key, action: str, *, if_version: str | None = None, routine: bool = False
     ) -> Stored:
         with self._lock():
+            self._check_spelling(key)
             if not (current := self._current(key, if_version)):
                 raise self._files.not_found(key)
             slots.check_writable(key, current.note)
@@ -121,6 +123,10 @@ class Writer:
                 f"{key} {now}, not {if_version}. Nothing was changed. Read it again and retry."
             )
         return current
+
+    def _check_spelling(self, key: Key) -> None:
+        if catalog.stamp(self._index, key) is None:  # A person's own folder is as they named it.
+            key.check_spelling()
 
     def _check_new(self, key: Key) -> None:
         vetting.check_key(key, self._redact)
@@ -153,5 +159,6 @@ class Writer:
             yield
         except sqlite3.Error as error:
             if is_damage(error):
-                self._index.db.discard()
+                with suppress(StorageError):
+                    self._index.db.discard()
             warnings.append(f"Saved, but the audit or the index was not updated: {error}.")

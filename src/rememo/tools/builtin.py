@@ -7,7 +7,6 @@ from rememo import blocks
 from rememo.errors import AlreadyExists, BadInput, ReadOnly
 from rememo.memory import Memory, calls_of
 from rememo.note import STATUSES, one_of
-from rememo.records import Saved
 from rememo.tools import replies
 from rememo.tools.tool import Tool
 
@@ -105,13 +104,13 @@ def edit(
             memory.write(note.key, text, if_version=version, status=status or None)
         )
     if status and not (old or text):
-        return replies.saved(_with_status(memory, note.key, status, version))
+        return replies.saved(memory.write(note.key, status=status, if_version=version))
     if old:
         saved = memory.replace(note.key, old, text, if_version=version)
     else:
         saved = memory.append(note.key, text, if_version=version)
     if status:
-        saved = replace(saved, version=_with_status(memory, note.key, status, None).version)
+        saved = replace(saved, version=memory.write(note.key, status=status).version)
     return replies.saved(saved)
 
 
@@ -125,11 +124,6 @@ def checkpoint(memory: Memory, focus: str = "") -> str:
     """Save a handoff of this session now, for the next session or another agent.
     focus: what they most need to know, such as the next step."""
     return replies.saved(memory.checkpoint(focus=focus))
-
-
-def _with_status(memory: Memory, key: str, status: str, if_version: str | None) -> Saved:
-    note = memory.show(key)
-    return memory.write(key, note.body, if_version=if_version or note.version, status=status)
 
 
 TOOLS = (

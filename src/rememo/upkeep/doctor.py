@@ -5,12 +5,14 @@ import sqlite3
 from collections.abc import Callable, Iterator
 
 from rememo import clock, disk, refresh
+from rememo.config.parsing import unknown_settings
 from rememo.errors import RememoError
 from rememo.index import fulltext
 from rememo.notes.reading import problems
 from rememo.records import Diagnosis, Finding
 from rememo.state import failures, queue
 from rememo.upkeep.connections import check_hosts
+from rememo.upkeep.strays import strays
 from rememo.workspace import Workspace
 
 _Check = Callable[[Workspace], Iterator[Finding]]
@@ -51,6 +53,8 @@ def _store(workspace: Workspace) -> Iterator[Finding]:
     if workspace.mode != "on":
         fix = "`rememo config` shows where `mode` is set."
         yield Finding("store", "note", f"Memory is {workspace.mode} here.", fix)
+    for unknown in unknown_settings(home.config):
+        yield Finding("store", "problem", unknown, "Correct or delete that line.")
     for name in workspace.settings.names("project.sources"):
         try:
             workspace.registry.find(name)
@@ -74,6 +78,8 @@ def _index(workspace: Workspace) -> Iterator[Finding]:
     yield Finding("index", "ok", f"{workspace.index.counts().get('note', 0):,} notes, current.")
     for problem in problems(workspace):
         yield Finding("index", "problem", problem, "Correct that file in an editor.")
+    for stray in strays(workspace.roots):
+        yield Finding("index", "note", stray)
     if not fulltext.has_fts5():
         fix = "Install rememo with a Python whose SQLite has FTS5."
         yield Finding("index", "note", "Search is by word overlap, which is slower.", fix)

@@ -9,10 +9,13 @@ from rememo.recall import meaning
 from rememo.records import Setting, SettingList, Status
 from rememo.state import failures, marks, queue
 from rememo.sync import attention
+from rememo.upkeep.strays import strays
 from rememo.workspace import Workspace
 
 
 def status(workspace: Workspace) -> Status:
+    from rememo.config.parsing import unknown_settings
+
     refresh.everything(workspace)
     settings, counts = workspace.settings, workspace.index.counts()
     jobs = queue.jobs(workspace.state, workspace.project.id)
@@ -43,6 +46,8 @@ def status(workspace: Workspace) -> Status:
         last_error=errors[-1] if errors else "",
         warnings=(
             *problems(workspace),
+            *strays(workspace.roots),
+            *unknown_settings(workspace.home.config),
             *attention.warnings(workspace),
             *(
                 f"Job {j.id} failed: {j.error} `rememo jobs retry {j.id}` tries again."
