@@ -5,6 +5,7 @@ from rememo.capture.evidence import Evidence, opening
 from rememo.git import git
 from rememo.index import catalog, messages
 from rememo.note import Note
+from rememo.recall.account import CLOSED
 from rememo.recall.handoff import checkpoint_key
 from rememo.state import marks
 from rememo.state.conversations import Conversation
@@ -64,12 +65,17 @@ def save(
     return written
 
 
+def text_of(evidence: Evidence) -> str:
+    """What its checkpoint would say, less the state of the repository."""
+    return _render(_sections(evidence))
+
+
 def _sections(evidence: Evidence) -> dict[str, list[str]]:
     objective = evidence.text("objective")
     requests = [request for request in evidence.items("requests") if request != objective]
     commands = evidence.commands
-    failing = [f"`{command}` fails (exit {code})" for command, code in commands.items() if code]
-    open_steps = [step for step in evidence.items("plan") if not step.startswith("[x]")]
+    failing = [f"`{command}` fails (exit {commands[command]})" for command in evidence.failing]
+    open_steps = [step for step in evidence.items("plan") if not step.startswith(CLOSED)]
     said = [f"Agent: {sentence}" for sentence in evidence.items("unfinished")]
     claims = evidence.items("claim")
     return {
@@ -81,8 +87,9 @@ def _sections(evidence: Evidence) -> dict[str, list[str]]:
         "Files changed": _counted(evidence, "files"),
         "Verified: commands that ran": _commands(evidence),
         "Claimed by the agent, not verified": claims,
+        "Plan steps closed": evidence.items("closed_steps"),
         "Last answer": [a for a in [evidence.text("answer")] if a != " ".join(claims)],
-        "Unfinished work": [*open_steps, *failing[-5:], *said],
+        "Unfinished work": [*open_steps, *failing, *said],
         "Next action": (
             evidence.items("next")[-1:]
             or [step[4:] for step in open_steps[:1]]
@@ -95,7 +102,10 @@ def _counted(evidence: Evidence, name: str) -> list[str]:
     dropped = evidence.dropped(name)
     return [
         *([f"({dropped} more are in the conversation)"] if dropped else []),
-        *evidence.items(name),
+        *(
+            f"{item} ({times} edits)" if (times := evidence.times(name, item)) > 1 else item
+            for item in evidence.items(name)
+        ),
     ]
 
 
@@ -104,7 +114,9 @@ def _commands(evidence: Evidence) -> list[str]:
     for command, code in evidence.commands.items():
         status = "exit status unknown" if code is None else f"exit {code}"
         outdated = "" if command in evidence.items("ran_since_edit") else ", before the last edit"
-        lines.append(f"`{command}`: {status}{outdated}")
+        failures = evidence.times("failed", command)
+        history = f", failed runs: {failures}" if failures > bool(code) else ""
+        lines.append(f"`{command}`: {status}{outdated}{history}")
     return lines
 
 

@@ -6,7 +6,7 @@ It is kept in lists, whose every string a purge can scrub.
 import re
 from typing import Any, NamedTuple
 
-from rememo import cues
+from rememo import cues, shell
 from rememo.events import Entry
 from rememo.text import one_line
 
@@ -16,12 +16,6 @@ _STEPS = 6
 _LONGEST_INSTRUCTION = 400
 _LONGEST_TYPED = 4000  # a longer message is mostly pasted, and its rules are someone else's
 _LONGEST_COMMAND = 160
-# These only look. Their failure means "not found", and running them repairs nothing.
-_LOOKING = re.compile(
-    r"(?:ls|cat|head|tail|less|grep|rg|ag|find|fd|which|type|command -v|test|\[|diff|cmp|wc|stat"
-    r"|file|pwd|cd|echo|sleep|ps|pgrep|tree|nl|sed -n|rememo"
-    r"|git (?:status|diff|log|show|grep|blame|rev-parse|ls-files))(?!\S)"
-)
 
 
 class Instruction(NamedTuple):
@@ -49,14 +43,14 @@ def recoveries(evidence: dict[str, Any]) -> list[Recovery]:
 
 def is_work(command: str) -> bool:
     """Short enough to name in a note, and more than a look around."""
-    bare = re.sub(r"^cd \S+ *(?:&&|;) *", "", command.strip())
-    return 0 < len(command) <= _LONGEST_COMMAND and "\n" not in bare and not _LOOKING.match(bare)
+    is_short = 0 < len(command) <= _LONGEST_COMMAND and "\n" not in command.strip()
+    return is_short and not shell.only_looks(command)
 
 
 def note_instructions(evidence: dict[str, Any], entry: Entry) -> None:
     if len(entry.text) > _LONGEST_TYPED:
         return
-    for sentence in cues.prose(re.sub(r"(?m)^(?: {4}|\t| *>).*", "", entry.text)):
+    for sentence in cues.prose(re.sub(r"(?m)^(?: {4}|\t| *>).*", "", cues.typed(entry.text))):
         said = sentence.lstrip("-* ")
         is_whole = len(said.split()) > 2 and not said.endswith(("?", ":"))
         is_standing = cues.has("standing", said) and not cues.has("passing", said)
@@ -74,24 +68,21 @@ def note_command(evidence: dict[str, Any], entry: Entry, task: str) -> None:
         return
     command, failures = one_line(entry.text), _failures(evidence)
     if entry.exit_status:
-        if all(failure.failed != command for failure in failures):
+        is_new = all(shell.plain(failure.failed) != shell.plain(command) for failure in failures)
+        if is_new and shell.is_failure(command, entry.exit_status):
             _keep(
                 evidence, "failures", Recovery(command, entry.exit_status, [], []), _OPEN_FAILURES
             )
         return
     for failure in failures:
-        if not _is_rerun(command, failure.failed):
+        if not shell.settles(command, failure.failed):
             _add_step(failure.commands, command)
             continue
         evidence["failures"].remove(list(failure))
-        if failure.commands or failure.files or command != failure.failed:  # Else it was a fluke.
+        is_relaunch = shell.is_relaunch(shell.plain(command), shell.plain(failure.failed))
+        if failure.commands or failure.files or is_relaunch:  # Else it was a fluke.
             recovery = failure._replace(passed=command, message=entry.id, task=task)
             _keep(evidence, "recoveries", recovery, _KEPT)
-
-
-def _is_rerun(command: str, failed: str) -> bool:
-    """The same, or with something before it, as `uv run` is. More after it may run less."""
-    return f" {command}".endswith(f" {failed}")
 
 
 def _failures(evidence: dict[str, Any]) -> list[Recovery]:

@@ -6,7 +6,8 @@ from rememo import background, clock, hosts
 from rememo.capture import checkpoint
 from rememo.capture.recorder import Recorder
 from rememo.capture.transcript import has_news
-from rememo.state import audit, sessions
+from rememo.errors import BadInput, BrokenFile
+from rememo.state import audit, failures, sessions
 from rememo.state.conversations import Conversation
 from rememo.state.sessions import Session
 from rememo.workspace import Workspace
@@ -39,7 +40,12 @@ def recover(workspace: Workspace, current: Session) -> None:
     since = clock.days_ago(workspace.settings.number("checkpoint.recent_days"))
     for other in sessions.recent(workspace.state, workspace.project.id, since)[:5]:
         is_here = Path(other.directory).is_relative_to(workspace.worktree)
-        if other[:2] != current[:2] and is_here and not other.ended and is_behind(workspace, other):
-            read(workspace, other, seconds=0.2)
-            if workspace.settings.flag("checkpoint.turn_end"):
-                checkpoint.save(workspace, other)
+        if other[:2] == current[:2] or not is_here or other.ended:
+            continue
+        try:
+            if is_behind(workspace, other):
+                read(workspace, other, seconds=0.2)
+                if workspace.settings.flag("checkpoint.turn_end"):
+                    checkpoint.save(workspace, other)
+        except (OSError, BadInput, BrokenFile) as error:  # Its own trouble, and not the next one's.
+            failures.record(workspace.home, f"{other.host} recovery", other.id, str(error))
