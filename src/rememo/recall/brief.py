@@ -1,17 +1,21 @@
 """What a session is told when it starts, or starts over after compaction."""
 
-from collections.abc import Collection
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from rememo import frame
+from rememo.database import is_damage
 from rememo.index import catalog
 from rememo.index.catalog import Listed
-from rememo.keys import Key
-from rememo.recall import addon_parts, handoff, labels, orientation
+from rememo.recall import addon_parts, carrying, handoff, labels, orientation
+from rememo.recall.excerpts import excerpt
+from rememo.recall.outdated import Outdated
 from rememo.recall.packing import Packed
 from rememo.recall.pins import Pin, pins
 from rememo.recall.repeats import PROJECT_LINE, NewsPacker
 from rememo.recall.search import search
-from rememo.state import sessions
+from rememo.state import failures, sessions
 from rememo.state.sessions import Session
 from rememo.text import headline, sentences
 from rememo.workspace import Workspace
@@ -40,6 +44,8 @@ _RULES = (
     "it. If the user says to ignore memory, leave it alone."
 )
 _FOOTER_ROOM = 260
+_LONGEST_WHOLE = 800
+_EXCERPT = 400
 _LISTED = 60  # notes of each scope, at most
 
 
@@ -51,37 +57,41 @@ class Brief:
         self._workspace = workspace
         self._budget = workspace.settings.number("brief.budget") if budget is None else budget
         self._packer = NewsPacker(self._budget, _HEADINGS, _FOOTER_ROOM, held)
-        self._pins = pins(workspace)
+        self._outdated = Outdated(workspace)
+        self._pins: list[Pin] = []
+        with self._part("pins"):
+            self._pins = pins(workspace)
         self._left_out: list[str] = []
         self._omitted = 0
-        self.continues = ""  # the other session's checkpoint that was given in full
+        self.continues = ""  # the latest checkpoint of the line of work that was handed over
 
     def for_session(self, session: Session | None, source: str, topic: str = "") -> Packed:
         """In the order of each part's claim on the budget."""
-        if not self._packer.add_line(_REFERENCE, PROJECT_LINE + frame.quoted(self._workspace.name)):
-            return Packed()
-        offer = handoff.offer(self._workspace, session, source)
-        if offer.full:
-            self._add_checkpoint(offer.full, _OWN if offer.is_own else _EARLIER)
-            self.continues = "" if offer.is_own else offer.full.key
+        workspace = self._workspace
+        is_labelled = self._packer.add_line(_REFERENCE, PROJECT_LINE + frame.quoted(workspace.name))
+        offer = handoff.Offer(None, False, [], [])
+        with self._part("checkpoint"):
+            offer = handoff.offer(workspace, session, source)
+            self._add_checkpoint(offer)
         self._add_pins(self._pins)
-        if self._workspace.mode == "on":
+        if workspace.mode == "on":
             self._packer.add_line(_UPKEEP, _RULES)
-        self._left_out += addon_parts.add(self._workspace, session, self._packer, _UPKEEP)
-        for ancestor in offer.ancestors:
-            self._add_ancestor(ancestor)
-        self._add_lines(_SESSIONS, offer.others[:8], len(offer.others))
-        self._add_topic(topic)
-        for note in orientation.linked(self._workspace, offer.full) if offer.full else ():
-            self._add_text(_LINKED, note.key, labels.label(self._workspace, note), self._body(note))
-        self._add_lines(_OPEN, orientation.open_items(self._workspace), 0)
-        self._add_sources()
-        if not self._workspace.checkout:
-            self._add_lines(_LAST_WEEK, orientation.last_week(self._workspace), 0)
-        elsewhere = orientation.in_other_hosts(self._workspace)
-        self._add_lines(_OTHER_HOSTS, elsewhere[:8], len(elsewhere))
-        self._add_indexes()
-        return self._finish()
+        with self._part("add-ons"):
+            self._left_out += addon_parts.add(workspace, session, self._packer, _UPKEEP)
+        with self._part("other sessions"):
+            self._add_chain(offer)
+            self._add_lines(_SESSIONS, offer.others[:8], len(offer.others))
+        with self._part("topic"):
+            self._add_topic(topic)
+        with self._part("linked notes"):
+            for note in orientation.linked(workspace, offer.full) if offer.full else ():
+                self._add_text(_LINKED, note.key, labels.label(workspace, note), self._body(note))
+        self._add_orientation()
+        packed = self._finish()
+        if is_labelled:
+            return packed
+        self.continues = ""
+        return Packed(omitted=packed.omitted + len(packed.keys))  # Nothing goes without a warning.
 
     def on_request(self, topic: str) -> Packed:
         """For the caller's own session, if it has one."""
@@ -105,14 +115,46 @@ class Brief:
             if not self._packer.add(heading, pin.key, pin.label, pin.text, pin.token):
                 self._left_out.append(pin.key)
 
-    def _add_checkpoint(self, checkpoint: Listed, heading: str) -> None:
+    @contextmanager
+    def _part(self, name: str) -> Iterator[None]:
+        """One that fails is recorded, and the others still go out."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, sqlite3.Error) and is_damage(error):
+                raise  # The caller rebuilds the index, and asks again.
+            message = f"{type(error).__name__}: {error}"
+            workspace = self._workspace
+            failures.record(workspace.home, f"brief, {name}", workspace.actor.session, message)
+
+    def _add_orientation(self) -> None:
+        with self._part("open tasks"):
+            self._add_lines(_OPEN, orientation.open_items(self._workspace), 0)
+        with self._part("other projects"):
+            self._add_sources()
+        with self._part("last week"):
+            if not self._workspace.checkout:
+                self._add_lines(_LAST_WEEK, orientation.last_week(self._workspace), 0)
+        with self._part("other hosts"):
+            elsewhere = orientation.in_other_hosts(self._workspace)
+            self._add_lines(_OTHER_HOSTS, elsewhere[:8], len(elsewhere))
+        with self._part("index"):
+            self._add_indexes()
+
+    def _add_checkpoint(self, offer: handoff.Offer) -> None:
+        if not (checkpoint := offer.full):
+            return
+        heading = _OWN if offer.is_own else _EARLIER
+        self.continues = "" if offer.is_own else offer.chain[0].checkpoint.key
         label = f"{checkpoint.key} · {checkpoint.date} · {checkpoint.fields.get('host', 'file')}"
         moved = handoff.moved_since(self._workspace, checkpoint)
         tail = f"\nSince this checkpoint: {moved}" if moved else ""
         room = self._packer.room(heading, label) - len(tail) - 80
         after_pins = room - sum(len(pin.text) + 100 for pin in self._pins) - len(_RULES) - 600
         room = min(room, max(after_pins, self._budget // 3))
-        body = self._body(checkpoint)
+        accounts = [link.account for link in offer.chain]
+        at = [link.checkpoint for link in offer.chain].index(checkpoint)
+        body = self._current(carrying.whole(accounts[at], accounts[:at]))
         while room > 0:  # Text that is not ASCII reaches the cap in bytes first.
             text, dropped = handoff.shortened(body, room)
             note = (
@@ -123,11 +165,19 @@ class Brief:
             room = room * 2 // 3
         self._left_out.append(checkpoint.key)
 
-    def _add_ancestor(self, checkpoint: Listed) -> None:
-        constraints = handoff.section(self._body(checkpoint), "constraints")[-8:]
-        text = "\n".join([f"Before that: {checkpoint.summary}", *constraints])
-        label = f"{checkpoint.key} · {checkpoint.date[:10]} · {checkpoint.fields.get('host')}"
-        self._omitted += not self._packer.add(_EARLIER, checkpoint.key, label, text)
+    def _add_chain(self, offer: handoff.Offer) -> None:
+        when = "After"
+        for at, (checkpoint, account) in enumerate(offer.chain):
+            if checkpoint == offer.full:
+                when = "Before"
+                continue
+            lines = carrying.still_standing(account, [link.account for link in offer.chain[:at]])
+            text = self._current("\n".join([f"{when} that: {checkpoint.summary}", *lines]))
+            label = f"{checkpoint.key} · {checkpoint.date[:10]} · {checkpoint.fields.get('host')}"
+            self._omitted += not self._packer.add(_EARLIER, checkpoint.key, label, text)
+
+    def _current(self, text: str) -> str:
+        return self._workspace.redact(self._outdated.marked(text))
 
     def _add_topic(self, topic: str) -> None:
         for doc, _ in search(self._workspace, topic, 5) if topic else ():
@@ -136,14 +186,18 @@ class Brief:
             if not is_known and not (note and note.type == "checkpoint"):
                 label = f"{doc.key} · {doc.time[:10]} · {doc.role or doc.kind}"
                 label = labels.label(self._workspace, note) if note else label
-                self._add_text(_TOPIC, doc.key, label, doc.text)
+                self._add_text(_TOPIC, doc.key, label, doc.text, topic)
 
-    def _add_text(self, heading: str, key: str, label: str, text: str) -> None:
+    def _add_text(self, heading: str, key: str, label: str, text: str, about: str = "") -> None:
         if key not in self._packer.keys:
             note = catalog.find(self._workspace.index, key)
-            is_whole = len(text) <= 800
+            is_whole = len(text) <= _LONGEST_WHOLE
             sent = [labels.token(note)] if note and is_whole else []
-            text = text if is_whole else headline(text, 200)
+            if not is_whole:
+                label += " · excerpt"
+                text = (
+                    excerpt(text, _EXCERPT, about) or "No sentence is short enough. Read the key."
+                )
             self._omitted += not self._packer.add(heading, key, label, text, *sent)
 
     def _add_sources(self) -> None:
@@ -163,7 +217,8 @@ class Brief:
         for position, root in enumerate(roots):
             notes, total = catalog.most_useful(self._workspace.index, root.scope, _LISTED)
             newest = catalog.newest(self._workspace.index, root.scope)
-            notes = [newest, *(note for note in notes if note != newest)] if newest else []
+            if newest and (newest.type, newest.origin) != ("lesson", "extracted"):
+                notes = [newest, *(note for note in notes if note != newest)]
             heading = f"### {root.scope.capitalize()} notes, in {frame.quoted(str(root.folder))}"
             # Leave a share for the scopes that follow.
             reserve = self._packer.room(heading) // 4 if position < len(roots) - 1 else 0
@@ -179,7 +234,9 @@ class Brief:
             # A titled note is only pointed to; recall brings its text when it matters.
             hint = note.fields.get("description") if note.name else note.summary
             if is_checkpoint and hint:  # What it is about, without that session's constraints.
-                hint = next(iter(sentences(hint)), "")
+                hint = self._outdated.marked(next(iter(sentences(hint)), ""))
+            elif note.type == "lesson" and note.name.startswith("`") and note.origin == "extracted":
+                hint = ""  # Its name has the command already.
             line = headline(": ".join(filter(None, [note.name, hint])), 140)
             fits = self._packer.room(heading, label) - len(line) >= reserve
             shown += note.key in self._packer.keys or (
@@ -188,7 +245,7 @@ class Brief:
         self._omitted += max(total - shown, 0)
 
     def _body(self, note: Listed) -> str:
-        stored = self._workspace.files.load(Key.parse(note.key))
+        stored = self._workspace.files.usable(note.key)
         return self._workspace.redact(stored.note.body) if stored else ""
 
     def _finish(self) -> Packed:

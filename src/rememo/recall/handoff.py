@@ -9,6 +9,7 @@ from rememo.git import git
 from rememo.index import catalog
 from rememo.index.catalog import Listed
 from rememo.keys import CHECKPOINTS, Key
+from rememo.recall.account import Account, sections
 from rememo.recall.excerpts import choose
 from rememo.state import sessions
 from rememo.state.conversations import Conversation
@@ -17,14 +18,20 @@ from rememo.text import digest, slug
 from rememo.workspace import Workspace
 
 _ESSENTIAL = ("objective", "constraints", "next action", "unfinished", "latest request", "focus")
-_MOST_ANCESTORS = 5
+_MOST_ANCESTORS = 5  # that did some work
+_LONGEST_CHAIN = 15
 _LIVE_DAYS = 1 / 24  # since its last event, for a session that has not said that it ended
+
+
+class Link(NamedTuple):
+    checkpoint: Listed
+    account: Account
 
 
 class Offer(NamedTuple):
     full: Listed | None
     is_own: bool
-    ancestors: list[Listed]  # what `full` continues, nearest first
+    chain: list[Link]  # the line of work that `full` is part of, latest first
     others: list[Listed]
 
 
@@ -47,19 +54,26 @@ def offer(workspace: Workspace, session: Session | None, source: str) -> Offer:
         and not (session and checkpoint.fields.get("session") == session.id)
     ]
     here = [checkpoint for checkpoint in heads if _is_here(workspace, checkpoint)]
-    full = own or (here[0] if len(here) == 1 and source != "clear" else None)
-    ancestors = _ancestors(full, recent) if full else []
-    others = [
-        c for c in [*here, *(c for c in heads if c not in here)] if c not in [full, *ancestors]
-    ]
-    return Offer(full, own is not None, ancestors, others)
+    chain = _chain(workspace, own, recent) if own else []
+    if not own and source != "clear":
+        chain = _only_chain(workspace, here, recent, live)
+    in_chain = [link.checkpoint for link in chain]
+    worked = (link.checkpoint for link in chain if link.account.has_work)
+    full = own or next(worked, in_chain[0] if chain else None)
+    others = [c for c in [*here, *(c for c in heads if c not in here)] if c not in in_chain]
+    return Offer(full, own is not None, chain, others)
+
+
+def account_of(workspace: Workspace, checkpoint: Listed) -> Account:
+    stored = workspace.files.usable(checkpoint.key)
+    return Account(stored.note.body if stored else "")
 
 
 def shortened(body: str, room: int) -> tuple[str, int]:
     """Whole lines, essential sections first and each section's latest first; and how many not."""
     lines = [line for line in blocks.without_markers(body).split("\n") if line.strip()]
     worth: list[float] = []
-    for heading, section in _sections(lines):
+    for heading, section in sections(lines):
         rank = 2 if heading.startswith(_ESSENTIAL) else 1
         count = len(section)
         worth += [
@@ -67,11 +81,6 @@ def shortened(body: str, room: int) -> tuple[str, int]:
         ]
     chosen = choose(lines, worth, room)
     return "\n".join(lines[i] for i in chosen), len(lines) - len(chosen)
-
-
-def section(body: str, heading: str) -> list[str]:
-    lines = [line for line in blocks.without_markers(body).split("\n") if line.strip()]
-    return next((found[1:] for name, found in _sections(lines) if name.startswith(heading)), [])
 
 
 def moved_since(workspace: Workspace, checkpoint: Listed) -> str:
@@ -102,9 +111,13 @@ def whereabouts(workspace: Workspace, checkpoint: Listed) -> str:
 def _edited_since(workspace: Workspace, checkpoint: Listed) -> list[str]:
     edited = []
     for path in checkpoint.fields.get("files", []):
-        file = workspace.worktree / path
-        if not file.exists() or clock.from_epoch(file.stat().st_mtime) > checkpoint.date:
+        try:
+            if clock.from_epoch((workspace.worktree / path).stat().st_mtime) > checkpoint.date:
+                edited.append(path)
+        except (FileNotFoundError, NotADirectoryError):
             edited.append(path)
+        except (OSError, ValueError):  # No name that a file can have here, or not ours to see.
+            continue
     return edited
 
 
@@ -137,20 +150,29 @@ def _is_here(workspace: Workspace, checkpoint: Listed) -> bool:
     )
 
 
-def _ancestors(checkpoint: Listed, recent: list[Listed]) -> list[Listed]:
-    by_key = {other.key: other for other in recent if other.key != checkpoint.key}
-    found: list[Listed] = []
-    while len(found) < _MOST_ANCESTORS:
-        if not (earlier := by_key.pop([checkpoint, *found][-1].fields.get("continues", ""), None)):
+def _only_chain(
+    workspace: Workspace, heads: list[Listed], recent: list[Listed], live: set[tuple[str, str]]
+) -> list[Link]:
+    """Empty if there are rivals. A session that is over, and only talked, is no rival."""
+    rivals: list[list[Link]] = []
+    for head in heads:
+        chain = _chain(workspace, head, recent)
+        has_work = any(link.account.has_work for link in chain)
+        if len(heads) == 1:
+            return chain
+        if has_work or (head.fields.get("host"), head.fields.get("session")) in live:
+            rivals.append(chain)
+        if len(rivals) > 1:
+            return []
+    return next((c for c in rivals if any(link.account.has_work for link in c)), [])
+
+
+def _chain(workspace: Workspace, head: Listed, recent: list[Listed]) -> list[Link]:
+    by_key = {other.key: other for other in recent if other.key != head.key}
+    chain = [Link(head, account_of(workspace, head))]
+    while earlier := by_key.pop(chain[-1].checkpoint.fields.get("continues", ""), None):
+        chain.append(Link(earlier, account_of(workspace, earlier)))
+        worked = sum(link.account.has_work for link in chain)
+        if worked > _MOST_ANCESTORS or len(chain) == _LONGEST_CHAIN:
             break
-        found.append(earlier)
-    return found
-
-
-def _sections(lines: list[str]) -> list[tuple[str, list[str]]]:
-    sections: list[tuple[str, list[str]]] = []
-    for line in lines:
-        if line.startswith("#") or not sections:
-            sections.append((line.lstrip("# ").lower(), []))
-        sections[-1][1].append(line)
-    return sections
+    return chain

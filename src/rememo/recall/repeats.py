@@ -20,7 +20,7 @@ class NewsPacker(Packer):
     def packed(self, omitted: int, footer: str) -> Packed:
         whole = [line for lines in self._sections.values() for line in lines]
         news = [line for line in whole if _token(line) not in self._held]
-        if not news:
+        if whole and not news:
             return Packed()
         if len(news) < len(whole):
             self.keys = [key for key in self.keys if any(f"[{key} " in line for line in news)]
