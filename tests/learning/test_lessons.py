@@ -47,6 +47,16 @@ def test_repeated_lessons_merge(session, capture, learned):
     assert fields(merged).text("confidence") == "0.6"
 
 
+def test_routine_cycles_make_one_quiet_lesson(memory, session, capture, learned):
+    memory.remember("Invoices round half to even.")
+    for command in ("pytest -q", "pytest", "pytest -v", "pytest -q"):
+        capture(session().user("Fix it").command(command, 1).edit("a.py").command("pytest"))
+    (lesson,) = (note for note in learned() if note.type == "lesson")
+    assert fields(lesson).text("confidence") == "0.3"
+    index = memory.brief().text.partition("### Project notes")[2]
+    assert index.index("Invoices") < index.index("`pytest` passed after editing a.py\n")
+
+
 def test_a_forgotten_lesson_stays_gone(memory, session, capture, learned):
     capture(overcome(session().user("Build it"), "npm test", "npm ci"))
     memory.forget(learned()[0].key)

@@ -1,6 +1,8 @@
+import time
 from pathlib import Path
 
 from rememo import blocks, clock
+from support.machines import make_remote, memory_on
 
 PENDING = "slots/pending_items"
 
@@ -57,10 +59,9 @@ def test_with_nothing_to_say_no_slot_is_made(memory):
     assert not memory.reflect().changed and not memory.list().notes
 
 
-def test_sessions_fill_the_slots_until_two_idle_weeks_pass(memory, session, capture, state):
+def test_sessions_fill_the_slots_until_two_idle_weeks_pass(memory, session, capture, monkeypatch):
     first = plan(session().user("Fix the export"), Parse="pending", Write="in_progress")
     capture(first.command("make docs", 2).command("make once", 2).edit("a.py").edit("b.py"))
-    state.run("UPDATE sessions SET seen = ?", [clock.days_ago(1)])
     second = plan(session().user("Carry on"), Parse="completed")
     capture(second.command("make docs", 2).edit("a.py").edit("/etc/hosts").edit("/etc/hosts"))
     memory.reflect()
@@ -70,9 +71,29 @@ def test_sessions_fill_the_slots_until_two_idle_weeks_pass(memory, session, capt
     ]
     assert lines(memory, "slots/project_context") == ["- Most edited lately: a.py"]
 
-    state.run("UPDATE sessions SET seen = ?", [clock.days_ago(15)])
+    later = time.time() + 15 * clock.DAY
+    monkeypatch.setattr(time, "time", lambda: later)
     assert len(memory.reflect().changed) == 3
     assert not any(slot.size for slot in memory.slot_list().slots)
+
+
+def test_machines_agree_on_the_lines(memory, session, capture, repo, tmp_path):
+    remote = make_remote(tmp_path / "remote")
+    said = plan(session().user("Fix the export"), Parse="pending", Write="pending")
+    capture(said.edit("a.py").edit("a.py"))
+    memory.reflect()
+    memory.sync(remote=remote)
+    with memory_on(tmp_path / "laptop", repo) as laptop:
+        laptop.sync(remote=remote)
+        assert not laptop.reflect().changed
+        said = plan(session().user("Carry on"), Parse="completed", Test="pending")
+        laptop.checkpoint(host="claude-code", transcript=said.path)
+        laptop.reflect()
+        laptop.sync()
+    memory.sync()
+    assert not memory.reflect().changed
+    assert sorted(lines(memory, PENDING)) == ["- Open: Test", "- Open: Write"]
+    assert lines(memory, "slots/project_context") == ["- Most edited lately: a.py"]
 
 
 def test_reflection_follows_a_sessions_end_and_then_rests(memory, session, user, no_worker):

@@ -33,14 +33,29 @@ def test_only_plain_standing_instructions_are_proposed(memory, session, capture,
     assert not learned()
 
 
-def test_repeats_make_one_proposal_and_one_note(memory, session, capture, learned):
+def test_repeats_make_one_proposal_and_one_standing_line(memory, session, capture, learned):
     capture(session().user("Never push to main."))
     capture(session().user("From now on, please never push to main!"))
     (proposal,) = memory.review().proposals
     memory.review_accept(proposal.id)
     capture(session().user("Never push to main."))
-    (note,) = learned()
-    assert (note.type, len(note.sources), texts(memory)) == ("feedback", 3, [])
+    assert (memory.show("slots/guidance").body, learned(), texts(memory)) == (proposal.text, [], [])
+    assert proposal.text in memory.brief().text.partition("## Keeping")[0]
+
+
+@pytest.mark.parametrize(
+    ("setup", "why"),
+    [({"limit": 5}, "full"), ({"read_only": True}, "read-only"), ({"pinned": False}, "not pinned")],
+)
+def test_an_instruction_with_no_place_in_its_slot_is_a_note(
+    memory, session, capture, learned, setup, why
+):
+    memory.slot_set("guidance", **setup)
+    capture(session().user("Never push to main."))
+    saved = memory.review_accept(memory.review().proposals[0].id)
+    capture(session().user("Never push to main."))
+    assert f"guidance is {why}" in saved.warnings[0]
+    assert ([note.key for note in learned()], texts(memory)) == ([saved.key], [])
 
 
 def test_a_fact_saved_three_times_is_one_note_and_is_injected_once(memory, user, learned):
@@ -59,8 +74,8 @@ def test_what_is_edited_or_rejected_is_not_proposed_again(memory, session, captu
     memory.review_reject(second.id)
     capture(session().user(said))
     assert not texts(memory)
-    assert [(n.key, n.origin) for n in learned()] == [(saved.key, "user")]
-    assert saved.key.startswith("personal:")
+    assert saved.key == "personal:slots/user_preferences" and not learned()
+    assert memory.show(saved.key).body == "Open a pull request"
 
 
 def test_bad_requests_leave_the_proposal(memory, session, capture, repo):
@@ -98,9 +113,7 @@ def test_lines_that_an_agent_pinned_are_reviewed_one_by_one(memory, repo):
     assert "Good." in standing and "Polished." in standing and "Undecided" not in standing
 
 
-def test_the_command_asks_in_a_terminal_and_lists_elsewhere(
-    memory, session, capture, user, learned, repo
-):
+def test_the_command_asks_in_a_terminal_and_lists_elsewhere(memory, session, capture, user, repo):
     capture(
         session().user("Never push to main. Always rhyme loudly. Never use tabs. Never ask why.")
     )
@@ -113,9 +126,9 @@ def test_the_command_asks_in_a_terminal_and_lists_elsewhere(
     ).check_returncode()
     os.close(ours)
     os.close(theirs)
-    assert [note.body for note in learned()] == ["Indent with spaces", "Never push to main."]
+    assert memory.show("slots/guidance").body == "Never push to main.\nIndent with spaces"
     (left,) = user.json("review")["proposals"]
-    assert user.json("review", "accept", left["id"])["key"].startswith("project:never-ask")
+    assert user.json("review", "accept", left["id"])["key"] == "project:slots/guidance"
 
 
 def test_the_overview_gives_true_provenance(memory, session, capture, repo, user):

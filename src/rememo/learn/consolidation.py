@@ -7,7 +7,7 @@ from rememo.errors import BadInput, BrokenFile
 from rememo.index import catalog
 from rememo.index.catalog import Listed
 from rememo.keys import CLASHES, Key
-from rememo.learn import lessons, saving, wording
+from rememo.learn import lessons, saving, standing, wording
 from rememo.learn.forgotten import Forgotten
 from rememo.notes.finishing import update_overviews
 from rememo.notes.similar import similar
@@ -66,6 +66,8 @@ def takes_sources(note: Listed) -> bool:
 def _settle(workspace: Workspace, row: Row) -> bool:
     """False if it now waits for the user."""
     observation = row.observation
+    if standing.holds(workspace, observation):
+        return True
     if twin := _twin(workspace, observation):
         if takes_sources(twin):
             saving.reinforce(workspace, Key.parse(twin.key), observation, [observation.source])

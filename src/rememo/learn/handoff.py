@@ -1,5 +1,6 @@
 """A model's handoff as Markdown, held to the evidence."""
 
+from rememo import shell
 from rememo.index import catalog
 from rememo.learn.answer import RELATIONS, Answer, BadAnswer, Relation
 from rememo.state.conversations import Conversation
@@ -21,7 +22,7 @@ def render(workspace: Workspace, conversation: Conversation, answer: Answer, ear
     verified, claimed = [], []
     for check in answer.verified:
         command = one_line(check.command).strip("`")
-        if (status := statuses.get(command)) == 0:
+        if (status := statuses.get(command)) == 0 and not shell.hides_status(command):
             verified.append(f"`{headline(command, 300)}`, exit 0: {check.shows}")
         else:
             why = f"its command last exited with {status}" if status else "no run shows it"

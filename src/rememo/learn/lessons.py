@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from rememo import shell
 from rememo.capture.findings import Recovery
 from rememo.index import catalog
 from rememo.index.catalog import Listed
@@ -12,6 +13,7 @@ from rememo.text import fingerprint, headline
 from rememo.workspace import Workspace
 
 _WORKED = "- Worked: "
+_RECOVERED = " failed, and later passed."
 _MOST_REMEDIES = 3
 _USUAL_CONFIDENCE = 0.5  # of a lesson that does not say
 _MOST_CONFIDENCE = 0.95
@@ -31,10 +33,12 @@ def from_recovery(recovery: Recovery, source: str) -> Observation:
     """Order is all the evidence there is, so it says what came between, not what was the cause."""
     steps = [f"running `{command}`" for command in recovery.commands[-3:]]
     steps += [f"editing {', '.join(recovery.files)}"] if recovery.files else []
-    steps += [f"running it as `{recovery.passed}`"] if recovery.passed != recovery.failed else []
-    applies = f"when `{recovery.failed}` fails"
+    failed = shell.plain(recovery.failed)
+    if shell.is_relaunch(shell.plain(recovery.passed), failed):
+        steps.append(f"running it as `{recovery.passed}`")
+    applies = f"when `{failed}` fails"
     text = text_of(
-        f"`{recovery.failed}` failed, and later passed.",
+        f"`{failed}`{_RECOVERED}",
         "; ".join(steps),
         f"exit status {recovery.exit_status}",
         applies,
@@ -50,14 +54,24 @@ def for_situation(workspace: Workspace, situation: str) -> list[Listed]:
 
 
 def merged(note: Note, repeat: Observation, *, with_remedy: bool) -> Note:
-    """A remedy that worked again raises the confidence. Another one is added, up to a few."""
+    """A remedy that worked again raises the confidence. Another one is added, up to a few.
+
+    A doubtful repeat does neither, so that routine work never adds up to a confident lesson.
+    """
+    if repeat.confidence < _USUAL_CONFIDENCE:
+        return note
     lines = note.body.split("\n")
     remedy = repeat.text.rpartition("\n")[2]
     if remedy in lines:
         raised = min(confidence(note) + 0.1, _MOST_CONFIDENCE)
         return note.with_fields({"confidence": f"{max(raised, confidence(note)):.2g}"})
     has_room = sum(line.startswith(_WORKED) for line in lines) < _MOST_REMEDIES
-    return note.with_body(f"{note.body}\n{remedy}") if with_remedy and has_room else note
+    if not (with_remedy and has_room):
+        return note
+    is_better = confidence(note) < _USUAL_CONFIDENCE
+    return note.with_body(f"{note.body}\n{remedy}").with_fields(
+        fields_of(repeat) if is_better else {}
+    )
 
 
 def confidence(note: Note) -> float:
@@ -76,17 +90,20 @@ def retire_overflow(workspace: Workspace) -> list[str]:
     files = filter(None, (workspace.files.load(Key.parse(note.key)) for note in learned))
     weakest = sorted(files, key=lambda f: (len(f.note.items("sources")), confidence(f.note)))
     for stored in weakest[:excess]:
-        workspace.writer.change(stored.key, _retired, "retire", if_version=stored.version)
+        workspace.writer.change(stored.key, retired, "retire", if_version=stored.version)
     return [str(stored.key) for stored in weakest[:excess]]
 
 
-def _retired(note: Note | None) -> Note:
+def retired(note: Note | None) -> Note:
     return (note or Note()).with_fields({"status": "retired"})
 
 
 def fields_of(lesson: Observation) -> dict[str, object]:
+    """The summary of a recovery is the same whatever the remedy, so its name gives the remedy."""
+    remedy = lesson.text.rpartition(_WORKED)[2]
+    name = lesson.gist.replace(_RECOVERED, f" passed after {remedy}")
     return {
-        "name": headline(lesson.gist.rstrip("."), 100),
+        "name": headline(name.rstrip("."), 100),
         "description": lesson.situation,
         "confidence": f"{lesson.confidence:.2g}",
         "task": headline(lesson.task, 200),

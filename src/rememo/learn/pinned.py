@@ -48,5 +48,5 @@ def rewrite(workspace: Workspace, proposal: Proposal, text: str | None) -> Writt
 def _pinned(workspace: Workspace) -> list[Stored]:
     found = [slot for slot in visible_slots(workspace) if slots.is_pinned(slot.key, slot.note)]
     for note in catalog.select(workspace.index, f"pinned AND type != 'slot' AND {catalog.CURRENT}"):
-        found += filter(None, [workspace.files.load(Key.parse(note.key))])
+        found += filter(None, [workspace.files.usable(note.key)])
     return [stored for stored in found if stored.key.scope != "team"]

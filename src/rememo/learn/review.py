@@ -3,14 +3,15 @@
 from rememo.errors import BadInput, NotFound, ReadOnly
 from rememo.index import catalog
 from rememo.keys import Key
-from rememo.learn import lessons, pinned, saving
+from rememo.learn import lessons, pinned, saving, standing
 from rememo.learn.consolidation import takes_sources
 from rememo.learn.forgotten import Forgotten
 from rememo.note import one_of
 from rememo.notes.finishing import finish
 from rememo.records import Inbox, Proposal, Saved
 from rememo.state import audit, inbox
-from rememo.state.inbox import Row
+from rememo.state.inbox import Observation, Row
+from rememo.store.writer import Written
 from rememo.text import encodable, fingerprint
 from rememo.workspace import Workspace
 
@@ -45,16 +46,30 @@ def accept(
     observation = rows[0].observation._replace(
         text=edited or proposal.text, scope=scope, replaces="" if keep_both else proposal.key
     )
-    twins = catalog.with_fingerprint(workspace.index, fingerprint(observation.text))
-    if twin := next((n for n in twins if n.scope == scope and takes_sources(n)), None):
-        written = saving.reinforce(workspace, Key.parse(twin.key), observation, proposal.sources)
-    else:
-        origin = "user" if edited else "extracted"
-        written = saving.create(workspace, observation, proposal.sources, origin)
+    origin = "user" if edited else "extracted"
+    try:
+        if proposal.kind == "instruction":
+            written, is_repeat = standing.add(workspace, observation), False
+        else:
+            written, is_repeat = _as_note(workspace, observation, proposal, origin)
+    except standing.NoPlace as reason:
+        written, is_repeat = _as_note(workspace, observation, proposal, origin)
+        warning = f"{reason}, so this is an ordinary note, and not a standing instruction."
+        written = written._replace(warnings=(*written.warnings, warning))
     # The wording that the user replaced is not wanted again.
     inbox.close(workspace.state, rows, "rejected" if edited else "settled")
     lessons.retire_overflow(workspace)
-    return finish(workspace, written, repeat=twin is not None)
+    return finish(workspace, written, repeat=is_repeat)
+
+
+def _as_note(
+    workspace: Workspace, observation: Observation, proposal: Proposal, origin: str
+) -> tuple[Written, bool]:
+    """And whether a note already said it."""
+    twins = catalog.with_fingerprint(workspace.index, fingerprint(observation.text))
+    if twin := next((n for n in twins if n.scope == observation.scope and takes_sources(n)), None):
+        return saving.reinforce(workspace, Key.parse(twin.key), observation, proposal.sources), True
+    return saving.create(workspace, observation, proposal.sources, origin), False
 
 
 def reject(workspace: Workspace, proposal_id: str) -> Proposal:
@@ -82,7 +97,7 @@ def _waiting(workspace: Workspace) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     forgotten = Forgotten(workspace)
     for row in inbox.rows(workspace.state, workspace.project.id, "waiting"):
-        if not forgotten.covers(row.observation):
+        if not (forgotten.covers(row.observation) or standing.holds(workspace, row.observation)):
             groups.setdefault(row.fingerprint[:8], []).append(row)
     return groups
 

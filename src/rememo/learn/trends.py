@@ -1,54 +1,61 @@
-"""What the last two weeks show: open work, commands that keep failing, and the busiest files."""
+"""What the last two weeks show: open work, commands that keep failing, and the busiest files.
+
+It reads checkpoints and todo lists, which are synced, so that every machine finds the same.
+"""
 
 from collections import Counter
 from pathlib import PurePosixPath, PureWindowsPath
 
-from rememo import clock
-from rememo.capture import findings
+from rememo import clock, shell
+from rememo.capture import checkpoint, findings
+from rememo.capture.evidence import Evidence
 from rememo.index import catalog
 from rememo.keys import TODOS, Key
 from rememo.notes import todo
-from rememo.recall.handoff import checkpoint_key
+from rememo.recall.account import Account
+from rememo.recall.carrying import same_step
+from rememo.recall.handoff import account_of
 from rememo.records import TodoItem
 from rememo.state import sessions
 from rememo.state.conversations import Conversation
-from rememo.text import fingerprint, one_line
+from rememo.text import one_line
 from rememo.workspace import Workspace
 
 _IDLE_DAYS = 14
 _MOST_FILES = 5
+_OPEN = ("pending", "in_progress")
 
 
 class Trends:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._since = clock.days_ago(_IDLE_DAYS)
-        self._recent = [
-            (session, conversation)
-            for session in sessions.recent(workspace.state, workspace.project.id, self._since)
-            if (conversation := Conversation.find(workspace.state, session.project, *session[:2]))
-        ]
+        self._recent = self._accounts() if workspace.settings.flag("conversations.enabled") else []
 
     def open_work(self) -> list[str]:
         """Newest first. Of the lists that hold an item, the latest says whether it is done."""
-        latest: dict[str, TodoItem] = {}
-        for _, items in sorted([*self._todo_lists(), *self._plans()], key=_time, reverse=True):
-            for item in items:
-                latest.setdefault(fingerprint(item.content), item)
-        still_open = (i for i in latest.values() if i.status in ("pending", "in_progress"))
-        return [f"- Open: {item.content}" for item in still_open]
+        plans = [(time, todo.items_in("\n".join(account.steps))) for time, account in self._recent]
+        dated = [(time, item) for time, items in [*self._todo_lists(), *plans] for item in items]
+        # Times are to the second. Within one, an item was opened before it was closed.
+        dated.sort(key=lambda pair: (pair[0], pair[1].status not in _OPEN), reverse=True)
+        latest: dict[frozenset[str], TodoItem] = {}
+        for _, item in dated:
+            latest.setdefault(same_step(item.content), item)
+        return [f"- Open: {item.content}" for item in latest.values() if item.status in _OPEN]
 
     def failures(self) -> list[str]:
         times: Counter[str] = Counter()
         in_sessions: Counter[str] = Counter()
-        for _, conversation in self._recent:
-            failed = [
-                one_line(entry.text)
-                for _, entry in conversation.entries()
-                if entry.kind == "command" and entry.exit_status and findings.is_work(entry.text)
-            ]
+        for _, account in self._recent:
+            failed = {
+                run.command: run.failures
+                for run in account.runs
+                if run.failures
+                and findings.is_work(run.command.replace("⏎", "\n"))
+                and (not run.status or shell.is_failure(run.command, run.status))
+            }
             times.update(failed)
-            in_sessions.update(set(failed))
+            in_sessions.update(failed.keys())
         return [
             f"- `{command}` failed {count} times, in {_sessions(in_sessions[command])}"
             for command, count in times.most_common()
@@ -56,14 +63,29 @@ class Trends:
         ]
 
     def files(self) -> list[str]:
-        edits = Counter(
-            entry.text
-            for _, conversation in self._recent
-            for _, entry in conversation.entries()
-            if entry.kind == "edit" and _is_in_project(entry.text)
-        )
+        edits: Counter[str] = Counter()
+        for _, account in self._recent:
+            edits.update({path: n for path, n in account.edits.items() if _is_in_project(path)})
         busiest = [path for path, count in edits.most_common(_MOST_FILES) if count > 1]
         return [f"- Most edited lately: {one_line(', '.join(busiest))}"] if busiest else []
+
+    def _accounts(self) -> list[tuple[str, Account]]:
+        """One for each session, from its latest branch, with its time."""
+        workspace = self._workspace
+        where = "type = 'checkpoint' AND scope = 'project' AND date >= ? ORDER BY date, key"
+        found = {
+            (note.fields.get("host"), note.fields.get("session", note.key)): (
+                note.date,
+                account_of(workspace, note),
+            )
+            for note in catalog.select(workspace.index, where, [self._since])
+        }
+        if not workspace.settings.flag("checkpoint.turn_end"):  # Then a session may have none.
+            for session in sessions.recent(workspace.state, workspace.project.id, self._since):
+                if held := Conversation.find(workspace.state, session.project, *session[:2]):
+                    text = checkpoint.text_of(Evidence(held.evidence))
+                    found[session.host, session.id] = (session.seen, Account(text))
+        return sorted(found.values(), key=_time, reverse=True)
 
     def _todo_lists(self) -> list[tuple[str, tuple[TodoItem, ...]]]:
         lists = []
@@ -73,16 +95,6 @@ class Trends:
             ):
                 lists.append((note.date, todo.items_in(stored.note.body)))
         return lists
-
-    def _plans(self) -> list[tuple[str, tuple[TodoItem, ...]]]:
-        """The hosts' own todo lists. One that a later session took over with its own is past."""
-        planned = [(s, c) for s, c in self._recent if "plan" in c.evidence]
-        taken_over = {session.continues for session, _ in planned}
-        return [
-            (session.seen, todo.items_in("\n".join(conversation.evidence["plan"])))
-            for session, conversation in planned
-            if str(checkpoint_key(session.host, session.id, conversation.branch)) not in taken_over
-        ]
 
 
 def _time(dated: tuple[str, object]) -> str:
