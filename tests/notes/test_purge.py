@@ -76,7 +76,7 @@ def test_a_word_that_several_sessions_use_is_left_and_named(memory, say):
 @pytest.mark.parametrize(
     ("text", "trace"),
     [
-        ("The door PIN is 4821", "4821"),
+        ("The door PIN is zq48", "zq48"),
         ("He was let go as he was ill, " + "and that is not to be told " * 9, "he was ill"),
     ],
 )
