@@ -92,17 +92,3 @@ def _read(folder: Path, commits: list[str], redact: Callable[[str], str]) -> lis
         time = clock.from_epoch(int(seconds or 0))
         docs.append(Doc("commit", key_of(commit), commit, time, redact(message.strip()), "", extra))
     return docs
-
-
-def is_current(index: Index, checkout: Checkout | None) -> bool:
-    return not checkout or History(index, checkout.worktree, checkout).is_current()
-
-
-def catch_up(
-    index: Index,
-    checkout: Checkout | None,
-    redact: Callable[[str], str],
-    progress: Progress | None = None,
-) -> None:
-    if checkout:
-        History(index, checkout.worktree, checkout).catch_up(redact, progress)

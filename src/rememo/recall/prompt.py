@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rememo import disk, frame
+from rememo.errors import BadKey
 from rememo.index import catalog
 from rememo.keys import Key
 from rememo.recall import candidates, labels
@@ -104,15 +105,21 @@ def _is_preference(note: catalog.Listed) -> bool:
 
 def _reindexed(workspace: Workspace, found: list[Candidate]) -> bool:
     """Index again the hits whose files were edited in place. True if there were any."""
-    stale: list[tuple[Key, Path]] = []
+    stale: list[tuple[Key, Path | None]] = []
     for key in (Key(*c.key.split(":", 1)) for c in found if c.kind == "note"):
-        path = path_of(workspace.roots, key)
-        if disk.stamp(path) != catalog.stamp(workspace.index, key):
+        try:
+            path = path_of(workspace.roots, key)
+        except BadKey:  # It has been replaced by a link.
+            path = None
+        if not path or disk.stamp(path) != catalog.stamp(workspace.index, key):
             stale.append((key, path))
     for key, path in stale:
-        from rememo.index.notes import reindex
+        from rememo.index.notes import reindex, remove
 
-        reindex(workspace.index, key, path, workspace.redact)
+        if path:
+            reindex(workspace.index, key, path, workspace.redact)
+        else:
+            remove(workspace.index, key)
     return bool(stale)
 
 

@@ -58,7 +58,3 @@ def already_sent(state: Database, session: Session) -> set[str]:
 def mark_sent(state: Database, session: Session, items: Iterable[str]) -> None:
     rows = [(session.host, session.id, item) for item in items]
     state.run_each("INSERT OR IGNORE INTO sent VALUES (?, ?, ?)", rows)
-
-
-def reset_window(state: Database, session: Session) -> None:
-    state.run("DELETE FROM sent WHERE host = ? AND session = ?", session[:2])
