@@ -139,6 +139,17 @@ def test_a_superseding_note_silences_the_talk_before_it(memory, chat):
     assert "12 connections" in text and "32" not in text.replace(old.key, "").partition("] ")[2]
 
 
+def test_retired_notes_and_checkpoints_never_crowd_out_the_current_note(memory):
+    folder = Path(
+        memory.write("now", "Staging listens on port 7200, since the proxy took the other.").path
+    ).parent
+    for number in range(250):
+        field = ["status: retired", "type: checkpoint", f"supersedes: n{number + 3}"][number % 3]
+        (folder / f"n{number}.md").write_text(f"---\n{field}\n---\nStaging port")
+    memory.write("n2", status="retired")
+    assert memory.recall("which staging port?").keys == ("project:now",)
+
+
 def test_a_forgotten_fact_does_not_come_back_from_conversations(memory, chat):
     chat("a", "2026-03-01", ["Please remember that the staging bastion is called heron."])
     memory.forget(memory.remember("The staging bastion is called heron.").key)

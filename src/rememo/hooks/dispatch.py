@@ -13,7 +13,7 @@ from rememo.state import audit, sessions
 from rememo.state.schema import open_state
 from rememo.state.sessions import Session
 from rememo.state.window import Window
-from rememo.text import encodable, fingerprint
+from rememo.text import encodable
 from rememo.workspace import Workspace
 
 
@@ -106,7 +106,7 @@ class _Exchange:
                 self._workspace.actor,
                 action,
                 key=" ".join(packed.keys),
-                version=fingerprint(event.text)[:6] if action == "recall" else "",
+                version=audit.prompt_mark(event.text) if action == "recall" else "",
                 detail="\n".join(reasons) or event.source or event.moment,
                 text=packed.text,
             )

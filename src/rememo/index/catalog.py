@@ -11,6 +11,8 @@ UNLISTED = 9  # the rank of notes that the brief shows in their own sections, or
 
 _SUPERSEDED = """EXISTS (SELECT 1 FROM links WHERE relation = 'supersedes'
     AND target IN (notes.key, notes.path, notes.id) AND source != notes.key)"""
+_OLD = """SELECT key FROM links CROSS JOIN notes ON key = target OR path = target OR id = target
+    WHERE relation = 'supersedes' AND source != key"""
 _STATUS = f"iif({_SUPERSEDED}, 'retired', status)"
 CURRENT = f"{_STATUS} != 'retired'"
 
@@ -48,6 +50,14 @@ def find(index: Index, key: str) -> Listed | None:
     return next(iter(select(index, "key = ?", [key])), None)
 
 
+def is_retired(index: Index, key: str) -> bool:
+    return bool(index.db.value(f"SELECT 1 FROM notes WHERE key = ? AND NOT {CURRENT}", [key]))
+
+
+def name_of(index: Index, key: str) -> str:
+    return index.db.value("SELECT name FROM notes WHERE key = ?", [key]) or ""
+
+
 def stamp(index: Index, key: Key) -> str | None:
     """Of the note's file, when it was indexed."""
     query = "SELECT stamp FROM files WHERE prefix = ? AND name = ?"
@@ -71,11 +81,14 @@ def most_useful(index: Index, scope: str, limit: int) -> tuple[list[Listed], int
 
 
 def superseded(index: Index) -> list[str]:
-    targets = index.db.column("SELECT DISTINCT target FROM links WHERE relation = 'supersedes'")
-    query = f"""SELECT key FROM notes WHERE rank < {UNLISTED} AND (key IN wanted OR id IN wanted
-                OR path IN wanted)"""
-    with_targets = f"WITH wanted AS (SELECT value FROM json_each(?)) {query}"
-    return index.db.column(with_targets, [json.dumps(targets)]) if targets else []
+    return index.db.column(f"SELECT key FROM notes WHERE +rank < {UNLISTED} AND key IN ({_OLD})")
+
+
+def hidden_docs(index: Index, *, checkpoints: bool) -> list[int]:
+    """Retired notes, and checkpoints if asked: there may be enough to crowd out the rest."""
+    hidden = f"{_OLD} UNION ALL SELECT key FROM notes WHERE status = 'retired'"
+    hidden += " UNION ALL SELECT key FROM notes WHERE type = 'checkpoint'" if checkpoints else ""
+    return index.db.column(f"SELECT id FROM docs WHERE key IN ({hidden})")
 
 
 def newest(index: Index, scope: str) -> Listed | None:

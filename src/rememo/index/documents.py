@@ -28,10 +28,14 @@ _SCHEMA = """
     CREATE INDEX notes_by_fingerprint ON notes (fingerprint);
     CREATE INDEX notes_by_use ON notes (scope, rank, date DESC);
     CREATE INDEX notes_by_date ON notes (scope, date);
+    CREATE INDEX notes_by_id ON notes (id);
+    CREATE INDEX notes_by_path ON notes (path);
+    CREATE INDEX retired_notes ON notes (key) WHERE status = 'retired';
     CREATE INDEX notes_by_type ON notes (type, date);
     CREATE INDEX pinned_notes ON notes (key) WHERE pinned;
     CREATE INDEX broken_notes ON notes (key) WHERE problem != '';
     CREATE TABLE links (source TEXT, relation TEXT, target TEXT);
+    CREATE INDEX successions ON links (target) WHERE relation = 'supersedes';
     CREATE INDEX links_by_source ON links (source);
     CREATE INDEX links_by_target ON links (target, relation);
 

@@ -1,5 +1,6 @@
 """Word search over documents: SQLite's FTS5, or plain word overlap where that is missing."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from rememo.database import Database
 from rememo.index.words import searchable, words
 
 _TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
+_NOT_IN = "+rowid NOT IN (SELECT value FROM json_each(?))"
 COUNTED = 2000  # documents; beyond that, how common a word is is estimated
 _scratch_lock = threading.Lock()
 
@@ -51,12 +53,14 @@ class Fts5:
         )
         return int(count if count < COUNTED else max(count, total * count // (last - first + 1)))
 
-    def best(self, wanted: Sequence[str], limit: int) -> list[tuple[int, float]]:
+    def best(
+        self, wanted: Sequence[str], limit: int, but: Sequence[int] = ()
+    ) -> list[tuple[int, float]]:
         """Documents that hold any of the words, best first."""
         return self._db.rows(
-            """SELECT rowid, -bm25(terms, 2, 1, 0.5) FROM terms WHERE terms MATCH ?
+            f"""SELECT rowid, -bm25(terms, 2, 1, 0.5) FROM terms WHERE terms MATCH ? AND {_NOT_IN}
                ORDER BY bm25(terms, 2, 1, 0.5) LIMIT ?""",
-            [" OR ".join(f'"{word}"' for word in wanted), limit],
+            [" OR ".join(f'"{word}"' for word in wanted), json.dumps(but), limit],
         )
 
     def newest_with_all(self, wanted: Sequence[str], limit: int) -> list[int]:
@@ -90,10 +94,13 @@ class WordOverlap(Fts5):
     def frequency(self, word: str, total: int) -> int:
         return int(self._db.value(f"SELECT count(*) FROM terms WHERE {self._HOLDS}", [f" {word} "]))
 
-    def best(self, wanted: Sequence[str], limit: int) -> list[tuple[int, float]]:
+    def best(
+        self, wanted: Sequence[str], limit: int, but: Sequence[int] = ()
+    ) -> list[tuple[int, float]]:
         overlap = " + ".join([self._HOLDS] * len(wanted))
-        query = f"SELECT id, {overlap} AS n FROM terms WHERE n ORDER BY n DESC, id DESC LIMIT ?"
-        return self._db.rows(query, [*(f" {word} " for word in wanted), limit])
+        query = f"""SELECT id, {overlap} AS n FROM terms WHERE n AND {_NOT_IN}
+                    ORDER BY n DESC, id DESC LIMIT ?"""
+        return self._db.rows(query, [*(f" {word} " for word in wanted), json.dumps(but), limit])
 
     def newest_with_all(self, wanted: Sequence[str], limit: int) -> list[int]:
         return [doc for doc, overlap in self.best(wanted, limit) if overlap == len(wanted)]

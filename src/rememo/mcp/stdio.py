@@ -1,5 +1,6 @@
 """`rememo mcp`: one agent's server, bound to the folder that its host was launched in."""
 
+import gc
 import os
 import sqlite3
 from contextlib import closing, suppress
@@ -33,6 +34,7 @@ def serve(directory: Path) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    gc.freeze()  # The SDK's many objects never die, so the collector need not visit them.
     anyio.run(run)
 
 

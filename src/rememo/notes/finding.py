@@ -17,8 +17,8 @@ def hits(workspace: Workspace, query: str, limit: int) -> Hits:
         raise BadInput(f"The limit must be at least 1, not {limit}.")
     found, limit = [], min(limit, 10**6)
     for doc, score in search(workspace, query, limit, meaning.nearest(workspace, query, 200)):
-        note = catalog.find(workspace.index, doc.key) if doc.kind == "note" else None
-        name = note.name if note else doc.title or doc.role
+        is_note = doc.kind == "note"
+        name = catalog.name_of(workspace.index, doc.key) if is_note else doc.title or doc.role
         found.append(
             Hit(
                 doc.key, doc.kind, doc.ref, doc.text, round(score, 4), doc.time, name, not doc.whole

@@ -24,7 +24,10 @@ def similar(workspace: Workspace, text: str, *, but: str = "") -> list[tuple[Lis
     query = Query(index, text)
     cosines = meaning.nearest(workspace, text, 12)
     close = index.docs(doc for doc, cosine in cosines.items() if cosine >= _CLOSE_IN_MEANING)
-    docs = [*(doc for doc, _ in query.ranked(12)), *close.values()]
+    docs = [
+        *(doc for doc, _ in query.ranked(12, but=catalog.hidden_docs(index, checkpoints=True))),
+        *close.values(),
+    ]
     docs = [doc for doc in docs if doc.kind == "note" and doc.key != but]
     found: dict[str, tuple[Listed, float]] = {}
     for doc, shared in zip(docs, query.matches([doc.text for doc in docs]), strict=True):

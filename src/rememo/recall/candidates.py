@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rememo.index.catalog import hidden_docs
 from rememo.index.documents import Doc, Index
 from rememo.recall.query import Query
 
@@ -43,7 +44,7 @@ def gather(
     groups: list[list[Doc]] = []
     taken: set[int | str] = {doc.id for doc in after.docs} if after else set()
     episodes = 0
-    for doc, _ in query.ranked(_RANKED):
+    for doc, _ in query.ranked(_RANKED, but=hidden_docs(index, checkpoints=True)):
         if after and (doc.time, doc.seq) <= after.recency:
             continue
         if doc.kind != "message" and doc.key not in taken and admits(doc):

@@ -10,7 +10,7 @@ from rememo.index.words import is_unspaced, words
 
 _MOST_WORDS = 60
 _MOST_CHARACTERS = 6000  # of a long prompt, its two ends say what is wanted
-_RANKED_POSTINGS = 3 * COUNTED  # BM25 scores every match, so common words are left to later
+_RANKED_POSTINGS = 2 * COUNTED  # BM25 scores every match, so common words are left to later
 _BACKGROUND = 300  # imagined documents, which keep a small store's statistics modest
 _EVERYDAY = 0.25
 _PAST = frozenset(["why", "did", "decide", "decided", "decision", "agreed", "remind", "we", "our"])
@@ -29,14 +29,16 @@ class Query:
         self.frequencies = {word: index.text.frequency(word, total) for word in found}
         self.weights = {w: _weight(w, count, total) for w, count in self.frequencies.items()}
 
-    def ranked(self, limit: int, postings: int = _RANKED_POSTINGS) -> list[tuple[Doc, float]]:
+    def ranked(
+        self, limit: int, postings: int = _RANKED_POSTINGS, but: Sequence[int] = ()
+    ) -> list[tuple[Doc, float]]:
         """The best documents by BM25 over the rarest words."""
         present = sorted(filter(self.frequencies.get, self.frequencies), key=self._commonness)
         affordable = [
             word for word in present if (postings := postings - self.frequencies[word]) >= 0
         ]
         if affordable:
-            scores = dict(self._index.text.best(affordable, limit))
+            scores = dict(self._index.text.best(affordable, limit, but))
         elif present:
             scores = dict.fromkeys(self._index.text.newest_with_all(present[:3], limit), 1.0)
         else:

@@ -46,7 +46,9 @@ def _of_a_note(query: Query, note: Candidate, shared_words: set[str]) -> float:
     # Someone chose to save a note, so its length counts against it only half as much.
     length = max(len(note.docs[0].text) // 2, _SHORTEST)
     score = query.mass(shared_words) / _by_chance(query_mass, length)
-    return max(score, RELEVANT) if _is_mostly_said(note, query, shared_words) else score
+    # However much a subject is talked about, a note that holds all of a question answers it.
+    is_sure = is_whole and sum(map(prior, shared_words)) >= 2
+    return max(score, RELEVANT) if is_sure or _is_mostly_said(note, query, shared_words) else score
 
 
 def _is_mostly_said(note: Candidate, query: Query, shared_words: set[str]) -> bool:

@@ -10,7 +10,7 @@ from rememo.recall.screening import Screen
 from rememo.workspace import Workspace
 
 _POSTINGS = 200_000
-_POOL = 200
+_POOL, _SPARE = 180, 20
 _EXPANDED = 50  # the best messages, whose neighbours are considered too
 # An answer seldom repeats the words of its question, so a message borrows from those around it.
 _BORROWED = {-2: 0.25, -1: 0.35, 1: 0.2, 2: 0.1}
@@ -27,18 +27,26 @@ def search(
     """`meaning` holds the nearest documents by embedding, each with its cosine."""
     index = workspace.index
     query = Query(index, text, literal=True)
-    by_words = dict(query.ranked(max(_POOL, 3 * limit), _POSTINGS))
+    # Context and meaning can lift a document from far down; with neither, the order stands.
+    is_reordered = meaning or index.has_history_since("")
+    by_words = dict(
+        query.ranked(
+            2 * limit + (_POOL if is_reordered else _SPARE),
+            _POSTINGS,
+            catalog.hidden_docs(index, checkpoints=False),
+        )
+    )
     screen = Screen(workspace)
     scores = _with_meaning(index, by_words, meaning or {})
     scores = {doc: score for doc, score in scores.items() if screen.admits(doc)}
     if len(query.weights) > 1:  # One word is a look-up, not a question.
         scores = _with_context(index, query, scores)
-    outdated = _saying_what_was_superseded(index, list(scores))
+    outdated = _saying_what_was_superseded(index, query, list(scores))
     found: dict[tuple[str, str], tuple[Doc, float]] = {}
     for doc in sorted(scores, key=lambda doc: (scores[doc], doc.time), reverse=True):
         if len(found) == limit:
             break
-        if doc not in outdated and screen.admits(doc) and _is_current(index, doc):
+        if doc not in outdated and screen.admits(doc) and not catalog.is_retired(index, doc.key):
             found.setdefault((doc.key, doc.ref), (doc, scores[doc]))
     best = max((score for _, score in found.values()), default=1)
     return [(doc, score / best) for doc, score in found.values()]
@@ -83,12 +91,14 @@ def _with_context(index: Index, query: Query, own: dict[Doc, float]) -> dict[Doc
     return scores
 
 
-def _saying_what_was_superseded(index: Index, docs: list[Doc]) -> set[Doc]:
+def _saying_what_was_superseded(index: Index, query: Query, docs: list[Doc]) -> set[Doc]:
     """Messages that hold most of a superseded note, and something that its successor dropped."""
     messages = [doc for doc in docs if doc.kind == "message"]
     superseded = set(catalog.superseded(index)) if messages else ()
     found = set()
-    for old in (doc for doc in docs if doc.key in superseded):
+    for old in (
+        [doc for doc, _ in query.ranked(50) if doc.key in superseded][:5] if superseded else ()
+    ):
         note, said = catalog.find(index, old.key), Query(index, old.text)
         links = catalog.links_to(index, note) if note else []
         successors = [
@@ -99,8 +109,3 @@ def _saying_what_was_superseded(index: Index, docs: list[Doc]) -> set[Doc]:
             if said.mass(shared) >= _SAYS_THE_SAME * said.mass() and said.mass(shared - kept) > 0.5:
                 found.add(doc)
     return found
-
-
-def _is_current(index: Index, doc: Doc) -> bool:
-    note = catalog.find(index, doc.key) if doc.kind == "note" else None
-    return not note or note.status != "retired"

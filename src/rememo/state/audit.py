@@ -1,10 +1,17 @@
 """Who changed what, what was refused, and what was injected. Only injections hold note text."""
 
+import zlib
+
 from rememo import clock
 from rememo.database import Database
 from rememo.events import Actor
 
 INJECTIONS = ("recall", "brief")
+
+
+def prompt_mark(prompt: str) -> str:
+    """Ties an injection to its prompt without keeping that. A CRC loads faster than a hash."""
+    return f"{zlib.crc32(' '.join(prompt.split()).encode(errors='replace')):08x}"[:6]
 
 
 def record(

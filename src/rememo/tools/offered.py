@@ -1,6 +1,8 @@
 """The tools for an agent on this machine. Add-ons' tools are never offered over HTTP."""
 
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 from rememo.addons.registry import Addons
 from rememo.errors import RememoError
@@ -11,11 +13,18 @@ from rememo.tools.tool import Tool
 
 def local_tools() -> list[Tool]:
     """Broken settings or a broken add-on leave the others in place."""
-    tools = list(TOOLS)
+    tools, home = list(TOOLS), Home().path
     with suppress(RememoError):
-        addons = Addons(Home())
+        if (addons := _addons(home)).is_outdated():
+            _addons.cache_clear()
+            addons = _addons(home)
         for name in addons.owners("tools"):
             with suppress(RememoError):
                 # Nothing is known of what it does, so hosts get the most cautious hints.
                 tools.append(Tool(name, addons.function("tools", name), destructive=True))
     return tools
+
+
+@cache
+def _addons(home: Path) -> Addons:
+    return Addons(Home(home))

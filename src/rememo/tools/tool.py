@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from rememo.errors import BadInput
@@ -30,7 +31,7 @@ class Tool:
 
     @property
     def schema(self) -> dict[str, Any]:
-        parameters = self._parameters()
+        parameters = self._parameters
         return {
             "type": "object",
             "properties": {
@@ -40,7 +41,7 @@ class Tool:
         }
 
     def call(self, memory: Memory, arguments: Mapping[str, Any]) -> str:
-        parameters = self._parameters()
+        parameters = self._parameters
         given = {name: value for name, value in arguments.items() if value is not None}
         if unknown := given.keys() - parameters.keys():
             raise BadInput(
@@ -53,6 +54,7 @@ class Tool:
         values = {name: _converted(parameters[name], value) for name, value in given.items()}
         return encodable(self.function(memory, **values))
 
+    @cached_property
     def _parameters(self) -> dict[str, inspect.Parameter]:
         return dict(list(inspect.signature(self.function, eval_str=True).parameters.items())[1:])
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rememo.index import catalog
 from rememo.state import audit, sessions
+from rememo.state.audit import prompt_mark
 from rememo.state.conversations import Conversation
-from rememo.text import fingerprint
 from rememo.workspace import Workspace
 
 _SAME_MOMENT = 10  # seconds between a prompt and its hook
@@ -71,7 +71,7 @@ def steps(workspace: Workspace, agent: str, session: str) -> list[Step]:
     conversation = Conversation.find(workspace.state, workspace.project.id, agent, session)
     entries = conversation.entries() if conversation else ()
     prompts = [Step(e.time, "", e.text) for _, e in entries if e.kind == "user" and e.text]
-    digests = {prompt: fingerprint(prompt.prompt)[:6] for prompt in prompts}
+    digests = {prompt: prompt_mark(prompt.prompt) for prompt in prompts}
     found = []
     for row in reversed(audit.latest(workspace.state, workspace.project.id, -1, session)):
         time, host, _, action, keys, digest, detail, text = row
