@@ -58,6 +58,10 @@ def through_hook():
     transcript = Path(log).with_name(f"{name}.jsonl")
     event = {"hook_event_name": "Stop", "session_id": name, "transcript_path": str(transcript)}
 
+    def is_saved(token):
+        checkpoints = Path(log).parent.glob(f"home/projects/*/checkpoints/*-{name}-*.md")
+        return any(token in path.read_text(encoding="utf-8") for path in checkpoints)
+
     def add_turn(_, token):
         with transcript.open("a", encoding="utf-8") as file:
             print(
@@ -69,9 +73,9 @@ def through_hook():
         subprocess.run(
             [*REMEMO, "hook", "claude-code"], input=json.dumps(event), text=True, check=True
         )
-        checkpoints = Path(log).parent.glob(f"home/projects/*/checkpoints/*-{name}-*.md")
-        saved = any(token in path.read_text(encoding="utf-8") for path in checkpoints)
-        return "" if saved else "the hook saved no checkpoint"
+        if not is_saved(token):  # A hook that finds the lock busy leaves the rest to the worker.
+            subprocess.run([*REMEMO, "jobs", "run"], capture_output=True, check=True)
+        return "" if is_saved(token) else "the hook saved no checkpoint"
 
     return add_turn
 

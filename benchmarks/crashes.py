@@ -27,6 +27,7 @@ class Writers:
     def __init__(self, folder):
         self.folder, self.log, self.started = folder, folder.parent / "acknowledged", 0
         self.log.touch()
+        self._reports = []
         self.running = [self._start(kind) for kind in KINDS]
 
     def _start(self, kind):
@@ -43,7 +44,9 @@ class Writers:
 
     def reports(self):
         """[kind, error, token] for each write that came back."""
-        return [json.loads(line) for line in self.log.read_text(encoding="utf-8").split("\n")[:-1]]
+        lines = self.log.read_text(encoding="utf-8").split("\n")[len(self._reports) : -1]
+        self._reports += map(json.loads, lines)
+        return self._reports
 
 
 def run(folder, writes, kills, seed):

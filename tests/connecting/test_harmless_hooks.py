@@ -37,13 +37,15 @@ def test_bad_input_is_logged_and_blocks_nothing(user, session):
     assert "no transcript" in last_failure()
 
 
-def test_a_held_lock_is_logged_and_the_brief_still_goes_out(user, session, memory, home):
+def test_a_held_lock_is_logged_and_only_delays_the_checkpoint(user, session, memory, home):
     memory.append("slots/tool_guidelines", "Ask before migrating.")
     session.user("Fix the CSV export.")
     with locked(home / "state/write.lock", 5):
         run_hook(user, session, "turn_end")
         assert "held the lock" in last_failure()
         assert "Ask before migrating." in session.start()
+    memory.jobs_run()
+    assert "Fix the CSV export." in memory.list(type="checkpoint").notes[0].summary
 
 
 def test_an_unusable_store_is_told_to_the_user_once(user, session, home):

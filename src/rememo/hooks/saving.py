@@ -1,9 +1,12 @@
 """Each turn's end, compaction, and the session's end."""
 
+import sqlite3
+
 from rememo import background, refresh
 from rememo.capture import checkpoint
 from rememo.capture import session as capture
 from rememo.events import Event
+from rememo.lock import LockBusy
 from rememo.state.sessions import Session
 from rememo.workspace import Workspace
 
@@ -16,6 +19,16 @@ _TRIGGERS = {
 
 def save(workspace: Workspace, session: Session, event: Event) -> str:
     """The key of the checkpoint, if one was written."""
+    try:
+        return _save(workspace, session, event)
+    except (LockBusy, sqlite3.OperationalError):
+        # This may be the session's last turn. The worker can wait longer than a hook may.
+        background.request_for(workspace, "capture", session)
+        background.start_worker(workspace)
+        raise
+
+
+def _save(workspace: Workspace, session: Session, event: Event) -> str:
     # A session may end without ever having had a transcript.
     if event.moment != "end" or capture.is_behind(workspace, session):
         capture.read(workspace, session, capture.SECONDS_IN_A_HOOK)
