@@ -44,7 +44,7 @@ def uninstall(host: str, project: bool, dry_run: bool) -> None:
 @click.command(cls=Command)
 @click.pass_context
 def doctor(ctx: click.Context) -> None:
-    """Check each agent's connection and the store, and say how to fix what is wrong."""
+    """Check the agents and the store, and give each fix."""
     diagnosis = memory().doctor()
     output.emit(
         diagnosis, lambda found: output.table(row for f in found.findings for row in _finding(f))

@@ -13,7 +13,7 @@ _global = click.option("--global", "global_", is_flag=True, help="For every proj
 
 @click.command(cls=Command)
 def status() -> None:
-    """Show this project's memory, its last checkpoint and its last error."""
+    """Show this project's memory, last checkpoint and error."""
     output.emit(memory().status(), _status)
 
 
@@ -71,7 +71,7 @@ def jobs_retry(job_id: str) -> None:
 
 @click.command(cls=Command)
 def demo() -> None:
-    """Watch rememo work, in a temporary folder, with no agent and no key."""
+    """Watch rememo work, with no agent and no key."""
     from rememo.upkeep.demo import scenes
 
     output.emit(
@@ -86,7 +86,7 @@ def demo() -> None:
 @click.command(cls=Command)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Print the shell's completion script: eval "$(rememo completion bash)"."""
+    """Print a completion script. Load it with eval "$(rememo completion bash)"."""
     from click import shell_completion
 
     root = click.get_current_context().find_root().command
