@@ -30,6 +30,9 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
 
+    def __del__(self) -> None:
+        self.close()  # `Memory(".").search(…)` is a fair way to use the API.
+
     def rows(self, query: str, parameters: Parameters = ()) -> list[Any]:
         return self.run(query, parameters).fetchall()
 
@@ -129,7 +132,7 @@ class Database:
             if not self.path.exists():
                 self._create()
             self._connection = sqlite3.connect(
-                self.path, self._patience, isolation_level=None, check_same_thread=False
+                self.path, timeout=self._patience, isolation_level=None, check_same_thread=False
             )
             self._inode = self._inode_on_disk()
             try:
