@@ -94,7 +94,8 @@ def _export(path: Path) -> Json:
 @contextmanager
 def _opened(database: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", 1, uri=True)) as db:
+        uri = f"{database.resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(uri, timeout=1, uri=True)) as db:
             yield db
     except sqlite3.Error as error:
         raise BrokenFile(f"Cannot read OpenCode's sessions in {database}: {error}.") from error
