@@ -10,7 +10,6 @@ from rememo.workspace import Workspace
 
 SAME_SUBJECT = 0.5
 _CLOSE_IN_MEANING = 0.7  # a cosine
-_SAYS_THE_SAME = 0.75  # of a text's weight, within one sentence
 _MOST = 3
 
 
@@ -46,6 +45,6 @@ def messages_saying(workspace: Workspace, text: str) -> list[str]:
         query = Query(workspace.index, statement)
         for doc, _ in query.ranked(30) if len(query.weights) > 1 else ():
             matches = query.matches(sentences(doc.text)) if doc.kind == "message" else []
-            if any(query.mass(shared) >= _SAYS_THE_SAME * query.mass() for shared in matches):
+            if any(map(query.is_restated_by, matches)):
                 sources.append(messages.source_of(doc))
     return sources

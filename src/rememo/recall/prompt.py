@@ -33,7 +33,7 @@ def recall(
         found = candidates.gather(workspace.index, query, screen.admits)
         if not _reindexed(workspace, found):
             break
-    ranking = Ranking(workspace, query, screen, [prompt, *_files_in_work(workspace, session)])
+    ranking = Ranking(workspace, query, screen, [prompt, *_files_in_work(screen.own_conversation)])
     budget = workspace.settings.number("recall.budget") if budget is None else budget
     best = ranking.ranked(found)
     packer = Packer(budget, [frame.WARNING], footer_room=len(_FOOTER) if len(best) > 1 else 0)
@@ -123,6 +123,5 @@ def _reindexed(workspace: Workspace, found: list[Candidate]) -> bool:
     return bool(stale)
 
 
-def _files_in_work(workspace: Workspace, session: Session | None) -> list[str]:
-    own = session and Conversation.find(workspace.state, workspace.project.id, *session[:2])
+def _files_in_work(own: Conversation | None) -> list[str]:
     return list(own.evidence.get("files", ())) if own else []

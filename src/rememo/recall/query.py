@@ -13,6 +13,7 @@ _MOST_CHARACTERS = 6000  # of a long prompt, its two ends say what is wanted
 _RANKED_POSTINGS = 2 * COUNTED  # BM25 scores every match, so common words are left to later
 _BACKGROUND = 300  # imagined documents, which keep a small store's statistics modest
 _EVERYDAY = 0.25
+_SAYS_THE_SAME = 0.75  # of the query's weight
 _PAST = frozenset(["why", "did", "decide", "decided", "decision", "agreed", "remind", "we", "our"])
 
 
@@ -57,6 +58,10 @@ class Query:
 
     def mass(self, matched: set[str] | None = None) -> float:
         return sum(self.weights[word] for word in (self.weights if matched is None else matched))
+
+    def is_restated_by(self, matched: set[str]) -> bool:
+        """Whether a text that holds these words says what the query says."""
+        return self.mass(matched) >= _SAYS_THE_SAME * self.mass()
 
     def _commonness(self, word: str) -> int:
         return self.frequencies[word]

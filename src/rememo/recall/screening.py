@@ -58,7 +58,13 @@ class Screen:
         return tombstones.forgotten(self._workspace.roots)
 
     @cached_property
-    def _compacted_at(self) -> int:
+    def own_conversation(self) -> Conversation | None:
         workspace, session = self._workspace, self._session
-        own = session and Conversation.find(workspace.state, workspace.project.id, *session[:2])
+        if not session:
+            return None
+        return Conversation.find(workspace.state, workspace.project.id, *session[:2])
+
+    @property
+    def _compacted_at(self) -> int:
+        own = self.own_conversation
         return int(own.position.get("compacted_at", 0)) if own else 0

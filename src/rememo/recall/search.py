@@ -17,7 +17,6 @@ _BORROWED = {-2: 0.25, -1: 0.35, 1: 0.2, 2: 0.1}
 _WHOLE_CONVERSATION = 0.5
 _NAMED_SPEAKER = 1.7
 _MEANING = 0.45  # of the best score by words
-_SAYS_THE_SAME = 0.75
 _RELATED = 0.25  # a cosine that texts on different subjects seldom reach
 
 
@@ -106,6 +105,6 @@ def _saying_what_was_superseded(index: Index, query: Query, docs: list[Doc]) -> 
         ]
         kept = said.matches([" ".join(new.summary for new in successors if new)])[0]
         for doc, shared in zip(messages, said.matches([doc.text for doc in messages]), strict=True):
-            if said.mass(shared) >= _SAYS_THE_SAME * said.mass() and said.mass(shared - kept) > 0.5:
+            if said.is_restated_by(shared) and said.mass(shared - kept) > 0.5:
                 found.add(doc)
     return found
