@@ -66,6 +66,11 @@ def headline(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
 
 
+def both_ends(text: str, each: int) -> str:
+    """The first and the last `each` characters of a long text, on separate lines."""
+    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"
+
+
 def slug(text: str, limit: int = 40) -> str:
     """Lower-case ASCII words joined by dashes; empty if the text has none."""
     plain = unicodedata.normalize("NFKD", text[:400]).encode("ascii", "ignore").decode()
