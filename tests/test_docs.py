@@ -49,10 +49,18 @@ def test_the_references_are_current(tmp_path):
         assert read(ROOT / "docs" / name) == read(tmp_path / name), "run scripts/generate-reference"
 
 
-def test_links_lead_somewhere():
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_links_lead_to_a_file_and_a_heading():
     links = [
-        (page, link)
+        (page.parent / (file or page.name), anchor)
         for page in PAGES
-        for link in re.findall(r"\]\(([\w./-]+\.\w+)[)#]", read(page))
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", read(page))
     ]
-    assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+    assert links and [file for file, _ in links if not file.exists()] == []
+    assert [
+        (file, anchor) for file, anchor in links if anchor and anchor not in anchors(file)
+    ] == []
