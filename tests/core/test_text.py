@@ -1,6 +1,6 @@
 import pytest
 
-from rememo.core.text import decode, decodes_faithfully
+from rememo.core.text import both_ends, decode, decodes_faithfully
 
 WESTERN = "Não há ação: “café” for 5 €\n"
 
@@ -22,3 +22,16 @@ def test_text_reads_the_same_however_it_was_saved(data):
 )
 def test_other_bytes_still_read_and_are_known_to_be_garbled(data):
     assert decode(data) and not decodes_faithfully(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("short enough", "short enough"),
+        ("one two\nthree four five six", "one two|six"),
+        ("x" * 30, f"{'x' * 9}|{'x' * 9}"),
+        (" " * 30, ""),
+    ],
+)
+def test_a_long_text_is_cut_to_its_ends_between_words(text, ends):
+    assert both_ends(text, 9, "|") == ends

@@ -1,16 +1,36 @@
-"""The environment for a host that rememo starts."""
+"""The environment variables by which a host marks the shell of its agent."""
 
 import os
 
-# Variables that describe the calling host's session, which a child would take for its own.
-_OF_THE_SESSION = (
-    *("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR"),
-    *("CODEX_THREAD_ID", "CODEX_SESSION_ID", "GEMINI_CLI", "GEMINI_SESSION_ID"),
-    *("GEMINI_PROJECT_DIR", "OPENCODE", "OPENCODE_SESSION_ID", "REMEMO_TAU_SESSION"),
-    *("COPILOT_AGENT_SESSION_ID", "COPILOT_PROJECT_DIR", "CURSOR_AGENT", "CURSOR_CONVERSATION_ID"),
-    *("QWEN_CODE", "QWEN_CODE_SESSION_ID", "QWEN_PROJECT_DIR", "PI_SESSION_ID", "PI_SESSION_FILE"),
-)
+from rememo.core.events import Actor
+
+# By host: the variable that marks its shell, and the one that holds its session's id.
+_AGENT_SHELLS = {
+    "claude-code": ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"),
+    "codex": ("CODEX_THREAD_ID", "CODEX_THREAD_ID"),
+    "gemini": ("GEMINI_CLI", "GEMINI_SESSION_ID"),
+    "opencode": ("OPENCODE", "OPENCODE_SESSION_ID"),
+    "tau": ("REMEMO_TAU_SESSION", "REMEMO_TAU_SESSION"),
+    "copilot": ("COPILOT_AGENT_SESSION_ID", "COPILOT_AGENT_SESSION_ID"),
+    "qwen": ("QWEN_CODE", "QWEN_CODE_SESSION_ID"),
+    "pi": ("PI_SESSION_ID", "PI_SESSION_ID"),
+    "cursor": ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"),
+}
+_OF_THE_SESSION = {
+    *(name for names in _AGENT_SHELLS.values() for name in names),
+    *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR", "CODEX_SESSION_ID", "GEMINI_PROJECT_DIR"),
+    *("COPILOT_PROJECT_DIR", "QWEN_PROJECT_DIR", "PI_SESSION_FILE"),
+}
+
+
+def agent_in_shell() -> Actor | None:
+    """The agent whose shell started this process, if one did."""
+    for host, (marker, session) in _AGENT_SHELLS.items():
+        if os.environ.get(marker):
+            return Actor(host, "agent", os.environ.get(session, ""))
+    return None
 
 
 def without_session() -> dict[str, str]:
+    """The environment for a host that rememo starts, which must not join its caller's session."""
     return {name: value for name, value in os.environ.items() if name not in _OF_THE_SESSION}

@@ -6,6 +6,8 @@ changes between two runs of one failure (positions, times, addresses, temporary 
 
 import re
 
+from rememo.core.text import both_ends
+
 _MOST_LINES = 3
 _SHORTEST_LINE, _LONGEST_LINE = 12, 160  # characters
 _READ = 20_000  # characters from each end of the output; tools report at the start or the end
@@ -47,9 +49,7 @@ def signature(output: str) -> str:
 
     Redact the output first: a secret that has lost some of its digits is no longer recognised.
     """
-    if len(output) > 2 * _READ:
-        output = f"{output[:_READ]}\n{output[-_READ:]}"
-    lines = [_bare(line) for line in re.sub(_ESCAPES, "", output).splitlines()]
+    lines = [_bare(line) for line in re.sub(_ESCAPES, "", both_ends(output, _READ)).splitlines()]
     lines = [line for line in lines if line and not re.match(_EMPTY, line)]
     for shape in _SHAPES:
         stated = (_stable(found[1]) for line in lines if (found := re.fullmatch(shape, line)))

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _OR_WINDOWS_1252 = "rememo-or-windows-1252"
 # Western text has its accents among plain letters, and no use for these bytes.
@@ -66,9 +67,26 @@ def headline(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
 
 
-def both_ends(text: str, each: int) -> str:
-    """The first and the last `each` characters of a long text, on separate lines."""
-    return text if len(text) <= 2 * each else f"{text[:each]}\n{text[-each:]}"
+def both_ends(text: str, each: int, gap: str = "\n") -> str:
+    """Up to `each` characters from either end of a long text, with `gap` in place of the rest.
+
+    The cuts fall between words, since half of a secret would not be recognised as one.
+    """
+    if len(text) <= 2 * each:
+        return text
+    head, tail = text[:each].rsplit(maxsplit=1)[:1], text[-each:].split(maxsplit=1)[-1:]
+    return gap.join([*head, *tail])
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 note`, `1,200 notes`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """`a, b`, or `a, b and 3 more` if there are more than `most`."""
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def slug(text: str, limit: int = 40) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rememo.core.file_history import FileHistory, is_at, path_in
 from rememo.core.format.note import one_of
 from rememo.core.period import ALWAYS, Period
+from rememo.errors import BadInput
 from rememo.store.index import catalog, commits, messages, selection
 from rememo.store.index import paths as note_paths
 from rememo.store.index.catalog import Listed
@@ -43,6 +44,11 @@ class Filters(NamedTuple):
 
 
 NO_FILTERS = Filters()
+
+
+def check_limit(limit: int) -> None:
+    if limit < 1:
+        raise BadInput(f"The limit must be at least 1, not {limit}.")
 
 
 def notes_about(workspace: Workspace, paths: list[str]) -> list[Listed]:

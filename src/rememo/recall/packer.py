@@ -8,10 +8,13 @@ HOST_BYTE_CAP = 9_900  # hosts cut a hook's context at 10,000
 
 
 class Verdict(NamedTuple):
+    """Whether a candidate was sent, and why or why not."""
+
     key: str
     score: float
     sent: bool
     reason: str
+    ref: str = ""  # in a conversation, the message from which it is recalled
 
 
 class Packed(NamedTuple):

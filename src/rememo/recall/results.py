@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from rememo.core.error_signature import signature
 from rememo.core.text import encodable
-from rememo.errors import BadInput
-from rememo.recall.filters import NO_FILTERS, Filters
+from rememo.recall.filters import NO_FILTERS, Filters, check_limit
 from rememo.recall.packer import Packed
 from rememo.recall.search import first_fit, fragments_in, search
 from rememo.recall.weak_matches import weak
@@ -27,8 +26,7 @@ _AT_ONCE = 200  # documents read from the index at a time
 
 def hits(workspace: Workspace, query: str, limit: int, filters: Filters = NO_FILTERS) -> Hits:
     """With filters and no query, the newest of what passes them."""
-    if limit < 1:
-        raise BadInput(f"The limit must be at least 1, not {limit}.")
+    check_limit(limit)
     found = _found(workspace, encodable(query), min(limit, _MOST_HITS), filters)
     return Hits(tuple(found), meaning.method(workspace), tuple(_warnings(workspace)))
 

@@ -1,1 +1,1 @@
-"""Settings: what exists (`options`), reading them (`settings`) and changing them (`editing`)."""
+"""Settings: what exists (`options`), reading them (`settings`) and changing them (`editor`)."""

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rememo.core.text import one_line, sentences
+from rememo.core.text import both_ends, one_line, sentences
 
 USER, AGENT, PLAN, SUMMARY = "User", "Agent", "Approved plan", "Host's summary"
 GAP = "[…]"
@@ -78,9 +78,7 @@ def abridged(text: str, room: int, speaker: str = USER) -> str:
     """One message in about that many characters; a little more if its first sentence needs it."""
     if len(text) <= room:
         return text
-    if len(text) > 2 * _READ:  # What was typed stands before or after what was pasted.
-        head, tail = text[:_READ], text[-_READ:]
-        text = f"{head.rpartition(' ')[0] or head}\n{GAP}\n{tail.partition(' ')[2] or tail}"
+    text = both_ends(text, _READ, f"\n{GAP}\n")  # What was typed stands around what was pasted.
     chosen: list[_Sentence] = []
     for _, sentence in _priced(Message(speaker, text), None):
         room -= sentence.end - sentence.start + len(GAP)

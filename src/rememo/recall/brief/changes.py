@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from rememo.core import clock
 from rememo.core.git import git
+from rememo.core.text import some_of
 from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
@@ -24,8 +25,7 @@ def moved_since(workspace: Workspace, checkpoint: Listed) -> str:
         latest = "; ".join(line.strip() for line in log.split("\n"))
         changes.append(f"HEAD is now {head.commit[:7]}." + (f" New: {latest}." if latest else ""))
     if edited := _edited_since(workspace, checkpoint):
-        rest = f" and {len(edited) - _MOST_NAMED} more" if edited[_MOST_NAMED:] else ""
-        changes.append(f"Changed on disk: {', '.join(edited[:_MOST_NAMED])}{rest}.")
+        changes.append(f"Changed on disk: {some_of(edited, _MOST_NAMED)}.")
     return workspace.redact(" ".join(changes))
 
 

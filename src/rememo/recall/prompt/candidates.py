@@ -29,6 +29,11 @@ class Candidate(NamedTuple):
         return self.docs[0].kind
 
     @property
+    def ref(self) -> str:
+        """The id of an exchange's first message. Empty for a note or a commit."""
+        return self.docs[0].ref if self.kind == "message" else ""
+
+    @property
     def recency(self) -> tuple[str, int]:
         return self.docs[-1].time, self.docs[-1].seq
 

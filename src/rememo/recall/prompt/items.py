@@ -63,14 +63,14 @@ class _Items:
         self.omitted = 0
 
     def offer_fix(self, fix: Reminder) -> Verdict:
-        if not (self._items_left and self._packer.add(frame.WARNING, *fix)):
-            return Verdict(fix.key, 1, *self._omit(self._lack_of_room()))
+        key, label, text, token, ref = fix
+        if not (self._items_left and self._packer.add(frame.WARNING, key, label, text, token)):
+            return Verdict(key, 1, *self._omit(self._lack_of_room()), ref)
         self._items_left -= 1
-        return Verdict(fix.key, 1, True, "the same error")
+        return Verdict(key, 1, True, "the same error", ref)
 
     def offer(self, ranked: Ranked, *, is_last: bool) -> Verdict:
-        is_sent, reason = self._add(ranked, is_last)
-        return Verdict(ranked.candidate.key, round(ranked.chance, 2), is_sent, reason)
+        return ranked.verdict(*self._add(ranked, is_last))
 
     def _add(self, ranked: Ranked, is_last: bool) -> tuple[bool, str]:
         """Whether it was added, and why or why not."""

@@ -39,6 +39,10 @@ class Ranked(NamedTuple):
     remark: str = ""  # for the model
     follows: str = ""  # the key of the earlier item through which it was found
 
+    def verdict(self, is_sent: bool, reason: str) -> Verdict:
+        candidate = self.candidate
+        return Verdict(candidate.key, round(self.chance, 2), is_sent, reason, candidate.ref)
+
 
 class Ranking:
     def __init__(self, workspace: Workspace, query: Query, screen: Screen) -> None:
@@ -111,8 +115,7 @@ class Ranking:
 
     def _keep(self, ranked: Ranked, objection: str) -> bool:
         if objection:
-            verdict = Verdict(ranked.candidate.key, round(ranked.chance, 2), False, objection)
-            self.rejected.append(verdict)
+            self.rejected.append(ranked.verdict(False, objection))
         return not objection
 
 

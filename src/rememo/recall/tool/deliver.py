@@ -81,14 +81,14 @@ def _packed(workspace: Workspace, reminders: list[Reminder], about: str) -> Pack
         workspace.settings.number("recall.budget"), [frame.WARNING], footer_room=footer_room
     )
     verdicts, offered = [], reminders[: workspace.settings.number("recall.items")]
-    for place, (key, label, text, token) in enumerate(offered):
+    for place, (key, label, text, token, ref) in enumerate(offered):
         room = packer.room(frame.WARNING, f"{label} · excerpt")
         later = sum(min(len(r.label) + len(r.text), room // 2) for r in offered[place + 1 :])
         if len(frame.quoted(text)) > (room := max(room - later, room // 2)):
             label = f"{label} · excerpt"
             text = excerpt(text, room, about) if room >= _SMALLEST_EXCERPT else ""
         is_sent = bool(text) and packer.add(frame.WARNING, key, label, text, token)
-        verdicts.append(Verdict(key, 1.0, is_sent, offered[place].label.rpartition(" · ")[2]))
+        verdicts.append(Verdict(key, 1.0, is_sent, offered[place].label.rpartition(" · ")[2], ref))
     left = [reminder.token for reminder in reminders if reminder.token not in packer.delivered]
     packed = packer.packed(len(left), _FOOTER.format(len(left)))
     # The footer has told of the rest, which would else trickle in with every later edit.

@@ -1,5 +1,6 @@
 """Recognises an error that an earlier session met, and finds what cured it."""
 
+from rememo.core.text import both_ends, one_line
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder
 from rememo.store.state import failures
@@ -33,8 +34,7 @@ def known_error(workspace: Workspace, text: str, screen: Screen) -> list[Reminde
 
 def _repeated(workspace: Workspace, text: str, known: list[str]) -> dict[str, str]:
     """The known signatures that share a line with the text, each with that line."""
-    if len(text) > 2 * _SEARCHED:
-        text = f"{text[:_SEARCHED]}\n{text[-_SEARCHED:]}"
+    text = both_ends(text, _SEARCHED)
     lines: list[str] = []
     # Most prompts are one plain sentence. That can only quote an error, which needs no patterns.
     if ":" in text or "\n" in text:
@@ -45,7 +45,7 @@ def _repeated(workspace: Workspace, text: str, known: list[str]) -> dict[str, st
         if any(_REDACTED in stored for stored in known):  # Else redacting could change no match.
             own = signature(text := workspace.redact(text))
         lines = own.split("\n")
-    flat = " ".join(text.split())
+    flat = one_line(text)
 
     def is_shared(line: str) -> bool:
         # A signature has only an output's first errors, and misses one quoted inside a sentence.

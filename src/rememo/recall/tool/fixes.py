@@ -63,7 +63,8 @@ def fix_for(workspace: Workspace, failure: Failure, line: str, screen: Screen) -
         _outcome(rerun),
     ]
     label = f"{key} · {failure.time[:10]} · the same error"
-    return Fix(Reminder(key, label, "\n".join(filter(None, parts)), f"error {line}"), bool(rerun))
+    text = "\n".join(filter(None, parts))
+    return Fix(Reminder(key, label, text, f"error {line}", failure.id), bool(rerun))
 
 
 def _repair(sequel: list[Entry], command: str, line: str) -> tuple[list[Entry], Entry | None]:

@@ -8,3 +8,4 @@ class Reminder(NamedTuple):
     label: str
     text: str
     token: str  # what stands for it in a context window
+    ref: str = ""  # in a conversation, the entry of the command that failed

@@ -2,6 +2,7 @@
 
 from rememo.core.error_signature import signature
 from rememo.core.language.vocabulary import content_words
+from rememo.core.text import both_ends, one_line
 from rememo.store.index.documents import Index
 from rememo.store.index.query import Query
 
@@ -16,11 +17,14 @@ def notes_for(index: Index, command: str, output: str) -> list[str]:
     """Keys of any status, for the output of a command that failed."""
     error = signature(output) or output[-_LAST_WORDS:]
     docs = [doc for doc, _ in Query(index, error).ranked(_CANDIDATES) if doc.when_lines]
-    flat = _flat(f"{output[:_SEARCHED]}\n{output[-_SEARCHED:]}") if docs else ""
+    flat = one_line(both_ends(output, _SEARCHED)).lower() if docs else ""
     of_error, of_command = _words(error), _words(command)
 
     def names_it(line: str) -> bool:
-        if len(quote := _flat(line).strip("`'\".…")) >= _SHORTEST_QUOTE and quote in flat:
+        if (
+            len(quote := one_line(line).lower().strip("`'\".…")) >= _SHORTEST_QUOTE
+            and quote in flat
+        ):
             return True
         words = _words(line)
         is_covered = len(words & (of_error | of_command)) >= _SHARE * len(words)
@@ -32,7 +36,3 @@ def notes_for(index: Index, command: str, output: str) -> list[str]:
 def _words(text: str) -> set[str]:
     """Whole words only: the parts of `OSError` are not three pieces of evidence."""
     return set(content_words(text.lower()))
-
-
-def _flat(text: str) -> str:
-    return " ".join(text.lower().split())

@@ -1,7 +1,7 @@
 """The one line that tells the user what the agent was just given."""
 
 from rememo.core.format.keys import CHECKPOINTS, COMMITS, CONVERSATIONS
-from rememo.core.text import headline
+from rememo.core.text import counted, headline
 from rememo.recall.packer import Packed
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
@@ -10,12 +10,13 @@ _NAMED, _LONGEST_NAME = 2, 40
 
 
 def line_for(index: Index, brief: Packed, recall: Packed) -> str:
-    """Empty if nothing from memory was in them."""
+    """Names what the brief and the recall held. Empty if they held no stored item."""
     names = list(dict.fromkeys(_name(index, key) for key in recall.keys))
     more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
     handoffs = sum(f":{CHECKPOINTS}" in key for key in brief.keys)
-    counts = [_counted(handoffs, "earlier session"), _counted(len(brief.keys) - handoffs, "note")]
-    briefed = [f"a brief of {_listed(counts)}"] if brief.keys else []
+    counts = {"earlier session": handoffs, "note": len(brief.keys) - handoffs}
+    contents = [counted(count, noun) for noun, count in counts.items() if count]
+    briefed = [f"a brief of {_listed(contents)}"] if brief.keys else []
     listed = _listed([*briefed, *names[:_NAMED], *more])
     return listed and f"rememo: recalled {listed}"
 
@@ -31,10 +32,7 @@ def _name(index: Index, key: str) -> str:
     return f'"{headline("".join(filter(str.isprintable, name)), _LONGEST_NAME)}"'
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count > 1)}" if count else ""
-
-
 def _listed(items: list[str]) -> str:
-    *others, last = [item for item in items if item] or [""]
+    """`a, b and c`."""
+    *others, last = items or [""]
     return f"{', '.join(others)} and {last}" if others else last
