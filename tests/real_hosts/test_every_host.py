@@ -6,6 +6,7 @@ import pytest
 
 from rememo import hosts
 from rig.hosts import DRIVERS
+from rig.hosts.driver import COUNT_COATS
 from rig.steps import say
 from support.summarizer import answer
 from support.transcript import Transcript
@@ -85,7 +86,7 @@ def test_a_task_is_handed_along_all_eight(host_named, connect, store):
 def test_a_subagent_gets_the_rules_and_leaves_no_checkpoint(host, connect, store):
     connect(host)
     store.append("slots/tool_guidelines", RULE)
-    subagent = host.subagent("Count the coats.", host.shell("echo coats: $((6 * 7))"))
+    subagent = host.subagent("Count the coats.", host.shell(COUNT_COATS))
     run = host.run("Paint the fence.", subagent, say("Counted."))
     its_request = next(turn for turn in run.turns if "coats: 42" in turn.text)
     # Gemini CLI has no event for a subagent, and Qwen Code drops what its hook answers.

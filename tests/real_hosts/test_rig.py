@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rig.hosts.driver import COUNT_COATS
 from rig.steps import say
 from rig.waiting import wait_until
 
@@ -13,7 +14,7 @@ def test_driver_acts_resumes_and_compacts(host, sandbox, model):
         "Paint the fence.",
         host.write_file("fence.txt", "bare\n"),
         host.edit_file("fence.txt", "bare", "green"),
-        host.shell("echo coats: $((6 * 7))"),
+        host.shell(COUNT_COATS),
         say("The fence is painted."),
     )
     assert "Paint the fence." in first.turns[0].text

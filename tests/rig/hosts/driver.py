@@ -10,6 +10,9 @@ from rig.request import Request
 DUMMY_KEY = "dummy"
 MCP_SERVER = "rememo"
 FILLER = "filler " * 14_000  # For a host that compacts only what it measures as long.
+# Prints "coats: 42". Qwen Code stops reading when a command exits, and so on a busy machine loses
+# what was printed just before.
+COUNT_COATS = "echo coats: $((6 * 7)); sleep 1"
 
 
 @dataclass
