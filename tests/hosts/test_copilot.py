@@ -2,6 +2,7 @@
 
 import itertools
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -136,6 +137,15 @@ def test_a_rewind_takes_its_turns_out_of_the_checkpoint(transcript, repo, memory
     checkpoint = memory.show(memory.status().last_checkpoint.split()[0]).body
     assert "Speed up search." in checkpoint and "Never lock the table." in checkpoint
     assert "Redis" not in checkpoint
+
+
+def test_a_turn_that_the_cli_writes_late_is_waited_for(transcript):
+    asked = event("user.message", content="Speed up search.")
+    path = transcript(asked)
+    turn = [event("assistant.message", content="Ok."), event("hook.start", hookType="agentStop")]
+    threading.Timer(0.1, transcript, [asked, *turn]).start()
+    hosts.reader("copilot").wait_for_turn(path)
+    assert ("assistant", "Ok.") in read("copilot", path)
 
 
 def test_the_model_holds_the_brief_once_whatever_a_resume_keeps(transcript, repo, memory):

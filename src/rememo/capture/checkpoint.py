@@ -16,6 +16,12 @@ from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
+# The setting that asks for a checkpoint at each moment.
+TRIGGERS = {
+    "turn_end": "checkpoint.turn_end",
+    "compact": "checkpoint.compaction",
+    "end": "checkpoint.session_end",
+}
 _EXCHANGE_ROOM = 9000  # characters; a brief shows about half, and the conversation has the rest
 _MOST_DIRTY = 8
 
@@ -40,8 +46,9 @@ def save(
     conversation = Conversation.find(
         workspace.state, workspace.project.id, session.host, session.id
     )
-    whole = of(conversation) if conversation else Checkpoint()
-    is_forgotten = forgotten_keys.holds(workspace.folder, messages.key_of(*session[:2]))
+    evidence = Evidence.of(conversation) if conversation else Evidence({})
+    whole, conversation_key = evidence.checkpoint(), messages.key_of(session.host, session.id)
+    is_forgotten = forgotten_keys.holds(workspace.folder, conversation_key)
     if routine and (is_forgotten or not whole.objective):
         return None
     key = checkpoint_key(session.host, session.id, conversation.branch if conversation else "")
@@ -62,18 +69,20 @@ def save(
         "siblings": [note.key for note in branches if note.key != str(key)],
         "files": list(whole.files),
         **_place(workspace, session, conversation if past else None),
-        **(_source(session, conversation) if conversation else {}),
     }
+    if conversation:
+        one_shot = "yes" if evidence.is_one_shot else ""
+        fields.update(conversation=conversation_key, entries=evidence.entries, one_shot=one_shot)
 
     def edit(old: Note | None) -> Note:
         note = old or Note()
         body = blocks.replace(note.body, EVIDENCE, text)
         if focus.strip():
             body = blocks.replace(body, FOCUS, f"## Focus\n{focus.strip()}")
-        moved = {
+        changed = {
             name: new for name, new in fields.items() if (new or None) != note.fields.get(name)
         }
-        return note.with_fields(moved).with_body(body)
+        return note.with_fields(changed).with_body(body)
 
     written = workspace.writer.change(
         key, edit, "checkpoint", origin="extracted", routine=routine, keeps_date=past
@@ -98,15 +107,6 @@ def _place(workspace: Workspace, session: Session, past: Conversation | None) ->
     if past:
         return place | {"branch": past.latest("git_branch"), "updated": past.latest("time")}
     return place | workspace.head()._asdict()
-
-
-def _source(session: Session, conversation: Conversation) -> dict[str, object]:
-    evidence = Evidence.of(conversation)
-    return {
-        "conversation": messages.key_of(session.host, session.id),
-        "entries": evidence.entries,
-        "one_shot": "yes" if evidence.is_one_shot else "",
-    }
 
 
 def _repository(workspace: Workspace) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from rememo.capture import checkpoint
 from rememo.capture.recorder import Recorder
 from rememo.capture.transcript import has_news
 from rememo.core import clock, error_log
+from rememo.core.events import Moment
 from rememo.errors import BadInput, BrokenFile
 from rememo.store import schedule
 from rememo.store.state import audit, sessions
@@ -29,6 +30,15 @@ def read(workspace: Workspace, session: Session, seconds: float | None = None) -
         schedule.request_for(workspace, "capture", session)
     if kinds := ", ".join(sorted(recorder.redacted)):
         audit.record(workspace.state, workspace.project.id, workspace.actor, "redact", detail=kinds)
+
+
+def read_in_hook(workspace: Workspace, session: Session, moment: Moment) -> None:
+    """Reads the transcript at a turn's end, a compaction or the session's end."""
+    if moment == "turn_end" and session.transcript:
+        hosts.reader(session.host).wait_for_turn(Path(session.transcript))
+    # A session may end without ever having had a transcript.
+    if moment != "end" or is_behind(workspace, session):
+        read(workspace, session, SECONDS_IN_A_HOOK)
 
 
 def is_behind(workspace: Workspace, session: Session) -> bool:

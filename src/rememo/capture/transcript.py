@@ -10,7 +10,8 @@ from rememo.core.entries import Entry
 from rememo.core.format.json_values import Json
 from rememo.core.text import digest
 from rememo.errors import BadInput, NotFound
-from rememo.hosts.transcripts import lines, speech
+from rememo.hosts import json_lines
+from rememo.hosts.transcripts import speech
 from rememo.hosts.transcripts.base import Reader
 
 _SEAL_BYTES = 256
@@ -46,7 +47,7 @@ class Transcript:
             return False
         if "seal" not in self._position:
             return True
-        with lines.opened(self._path) as file:
+        with json_lines.opened(self._path) as file:
             return bool(_seal(file, self._position["offset"]) == self._position["seal"])
 
     def _records(self, stored: Iterator[Json], at_most: int, longest: float) -> Iterator[Entry]:
@@ -60,12 +61,12 @@ class Transcript:
         offset = self._position.get("offset", 0)
         if offset and not self.holds_what_was_read():
             offset, self._position["memo"] = 0, {}  # Entries that are already held are ignored.
-        with lines.opened(self._path) as file:
+        with json_lines.opened(self._path) as file:
             if not offset:
                 self._check_form(file.read(_FORM_BYTES))
             file.seek(offset)
             stop = offset + at_most
-            while offset < stop and (records := lines.next_records(file)) is not None:
+            while offset < stop and (records := json_lines.next_records(file)) is not None:
                 is_long = file.tell() - offset > longest
                 yield from self._entries(records, longest if is_long else None)
                 if self.is_held_up:

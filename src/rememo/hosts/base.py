@@ -1,8 +1,8 @@
 """What rememo needs from a host. The defaults are Claude Code's shapes, which most hosts copy."""
 
 import json
+import os
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -29,25 +29,32 @@ COMMON_MOMENTS: dict[str, Moment] = {
     "PreCompact": "compact",
     "SessionEnd": "end",
 }
+# In Gemini CLI and Qwen Code, this ends what was typed, and the files named with `@` follow.
+ATTACHED_FILES = "--- Content from referenced files ---"
 _MOMENTS_OF_SUBAGENTS = ("subagent", "call", "tool_end")
 
 News = Callable[[], Iterable["Entry"]]  # reads what the transcript has gained since the last call
 
 
-class Host(ABC):
-    """A host's events and places. Its `Reader` and `Installer` are apart: prompts need neither."""
+class Host:
+    """A host's events and files. Its `Reader` and `Installer` are apart: prompts need neither."""
 
     name: str
     program: str
-    mcp_client = ""  # what it calls itself to an MCP server
-    session_variable = ""  # in which it tells an MCP server the session that it started in
-    moments: Mapping[str, Moment]  # by the host's name for the event
+    user_settings: str  # the usual folder of the user's settings
+    settings_variable = ""  # the environment variable that moves that folder
+    project_settings: str  # the folder of a project's settings
+    hooks_path: str  # in either folder, the file that makes the host call `rememo hook`
+    launch_variable = ""  # gives hooks the launch folder, where `cwd` follows the agent's `cd`
+    session_variable = ""  # gives an MCP server the id of the session that started it
+    mcp_client = ""  # what the host calls itself to an MCP server
+    moments: Mapping[str, Moment] = {**COMMON_MOMENTS, "PreToolUse": "call"}  # by event name
     file_tools: Mapping[str, str] = {}  # tools that read or edit a file: the argument that names it
     shell_tools: tuple[str, ...] = ()
     brief_moments: tuple[Moment, ...] = ("start", "prompt", "tool_end")  # when a brief can arrive
     starts_after_compaction = True  # If not, the brief is due once `compact` has fired.
-    asks_server = False  # It can send its hooks to the MCP server.
-    announces_checkpoints = False
+    asks_server = False  # whether the host can send its hooks to the MCP server
+    announces_checkpoints = False  # whether the user is told of each checkpoint
 
     def event(self, payload: Json) -> Event | None:
         """None for an event that rememo has no use for."""
@@ -61,7 +68,7 @@ class Host(ABC):
         return Event(
             moment,
             session,
-            text_in(payload, "cwd") or ".",
+            os.environ.get(self.launch_variable) or text_in(payload, "cwd") or ".",
             name,
             text_in(payload, "transcript_path"),
             text_in(payload, "source"),
@@ -119,13 +126,14 @@ class Host(ABC):
         """Joins a `reply`, to tell the user what it holds. Empty if the model would see it too."""
         return self.notice(line)
 
-    @abstractmethod
     def folder(self) -> Path:
         """Where the user's settings are."""
+        chosen = os.environ.get(self.settings_variable) or self.user_settings
+        return Path(os.path.expanduser(chosen))
 
-    @abstractmethod
     def hooks_file(self, project: Path | None) -> Path:
-        """The file that makes the host call `rememo hook`."""
+        """The project's hooks file, or with None the user's."""
+        return (project / self.project_settings if project else self.folder()) / self.hooks_path
 
     def has_hooks(self, project: Path | None) -> bool:
         with suppress(OSError):
@@ -141,8 +149,6 @@ class Host(ABC):
 class BridgedHost(Host):
     """A host with no hooks of its own: a program in `install/bridges/` sends its events."""
 
-    moments: Mapping[str, Moment] = COMMON_MOMENTS
-
     def announcement(self, line: str) -> Json:
         return {"recalled": line}  # A bridge shows a `systemMessage` as a warning.
 
@@ -154,6 +160,11 @@ def arguments_in(payload: Json) -> Json:
         with suppress(ValueError):
             arguments = json.loads(arguments)
     return arguments if isinstance(arguments, dict) else {}
+
+
+def patched_files(patch: str) -> tuple[str, ...]:
+    """The files in a patch for `apply_patch`, the tool that hosts offer to OpenAI's models."""
+    return tuple(re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)", patch))
 
 
 def calls_our_hook(text: str) -> bool:

@@ -5,15 +5,12 @@ import re
 import sys
 from pathlib import Path
 
-from rememo.core.events import Event, Moment
-from rememo.core.format.json_values import Json, first_record, text_in
-from rememo.hosts.base import COMMON_MOMENTS, Host
+from rememo.core.events import Moment
+from rememo.core.format.json_values import Json, text_in
+from rememo.hosts.base import Host
+from rememo.hosts.json_lines import first_record
 
-_MOMENTS: dict[str, Moment] = {
-    **COMMON_MOMENTS,
-    "PreToolUse": "call",
-    "PostToolUseFailure": "tool_end",
-}
+_MOMENTS: dict[str, Moment] = {**Host.moments, "PostToolUseFailure": "tool_end"}
 _FILE_TOOLS = {
     **dict.fromkeys(("Read", "Edit", "MultiEdit", "Write"), "file_path"),
     "NotebookEdit": "notebook_path",
@@ -28,17 +25,17 @@ _LONGEST_FOLDER_NAME = 200
 class ClaudeCode(Host):
     name = "claude-code"
     program = "claude"
+    user_settings = "~/.claude"
+    settings_variable = "CLAUDE_CONFIG_DIR"
+    project_settings = ".claude"
+    hooks_path = "settings.json"
+    launch_variable = "CLAUDE_PROJECT_DIR"
     mcp_client = "claude-code"
     session_variable = "CLAUDE_CODE_SESSION_ID"
     moments = _MOMENTS
     file_tools = _FILE_TOOLS
     shell_tools = ("Bash", "PowerShell")
     asks_server = True
-
-    def event(self, payload: Json) -> Event | None:
-        event = super().event(payload)
-        launch_folder = os.environ.get("CLAUDE_PROJECT_DIR")  # `cwd` follows the agent's `cd`
-        return event._replace(directory=launch_folder) if event and launch_folder else event
 
     def outcome(self, payload: Json) -> tuple[str, bool]:
         if payload.get("hook_event_name") == "PostToolUseFailure":
@@ -59,13 +56,10 @@ class ClaudeCode(Host):
                 return Path(chosen)
         return project_folder(repository) / "memory"
 
-    def folder(self) -> Path:
-        return _config_folder()
-
     def hooks_file(self, project: Path | None) -> Path:
-        # The command is a path on this machine, so it stays out of git.
-        local = project and project / ".claude" / "settings.local.json"
-        return local or _config_folder() / "settings.json"
+        # A hook's command is a path on this machine, so it goes in the file that git ignores.
+        file = super().hooks_file(project)
+        return file.with_name("settings.local.json") if project else file
 
     def settings_files(self, directory: Path) -> list[Path]:
         """Policy, local, project and user: the first that has a setting decides it."""
@@ -77,11 +71,7 @@ def project_folder(directory: Path) -> Path:
     """Where Claude Code keeps the transcripts and the memory of sessions launched there."""
     chosen = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
     is_chosen = os.environ.get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[\w-]+", chosen)
-    return _config_folder() / "projects" / (chosen if is_chosen else _folder_name(directory))
-
-
-def _config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+    return HOST.folder() / "projects" / (chosen if is_chosen else _folder_name(directory))
 
 
 def _folder_name(directory: Path) -> str:

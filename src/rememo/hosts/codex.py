@@ -1,18 +1,20 @@
 """Codex CLI."""
 
-import os
-import re
 from pathlib import Path
 
 from rememo.core.events import Event, ToolUse
 from rememo.core.format.json_values import Json, text_in
-from rememo.hosts.base import COMMON_MOMENTS, Host, News, arguments_in
+from rememo.hosts.base import COMMON_MOMENTS, Host, News, arguments_in, patched_files
 
 _ID_LENGTH = 36
 
 
 class Codex(Host):
     name = program = "codex"
+    user_settings = "~/.codex"
+    settings_variable = "CODEX_HOME"
+    project_settings = ".codex"
+    hooks_path = "hooks.json"
     mcp_client = "codex-mcp-client"
     moments = COMMON_MOMENTS
     shell_tools = ("Bash",)
@@ -51,17 +53,6 @@ class Codex(Host):
         if payload.get("tool_name") != "apply_patch":
             return use
         return use._replace(files=patched_files(text_in(arguments_in(payload), "command")))
-
-    def folder(self) -> Path:
-        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-
-    def hooks_file(self, project: Path | None) -> Path:
-        return (project / ".codex" if project else self.folder()) / "hooks.json"
-
-
-def patched_files(patch: str) -> tuple[str, ...]:
-    """The files in a patch for `apply_patch`, a tool that other hosts offer to OpenAI's models."""
-    return tuple(re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)", patch))
 
 
 HOST = Codex()

@@ -1,18 +1,12 @@
 """GitHub Copilot: the CLI, and the agent in VS Code, which reads the same hooks file."""
 
-import os
 import re
-import time
-from contextlib import suppress
 from pathlib import Path
 
-from rememo.core.events import Event, Moment, ToolUse
+from rememo.core.events import Event, ToolUse
 from rememo.core.format.json_values import Json, text_in
-from rememo.hosts.base import COMMON_MOMENTS, Host, News, arguments_in
-from rememo.hosts.codex import patched_files
+from rememo.hosts.base import Host, News, arguments_in, patched_files
 
-_MOMENTS: dict[str, Moment] = {**COMMON_MOMENTS, "PreToolUse": "call"}
-_FLUSH_SECONDS, _TAIL_BYTES = 1.0, 64 * 1024
 VS_CODE_EDIT_TOOLS = ("create_file", "replace_string_in_file", "insert_edit_into_file")
 _FILE_TOOLS = {
     **dict.fromkeys(("Read", "Write", "Edit"), "path"),
@@ -22,9 +16,13 @@ _FILE_TOOLS = {
 
 class Copilot(Host):
     name = program = "copilot"
+    user_settings = "~/.copilot"
+    settings_variable = "COPILOT_HOME"
+    project_settings = ".github"
+    hooks_path = "hooks/rememo.json"
+    launch_variable = "COPILOT_PROJECT_DIR"
     mcp_client = "copilot-cli"
     session_variable = "COPILOT_AGENT_SESSION_ID"
-    moments = _MOMENTS
     file_tools = _FILE_TOOLS
     shell_tools = ("Bash", "run_in_terminal")
     starts_after_compaction = False
@@ -40,7 +38,6 @@ class Copilot(Host):
             return None  # VS Code ignores matchers.
         event = super().event(payload | {"hook_event_name": name, "session_id": session})
         return event and event._replace(
-            directory=os.environ.get("COPILOT_PROJECT_DIR") or event.directory,
             transcript=event.transcript or str(self.session_folder(session) / "events.jsonl"),
             # Its first prompt's hook may run first, and `startup` would forget what that sent.
             source="new" if event.source == "startup" else event.source,
@@ -48,8 +45,6 @@ class Copilot(Host):
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:
         """A resume keeps what came with prompts and tools, but not what came with a start."""
-        if event.moment == "turn_end" and Path(event.transcript).name == "events.jsonl":
-            _wait_for_flush(Path(event.transcript))
         if event.source == "resume" and memo.get("due"):
             return event._replace(source="")  # The prompt's hook runs beside this one, and briefs.
         if event.source == "resume" and not memo.get("brief_is_in_history"):
@@ -73,25 +68,8 @@ class Copilot(Host):
         """The CLI reads the top level, and VS Code the nested form."""
         return super().reply(event, context) | {"additionalContext": context}
 
-    def folder(self) -> Path:
-        return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
-
-    def hooks_file(self, project: Path | None) -> Path:
-        return (project / ".github" if project else self.folder()) / "hooks" / "rememo.json"
-
     def session_folder(self, session: str) -> Path:
         return self.folder() / "session-state" / Path(session).name
-
-
-def _wait_for_flush(transcript: Path) -> None:
-    """The CLI writes its events a moment late. The turn is there once this hook's own start is."""
-    give_up = time.monotonic() + _FLUSH_SECONDS
-    while time.monotonic() < give_up:
-        with suppress(OSError), transcript.open("rb") as file:
-            file.seek(max(0, transcript.stat().st_size - _TAIL_BYTES))
-            if b'"agentStop"' in file.read().rstrip().rpartition(b"\n")[2]:
-                return
-        time.sleep(0.02)
 
 
 def split_exit_status(report: str) -> tuple[str, int | None]:

@@ -23,6 +23,9 @@ _MOMENTS: dict[str, Moment] = {
 
 class Cursor(Host):
     name = program = "cursor"
+    user_settings = "~/.cursor"
+    project_settings = ".cursor"
+    hooks_path = "hooks.json"
     mcp_client = "cursor-vscode"
     moments = _MOMENTS
     file_tools = dict.fromkeys(("Read", "Write"), "file_path")
@@ -60,12 +63,6 @@ class Cursor(Host):
 
     def notice(self, message: str) -> Json:
         return {}  # Cursor shows a hook's message only when the hook blocks something.
-
-    def folder(self) -> Path:
-        return Path.home() / ".cursor"
-
-    def hooks_file(self, project: Path | None) -> Path:
-        return (project / ".cursor" if project else self.folder()) / "hooks.json"
 
     def transcripts(self, directory: Path, session: str = "*") -> dict[str, Path]:
         """By id. Each is `ID.jsonl`, which newer versions put in a folder `ID`."""

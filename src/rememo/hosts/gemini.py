@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from rememo.core.events import Event, Moment
-from rememo.core.format.json_values import Json, first_record, text_in, value_at
+from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.hosts.base import Host, News
+from rememo.hosts.json_lines import first_record
 
 _MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
@@ -20,6 +21,8 @@ _MOMENTS: dict[str, Moment] = {
 
 class Gemini(Host):
     name = program = "gemini"
+    project_settings = ".gemini"
+    hooks_path = "settings.json"
     mcp_client = "gemini-cli-mcp-client"
     moments = _MOMENTS
     file_tools = dict.fromkeys(("read_file", "write_file", "replace"), "file_path")
@@ -55,9 +58,6 @@ class Gemini(Host):
 
     def folder(self) -> Path:
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
-
-    def hooks_file(self, project: Path | None) -> Path:
-        return (project / ".gemini" if project else self.folder()) / "settings.json"
 
     def project_folder(self, directory: Path) -> Path | None:
         names = first_record(self.folder() / "projects.json")

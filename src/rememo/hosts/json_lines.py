@@ -1,4 +1,4 @@
-"""Transcripts as JSON Lines, plain or compressed."""
+"""Reads the JSON Lines files that hosts write, plain or compressed."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from rememo.core.format.json_values import Json
 from rememo.errors import BrokenFile
 
 _LONGEST_LINE = 8 * 1024 * 1024  # A longer one is tool output, and is passed over.
+_LONGEST_FIRST_RECORD = 1024 * 1024
 _IMAGE_DATA = rb"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{4096,}"
 
 
@@ -33,7 +34,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def next_records(file: BinaryIO) -> list[Json] | None:
-    """Those of the next line; None at the end, or at a line that is still being written.
+    """The next line's records; None at the end, or at a line that is still being written.
 
     A line has two when two processes appended at once, and none when it cannot be used.
     """
@@ -42,17 +43,25 @@ def next_records(file: BinaryIO) -> list[Json] | None:
         line = re.sub(_IMAGE_DATA, b"", line)  # The words beside an image are still wanted.
         piece = file.readline(_LONGEST_LINE)
         line = line + piece if len(line) < _LONGEST_LINE // 2 else line[:-1] + piece[-1:]
-    text, records = line.decode("utf-8-sig", errors="replace").strip(), []
+    records, is_whole = _decoded(line)
+    return records if line.endswith(b"\n") or (records and is_whole) else None
+
+
+def first_record(path: Path) -> Json:
+    """The first object of a JSON Lines file, or all of a small JSON file. Empty if unreadable."""
+    with suppress(OSError, BrokenFile), opened(path) as file:
+        line = file.readline(_LONGEST_FIRST_RECORD)
+        records = _decoded(line)[0] or _decoded(line + file.read(_LONGEST_FIRST_RECORD))[0]
+        return records[0] if records else {}
+    return {}
+
+
+def _decoded(data: bytes) -> tuple[list[Json], bool]:
+    """The objects that the data starts with, and whether all of it was JSON."""
+    text, records = data.decode("utf-8-sig", errors="replace").strip(), []
     with suppress(ValueError, RecursionError):
         while text:
             record, end = json.JSONDecoder().raw_decode(text)
             records += [record] if isinstance(record, dict) else []
             text = text[end:].lstrip()
-    return records if line.endswith(b"\n") or (records and not text) else None
-
-
-def header(path: Path) -> Json:
-    """The first record. Empty if there is none that can be read."""
-    with suppress(OSError, BrokenFile), opened(path) as file:
-        return next(iter(next_records(file) or ()), {})
-    return {}
+    return records, not text

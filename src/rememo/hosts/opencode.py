@@ -1,19 +1,17 @@
-"""OpenCode, through the plugin in `bridges/`."""
+"""OpenCode, through the plugin in `install/bridges/`."""
 
 import os
 from pathlib import Path
 
-from rememo.core.events import Event, Moment, ToolUse
+from rememo.core.events import Event, ToolUse
 from rememo.core.format.json_values import Json, text_in
-from rememo.hosts.base import COMMON_MOMENTS, BridgedHost, arguments_in
-from rememo.hosts.codex import patched_files
-
-_MOMENTS: dict[str, Moment] = {**COMMON_MOMENTS, "PreToolUse": "call"}
+from rememo.hosts.base import BridgedHost, arguments_in, patched_files
 
 
 class OpenCode(BridgedHost):
     name = program = mcp_client = "opencode"
-    moments = _MOMENTS
+    project_settings = ".opencode"
+    hooks_path = "plugins/rememo.js"
     file_tools = dict.fromkeys(("read", "edit", "multiedit", "write"), "filePath")
     shell_tools = ("bash",)
 
@@ -29,9 +27,6 @@ class OpenCode(BridgedHost):
 
     def folder(self) -> Path:
         return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
-
-    def hooks_file(self, project: Path | None) -> Path:
-        return (project / ".opencode" if project else self.folder()) / "plugins" / "rememo.js"
 
 
 def database() -> Path:

@@ -6,19 +6,22 @@ from pathlib import Path
 
 from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in
-from rememo.hosts.base import COMMON_MOMENTS, Host
+from rememo.hosts.base import ATTACHED_FILES, Host
 
 _MOMENTS: dict[str, Moment] = {
     # What a SubagentStart hook answers does not reach the subagent.
-    **{name: moment for name, moment in COMMON_MOMENTS.items() if moment != "subagent"},
-    "PreToolUse": "call",
+    **{name: moment for name, moment in Host.moments.items() if moment != "subagent"},
     "PostToolUseFailure": "tool_end",
 }
-ATTACHED_FILES = "--- Content from referenced files ---"
 
 
 class Qwen(Host):
     name = program = "qwen"
+    user_settings = "~/.qwen"
+    settings_variable = "QWEN_HOME"
+    project_settings = ".qwen"
+    hooks_path = "settings.json"
+    launch_variable = "QWEN_PROJECT_DIR"
     mcp_client = "qwen-cli-mcp-client-rememo"
     session_variable = "QWEN_CODE_SESSION_ID"
     moments = _MOMENTS
@@ -32,7 +35,6 @@ class Qwen(Host):
         if event.moment == "prompt" and not typed:  # It also fires for each tool's result.
             return None
         return event._replace(
-            directory=os.environ.get("QWEN_PROJECT_DIR") or event.directory,
             # The brief joins the system prompt, which a resume builds anew.
             source="attach" if event.source == "resume" else event.source,
             text=typed,
@@ -44,12 +46,6 @@ class Qwen(Host):
 
     def memory_folder(self, repository: Path, directory: Path) -> Path:
         return self.project_folder(repository) / "memory"
-
-    def folder(self) -> Path:
-        return Path(os.environ.get("QWEN_HOME") or "~/.qwen").expanduser()
-
-    def hooks_file(self, project: Path | None) -> Path:
-        return (project / ".qwen" if project else self.folder()) / "settings.json"
 
     def projects_folder(self) -> Path:
         return Path(os.environ.get("QWEN_RUNTIME_DIR") or self.folder()).expanduser() / "projects"

@@ -1,22 +1,18 @@
-"""Tau, through the extension in `bridges/`."""
+"""Tau, through the extension in `install/bridges/`."""
 
-import os
-from pathlib import Path
-
-from rememo.hosts.base import BridgedHost
+from rememo.hosts.base import COMMON_MOMENTS, BridgedHost
 
 
 class Tau(BridgedHost):
     name = program = "tau"
+    user_settings = "~/.tau"
+    settings_variable = "TAU_HOME"
+    project_settings = ".tau"
+    hooks_path = "extensions/rememo.py"
+    moments = COMMON_MOMENTS
     file_tools = dict.fromkeys(("read", "edit", "write"), "path")
     shell_tools = ("bash",)
     announces_checkpoints = True
-
-    def folder(self) -> Path:
-        return Path(os.environ.get("TAU_HOME") or "~/.tau").expanduser()
-
-    def hooks_file(self, project: Path | None) -> Path:
-        return (project / ".tau" if project else self.folder()) / "extensions" / "rememo.py"
 
 
 HOST = Tau()

@@ -27,7 +27,6 @@ from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
 _KNOWN_NOTES = 10
-_TRIGGERS = ("checkpoint.turn_end", "checkpoint.compaction", "checkpoint.session_end")
 
 
 class Summary:
@@ -99,7 +98,8 @@ class Summary:
     def _ensure_checkpoint(self) -> bool:
         """False if the user wants none."""
         workspace = self._workspace
-        if not workspace.files.load(self._key) and any(map(workspace.settings.flag, _TRIGGERS)):
+        is_wanted = any(map(workspace.settings.flag, checkpoint.TRIGGERS.values()))
+        if is_wanted and not workspace.files.load(self._key):
             checkpoint.save(workspace, self._session)
         return workspace.files.load(self._key) is not None
 

@@ -38,6 +38,8 @@ class Obstacle(NamedTuple):
 
 
 class Installer(ABC):
+    project_advice = ""  # what the user must do before the host loads a project's files
+
     def __init__(self, host: Host) -> None:
         self.host = host
 
@@ -51,7 +53,8 @@ class Installer(ABC):
 
     def advice(self, setup: Setup) -> list[str]:
         """What the user should know about the changes. Asked before they are made."""
-        return []
+        is_due = self.project_advice and setup.project and not setup.remove
+        return [self.project_advice] if is_due else []
 
     def obstacles(self, directory: Path) -> list[Obstacle]:
         """What keeps an installed rememo from running in the directory. It may start the host."""

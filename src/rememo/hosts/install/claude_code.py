@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from rememo.core.format.json_values import Json, first_record, value_at
+from rememo.core.format.json_values import Json, value_at
 from rememo.hosts.claude_code import HOST
 from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import PLUGIN, FileChange, Installer, Obstacle, Setup
@@ -28,7 +28,8 @@ _FIRST_WITH_MCP_TOOL_HOOKS, _FIRST_WITH_ARGS = (2, 1, 118), (2, 1, 139)
 
 class ClaudeCodeInstaller(Installer):
     def has_plugin(self) -> bool:
-        return bool(value_at(first_record(self.host.hooks_file(None)), "enabledPlugins", PLUGIN))
+        settings = files.read_json(self.host.hooks_file(None))
+        return bool(value_at(settings, "enabledPlugins", PLUGIN))
 
     def obstacles(self, directory: Path) -> list[Obstacle]:
         found = files.hooks_switched_off(HOST.settings_files(directory))
@@ -51,10 +52,10 @@ class ClaudeCodeInstaller(Installer):
             files.set_hooks(document, hooks, setup, MATCHERS)
             files.set_member(document, ("permissions", "allow"), "mcp__rememo", setup)
 
-        def edit_servers(document: Json) -> None:
-            files.set_entry(document, ("mcpServers",), server, setup)
-
-        return [files.edit_json(settings, edit_settings), files.edit_json(servers, edit_servers)]
+        return [
+            files.edit_json(settings, edit_settings),
+            files.edit_servers(servers, server, setup),
+        ]
 
     def _hooks(self, setup: Setup) -> dict[str, Json]:
         """A project gets plain commands.

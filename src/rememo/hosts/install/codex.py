@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rememo.hosts.codex import HOST
 from rememo.hosts.install import codex_review, codex_settings
-from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
+from rememo.hosts.install.base import PLUGIN, FileChange, Installer, Obstacle, Setup
 
 _FIRST_WITH_MCP_TOOL_HOOKS = (0, 177)  # as far as is known; 0.149 accepts them and calls nothing
 
@@ -16,15 +16,14 @@ class CodexInstaller(Installer):
         return codex_settings.changes(setup._replace(command_hooks=is_cold))
 
     def advice(self, setup: Setup) -> list[str]:
-        hooks = self.changes(setup)[0]
-        return codex_review.advice(hooks, self.host.folder() / "config.toml", setup)
+        return codex_review.advice(self.changes(setup)[0], setup)
 
     def obstacles(self, directory: Path) -> list[Obstacle]:
         hooks_files = [self.host.hooks_file(None), self.host.hooks_file(directory)]
-        return codex_review.obstacles(directory, hooks_files, self.host.folder() / "config.toml")
+        return codex_review.obstacles(directory, hooks_files)
 
     def has_plugin(self) -> bool:
-        return codex_settings.has_plugin(self.host.folder() / "config.toml")
+        return bool(codex_settings.table("plugins", PLUGIN).get("enabled"))
 
 
 INSTALLER = CodexInstaller(HOST)

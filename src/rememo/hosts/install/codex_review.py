@@ -18,21 +18,22 @@ _REVIEW = "Start `codex`, and trust rememo's hooks when it asks you to review th
 _SECONDS = 20
 
 
-def advice(hooks: FileChange, config: Path, setup: Setup) -> list[str]:
+def advice(hooks: FileChange, setup: Setup) -> list[str]:
     if setup.remove:
         places = list(_places(hooks.path))
         ours = {event: place for event, place, is_ours in places if is_ours}
         moves = any(event in ours and place > ours[event] for event, place, _ in places)
-        return ["Codex will ask you to review the hooks that came after rememo's again."] * moves
-    if hooks.before == hooks.after and _has_reviews(hooks.path, config):
+        warning = "Codex will ask you to review the hooks that came after rememo's again."
+        return [warning] if moves else []
+    if hooks.before == hooks.after and _has_reviews(hooks.path):
         return []
     return [f"Codex skips new hooks, without a word, until you review them. {_REVIEW}"]
 
 
-def obstacles(directory: Path, hooks_files: list[Path], config: Path) -> list[Obstacle]:
+def obstacles(directory: Path, hooks_files: list[Path]) -> list[Obstacle]:
     """Only Codex knows whether a review still holds. Without it, go by whether there was one."""
     if not (program := shutil.which("codex")):
-        is_reviewed = all(_has_reviews(path, config) for path in hooks_files)
+        is_reviewed = all(_has_reviews(path) for path in hooks_files)
         return [] if is_reviewed else [Obstacle("The hooks have not been reviewed.", _REVIEW)]
     listings = _ask(program, "hooks/list", {"cwds": [str(directory)]})
     if listings is None:
@@ -51,8 +52,8 @@ def obstacles(directory: Path, hooks_files: list[Path], config: Path) -> list[Ob
     return [Obstacle(message, _REVIEW)] if skipped else []
 
 
-def _has_reviews(hooks_file: Path, config: Path) -> bool:
-    reviewed = codex_settings.table(config, "hooks", "state")
+def _has_reviews(hooks_file: Path) -> bool:
+    reviewed = codex_settings.table("hooks", "state")
     return all(
         f"{hooks_file}:{event}:{group}:{position}" in reviewed
         for event, (group, position), is_ours in _places(hooks_file)

@@ -4,7 +4,6 @@ import re
 import tomllib
 from collections.abc import MutableMapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, cast
 
 import tomlkit
@@ -12,7 +11,7 @@ import tomlkit
 from rememo.core.format.json_values import Json
 from rememo.hosts.codex import HOST
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import PLUGIN, FileChange, Setup
+from rememo.hosts.install.base import FileChange, Setup
 
 # Codex passes a server only the variables that it is told to.
 PASSED_VARIABLES = [
@@ -56,18 +55,14 @@ def hooks_for(host: str, command: str, server: str) -> dict[str, Json]:
     return hooks
 
 
-def table(config: Path, *path: str) -> Json:
-    """Empty if it is missing, or the file is broken."""
+def table(*path: str) -> Json:
+    """A table of the user's `config.toml`. Empty if it is missing, or the file is broken."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        found = tomllib.loads(config.read_text("utf-8-sig"))
+        found = tomllib.loads((HOST.folder() / "config.toml").read_text("utf-8-sig"))
         for name in path:
             found = found[name]
         return dict(found)
     return {}
-
-
-def has_plugin(config: Path) -> bool:
-    return bool(table(config, "plugins", PLUGIN).get("enabled"))
 
 
 def _with_server(text: str, setup: Setup) -> str:

@@ -3,7 +3,8 @@
 from rememo.hosts.cursor import HOST
 from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import FileChange, Installer, Setup
-from rememo.hosts.install.copilot import flat_hooks
+
+_MATCHERS = {"postToolUse": files.tool_matcher(HOST)}
 
 
 class CursorInstaller(Installer):
@@ -13,8 +14,8 @@ class CursorInstaller(Installer):
         server["args"] += ["--directory", "${workspaceFolder}"]  # It starts in the home folder.
         servers = self.host.hooks_file(setup.project).with_name("mcp.json")
         return [
-            flat_hooks(self.host, hook, {"postToolUse": files.tool_matcher(self.host)}, setup),
-            files.edit_json(servers, lambda d: files.set_entry(d, ("mcpServers",), server, setup)),
+            files.edit_flat_hooks(self.host, hook, _MATCHERS, setup),
+            files.edit_servers(servers, server, setup),
         ]
 
 

@@ -3,11 +3,10 @@
 import os
 from pathlib import Path
 
-from rememo.core.format.json_values import Json, value_at
+from rememo.core.format.json_values import value_at
 from rememo.hosts.gemini import HOST
 from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
-from rememo.hosts.install.settings_files import NAME, read_json
 
 # PreCompress also fires as `auto` before every request, whether or not anything is compressed.
 _MATCHERS = {"BeforeTool": "mcp_rememo_.*", "PreCompress": "manual"}
@@ -19,19 +18,14 @@ class GeminiInstaller(Installer):
         command = f"{files.native_hook_command(setup, self.host.name)}; exit 0"
         hook = {"name": files.NAME, "type": "command", "command": command, "timeout": 10_000}
         server = {**files.server_command(setup), "trust": True}  # Else headless runs hide it.
-
-        def edit(document: Json) -> None:
-            files.set_hooks(document, dict.fromkeys(self.host.moments, hook), setup, _MATCHERS)
-            files.set_entry(document, ("mcpServers",), server, setup)
-
-        return [files.edit_json(self.host.hooks_file(setup.project), edit)]
+        return [files.edit_hooks_and_server(self.host, hook, _MATCHERS, server, setup)]
 
     def obstacles(self, directory: Path) -> list[Obstacle]:
         found = []
         for path in (self.host.hooks_file(None), self.host.hooks_file(directory)):
-            switches = read_json(path).get("hooksConfig")
+            switches = files.read_json(path).get("hooksConfig")
             disabled = value_at(switches, "disabled") or ()
-            if value_at(switches, "enabled") is False or NAME in disabled:
+            if value_at(switches, "enabled") is False or files.NAME in disabled:
                 found.append(Obstacle("The hooks are switched off.", f"See hooksConfig in {path}."))
         if not self._trusts(directory):
             fix = "Start `gemini` here and trust the folder."
@@ -39,12 +33,13 @@ class GeminiInstaller(Installer):
         return found
 
     def _trusts(self, directory: Path) -> bool:
-        asks = value_at(read_json(self.host.hooks_file(None)), "security", "folderTrust", "enabled")
+        settings = files.read_json(self.host.hooks_file(None))
+        asks = value_at(settings, "security", "folderTrust", "enabled")
         if asks is False or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
             return True
         rules = {
             Path(path).parent if level == "TRUST_PARENT" else Path(path): level != "DO_NOT_TRUST"
-            for path, level in read_json(self.host.folder() / "trustedFolders.json").items()
+            for path, level in files.read_json(self.host.folder() / "trustedFolders.json").items()
         }
         return next((rules[f] for f in (directory, *directory.parents) if f in rules), False)
 

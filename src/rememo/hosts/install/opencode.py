@@ -17,10 +17,7 @@ class OpenCodeInstaller(Installer):
         chosen = holders or [path for path in paths if path.exists()][:1] or paths[:1]
         return [
             files.own_file(self.host.hooks_file(setup.project), _PLUGIN, setup),
-            *(
-                files.edit_json(path, lambda d: files.set_entry(d, ("mcp",), server, setup))
-                for path in chosen
-            ),
+            *(files.edit_servers(path, server, setup, table="mcp") for path in chosen),
         ]
 
 

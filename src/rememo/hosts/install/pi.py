@@ -8,6 +8,8 @@ _EXTENSION = ("client.js", "pi_extension.js")
 
 
 class PiInstaller(Installer):
+    project_advice = "pi loads these files once you trust the folder."
+
     def is_present(self) -> bool:
         return self.host.folder().is_dir()  # Other programs are named `pi` too.
 
@@ -18,13 +20,8 @@ class PiInstaller(Installer):
         servers = extension.parent.with_name("mcp.json")
         return [
             files.own_file(extension, _EXTENSION, setup),
-            files.edit_json(servers, lambda d: files.set_entry(d, ("mcpServers",), server, setup)),
+            files.edit_servers(servers, server, setup),
         ]
-
-    def advice(self, setup: Setup) -> list[str]:
-        if setup.project and not setup.remove:
-            return ["pi loads these files once you trust the folder."]
-        return []
 
 
 INSTALLER = PiInstaller(HOST)

@@ -3,7 +3,6 @@
 import sys
 from pathlib import Path
 
-from rememo.core.format.json_values import Json
 from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
 from rememo.hosts.qwen import HOST
@@ -16,6 +15,8 @@ _MATCHERS = {
 
 
 class QwenInstaller(Installer):
+    project_advice = "Qwen Code withholds a project's memory tools until you approve them in /mcp."
+
     def changes(self, setup: Setup) -> list[FileChange]:
         command = files.native_hook_command(setup, self.host.name)
         hook = {"name": files.NAME, "type": "command", "command": command, "timeout": 10}
@@ -23,17 +24,7 @@ class QwenInstaller(Installer):
             hook["shell"] = "powershell"  # Its default there is cmd.
         # Else it asks before each call, and shows the model the tools only after a search.
         server = {**files.server_command(setup), "trust": True, "alwaysLoadTools": True}
-
-        def edit(document: Json) -> None:
-            files.set_hooks(document, dict.fromkeys(self.host.moments, hook), setup, _MATCHERS)
-            files.set_entry(document, ("mcpServers",), server, setup)
-
-        return [files.edit_json(self.host.hooks_file(setup.project), edit)]
-
-    def advice(self, setup: Setup) -> list[str]:
-        if setup.project and not setup.remove:
-            return ["Qwen Code withholds a project's memory tools until you approve them in /mcp."]
-        return []
+        return [files.edit_hooks_and_server(self.host, hook, _MATCHERS, server, setup)]
 
     def obstacles(self, directory: Path) -> list[Obstacle]:
         return files.hooks_switched_off(map(self.host.hooks_file, (None, directory)))

@@ -7,6 +7,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +122,44 @@ def edit_json(path: Path, edit: Callable[[Json], None]) -> FileChange:
     return edit_text(path, edit_source)
 
 
+def edit_servers(path: Path, server: Json, setup: Setup, table: str = "mcpServers") -> FileChange:
+    """Adds our MCP server to a file of servers, or removes it."""
+    return edit_json(path, lambda document: _set_server(document, table, server, setup))
+
+
+def edit_hooks_and_server(
+    host: Host, hook: Json, matchers: Mapping[str, str], server: Json, setup: Setup
+) -> FileChange:
+    """For Gemini CLI and Qwen Code, which keep hooks and servers in one file."""
+
+    def edit(document: Json) -> None:
+        set_hooks(document, dict.fromkeys(host.moments, hook), setup, matchers)
+        _set_server(document, "mcpServers", server, setup)
+
+    return edit_json(host.hooks_file(setup.project), edit)
+
+
+def edit_flat_hooks(
+    host: Host, hook: Json, matchers: Mapping[str, str], setup: Setup
+) -> FileChange:
+    """For Copilot and Cursor, whose hooks file has a `version` and a plain list for each event.
+
+    Without `hooks` the file is invalid, so it is deleted when it held nothing but ours.
+    """
+    empty = {"version": 1}
+
+    def edit(document: Json) -> None:
+        if not setup.remove:
+            document.update(empty | document)
+        set_hooks(document, dict.fromkeys(host.moments, hook), setup, matchers, flat=True)
+
+    change = edit_json(host.hooks_file(setup.project), edit)
+    with suppress(ValueError):  # Comments are the user's, and keep the file.
+        if change.after and change.after != change.before and json.loads(change.after) == empty:
+            return change._replace(after=None)
+    return change
+
+
 def set_hooks(
     document: Json,
     hooks: Mapping[str, Json],
@@ -133,7 +172,7 @@ def set_hooks(
 
     An event lists groups, each with a matcher and hooks; or, if `flat`, the hooks themselves.
     """
-    if setup.remove and not _holds(document, ("hooks",)):
+    if setup.remove and not _members(document, ("hooks",)):
         return
     events = _container(document, ("hooks",), dict)
     for event in [*events, *(name for name in hooks if name not in events)]:
@@ -162,20 +201,8 @@ def set_hooks(
     _prune(document, ("hooks",))
 
 
-def set_entry(document: Json, path: tuple[str, ...], entry: Json, setup: Setup) -> None:
-    """Our entry in a table of named things. Fields that the user added to it stay."""
-    if setup.remove and NAME not in _holds(document, path):
-        return
-    table = _container(document, path, dict)
-    if setup.remove:
-        del table[NAME]
-    else:
-        _expect(table.setdefault(NAME, {}), dict, NAME).update(entry)
-    _prune(document, path)
-
-
 def set_member(document: Json, path: tuple[str, ...], member: str, setup: Setup) -> None:
-    if setup.remove and member not in _holds(document, path):
+    if setup.remove and member not in _members(document, path):
         return
     members = _container(document, path, list)
     if setup.remove:
@@ -185,7 +212,19 @@ def set_member(document: Json, path: tuple[str, ...], member: str, setup: Setup)
     _prune(document, path)
 
 
-def _holds(document: Json, path: tuple[str, ...]) -> Any:
+def _set_server(document: Json, table: str, server: Json, setup: Setup) -> None:
+    """Fields that the user added to our entry stay."""
+    if setup.remove and NAME not in _members(document, (table,)):
+        return
+    servers = _container(document, (table,), dict)
+    if setup.remove:
+        del servers[NAME]
+    else:
+        _expect(servers.setdefault(NAME, {}), dict, NAME).update(server)
+    _prune(document, (table,))
+
+
+def _members(document: Json, path: tuple[str, ...]) -> Any:
     value = value_at(document, *path)
     return value if isinstance(value, dict | list) else ()
 

@@ -6,13 +6,10 @@ from rememo.hosts.tau import HOST
 
 
 class TauInstaller(Installer):
+    project_advice = "Tau loads it only with --project-extensions, once you trust the folder."
+
     def changes(self, setup: Setup) -> list[FileChange]:
         return [own_file(self.host.hooks_file(setup.project), ["tau_extension.py"], setup)]
-
-    def advice(self, setup: Setup) -> list[str]:
-        if setup.project and not setup.remove:
-            return ["Tau loads it only with --project-extensions, once you trust the folder."]
-        return []
 
 
 INSTALLER = TauInstaller(HOST)

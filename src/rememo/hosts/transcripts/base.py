@@ -7,13 +7,15 @@ from itertools import islice
 from pathlib import Path
 
 from rememo.core.entries import ANSWERING, REFUSING, Entry
+from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.core.text import digest
 from rememo.errors import BrokenFile
 from rememo.hosts.base import Host
-from rememo.hosts.transcripts import lines
+from rememo.hosts.json_lines import first_record, next_records, opened
 
-_HEADER_LINES = 50
+_HEADER_LINES = 50  # in which a transcript names its folder
+_MOST_PENDING = 100  # calls; one that is interrupted or left running never gets a result
 
 
 def texts_in(parts: object) -> str:
@@ -22,6 +24,30 @@ def texts_in(parts: object) -> str:
         return parts
     public = (part for part in objects_in(parts) if not part.get("thought"))
     return "\n\n".join(filter(None, (text_in(part, "text") for part in public)))
+
+
+def inside(tag: str, text: str) -> str:
+    """The text between `<tag>` and `</tag>`; empty unless both are there."""
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
+
+
+def await_result(memo: Json, call_id: str, call: object) -> None:
+    """Keeps what a tool call's entry will need in `memo["calls"]`, until its result arrives."""
+    calls = memo.setdefault("calls", {})
+    calls[call_id] = call
+    if len(calls) > _MOST_PENDING:
+        del calls[next(iter(calls))]
+
+
+def todo_list(todos: object, text_field: str = "content") -> str:
+    """The text of a `plan` entry, from objects that have a text and a `status`."""
+    return checklist((text_in(t, text_field), text_in(t, "status")) for t in objects_in(todos))
+
+
+def compacted(line: Entry, summary: str) -> Iterator[Entry]:
+    """The entries of a compaction: the host's summary, then the compaction itself."""
+    yield line._replace(id=f"{line.id} summary", kind="summary", text=summary)
+    yield line._replace(kind="compaction", follows=None)
 
 
 def answered(call: Entry, pairs: Iterable[tuple[str, str]]) -> Iterator[Entry]:
@@ -47,6 +73,7 @@ class Reader(ABC):
     """A `user` entry may hold all that the host sent; `speech.typed` is applied afterwards."""
 
     version = 2  # Raise it when a reader learns more: transcripts already read are read again.
+    session_field: tuple[str, ...] = ()  # where the first record has the session's id, if it does
 
     def __init__(self, host: Host) -> None:
         self.host = host
@@ -65,8 +92,8 @@ class Reader(ABC):
 
     def folder_of(self, transcript: Path) -> Path | None:
         """Where a transcript's session was launched, if it says."""
-        with suppress(OSError, BrokenFile), lines.opened(transcript) as file:
-            for records in islice(iter(lambda: lines.next_records(file), None), _HEADER_LINES):
+        with suppress(OSError, BrokenFile), opened(transcript) as file:
+            for records in islice(iter(lambda: next_records(file), None), _HEADER_LINES):
                 for record in records:
                     if cwd := text_in(record, "cwd") or text_in(record, "payload", "cwd"):
                         return Path(cwd)
@@ -80,7 +107,12 @@ class Reader(ABC):
 
     def session_of(self, transcript: Path) -> str:
         """The id that the hooks give a transcript's session."""
-        return transcript.stem
+        stated = self.session_field and text_in(first_record(transcript), *self.session_field)
+        return stated or transcript.stem
+
+    def wait_for_turn(self, transcript: Path) -> None:
+        """Called at a turn's end, for a host that reports it before it has written the turn."""
+        return
 
     def stored_records(self, transcript: Path, position: Json) -> Iterator[Json] | None:
         """For a host whose transcripts are not JSON Lines. It moves `position` as it reads."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rememo.core.entries import UNATTENDED, Entry
-from rememo.core.format.json_values import Json, first_record, objects_in, text_in
+from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.core.text import digest
 from rememo.hosts.claude_code import HOST, project_folder
 from rememo.hosts.transcripts import claude_code_tools as tools
@@ -15,6 +15,8 @@ _RECENT = 10  # rows and queued messages to remember
 
 
 class ClaudeCodeReader(Reader):
+    session_field = ("sessionId",)
+
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         if record.get("isSidechain"):
             return
@@ -38,9 +40,6 @@ class ClaudeCodeReader(Reader):
         """Older versions kept subagents' transcripts here too, as `agent-ID.jsonl`."""
         paths = sorted(project_folder(directory).glob("*.jsonl"))
         return {path.stem: path for path in paths if not path.stem.startswith("agent-")}
-
-    def session_of(self, transcript: Path) -> str:
-        return text_in(first_record(transcript), "sessionId") or transcript.stem
 
 
 def _row(record: Json, line: Entry, memo: Json) -> Iterator[Entry]:
@@ -87,7 +86,7 @@ def _prompt(record: Json, said: str, line: Entry, memo: Json) -> Iterator[Entry]
     else:
         is_headless = record.get("entrypoint") == "sdk-cli"  # Editors use the other SDKs.
         is_unattended = is_headless or record.get("turnOrigin") == "scheduled"
-        yield line._replace(kind="user", text=said, detail=UNATTENDED * is_unattended)
+        yield line._replace(kind="user", text=said, detail=UNATTENDED if is_unattended else "")
 
 
 def _is_human(record: Json) -> bool:

@@ -5,22 +5,18 @@ from collections.abc import Iterator
 
 from rememo.core.entries import Entry
 from rememo.core.format.checklist import checklist
-from rememo.core.format.json_values import Json, objects_in, text_in, value_at
-from rememo.hosts.transcripts.base import answered, refusal, texts_in
+from rememo.core.format.json_values import Json, text_in, value_at
+from rememo.hosts.transcripts.base import answered, await_result, refusal, texts_in, todo_list
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REFUSED = r"(?:Error: )?(?:The user doesn't want to|Permission for this tool use was denied)"
 _REASON = r"the user said:\s*|reason for the rejection:\s*"
 _HINT_TO_MODEL = "\n\nNote: The user's next message"
-_MOST_PENDING = 100  # calls; an interrupted one never gets a result
 
 
 def note_calls(blocks: list[Json], memo: Json) -> None:
-    calls = memo.setdefault("calls", {})
     for call in (block for block in blocks if block.get("type") == "tool_use"):
-        calls[text_in(call, "id")] = _pending(text_in(call, "name"), call["input"])
-        if len(calls) > _MOST_PENDING:
-            del calls[next(iter(calls))]
+        await_result(memo, text_in(call, "id"), _pending(text_in(call, "name"), call["input"]))
 
 
 def _pending(tool: str, given: Json) -> list[str]:
@@ -31,8 +27,7 @@ def _pending(tool: str, given: Json) -> list[str]:
     if tool in _EDITORS:
         return ["edit", text_in(given, "file_path") or text_in(given, "notebook_path")]
     if tool == "TodoWrite":
-        todos = objects_in(given.get("todos"))
-        return ["plan", checklist((text_in(todo, "content"), todo["status"]) for todo in todos)]
+        return ["plan", todo_list(given.get("todos"))]
     if tool in ("TaskCreate", "TaskUpdate"):
         return ["task", *(text_in(given, name) for name in ("subject", "taskId", "status"))]
     if tool == "ExitPlanMode":

@@ -9,9 +9,9 @@ from rememo.core.entries import UNATTENDED, Entry
 from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.core.text import digest
 from rememo.hosts.codex import HOST
+from rememo.hosts.json_lines import first_record
 from rememo.hosts.transcripts import codex_tools as tools
 from rememo.hosts.transcripts.base import Reader, texts_in, titled
-from rememo.hosts.transcripts.lines import header
 
 _SUMMARY_PREAMBLE = r"^Another language model started.*"
 _DEEPEST_ROLLBACK = 100  # turns
@@ -56,7 +56,7 @@ class CodexReader(Reader):
                 yield name, Path(folder), path
 
     def session_of(self, transcript: Path) -> str:
-        first = header(transcript)
+        first = first_record(transcript)
         named = first.get("type") == "session_meta" and text_in(first, "payload", "id")
         return named or transcript.name.partition(".jsonl")[0][-36:]
 
@@ -64,7 +64,7 @@ class CodexReader(Reader):
 @cache  # by size too. An import asks once for each folder.
 def _launch(rollout: Path, size: int) -> tuple[str, str]:
     """Its session and folder; empty for a subagent's."""
-    meta = header(rollout).get("payload")
+    meta = first_record(rollout).get("payload")
     if text_in(meta, "thread_source") == "subagent" or value_at(meta, "source", "subagent"):
         return "", ""
     return text_in(meta, "id"), text_in(meta, "cwd")
@@ -114,7 +114,7 @@ def _message(entry: Entry, memo: Json, form: str, *, is_prompt: bool) -> Iterato
         return
     memo["prompts"] = [*memo.get("prompts", [])[-_DEEPEST_ROLLBACK:], entry.id]
     yield Entry(f"before {entry.id}", "anchor")
-    yield entry._replace(kind="user", detail=UNATTENDED * memo.get("is_headless", False))
+    yield entry._replace(kind="user", detail=UNATTENDED if memo.get("is_headless") else "")
 
 
 READER = CodexReader(HOST)

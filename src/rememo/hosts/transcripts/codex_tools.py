@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator
 
 from rememo.core.entries import Entry
 from rememo.core.format.checklist import checklist
-from rememo.core.format.json_values import Json, objects_in, text_in, value_at
+from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.core.text import digest
-from rememo.hosts.transcripts.base import answered, texts_in
+from rememo.hosts.transcripts.base import answered, await_result, texts_in, todo_list
 
 _SHELLS = ("exec_command", "shell_command", "shell", "container.exec")
 _LITERAL = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
 _PATCHED = "Success. Updated the following files:"
-_MOST_PENDING = 50  # calls; a server that is left running never gets a result
 
 
 def entries(payload: Json, line: Entry, memo: Json) -> Iterator[Entry]:
@@ -21,13 +20,11 @@ def entries(payload: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     calls = memo.setdefault("calls", {})
     if kind.endswith("_output"):
         if pending := calls.pop(entry.id, None):
-            yield from _outcome(pending, texts_in(payload["output"]), entry, calls)
+            yield from _outcome(pending, texts_in(payload["output"]), entry, memo)
     elif plan := _plan(payload):
         yield entry._replace(kind="plan", text=plan)
     elif pending := _pending(payload, calls, has_items=memo.get("form") == "items"):
-        calls[entry.id] = pending
-        if len(calls) > _MOST_PENDING:
-            del calls[next(iter(calls))]
+        await_result(memo, entry.id, pending)
 
 
 def command_line(command: str | list[str]) -> str:
@@ -58,7 +55,7 @@ def _pending(call: Json, calls: Json, *, has_items: bool) -> Json:
     return {}
 
 
-def _outcome(pending: Json, output: str, entry: Entry, calls: Json) -> Iterator[Entry]:
+def _outcome(pending: Json, output: str, entry: Entry, memo: Json) -> Iterator[Entry]:
     if questions := pending.get("questions"):
         chosen = json.loads(output)["answers"].items()
         yield from answered(entry, ((questions[q], "\n".join(a["answers"])) for q, a in chosen))
@@ -69,7 +66,7 @@ def _outcome(pending: Json, output: str, entry: Entry, calls: Json) -> Iterator[
         output = f"Exit code: {status}\nOutput:\n{result['output']}"
     heading, _, printed = output.partition("Output:\n")
     if process := re.search(r"running with session ID (\d+)", heading):
-        calls[f"process {process[1]}"] = pending
+        await_result(memo, f"process {process[1]}", pending)
     elif pending["command"].startswith("apply_patch"):
         yield from edits(entry, re.findall(r"^[AMD] (.+)", output.partition(_PATCHED)[2], re.M))
     elif code := re.search(r"(?:exited with code|Exit code:) (-?\d+)", heading):
@@ -80,8 +77,7 @@ def _outcome(pending: Json, output: str, entry: Entry, calls: Json) -> Iterator[
 def _plan(call: Json) -> str:
     """A plan leaves no item. It is in the call: JSON, or the JavaScript that makes the call."""
     if call.get("name") == "update_plan":
-        steps = objects_in(json.loads(call["arguments"])["plan"])
-        return checklist((text_in(step, "step"), text_in(step, "status")) for step in steps)
+        return todo_list(json.loads(call["arguments"])["plan"], "step")
     _, found, script = text_in(call, "input").rpartition("tools.update_plan(")
     if not found or call.get("name") != "exec":
         return ""

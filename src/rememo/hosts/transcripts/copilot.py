@@ -1,6 +1,7 @@
 """Copilot's transcripts. VS Code writes a subset of the CLI's events."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
@@ -8,18 +9,22 @@ from pathlib import Path
 from rememo.core.entries import Entry
 from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
-from rememo.hosts.codex import patched_files
+from rememo.hosts.base import patched_files
 from rememo.hosts.copilot import HOST, VS_CODE_EDIT_TOOLS, split_exit_status
-from rememo.hosts.transcripts import lines
-from rememo.hosts.transcripts.base import Reader, answered, refusal, titled
+from rememo.hosts.json_lines import first_record
+from rememo.hosts.transcripts.base import Reader, answered, await_result, compacted, refusal, titled
 
 _SHELL_TOOLS = ("bash", "powershell", "run_in_terminal")
 _EDIT_TOOLS = ("create", "edit", "str_replace", "str_replace_editor", *VS_CODE_EDIT_TOOLS)
 _STATUSES = {"done": "completed", "in-progress": "in_progress"}
+_FLUSH_SECONDS = 1.0  # the longest wait for a turn to be written
+_TAIL_BYTES = 64 * 1024  # enough for the last line
 _TITLE_LENGTH = 100  # of the first prompt, enough to know a title that only repeats it
 
 
 class CopilotReader(Reader):
+    session_field = ("data", "sessionId")
+
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         """A rewind cuts the file short, so a prompt follows whatever stands before it."""
         if record.get("agentId") or record["data"].get("parentToolCallId"):  # A subagent's.
@@ -38,11 +43,18 @@ class CopilotReader(Reader):
         return {self.session_of(path): path for path in paths}
 
     def folder_of(self, transcript: Path) -> Path | None:
-        cwd = text_in(lines.header(transcript), "data", "context", "cwd")
+        cwd = text_in(first_record(transcript), "data", "context", "cwd")
         return Path(cwd) if cwd else None
 
-    def session_of(self, transcript: Path) -> str:
-        return text_in(lines.header(transcript), "data", "sessionId") or transcript.stem
+    def wait_for_turn(self, transcript: Path) -> None:
+        """The CLI writes its events a moment late, and last of all that our hook has begun."""
+        give_up = time.monotonic() + _FLUSH_SECONDS
+        while transcript.name == "events.jsonl" and time.monotonic() < give_up:  # not VS Code's
+            with suppress(OSError), transcript.open("rb") as file:
+                file.seek(max(0, transcript.stat().st_size - _TAIL_BYTES))
+                if b'"agentStop"' in file.read().rstrip().rpartition(b"\n")[2]:
+                    return
+            time.sleep(0.02)
 
     def _all(self) -> list[Path]:
         """Older versions kept `ID.jsonl`, with no folder of its own."""
@@ -65,9 +77,7 @@ def _event(kind: str, data: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     elif kind == "session.task_complete":
         yield line._replace(kind="assistant", text=text_in(data, "summary"))
     elif kind == "session.compaction_complete" and data.get("success"):
-        summary = text_in(data, "summaryContent")
-        yield line._replace(id=f"{line.id} summary", kind="summary", text=summary)
-        yield line._replace(kind="compaction")
+        yield from compacted(line, text_in(data, "summaryContent"))
     elif kind == "session.shutdown":
         yield from (*_title(memo), line)
     else:
@@ -78,7 +88,7 @@ def _tool_event(kind: str, data: Json, line: Entry, memo: Json) -> Iterator[Entr
     calls, call_id = memo.setdefault("calls", {}), text_in(data, "toolCallId")
     if kind == "tool.execution_start":
         tool = text_in(data, "toolName")
-        calls[call_id] = [tool, _subjects(tool, data.get("arguments"))]
+        await_result(memo, call_id, [tool, _subjects(tool, data.get("arguments"))])
     elif kind == "permission.completed" and (words := text_in(data, "result", "feedback")):
         tool, subjects = calls.get(call_id, ("a tool", []))
         yield refusal(line, ", ".join(subjects) or tool, words)

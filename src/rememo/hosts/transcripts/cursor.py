@@ -7,12 +7,11 @@ from datetime import datetime
 from pathlib import Path
 
 from rememo.core.entries import Entry
-from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.core.text import digest
-from rememo.hosts.codex import patched_files
+from rememo.hosts.base import patched_files
 from rememo.hosts.cursor import HOST
-from rememo.hosts.transcripts.base import Reader, texts_in
+from rememo.hosts.transcripts.base import Reader, texts_in, todo_list
 
 _HIDDEN_REASONING = "[REDACTED]"
 _TIME = r"<timestamp>\w+, ([^<(]+) \(UTC(?:([+-])(\d+)(?::(\d+))?)?\)</timestamp>"
@@ -70,8 +69,7 @@ def _effects(tool: str, given: object, memo: Json) -> list[Entry]:
         todos = memo["todos"] = memo.get("todos", {}) if given.get("merge") else {}
         for todo in objects_in(given.get("todos")):
             todos[text_in(todo, "id")] = todos.get(text_in(todo, "id"), {}) | todo
-        steps = ((text_in(todo, "content"), text_in(todo, "status")) for todo in todos.values())
-        return [Entry("", "plan", checklist(steps))]
+        return [Entry("", "plan", todo_list([*todos.values()]))]
     return []
 
 

@@ -7,20 +7,30 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rememo.core.entries import Entry
-from rememo.core.format.checklist import checklist
-from rememo.core.format.json_values import Json, first_record, objects_in, text_in
+from rememo.core.format.json_values import Json, objects_in, text_in
+from rememo.hosts.base import ATTACHED_FILES
 from rememo.hosts.gemini import HOST
-from rememo.hosts.transcripts.base import Reader, answered, refusal, texts_in, titled
+from rememo.hosts.json_lines import first_record
+from rememo.hosts.transcripts.base import (
+    Reader,
+    answered,
+    compacted,
+    inside,
+    refusal,
+    texts_in,
+    titled,
+    todo_list,
+)
 
 _FINISHED = ("success", "error", "cancelled")
 _CUT_SHORT = r"^(Signal: |Command was (automatically )?cancelled|Command moved to background)"
-
 _OWN_COMMAND = r"/[\w:-]+(?: \S+){0,2}\s*"
-_ATTACHED_FILES = "--- Content from referenced files ---"
 _PLAN_REFUSED = "Plan rejected. User feedback: "
 
 
 class GeminiReader(Reader):
+    session_field = ("sessionId",)
+
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         if target := text_in(record, "$rewindTo"):
             to_start = target == memo.get("first") and memo.pop("first")
@@ -40,9 +50,6 @@ class GeminiReader(Reader):
         # A resume leaves a second, nearly empty file with the same id; the larger one wins.
         return {self.session_of(path): path for path in paths}
 
-    def session_of(self, transcript: Path) -> str:
-        return text_in(first_record(transcript), "sessionId") or transcript.stem
-
 
 def _message(record: Json, memo: Json) -> Iterator[Entry]:
     """A message is written again each time it grows."""
@@ -59,13 +66,11 @@ def _message(record: Json, memo: Json) -> Iterator[Entry]:
             yield from _outcome(call, entry._replace(id=text_in(call, "id")))
     elif record["type"] != "user" or not said or said.startswith("<session_context>"):
         return
-    elif "<state_snapshot>" in said and "</state_snapshot>" in said:
+    elif summary := inside("state_snapshot", said):
         memo["copying"] = True  # The turns that are kept follow, under new ids.
-        summary = said.partition("<state_snapshot>")[2].rpartition("</state_snapshot>")[0]
-        yield entry._replace(id=f"{entry.id} summary", kind="summary", text=summary)
-        yield entry._replace(kind="compaction")
+        yield from compacted(entry, summary)
     elif record.get("displayContent") or not re.fullmatch(_OWN_COMMAND, said):
-        said = said.partition(_ATTACHED_FILES)[0]
+        said = said.partition(ATTACHED_FILES)[0]
         memo.setdefault("first", entry.id)
         yield entry._replace(kind="user", text=said)
 
@@ -93,8 +98,7 @@ def _outcome(call: Json, entry: Entry) -> Iterator[Entry]:
     elif tool in ("replace", "write_file"):
         yield entry._replace(kind="edit", text=text_in(given, "file_path"))
     elif tool == "write_todos":
-        steps = ((text_in(t, "description"), t["status"]) for t in objects_in(given["todos"]))
-        yield entry._replace(kind="plan", text=checklist(steps))
+        yield entry._replace(kind="plan", text=todo_list(given["todos"], "description"))
 
 
 READER = GeminiReader(HOST)

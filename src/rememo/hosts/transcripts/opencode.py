@@ -6,11 +6,10 @@ from pathlib import Path
 
 from rememo.core import clock
 from rememo.core.entries import Entry
-from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.hosts.opencode import HOST, database
 from rememo.hosts.transcripts import opencode_database as sessions
-from rememo.hosts.transcripts.base import Reader, answered, refusal, texts_in, titled
+from rememo.hosts.transcripts.base import Reader, answered, refusal, texts_in, titled, todo_list
 
 _REFUSED = "rejected permission to use this specific tool call with the following feedback: "
 _UNTITLED = "New session - "
@@ -90,8 +89,7 @@ def _outcome(tool: str, state: Json, entry: Entry) -> Iterator[Entry]:
             path = text_in(file, "filePath")
             yield entry._replace(id=f"{entry.id} {number}", kind="edit", text=path)
     elif tool == "todowrite":
-        steps = ((text_in(t, "content"), t["status"]) for t in objects_in(given["todos"]))
-        yield entry._replace(kind="plan", text=checklist(steps))
+        yield entry._replace(kind="plan", text=todo_list(given["todos"]))
 
 
 READER = OpenCodeReader(HOST)

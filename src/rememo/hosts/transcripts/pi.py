@@ -9,11 +9,12 @@ from rememo.core import frame
 from rememo.core.entries import Entry
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.hosts.pi import HOST
-from rememo.hosts.transcripts import lines
-from rememo.hosts.transcripts.base import Reader, texts_in
+from rememo.hosts.transcripts.base import Reader, compacted, texts_in
 
 
 class PiReader(Reader):
+    session_field = ("id",)
+
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         """The last line's chain of parents is the active branch, so every line says its parent."""
         if "parentId" not in record:  # The header.
@@ -25,12 +26,11 @@ class PiReader(Reader):
         # What a line holds comes before the line's own id, which the next line follows.
         yield line._replace(id=f"before {line.id}")
         line = line._replace(follows=None)
+        if kind == "compaction":
+            yield from compacted(line, text_in(record, "summary"))
+            return
         if kind == "message":
             yield from _message(record["message"], line, memo)
-        elif kind == "compaction":
-            summary = text_in(record, "summary")
-            yield line._replace(id=f"{line.id} summary", kind="summary", text=summary)
-            line = line._replace(kind="compaction")
         elif kind == "session_info":
             line = line._replace(kind="title", text=text_in(record, "name"))
         elif record.get("customType") == "rememo-typed":  # Written by our extension.
@@ -47,13 +47,17 @@ class PiReader(Reader):
         paths += [path for path in self._in_chosen_folder() if self.folder_of(path) == directory]
         return {self.session_of(path): path for path in sorted(paths)}
 
-    def session_of(self, transcript: Path) -> str:
-        return text_in(lines.header(transcript), "id") or transcript.stem
-
     def _in_chosen_folder(self) -> list[Path]:
         """A folder that the user chose holds the sessions of every project side by side."""
         chosen = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
         return [*Path(chosen).expanduser().glob("*.jsonl")] if chosen else []
+
+
+def assistant_text(message: Json, memo: Json) -> str:
+    """A reply's words, unless it was cut short. Its tool calls wait in `memo` for their results."""
+    calls = [part for part in objects_in(message["content"]) if part.get("type") == "toolCall"]
+    memo["calls"] = {call["id"]: _subject(call) for call in calls}
+    return "" if message.get("stopReason") in ("error", "aborted") else texts_in(message["content"])
 
 
 def _message(message: Json, line: Entry, memo: Json) -> Iterator[Entry]:
@@ -61,10 +65,8 @@ def _message(message: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     if role == "user":
         yield line._replace(kind="user", text=frame.without_blocks(memo.pop("typed", said), "file"))
     elif role == "assistant":
-        calls = [part for part in objects_in(message["content"]) if part.get("type") == "toolCall"]
-        memo["calls"] = {call["id"]: _subject(call) for call in calls}
-        if message.get("stopReason") not in ("error", "aborted"):
-            yield line._replace(kind="assistant", text=said)
+        if reply := assistant_text(message, memo):
+            yield line._replace(kind="assistant", text=reply)
     elif role == "bashExecution":  # The user's own `!command`.
         if not message.get("excludeFromContext") and message.get("exitCode") is not None:
             line = line._replace(

@@ -5,10 +5,19 @@ from pathlib import Path
 
 from rememo.core import frame
 from rememo.core.entries import Entry
-from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
-from rememo.hosts.qwen import ATTACHED_FILES, HOST, shell_result
-from rememo.hosts.transcripts.base import Reader, answered, refusal, texts_in, titled
+from rememo.hosts.base import ATTACHED_FILES
+from rememo.hosts.qwen import HOST, shell_result
+from rememo.hosts.transcripts.base import (
+    Reader,
+    answered,
+    compacted,
+    inside,
+    refusal,
+    texts_in,
+    titled,
+    todo_list,
+)
 
 _HOOK_CONTEXT = "<qwen:user-prompt-submit-context>"
 _REFUSED = "User did not allow tool call"
@@ -69,9 +78,8 @@ def _system(record: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     elif kind == "chat_compression":
         history = objects_in(value_at(payload, "compressedHistory"))
         said = "".join(texts_in(message.get("parts")) for message in history[:1])
-        summary = said.partition("<state_snapshot>")[2].rpartition("</state_snapshot>")[0]
-        yield line._replace(id=f"{line.id} summary", kind="summary", text=summary)
-        line = line._replace(kind="compaction")
+        yield from compacted(line, inside("state_snapshot", said))
+        return
     yield line
 
 
@@ -93,9 +101,7 @@ def _outcome(response: Json, result: Json, call: Entry, memo: Json) -> Iterator[
     elif tool in ("edit", "write_file"):
         yield call._replace(kind="edit", text=subject)
     elif tool == "todo_write":
-        todos = objects_in(value_at(shown, "todos"))
-        steps = ((text_in(todo, "content"), text_in(todo, "status")) for todo in todos)
-        yield call._replace(kind="plan", text=checklist(steps))
+        yield call._replace(kind="plan", text=todo_list(value_at(shown, "todos")))
     elif tool == "ask_user_question":
         answers = objects_in(value_at(shown, "answers"))
         yield from answered(call, ((text_in(a, "question"), text_in(a, "answer")) for a in answers))

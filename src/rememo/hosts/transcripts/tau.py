@@ -1,14 +1,15 @@
-"""Tau's transcripts."""
+"""Tau's transcripts, whose messages have the form of pi's."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rememo.core import clock
 from rememo.core.entries import Entry
-from rememo.core.format.json_values import Json, objects_in, text_in
+from rememo.core.format.json_values import Json, text_in
 from rememo.core.text import digest
 from rememo.hosts.tau import HOST
-from rememo.hosts.transcripts.base import Reader, texts_in
+from rememo.hosts.transcripts.base import Reader, compacted, texts_in
+from rememo.hosts.transcripts.pi import assistant_text
 
 
 class TauReader(Reader):
@@ -20,13 +21,14 @@ class TauReader(Reader):
         line = Entry(
             text_in(record, "id"), "anchor", time=time, follows=text_in(record, "parent_id")
         )
-        if record["type"] == "compaction":
-            summary = text_in(record, "summary")
-            yield line._replace(id=f"{line.id} summary", kind="summary", text=summary)
-            line = line._replace(kind="compaction", follows=None)
+        if record["type"] == "message":
+            yield _message(record["message"], line, memo)
+        elif record["type"] == "compaction":
+            yield from compacted(line, text_in(record, "summary"))
         elif record["type"] == "session_info":
-            line = line._replace(kind="title", text=text_in(record, "title"))
-        yield _message(record["message"], line, memo) if record["type"] == "message" else line
+            yield line._replace(kind="title", text=text_in(record, "title"))
+        else:
+            yield line
 
     def launch_folders(self) -> Iterator[Path]:
         return self.folders_of(self.host.folder().glob("sessions/*"))
@@ -41,13 +43,7 @@ def _message(message: Json, line: Entry, memo: Json) -> Entry:
     if role == "user":
         return line._replace(kind="user", text=texts_in(message["content"]))
     if role == "assistant":
-        calls = [part for part in objects_in(message["content"]) if part.get("type") == "toolCall"]
-        memo["calls"] = {  # A call counts only once its result arrives.
-            call["id"]: text_in(call, "arguments", "command") or text_in(call, "arguments", "path")
-            for call in calls
-        }
-        finished = message.get("stopReason") not in ("error", "aborted")
-        return line._replace(kind="assistant", text=texts_in(message["content"]) * finished)
+        return line._replace(kind="assistant", text=assistant_text(message, memo))
     subject = memo.get("calls", {}).pop(message.get("toolCallId"), "")
     if role != "toolResult" or message.get("isError"):
         return line
