@@ -82,6 +82,8 @@ class Registry:
             for r in stored.get("displaced", [])
         ]
         self.links: dict[str, str] = stored.get("links", {})
+        # The birth of each linked folder that is outside git, by path: see `resolver.link`.
+        self.link_births: dict[str, str] = stored.get("link_births", {})
         self.merged: dict[str, str] = stored.get("merged", {})  # old id: the id it joined
         self.trusted: list[str] = stored.get("trusted", [])
         self.machine: str = stored.get("machine") or os.urandom(4).hex()
@@ -101,6 +103,7 @@ class Registry:
                     for path, place, links in self._displaced
                 ],
                 "links": self.links,
+                "link_births": self.link_births,
                 "merged": self.merged,
                 "trusted": self.trusted,
             }
@@ -125,7 +128,7 @@ class Registry:
         if before and before.project != place.project:
             folder = Path(path).parent if Path(path).name == ".git" else None
             inside = [at for at in self.links if folder and Path(at).is_relative_to(folder)]
-            links = tuple((at, self.links.pop(at)) for at in inside)
+            links = tuple((at, self.links.pop(at)) for at in inside if at not in self.link_births)
             self._displaced.append(Record(path, before, links))
         for back in [r for r in self._displaced if r.path == path]:
             if back.place.project == place.project:

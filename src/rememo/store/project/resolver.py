@@ -16,16 +16,32 @@ def resolve(
 ) -> Project:
     location = checkout.common_dir if checkout else directory
     known = registry.places.get(str(location))
-    # A link is for the repository that was there, so that is checked first.
-    if not (known and checkout) and (linked := _linked(registry, directory, checkout)):
+    # A link in a repository is for the one that was there, so a repository is identified first.
+    if not checkout and (linked := _linked(registry, directory, None)):
         return linked
     if not known or not sighting.is_current(known, location, checkout):
         seen = sighting.of(location, checkout)
         if not known or known != _updated(known, seen):
             with registry.editing(patience):
                 _record(registry, location, seen)
+                if checkout:
+                    _pass_links_to(registry, checkout)
     own = registry.projects[registry.places[str(location)].project]
     return _linked(registry, directory, checkout) or own
+
+
+def link(registry: Registry, folder: Path, project: Project) -> None:
+    """Make a folder use the project's memory. Call it inside `registry.editing()`.
+
+    Outside git the folder's birth is kept, so that `git init` in it keeps the link, and a
+    repository that is put in its place does not get it.
+    """
+    registry.projects.setdefault(project.id, project)
+    registry.links[str(folder)] = project.id
+    if find_checkout(folder):
+        registry.link_births.pop(str(folder), None)
+    else:
+        registry.link_births[str(folder)] = sighting.birth(folder, None)
 
 
 def is_taken(registry: Registry, directory: Path, project: Project, patience: float) -> bool:
@@ -37,9 +53,23 @@ def is_taken(registry: Registry, directory: Path, project: Project, patience: fl
 def _linked(registry: Registry, directory: Path, checkout: Checkout | None) -> Project | None:
     """A link covers the folders below it, but not another repository there."""
     for folder in _covering(directory, checkout) if registry.links else ():
-        if project_id := registry.links.get(str(folder)):
+        project_id = registry.links.get(str(folder))
+        if project_id and not (checkout and _is_replaced(registry, folder)):
             return registry.projects[project_id]
     return None
+
+
+def _is_replaced(registry: Registry, folder: Path) -> bool:
+    """Whether the folder was linked outside git, and another has taken its path since."""
+    birth = registry.link_births.get(str(folder))
+    return birth is not None and birth != sighting.birth(folder, None)
+
+
+def _pass_links_to(registry: Registry, checkout: Checkout) -> None:
+    """A linked folder that has come under git is known by its repository from then on."""
+    for folder in map(Path, list(registry.link_births)):
+        if folder.is_relative_to(checkout.worktree) and not _is_replaced(registry, folder):
+            del registry.link_births[str(folder)]
 
 
 def _covering(directory: Path, checkout: Checkout | None) -> list[Path]:

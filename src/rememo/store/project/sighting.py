@@ -16,19 +16,19 @@ _GET_VERSION = 0x80087601  # Linux's FS_IOC_GETVERSION
 def of(location: Path, checkout: Checkout | None) -> Place:
     """A place with no project yet. The commits are empty if there are none, or git failed."""
     if not checkout:
-        return Place("", birth=_birth(location, None))
+        return Place("", birth=birth(location, None))
     stamp = disk.stamp(location / "config")
     url = git(checkout.worktree, "config", "--get", "remote.origin.url") or _written_url(location)
     if url.startswith("."):  # A relative path means something else in every clone.
         url = str((checkout.worktree / url).resolve())
     root = git(checkout.worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or ""
     tip = checkout.head().commit if root else ""
-    return Place("", normalise_origin(url), root.strip(), stamp, _birth(location, checkout), tip)
+    return Place("", normalise_origin(url), root.strip(), stamp, birth(location, checkout), tip)
 
 
 def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:
     """Whether a new sighting would tell nothing new. This runs no git."""
-    if place.birth != _birth(location, checkout):
+    if place.birth != birth(location, checkout):
         return False
     if not checkout:
         return True
@@ -51,7 +51,7 @@ def normalise_origin(url: str) -> str:
     return f"{remote[1]}/{remote[2]}".lower() if remote else url
 
 
-def _birth(location: Path, checkout: Checkout | None) -> str:
+def birth(location: Path, checkout: Checkout | None) -> str:
     """The folder's inode, and for a repository the time of a file that git writes only once.
 
     A rename or a mount keeps both, a copy that keeps times keeps the second, and a clone neither.
