@@ -22,19 +22,15 @@ _WORST_LAST = ("fresh", "moved", "changed", "gone")
 
 def check(workspace: Workspace, *, strict: bool) -> Checked:
     if not strict:
-        return Checked(citation_states(workspace))
+        return Checked(_states(workspace, workspace.index))
     own = catalog.own_notes(workspace.index)
     notes = [note for note in own if note.scope == "project" and note.type != "checkpoint"]
     problems = list(_flaws(workspace.index, notes))
     for note in notes:
         problems += _secrets(workspace, note.key, workspace.files.path(Key("project", note.path)))
     team = _check_team(workspace)
-    states = [s for s in citation_states(workspace) if not s.key.startswith("team:")]
+    states = [s for s in _states(workspace, workspace.index) if not s.key.startswith("team:")]
     return Checked((*states, *team.notes), (*problems, *team.problems))
-
-
-def citation_states(workspace: Workspace) -> tuple[CitationState, ...]:
-    return _states(workspace, workspace.index)
 
 
 def state_of(workspace: Workspace, note: Listed) -> CitationState:

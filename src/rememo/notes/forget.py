@@ -1,12 +1,27 @@
 """forget: finds the note, conversation or commit that is meant, and removes it."""
 
+from rememo.errors import BadInput
 from rememo.notes import past, read
 from rememo.records import Forgotten
 from rememo.store.removal import forget
 from rememo.store.workspace import Workspace
 
 
-def on_request(workspace: Workspace, key: str | None, match: str | None) -> Forgotten:
+def on_request(
+    workspace: Workspace,
+    key: str | None,
+    match: str | None,
+    *,
+    purge: bool = False,
+    all_projects: bool = False,
+    dry_run: bool = False,
+) -> Forgotten:
+    if purge:
+        from rememo.notes.purge.requests import purge_note
+
+        return purge_note(workspace, key, match, all_projects=all_projects, dry_run=dry_run)
+    if all_projects or dry_run:
+        raise BadInput("--all-projects and --dry-run go with --purge.")
     if key and not match and (found := past.find(workspace, key, to_forget=True)):
         return past.forget(workspace, found)
     return forget(workspace, read.key_or_match(workspace, key, match))

@@ -13,7 +13,7 @@ from rememo.records import Tidied, Untidy
 from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
 from rememo.store.index.sweep import Progress
-from rememo.store.state import recalls
+from rememo.store.state import audit
 from rememo.store.workspace import Workspace
 
 KINDS = ("duplicate", "similar", "stale", "dead-link", "unused")
@@ -133,7 +133,9 @@ def _dead_links(workspace: Workspace, notes: list[Listed]) -> Iterator[tuple[Lis
 
 def _unused(workspace: Workspace, notes: list[Listed]) -> Iterator[tuple[Listed, str]]:
     """Notes never recalled in the time that this machine's audit covers, if that is long enough."""
-    first, recalled = recalls.so_far(workspace.state, workspace.project.id)
+    recalls = audit.recalls(workspace.state, workspace.project.id)
+    first = min((recall.first_time for recall in recalls), default="")
+    recalled = {key for recall in recalls for key in recall.keys}
     settled = clock.days_ago(_FAIR_CHANCE_DAYS)
     for note in notes if first and first < settled else ():
         is_candidate = note.scope == "project" and not note.pinned and note.date < settled

@@ -14,8 +14,7 @@ from rememo.store.aftermath import after_saving, finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots, validate
 from rememo.store.files.writer import Written
-from rememo.store.similar import may_replace
-from rememo.store.twins import twin_of
+from rememo.store.similar import may_replace, twin_of
 from rememo.store.workspace import Workspace
 
 
@@ -54,8 +53,16 @@ def remember(
 
 
 def write(
-    workspace: Workspace, key: Key, text: str, details: Details, if_version: str | None, force: bool
+    workspace: Workspace,
+    key: Key,
+    text: str | None,
+    details: Details,
+    if_version: str | None,
+    force: bool,
 ) -> Saved:
+    """Save a note under a given key. With no text, only its fields change."""
+    if text is None:
+        return set_fields(workspace, key, details, if_version)
     _check_free(workspace, key)
     fields = Fields(workspace, key, text if key.is_slot else _given(text), details)
 

@@ -31,7 +31,7 @@ def line(workspace: Workspace) -> str:
 
 def parent(workspace: Workspace) -> Project | None:
     """The project of the repository that has this one as a submodule, unless it is this one."""
-    if not workspace.checkout or not _sees_other_projects(workspace):
+    if not workspace.checkout or not workspace.sees_other_projects:
         return None
     outer = find_checkout(workspace.worktree.parent)
     if not outer or not _is_submodule(workspace.worktree, outer):
@@ -54,7 +54,7 @@ def _earlier_self(workspace: Workspace) -> Record | None:
     registry = workspace.registry
     location = workspace.checkout.common_dir if workspace.checkout else workspace.directory
     here = registry.places.get(str(location))
-    if not here or here.project != workspace.project.id or not _sees_other_projects(workspace):
+    if not here or here.project != workspace.project.id or not workspace.sees_other_projects:
         return None
     if catalog.newest(workspace.index, "project"):
         return None
@@ -77,8 +77,3 @@ def _resembles(record: Record, location: Path, here: Place) -> bool:
         is_anothers = old.birth and old.origin and here.origin  # Two origins are two projects.
         return bool(old.root_commit) and old.root_commit == here.root_commit and not is_anothers
     return path.name == location.name or (not old.birth and path.parent == location.parent)
-
-
-def _sees_other_projects(workspace: Workspace) -> bool:
-    """A view that is served to other people ends at its own project."""
-    return not workspace.guest and any(root.scope == "personal" for root in workspace.roots)

@@ -13,10 +13,9 @@ def forget(workspace: Workspace, key: Key, if_version: str | None = None) -> For
     """Its warnings name each note that is current again."""
     with workspace.locked():
         key, note, *_ = workspace.writer.remove(key, "forget", if_version=if_version)
-        # The team's folder holds only notes, so its tombstones stay with the project.
-        folder = workspace.home.personal if key.scope == "personal" else workspace.folder
         sources = [*note.items("sources"), *messages_saying(workspace, note.body)]
-        tombstones.leave(folder, note.text("id"), note.body, sources)
+        # The team's folder holds only notes, so its tombstones stay with the project.
+        tombstones.leave(workspace.folder_of(key.scope), note.text("id"), note.body, sources)
     warnings: list[str] = []
     with after_saving(workspace, warnings, "What it superseded was not checked"):
         warnings += [

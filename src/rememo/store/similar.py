@@ -1,9 +1,10 @@
-"""Notes on the same subject as a text, and messages that say the same."""
+"""Finds the notes that say the same as a text or share its subject, and messages that repeat it."""
 
 import math
 
+from rememo.core.format.keys import CLASHES, Key
 from rememo.core.language.vocabulary import content_words, prior
-from rememo.core.text import sentences
+from rememo.core.text import fingerprint, one_line, sentences
 from rememo.store import meaning
 from rememo.store.index import catalog, messages
 from rememo.store.index.catalog import Listed
@@ -18,6 +19,20 @@ _SAME_SUBJECT = 0.5  # the share of two texts' words that they have in common
 # what it changes, except in its `when` lines. A wrong guess costs a line, and a miss costs a
 # wrong answer later, so these are low.
 _WITH_WHEN, _WITHOUT_WHEN = (0.14, 0.4), (0.055, 0.27)
+
+
+def twin_of(
+    workspace: Workspace, text: str, *, name: str | None = None, scope: str | None = None
+) -> Listed | None:
+    """With a `name`, a note under another title is no twin; nor is one outside a given `scope`."""
+    for note in catalog.with_fingerprint(workspace.index, fingerprint(text)):
+        is_usable = not note.problem and not note.path.startswith(CLASHES)
+        has_same_title = not name or note.name in ("", one_line(name))
+        if is_usable and has_same_title and note.scope == (scope or note.scope):
+            stored = workspace.files.load(Key.parse(note.key))  # It may be newer than the index.
+            if stored and fingerprint(stored.note.body) == note.fingerprint:
+                return note
+    return None
 
 
 def may_replace(workspace: Workspace, key: str) -> list[str]:

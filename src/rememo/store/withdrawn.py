@@ -15,12 +15,13 @@ from rememo.store.files import tombstones
 from rememo.store.index import catalog, exchanges, messages
 from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
-from rememo.store.state import inbox, withdrawals
+from rememo.store.state import audit, inbox, versions
 from rememo.store.workspace import Workspace
 
 # The share of a forgotten sentence's weight that an echo holds. Less will do in a session that
 # was sent the note, since that is most likely where the words came from.
 _ECHO, _ECHO_OF_A_RECALL = 0.75, 0.45
+_MOST_NOTES = 200  # of the latest forgotten ones, whose echoes are looked for
 
 
 class _Statement(NamedTuple):
@@ -101,17 +102,18 @@ class Withdrawn:
     def _statements(self) -> list[_Statement]:
         """A file's header needs no parsing: none of its lines has a mark."""
         state, project = self._workspace.state, self._workspace.project.id
+        notes = versions.forgotten_facts(state, project, _MOST_NOTES) if self.marks else []
         return [
             _Statement(key, sentence, _telling(sentence))
-            for key, content in (withdrawals.forgotten_notes(state, project) if self.marks else ())
+            for key, _, content in notes
             for sentence in sentences(decode(content))
             if fingerprint(sentence) in self.marks and len(content_words(sentence)) > 1
         ]
 
     @cached_property
     def _recalled(self) -> dict[str, set[str]]:
-        found = withdrawals.recalled_by_session(self._workspace.state, self._workspace.project.id)
-        return {messages.PREFIX + session: keys for session, keys in found.items()}
+        found = audit.recalls(self._workspace.state, self._workspace.project.id)
+        return {messages.PREFIX + session: keys for session, _, keys in found}
 
 
 def _telling(text: str) -> frozenset[str]:

@@ -48,6 +48,7 @@ class Workspace:
         self.actor = actor
         self.home = (home or Home()).open()
         self.patience = patience
+        self.personal = personal
         self.guest = guest
         self.checkout = find_checkout(self.directory)
         self.worktree = self.checkout.worktree if self.checkout else self.directory
@@ -62,7 +63,7 @@ class Workspace:
         if guest:
             self.settings.override("project.sources", [])
         self.state = open_state(self.home, patience)
-        self.roots = self._roots(personal)
+        self.roots = self._roots()
         # A view without the personal scope gets its own index, so no query can reach that scope.
         name = self.project.id if personal else f"{self.project.id}-alone"
         self.index = Index(self.home.cache, name, patience)
@@ -86,6 +87,33 @@ class Workspace:
     def trust_token(self) -> str:
         """What `registry.trusted` holds once the user has accepted this clone's team notes."""
         return f"{self.project.id} {self.repository}"
+
+    @property
+    def trusts_team(self) -> bool:
+        return self.trust_token in self.registry.trusted
+
+    @property
+    def sees_other_projects(self) -> bool:
+        """False for a view that is served to other people, which ends at its own project."""
+        return self.personal and not self.guest
+
+    def folder_of(self, scope: str) -> Path:
+        """The scope's folder in the home. For the team that is the project's."""
+        return self.home.personal if scope == "personal" else self.folder
+
+    def of_project(
+        self, project_id: str, *, actor: Actor | None = None, personal: bool | None = None
+    ) -> "Workspace":
+        """A new workspace for any project, opened where its code is if that is on this machine."""
+        is_own = project_id == self.project.id
+        directories = [self.directory] if is_own else self.registry.directories(project_id)
+        return Workspace(
+            directories[0] if directories else self.home.state,
+            actor or self.actor,
+            home=self.home,
+            project=project_id,
+            personal=self.personal if personal is None else personal,
+        )
 
     def head(self) -> Head:
         return self.checkout.head() if self.checkout else Head()
@@ -166,19 +194,19 @@ class Workspace:
             self.settings.stamp != disk.stamp(self.home.config)
             or self.registry.is_outdated()
             or ("addons" in vars(self) and self.addons.is_outdated())
-            or self.roots != self._roots(any(root.scope == "personal" for root in self.roots))
+            or self.roots != self._roots()
         )
 
     def close(self) -> None:
         self.index.db.close()
         self.state.close()
 
-    def _roots(self, personal: bool) -> list[Root]:
+    def _roots(self) -> list[Root]:
         roots = [Root("project", self.folder)]
         team = self.worktree / TEAM_FOLDER
-        if self.trust_token in self.registry.trusted and not team.is_symlink():
+        if self.trusts_team and not team.is_symlink():
             roots.append(Root("team", team))
-        if personal:
+        if self.personal:
             roots.append(Root("personal", self.home.personal))
             if self.settings.flag("recall.host_memory"):
                 folders = hosts.memory_folders(self.repository, self.directory)

@@ -29,7 +29,6 @@ def objection(scope: Scope, path: str, size: int = 0) -> str:
             return "it is not a note"
         if is_conflicted_copy(key.path):
             return "it is a file-sync tool's conflicted copy"
-        key.check_portable()
         validate.check_key(key, scope.workspace.redaction)
     except RememoError:
         return "its name is not one that rememo would give a note"

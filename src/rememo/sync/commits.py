@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rememo.core.format.keys import CHECKPOINTS
 from rememo.store.state import marks
-from rememo.store.state.note_changes import NoteChange
+from rememo.store.state.audit import NoteChange
 from rememo.sync import allowed
 from rememo.sync.repository import MAIN, Repository, opened
 from rememo.sync.scan import Scan

@@ -3,7 +3,7 @@
 from rememo.errors import Unavailable
 from rememo.store import schedule
 from rememo.store.files import remotes
-from rememo.store.state import marks, note_changes
+from rememo.store.state import audit, marks
 from rememo.store.workspace import Workspace
 from rememo.sync.scope import COMMITTED, Scope, scopes
 
@@ -12,7 +12,7 @@ def request_commit(workspace: Workspace) -> None:
     state = workspace.state
     for scope in (scope for scope in scopes(workspace) if scope.is_versioned):
         if marks.get(state, scope.mark(COMMITTED)) is None:  # History begins with this change.
-            marks.put(state, scope.mark(COMMITTED), max(note_changes.last_id(state) - 1, 0))
+            marks.put(state, scope.mark(COMMITTED), max(audit.last_id(state) - 1, 0))
         schedule.request(workspace, "commit")
 
 

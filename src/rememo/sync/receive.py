@@ -4,13 +4,16 @@ Each file is merged with what the folder holds at that moment, not with a commit
 lands during a sync is merged like any other.
 """
 
+from collections.abc import Iterator
+
 from rememo.core import disk
 from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
 from rememo.core.format.note import Note, version_of
 from rememo.core.text import fingerprint
 from rememo.errors import AlreadyExists, BadKey, Conflict, TooLarge
 from rememo.store.files import tombstones
-from rememo.sync import allowed, clashes, masks, note_merge, renames, successors
+from rememo.store.index import successions
+from rememo.sync import allowed, clashes, masks, note_merge, renames
 from rememo.sync.repository import Change, Repository
 from rememo.sync.scope import Scope
 
@@ -55,8 +58,9 @@ class Receiver:
         for change in changes:
             objection = allowed.objection(scope, change.path, sizes.get(change.new, 0))
             if objection := objection if change.is_plain else "it is a link or a submodule":
-                label = allowed.label(scope, change.path)
-                warnings += [f"{label} on the remote was ignored: {objection}."] * bool(change.new)
+                if change.new:
+                    label = allowed.label(scope, change.path)
+                    warnings.append(f"{label} on the remote was ignored: {objection}.")
             elif change.old and allowed.objection(scope, change.path, sizes[change.old]):
                 accepted.append(change._replace(old=""))  # That version was never let in.
             else:
@@ -101,11 +105,22 @@ class Receiver:
 
     def _flag_rivals(self) -> None:
         """The other machine may have flagged the same two notes, and settled that already."""
-        if flags := list(successors.rivals(self._scope, self._successors)):
+        if flags := list(self._rivals()):
             settled = tombstones.forgotten(self._scope.workspace.roots)
             for key, content in flags:
                 if fingerprint(Note.parse(content).body) not in settled:
                     self._flag((key, content))
+
+    def _rivals(self) -> Iterator[clashes.Flag]:
+        """A flag for each note that the two machines superseded by different ones."""
+        index, arrived = self._scope.workspace.index, self._successors
+        for key, versions in arrived.items():
+            before, after = (successions.predecessors(index, note) for note in versions)
+            for old in sorted(after - before):
+                for other in sorted(set(successions.successors(index, old)) - arrived.keys()):
+                    ours, theirs = (successions.current(index, name) for name in (other, key))
+                    if ours and theirs and ours.fingerprint != theirs.fingerprint:
+                        yield clashes.two_successors(self._scope.name, old, ours.key, theirs.key)
 
     def _flag(self, flag: clashes.Flag) -> None:
         key, content = flag[0], allowed.without_secrets(self._scope, flag[1])

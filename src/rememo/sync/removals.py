@@ -2,7 +2,7 @@
 
 from rememo.core.format.keys import CLASHES
 from rememo.core.format.note import version_of
-from rememo.store.state import marks, note_changes
+from rememo.store.state import audit, marks
 from rememo.sync.scope import Scope
 
 _REPORTED = "removals reported"  # the mark that holds the id of the last audit entry looked at
@@ -29,4 +29,4 @@ def report(scope: Scope) -> tuple[str, ...]:
 
 def _mark_reported(scope: Scope) -> None:
     state = scope.workspace.state
-    marks.put(state, scope.mark(_REPORTED), note_changes.last_id(state))
+    marks.put(state, scope.mark(_REPORTED), audit.last_id(state))

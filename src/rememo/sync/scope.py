@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.format.keys import Key
-from rememo.store.state import note_changes
-from rememo.store.state.note_changes import NoteChange
+from rememo.store.state import audit
+from rememo.store.state.audit import NoteChange
 from rememo.store.workspace import Workspace
 
 COMMITTED = "committed"  # the mark that holds the id of the last audit entry in git
@@ -17,7 +17,7 @@ class Scope(NamedTuple):
 
     @property
     def folder(self) -> Path:
-        return self.workspace.home.personal if self.name == "personal" else self.workspace.folder
+        return self.workspace.folder_of(self.name)
 
     @property
     def is_versioned(self) -> bool:
@@ -33,7 +33,7 @@ class Scope(NamedTuple):
 
     def changes_after(self, audit_id: int) -> list[NoteChange]:
         workspace = self.workspace
-        return note_changes.after(workspace.state, audit_id, self.name, workspace.project.id)
+        return audit.changes_after(workspace.state, audit_id, self.name, workspace.project.id)
 
     def mark(self, subject: str) -> str:
         """The name under which the state remembers something about this scope."""

@@ -34,7 +34,7 @@ def trust(workspace: Workspace, *, revoke: bool) -> Trust:
 def share(workspace: Workspace, wanted: str) -> Saved:
     stored = _shareable(workspace, wanted)
     _check_not_a_link(workspace)
-    if workspace.trust_token not in workspace.registry.trusted:
+    if not workspace.trusts_team:
         folder = workspace.worktree / TEAM_FOLDER
         if (folder.exists() and any(folder.iterdir())) or _is_in_history(workspace):
             raise ReadOnly(
@@ -42,9 +42,8 @@ def share(workspace: Workspace, wanted: str) -> Saved:
                 "`rememo trust`, and share again."
             )
         _record(workspace, trusted=True)
-    project, home = workspace.project.id, workspace.home
-    with closing(Workspace(workspace.directory, workspace.actor, home=home, project=project)) as w:
-        return _move(w, stored)  # The team's folder is mounted in this one.
+    with closing(workspace.of_project(workspace.project.id)) as with_team_folder:
+        return _move(with_team_folder, stored)
 
 
 def _shareable(workspace: Workspace, wanted: str) -> Stored:

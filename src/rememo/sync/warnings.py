@@ -14,9 +14,7 @@ FAILURE = "sync failure"
 
 def warnings(workspace: Workspace) -> list[str]:
     found = [line for scope in scopes(workspace) for line in (*_failure(scope), *to_review(scope))]
-    if (workspace.worktree / TEAM_FOLDER).is_dir() and (
-        workspace.trust_token not in workspace.registry.trusted
-    ):
+    if (workspace.worktree / TEAM_FOLDER).is_dir() and not workspace.trusts_team:
         found.append(f"The notes in {TEAM_FOLDER} are not in use. Read them, then `rememo trust`.")
     return found
 

@@ -83,14 +83,9 @@ def _projects(reach: Reach) -> set[str]:
 
 
 def _views(reach: Reach, projects: set[str]) -> Iterator[Workspace]:
-    own = reach.workspace
     for project in sorted(projects):
-        directory = own.directory if project == own.project.id else own.home.state
         for personal in (True, False):
-            view = Workspace(
-                directory, own.actor, home=own.home, project=project, personal=personal
-            )
-            with closing(view):
+            with closing(reach.workspace.of_project(project, personal=personal)) as view:
                 if view.index.db.path.exists():
                     yield view
                 elif personal:

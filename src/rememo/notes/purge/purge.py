@@ -129,8 +129,7 @@ def finish_pending(workspace: Workspace) -> list[tuple[Plan, Purge]]:
     pending.remove_half_written(home)
     for path, plan in pending.plans(home).items():
         is_here = (plan.project, plan.actor) == (workspace.project.id, workspace.actor)
-        directory = workspace.directory if plan.project == workspace.project.id else home.state
-        with closing(Workspace(directory, plan.actor, home=home, project=plan.project)) as own:
+        with closing(workspace.of_project(plan.project, actor=plan.actor, personal=True)) as own:
             purge = Purge(workspace if is_here else own, plan)
             try:
                 purge.finish(path)

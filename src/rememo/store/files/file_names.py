@@ -3,12 +3,9 @@
 import os
 import unicodedata
 from pathlib import Path
-from typing import Literal
 
-from rememo.core.format.keys import Key
-from rememo.store.index.documents import Index
-
-_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
+from rememo.store.index.links import folded
+from rememo.store.index.selection import FORMS
 
 
 def on_disk(folder: Path, parts: list[str]) -> list[str]:
@@ -19,25 +16,8 @@ def on_disk(folder: Path, parts: list[str]) -> list[str]:
     return found
 
 
-def namesakes(index: Index, key: Key) -> list[Key]:
-    """Other notes that such a disk would take for this one."""
-    name = str(key)
-    if name.isascii():
-        others = index.db.column("SELECT key FROM notes WHERE key = ? COLLATE NOCASE", [name])
-    else:  # SQLite knows the case of ASCII letters only.
-        forms = {_in_any_case(unicodedata.normalize(form, key.path)) for form in _FORMS}
-        query = "SELECT key FROM notes WHERE key GLOB ?"
-        others = [k for form in forms for k in index.db.column(query, [f"{key.scope}:{form}"])]
-    return [Key.parse(other) for other in others if other != name]
-
-
-def _in_any_case(text: str) -> str:
-    """A GLOB pattern."""
-    return "".join(f"[{c}{c.swapcase()}]" if c.isalpha() or c in "[*?" else c for c in text)
-
-
 def _listed(folder: Path, name: str) -> str:
-    forms = {name, *(unicodedata.normalize(form, name) for form in _FORMS)}
+    forms = {name, *(unicodedata.normalize(form, name) for form in FORMS)}
     answering = [form for form in {*forms, name.swapcase()} if os.path.lexists(folder / form)]
     if not forms.intersection(answering):
         return name
@@ -47,9 +27,5 @@ def _listed(folder: Path, name: str) -> str:
         names = os.listdir(folder)
     except OSError:
         return name
-    alike = (other for other in names if _folded(other) == _folded(name))
+    alike = (other for other in names if folded(other) == folded(name))
     return name if name in names else next(alike, name)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFD", name).casefold()

@@ -99,8 +99,7 @@ class Files:
 
     def problems(self) -> tuple[str, ...]:
         """A warning for each file that could not be read as a note."""
-        query = "SELECT key, problem FROM notes WHERE problem != '' LIMIT ?"
-        rows = self._index.db.rows(query, [_MOST_PROBLEMS])
+        rows = catalog.problems(self._index, _MOST_PROBLEMS)
         return tuple(f"{key}: {problem}. Fix {self._file(key)}" for key, problem in rows)
 
     def _file(self, listed: str) -> Path:

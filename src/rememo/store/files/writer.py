@@ -14,10 +14,10 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note, version_of
 from rememo.core.text import digest
 from rememo.errors import AlreadyExists, BadInput, BrokenFile, Conflict, ReadOnly, StorageError
-from rememo.store.files import file_names, rules, slots, succession, validate
+from rememo.store.files import rules, slots, succession, validate
 from rememo.store.files.journal import Journal
 from rememo.store.files.reader import Files, Stored
-from rememo.store.index import catalog, notes, successions
+from rememo.store.index import catalog, notes, selection, successions
 from rememo.store.index.documents import Index
 from rememo.store.index.sweep import own_change
 
@@ -95,7 +95,8 @@ class Writer:
                 validate.check_size(len(content))
                 self._guard.check(rules.Edit(key, old, new), actor, action)
                 detail = change_detail(change) if change in new.header else ""
-                key, troubles = self._commit(key, current, content, action * (not routine), detail)
+                recorded = "" if routine else action
+                key, troubles = self._commit(key, current, content, recorded, detail)
                 written = Written(key, new, version_of(content), self._files.path(key))
                 warnings += troubles
             if current and action in _AUTHORED:
@@ -185,7 +186,7 @@ class Writer:
 
     def _check_new(self, key: Key, *, but: Key | None = None) -> None:
         validate.check_key(key, self._redact)
-        for twin in file_names.namesakes(self._index, key):
+        for twin in selection.namesakes(self._index, key):
             if twin != but and self._files.path(twin).exists():
                 raise AlreadyExists(f"{twin} exists, and some systems ignore case. Use that key.")
 

@@ -195,6 +195,11 @@ def ever_with_fingerprint(index: Index, fingerprint: str) -> list[Listed]:
     return _select(index, "fingerprint = ?", [fingerprint])
 
 
+def problems(index: Index, limit: int) -> list[tuple[str, str]]:
+    """(key, problem) for files that could not be read as notes."""
+    return index.db.rows("SELECT key, problem FROM notes WHERE problem != '' LIMIT ?", [limit])
+
+
 def naming(index: Index, text: str) -> list[Listed]:
     """Notes with the text in a field of their header, such as `supersedes`."""
     return _select(index, "instr(fields, ?)", [text])
@@ -208,7 +213,6 @@ def matching(
     status: str | None = None,
     folder: str = "",
     since: str = "",
-    limit: int = _ALL,
 ) -> list[Listed]:
     """Notes that meet every condition, newest first. `status` may be `current` or `pinned` too."""
     statuses = {"current": _CURRENT, "pinned": f"pinned AND {_CURRENT}"}
@@ -221,7 +225,7 @@ def matching(
     ]
     conditions = [statuses.get(status or "", "1"), *(sql for sql, value in given if value)]
     where = f"{' AND '.join(conditions)} ORDER BY date DESC, key"
-    return _select(index, where, [value for _, value in given if value], limit=limit)
+    return _select(index, where, [value for _, value in given if value])
 
 
 # Retired notes and links

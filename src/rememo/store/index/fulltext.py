@@ -27,9 +27,6 @@ class Among(NamedTuple):
         return sql, [json.dumps(list(ids)) for ids in tests.values()]
 
 
-ALL = Among()
-
-
 class Fts5:
     SCHEMA = f"CREATE VIRTUAL TABLE terms USING fts5({_COLUMNS}, {stems.TOKENIZER})"
 
@@ -53,9 +50,7 @@ class Fts5:
         )
         return int(count if count < COUNTED else max(count, total * count // (last - first + 1)))
 
-    def best(
-        self, wanted: Sequence[str], limit: int, among: Among = ALL
-    ) -> list[tuple[int, float]]:
+    def best(self, wanted: Sequence[str], limit: int, among: Among) -> list[tuple[int, float]]:
         """Documents that hold any of the words, best first."""
         condition, ids = among.condition()
         return self._db.rows(
@@ -64,7 +59,7 @@ class Fts5:
             [" OR ".join(f'"{word}"' for word in wanted), *ids, limit],
         )
 
-    def newest_with_all(self, wanted: Sequence[str], limit: int, among: Among = ALL) -> list[int]:
+    def newest_with_all(self, wanted: Sequence[str], limit: int, among: Among) -> list[int]:
         condition, ids = among.condition()
         return self._db.column(
             f"""SELECT rowid FROM terms WHERE terms MATCH ? AND {condition}
@@ -91,16 +86,14 @@ class WordOverlap(Fts5):
     def frequency(self, word: str, total: int) -> int:
         return int(self._db.value(f"SELECT count(*) FROM terms WHERE {self._HOLDS}", [f" {word} "]))
 
-    def best(
-        self, wanted: Sequence[str], limit: int, among: Among = ALL
-    ) -> list[tuple[int, float]]:
+    def best(self, wanted: Sequence[str], limit: int, among: Among) -> list[tuple[int, float]]:
         overlap = " + ".join([self._HOLDS] * len(wanted))
         condition, ids = among.condition()
         query = f"""SELECT id, {overlap} AS n FROM terms WHERE n AND {condition}
                     ORDER BY n DESC, id DESC LIMIT ?"""
         return self._db.rows(query, [*(f" {word} " for word in wanted), *ids, limit])
 
-    def newest_with_all(self, wanted: Sequence[str], limit: int, among: Among = ALL) -> list[int]:
+    def newest_with_all(self, wanted: Sequence[str], limit: int, among: Among) -> list[int]:
         return [doc for doc, overlap in self.best(wanted, limit, among) if overlap == len(wanted)]
 
     @staticmethod

@@ -32,7 +32,7 @@ class Resolver:
         for key in (target, *(f"{scope}:{target}" for scope in SCOPES)):
             if self._index.db.value("SELECT 1 FROM notes WHERE key = ?", [key]):
                 return key
-        return self._keys_by_name.get(_folded(target), "") if target else ""
+        return self._keys_by_name.get(folded(target), "") if target else ""
 
     @cached_property
     def _keys_by_name(self) -> dict[str, str]:
@@ -61,7 +61,7 @@ def reaching(index: Index, key: str) -> list[Resolved]:
     row = index.db.row("SELECT key, path, id, name FROM notes WHERE key = ?", [key])
     names = {name for group in _names(*row) for name in group} if row else set()
     others = index.db.rows("SELECT source, relation, target FROM links WHERE source != ?", [key])
-    likely = (link for link in others if _folded(link[2].removesuffix(".md")) in names)
+    likely = (link for link in others if folded(link[2].removesuffix(".md")) in names)
     return [link for link in _resolved(index, likely) if link.key == key]
 
 
@@ -72,11 +72,11 @@ def _resolved(index: Index, links: Iterable[tuple[str, str, str]]) -> list[Resol
 
 def _names(key: str, path: str, note_id: str, title: str) -> tuple[list[str], ...]:
     """What a link may call a note, in three groups from the surest to the loosest."""
-    parts = _folded(path).split("/")
+    parts = folded(path).split("/")
     endings = ["/".join(parts[start:]) for start in range(len(parts))]
-    return [_folded(key), endings[0]], [_folded(note_id), *endings[1:]], [_folded(title)]
+    return [folded(key), endings[0]], [folded(note_id), *endings[1:]], [folded(title)]
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """The same for every letter case, and for both ways that systems store an accent."""
     return unicodedata.normalize("NFC", name.casefold())

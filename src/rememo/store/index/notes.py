@@ -11,11 +11,14 @@ from rememo.core.format import blocks
 from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, Note, version_of
 from rememo.core.text import decode, fingerprint, headline
-from rememo.store.index import contents_mark
+from rememo.store.index import contents_mark, successions
 from rememo.store.index.catalog import UNLISTED, file_of
 from rememo.store.index.documents import DOUBTFUL, Doc, Index
 
+# A note's rank orders `MEMORY.md` and the brief, lowest first.
 _RANKS = {"user": 0, "feedback": 0, "decision": 1, "lesson": 2, "task": 2}
+_OTHER_TYPE, _DONE, _DOUBTFUL_LESSON = 3, 5, 6
+_LONGEST_SUMMARY = 200  # characters
 _MOST_WHEN, _LONGEST_WHEN = 12, 300  # lines that are searched, and the characters of each
 _KEPT_TEXTS = (
     *("branch", "commit", "worktree", "machine", "host", "session", "continues", "started"),
@@ -81,6 +84,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     fields |= {name: note.items(name) for name in _KEPT_LISTS} | {"seals": note.mapping("seals")}
     fields |= {"when": note.when, "paths": note.paths, "expires": note.expires}
     fields["description"] = description = note.text("description")
+    opening = note.body[: 2 * _LONGEST_SUMMARY].lstrip("#- ")
     index.db.insert(
         "notes",
         key=str(key),
@@ -89,7 +93,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
         id=note.text("id"),
         version=version,
         name=note.name,
-        summary=headline(description or note.body[:400].lstrip("#- "), 200),
+        summary=headline(description or opening, _LONGEST_SUMMARY),
         type=kind,
         status=note.status,
         origin="team" if key.scope == "team" else note.text("origin").lower(),
@@ -100,9 +104,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
         problem=note.problem,
         fields=json.dumps({name: value for name, value in fields.items() if value}),
     )
-    ids = note.mapping("supersedes_ids")
-    replaced = [("supersedes", str(ids.get(old) or old)) for old in note.items("supersedes")]
-    links = [(str(key), *link) for link in [*note.links(), *replaced]]
+    links = [(str(key), *link) for link in successions.links_in(note)]
     index.db.run_each("INSERT INTO links VALUES (?, ?, ?)", links)
     cited = [citation.partition("::")[0] for citation in note.items("cites")]
     patterns = [] if is_checkpoint else dict.fromkeys([*note.paths, *cited])
@@ -116,5 +118,5 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
 
 def _rank(kind: str, note: Note) -> int:
     if kind == "lesson" and re.match(DOUBTFUL, note.text("confidence")):
-        return 6
-    return 5 if note.status == "done" else _RANKS.get(kind, 3)
+        return _DOUBTFUL_LESSON
+    return _DONE if note.status == "done" else _RANKS.get(kind, _OTHER_TYPE)

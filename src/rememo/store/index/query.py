@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words, prior
 from rememo.core.language.words import words
+from rememo.core.text import both_ends
 from rememo.store.index.documents import Doc, Index
 from rememo.store.index.fulltext import COUNTED, Among
 
@@ -22,9 +23,7 @@ class Query:
     def __init__(self, index: Index, text: str, *, literal: bool = False) -> None:
         """A `literal` query of nothing but stop words searches for those."""
         self._index = index
-        if len(text) > _MOST_CHARACTERS:
-            text = f"{text[: _MOST_CHARACTERS // 2]} {text[-_MOST_CHARACTERS // 2 :]}"
-        self.text = text
+        self.text = text = both_ends(text, _MOST_CHARACTERS // 2)
         found = content_words(text) or (words(text) if literal else [])
         kept = set(sorted(found, key=EVERYDAY_WORDS.__contains__)[:_MOST_WORDS])
         found = self._one_per_stem([word for word in found if word in kept])

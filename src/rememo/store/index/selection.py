@@ -3,13 +3,16 @@
 import json
 import unicodedata
 from collections.abc import Collection, Sequence
+from typing import Literal
 
-from rememo.core.format.keys import CHECKPOINTS
+from rememo.core.format.keys import CHECKPOINTS, Key
 from rememo.core.period import Period
 from rememo.store.index import commits
 from rememo.store.index.documents import Doc, Index
+from rememo.store.index.links import folded
 
 HASH = r"[0-9a-fA-F]{7,64}"  # a commit's, whole or shortened
+FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # the ways that systems store an accent
 
 _ANYWHERE = 4  # letters; a shorter fragment is in too many words, so it must start one
 _AMONG = "(?1 IS NULL OR +{} IN (SELECT value FROM json_each(?1)))"
@@ -67,18 +70,30 @@ def with_role_holding(index: Index, role: str, text: str) -> list[Doc]:
 
 def notes_holding(index: Index, text: str) -> list[str]:
     """The keys of the notes that hold the text, in any letter case."""
-    wanted = unicodedata.normalize("NFC", text).casefold()
+    wanted = folded(text)
     rows = index.db.run("SELECT key, title || ' ' || text FROM docs WHERE kind = 'note'")
-    found = (key for key, held in rows if wanted in unicodedata.normalize("NFC", held).casefold())
+    found = (key for key, held in rows if wanted in folded(held))
     return list(dict.fromkeys(found))
 
 
-def _in_any_case(text: str) -> str:
+def namesakes(index: Index, key: Key) -> list[Key]:
+    """The other notes whose keys differ from this one only in letter case or form of accent."""
+    name = str(key)
+    if name.isascii():
+        others = index.db.column("SELECT key FROM notes WHERE key = ? COLLATE NOCASE", [name])
+    else:
+        patterns = {f"{key.scope}:{_in_any_case(key.path, form)}" for form in FORMS}
+        query = "SELECT key FROM notes WHERE key GLOB ?"
+        others = [other for pattern in patterns for other in index.db.column(query, [pattern])]
+    return [Key.parse(other) for other in others if other != name]
+
+
+def _in_any_case(text: str, form: Literal["NFC", "NFD"] = "NFC") -> str:
     """As a GLOB pattern, since SQLite's LIKE and lower() know the cases of ASCII only."""
     pattern = ""
-    for letter in unicodedata.normalize("NFC", text).replace("\0", " "):
-        forms = {letter, letter.lower(), letter.upper(), letter.casefold()}
-        cases = "".join(form for form in forms if len(form) == 1)
+    for letter in unicodedata.normalize(form, text).replace("\0", " "):
+        variants = {letter, letter.lower(), letter.upper(), letter.casefold()}
+        cases = "".join(variant for variant in variants if len(variant) == 1)
         pattern += f"[{cases}]" if len(cases) > 1 or letter in "*?[" else letter
     return pattern
 

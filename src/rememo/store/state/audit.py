@@ -1,12 +1,36 @@
 """Who changed what, what was refused, and what was injected. Only injections hold note text."""
 
 import zlib
+from typing import NamedTuple
 
 from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.events import Actor
 
 INJECTIONS = ("recall", "brief")
+
+
+class NoteChange(NamedTuple):
+    """An entry that records a write to a note, or its removal."""
+
+    id: int
+    agent: str
+    action: str
+    key: str
+    version: str
+
+    @property
+    def path(self) -> str:
+        """The note's file, in its scope's folder."""
+        return f"{self.key.partition(':')[2]}.md"
+
+
+class Recalled(NamedTuple):
+    """The notes that were recalled for one session's prompts."""
+
+    session: str  # as `host/session`
+    first_time: str
+    keys: set[str]  # split at spaces, which a key may hold too
 
 
 def prompt_mark(prompt: str) -> str:
@@ -48,3 +72,26 @@ def latest(
            WHERE project = ?1 AND (?2 IS NULL OR session = ?2) ORDER BY id DESC LIMIT ?3""",
         [project, session, limit],
     )
+
+
+def last_id(state: Database) -> int:
+    return int(state.value("SELECT max(id) FROM audit") or 0)
+
+
+def changes_after(state: Database, entry: int, scope: str, project: str) -> list[NoteChange]:
+    """The changes to one scope's notes since the entry with that id, oldest first."""
+    if entry > last_id(state):  # The whole audit has expired, and its ids began again.
+        entry = 0
+    rows = state.rows(
+        """SELECT id, agent, action, key, version FROM audit WHERE id > ?1 AND version != ''
+           AND key LIKE ?2 || ':%' AND (?2 = 'personal' OR project = ?3) ORDER BY id""",
+        [entry, scope, project],
+    )
+    return [NoteChange(*row) for row in rows]
+
+
+def recalls(state: Database, project: str) -> list[Recalled]:
+    query = """SELECT agent || '/' || session, min(time), group_concat(key, ' ') FROM audit
+               WHERE project = ? AND action = 'recall' GROUP BY agent, session"""
+    rows = state.rows(query, [project])
+    return [Recalled(session, time, set(keys.split())) for session, time, keys in rows]

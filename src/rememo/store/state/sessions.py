@@ -1,6 +1,5 @@
 """Agent sessions: where each was launched, and what its context window already holds."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from rememo.core import clock
@@ -62,8 +61,3 @@ def set_continues(state: Database, session: Session, key: str) -> None:
 
 def already_sent(state: Database, session: Session) -> set[str]:
     return set(state.column("SELECT item FROM sent WHERE host = ? AND session = ?", session[:2]))
-
-
-def mark_sent(state: Database, session: Session, items: Iterable[str]) -> None:
-    rows = [(session.host, session.id, item) for item in items]
-    state.run_each("INSERT OR IGNORE INTO sent VALUES (?, ?, ?)", rows)

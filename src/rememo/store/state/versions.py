@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from rememo.core import clock
 from rememo.core.database import Database
+from rememo.core.format.keys import CHECKPOINTS
 
 _OF_NOTE = """(owner = ?1 AND key = ?2)
     OR (note_id = ?3 AND owner || ' ' || key IN (SELECT value FROM json_each(?4)))"""
+_FORGOTTEN = "FROM versions WHERE owner IN (?, 'personal') AND action = 'forget'"
 
 
 class Lineage(NamedTuple):
@@ -27,6 +29,14 @@ class OldVersion(NamedTuple):
     time: str  # when it was replaced
     agent: str
     action: str
+    content: bytes
+
+
+class Forgotten(NamedTuple):
+    """A note as it was when it was forgotten."""
+
+    key: str
+    time: str
     content: bytes
 
 
@@ -64,6 +74,22 @@ def of(state: Database, note: Lineage) -> list[OldVersion]:
     query = f"""SELECT {", ".join(OldVersion._fields)} FROM versions WHERE {_OF_NOTE}
                 ORDER BY id DESC"""
     return [OldVersion(*row) for row in state.rows(query, note.parameters())]
+
+
+def forgotten(state: Database, project: str) -> list[Forgotten]:
+    """The project's and the personal notes that were forgotten, each once, newest first.
+
+    Some may have been restored since.
+    """
+    query = f"SELECT key, time, content, max(id) {_FORGOTTEN} GROUP BY key ORDER BY max(id) DESC"
+    return [Forgotten(*row[:3]) for row in state.rows(query, [project])]
+
+
+def forgotten_facts(state: Database, project: str, limit: int) -> list[Forgotten]:
+    """Like `forgotten`, but a key comes once for each time, and checkpoints are left out."""
+    query = f"""SELECT key, time, content {_FORGOTTEN} AND NOT instr(key, ':{CHECKPOINTS}')
+                ORDER BY id DESC LIMIT ?"""
+    return [Forgotten(*row) for row in state.rows(query, [project, limit])]
 
 
 def writes(state: Database, wanted: list[str]) -> dict[str, list[Write]]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from rememo.core.database import Database
 from rememo.core.format.json_values import Json
-from rememo.store.state import sessions
 from rememo.store.state.sessions import Session
 
 _OURS = "FROM sent WHERE host = ? AND session = ?"
@@ -17,7 +16,7 @@ class Window:
     """A session's own window, or with `agent` that of one of its subagents."""
 
     def __init__(self, state: Database, session: Session, agent: str = "") -> None:
-        self._state, self._session = state, session
+        self._state = state
         self._identity = session[:2]
         self.agent = agent
         self._prefix = f"{agent}: " if agent else ""
@@ -27,7 +26,7 @@ class Window:
         return bool(self._state.value(query, [*self._identity, self._prefix + token]))
 
     def receive(self, tokens: Iterable[str]) -> None:
-        sessions.mark_sent(self._state, self._session, (self._prefix + token for token in tokens))
+        self._add(self._prefix + token for token in tokens)
 
     def empty(self) -> None:
         """The model has lost what it was sent. The host's memo still holds."""
@@ -41,14 +40,18 @@ class Window:
     def save_memo(self, memo: Json) -> None:
         with self._state.transaction():
             self._state.run(f"DELETE {_OURS} AND item GLOB '{_MEMO}*'", self._identity)
-            sessions.mark_sent(self._state, self._session, [_MEMO + json.dumps(memo)])
+            self._add([_MEMO + json.dumps(memo)])
 
     def expect_call(self, call: str) -> None:
         """Lets the MCP server find the session of a call that is on its way: see `take_caller`."""
-        sessions.mark_sent(self._state, self._session, [_CALL + call])
+        self._add([_CALL + call])
 
     def drop_calls(self) -> None:
         self._state.run(f"DELETE {_OURS} AND item GLOB '{_CALL}*'", self._identity)
+
+    def _add(self, items: Iterable[str]) -> None:
+        rows = [(*self._identity, item) for item in items]
+        self._state.run_each("INSERT OR IGNORE INTO sent VALUES (?, ?, ?)", rows)
 
 
 def take_caller(state: Database, host: str, call: str) -> str:
