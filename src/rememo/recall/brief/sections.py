@@ -61,7 +61,7 @@ def from_sources(workspace: Workspace) -> Iterator[tuple[str, list[Listed] | Non
 
     None for a project that cannot be read.
     """
-    if not any(root.scope == "personal" for root in workspace.roots):
+    if not workspace.personal:
         return  # A view that is served to other people ends at its own project.
     if parent := relatives.parent(workspace):
         yield workspace.registry.name_of(parent), _notes_of(workspace, parent.id, every_kind=True)

@@ -11,12 +11,6 @@ from rememo.store.aftermath import update_contents
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-_TRIGGERS = {
-    "turn_end": "checkpoint.turn_end",
-    "compact": "checkpoint.compaction",
-    "end": "checkpoint.session_end",
-}
-
 
 def save(workspace: Workspace, session: Session, event: Event) -> str:
     """The key of the checkpoint, if one was written."""
@@ -30,11 +24,9 @@ def save(workspace: Workspace, session: Session, event: Event) -> str:
 
 
 def _save(workspace: Workspace, session: Session, event: Event) -> str:
-    # A session may end without ever having had a transcript.
-    if event.moment != "end" or capture.is_behind(workspace, session):
-        capture.read(workspace, session, capture.SECONDS_IN_A_HOOK)
+    capture.read_in_hook(workspace, session, event.moment)
     written = None
-    if workspace.settings.flag(_TRIGGERS[event.moment]):
+    if workspace.settings.flag(checkpoint.TRIGGERS[event.moment]):
         focus = event.text if event.moment == "compact" else ""
         written = checkpoint.save(workspace, session, focus=focus)
     refresh.briefly(workspace, every_file=False)
