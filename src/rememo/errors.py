@@ -9,39 +9,57 @@ class RememoError(Exception):
 
 
 class BadInput(RememoError):
+    """An argument that cannot be used."""
+
     code = "bad_input"
 
 
 class BadKey(BadInput):
+    """A key that no note can have."""
+
     code = "bad_key"
 
 
 class TooLarge(BadInput):
+    """A text that is over a limit. Nothing is ever cut to fit."""
+
     code = "too_large"
 
 
 class NotFound(RememoError):
+    """No note, project or other thing has the given name."""
+
     code = "not_found"
 
 
 class AlreadyExists(RememoError):
+    """The key or name is taken."""
+
     code = "exists"
 
 
 class NoMatch(RememoError):
+    """The text to match or replace does not occur."""
+
     code = "no_match"
 
 
 class SeveralMatches(RememoError):
+    """A text or name must pick one thing, and fits several."""
+
     code = "several_matches"
 
 
 class Conflict(RememoError):
+    """The note is no longer at the version that the caller gave."""
+
     code = "conflict"
     exit_status = 3
 
 
 class ReadOnly(RememoError):
+    """This caller may not make the change, or memory is read-only or off."""
+
     code = "read_only"
 
 
@@ -58,6 +76,8 @@ class BrokenFile(RememoError):
 
 
 class StorageError(RememoError):
+    """The disk or a database failed."""
+
     code = "storage"
 
 

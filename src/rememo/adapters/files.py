@@ -16,7 +16,7 @@ _EDGES = "newlines"
 
 
 class FileTree:
-    """A directory exists for as long as it holds a file."""
+    """The memory tool's commands. A directory exists for as long as it holds a file."""
 
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf

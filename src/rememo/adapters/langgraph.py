@@ -114,7 +114,7 @@ def _write(shelf: Shelf, puts: list[PutOp]) -> None:
 
 
 def _path(labels: Sequence[str]) -> str:
-    """A label that is no portable file name gets one of its own."""
+    """The note's path for a namespace and key. An unportable label becomes a slug and a hash."""
     return "/".join(
         label if re.fullmatch(_PLAIN, label) else f"{slug(label, 20)}~{digest(label, 12)}"
         for label in labels

@@ -1,4 +1,4 @@
-"""The other end of `apart`: loads one add-on, and answers one question about it on stdout."""
+"""The child process of `isolation.ask`: loads one add-on, and answers one question on stdout."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from rememo.addons.validate import problem_with
 
 
 def offers(source: Source) -> dict[str, Any]:
+    """What the add-on gives, as the fields of `Surveyed`."""
     manager = load(source)
     gives: dict[str, dict[str, str]] = {hook: {} for hook in RESERVED}
     notices = []

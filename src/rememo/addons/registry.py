@@ -1,4 +1,4 @@
-"""What the add-ons give. It is cached by stamps, so asking imports neither them nor pluggy."""
+"""What the add-ons give. A cache answers until a file changes, so hooks import no add-on."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ from rememo.core.home import Home
 from rememo.core.text import digest
 from rememo.errors import StorageError
 
-_HURRIED_SECONDS, _PATIENT_SECONDS = 2, 20
+_HURRIED_SECONDS, _PATIENT_SECONDS = 2, 20  # the least and the most that an add-on is waited for
 _PATTERNS = "secret_patterns"
 
 
@@ -31,6 +31,7 @@ class Addons:
 
     @cached_property
     def all(self) -> list[Surveyed]:
+        """From the cache, unless it is stale or an add-on timed out with less time than now."""
         stamp, known = self._cached()
         deserves_longer = any(0 < addon.waited < self._seconds for addon in known)
         if isolation.is_inside() or (stamp == self._stamp_now(known) and not deserves_longer):
@@ -39,6 +40,7 @@ class Addons:
         return self.look_again()
 
     def look_again(self) -> list[Surveyed]:
+        """Load every add-on in a child process, and renew the cache."""
         before = self._stamp_now([])  # Taken first, so an edit meanwhile shows next time.
         self.all = survey(self._home, Settings(self._home), self._seconds)
         # A typo or a slow start must not let through the secrets that an add-on was stopping.
@@ -94,6 +96,7 @@ class Addons:
         return call
 
     def briefs(self, directory: Path, agent: str) -> Iterator[tuple[Surveyed, str]]:
+        """Each add-on's section of the brief. A failure is logged, and its section left out."""
         asked = [addon for addon in self.all if addon.has_brief and not isolation.is_inside()]
         whom = [addon.source for addon in asked]
         answers = isolation.ask(self._home, whom, self._seconds, "brief", str(directory), agent)

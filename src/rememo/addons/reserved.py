@@ -1,4 +1,4 @@
-"""The names that rememo itself uses, by hook. A test holds these to the real registries."""
+"""The names that no add-on may take, by hook. A test compares them with the real registries."""
 
 _NAMES = {
     "tools": "search remember read edit forget checkpoint",

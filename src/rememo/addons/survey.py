@@ -51,6 +51,7 @@ def _is_on(source: Source, settings: Settings) -> bool:
 
 
 def _settled(source: Source, answer: dict[str, Any], taken: dict[str, dict[str, str]]) -> Surveyed:
+    """The add-on without the names that others have. Its own are added to `taken`."""
     if "problem" in answer:
         notice = f"Not loaded: {answer['problem']}."
         return Surveyed(*source, "failed", [notice], {}, waited=answer.get("waited", 0))

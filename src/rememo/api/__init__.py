@@ -1,1 +1,1 @@
-"""`Memory`, what surrounds each of its calls, the worker, and administration."""
+"""`Memory`, and the work behind it that draws on several of the packages below."""

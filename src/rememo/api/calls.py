@@ -1,4 +1,4 @@
-"""What surrounds every call of the public API: a fresh workspace, healing, and clear errors."""
+"""What surrounds each call of `Memory`: an open workspace, repair of damage, and clear errors."""
 
 import sqlite3
 import threading
@@ -52,8 +52,15 @@ class Calls:
 
         return self._run(swept, only_reads=True)
 
-    def changing(self, action: str, work: Work[_Result], *, sweep: bool = False) -> _Result:
-        """Run work that writes, and audit a refusal. `sweep` is for work that searches first."""
+    def changing(
+        self, action: str, work: Work[_Result], *, sweep: bool = False, dry_run: bool = False
+    ) -> _Result:
+        """Run work that writes. A refusal is logged under the name `action`.
+
+        `sweep` indexes everything first, for work that searches. A `dry_run` only reads.
+        """
+        if dry_run:
+            return self.reading(work)
 
         def audited(workspace: Workspace) -> _Result:
             try:
@@ -97,7 +104,7 @@ class Calls:
 
 
 def _once(workspace: Workspace, work: Work[_Result]) -> _Result:
-    """Run the work so that a damaged index does not have it repeated after it saved a note."""
+    """Run the work. If a database fails after a note was saved, do not let `healing` repeat it."""
     before = workspace.journal.changes
     try:
         return work(workspace)
@@ -137,6 +144,7 @@ def _with_pin_warning(workspace: Workspace, result: _Result) -> _Result:
 
 
 def _with_warnings(result: _Result, warnings: list[str]) -> _Result:
+    """The result with these warnings too, if it is a record that has a place for them."""
     record: Any = result
     if not (warnings and is_dataclass(result) and hasattr(result, "warnings")):
         return result

@@ -1,4 +1,4 @@
-"""The base of operations that one surface needs and that are no commands of their own."""
+"""The base class for operations that only one surface needs, and so are not in `Memory`."""
 
 from rememo.api.memory import Memory
 

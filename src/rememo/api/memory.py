@@ -1,25 +1,25 @@
-"""The public API. Each method is the command of the same name; the surfaces all call these."""
+"""`Memory`, the public API, which every surface calls.
+
+A method only names its work and hands it to `Calls`, which supplies the workspace `w`. Work that
+few commands need is imported inside its method, to keep every other command's start short.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 from rememo import records
 from rememo.api import tokens
-from rememo.api.admin import jobs, projects, reindex, status
+from rememo.api.admin import jobs, projects, reindex, settings
 from rememo.api.calls import Calls
 from rememo.api.past import other_projects
 from rememo.api.view import View
 from rememo.core.config.options import Value
-from rememo.errors import BadInput, RememoError
 from rememo.notes import forget, read, slots, todo, write
 from rememo.notes.todo import TodoItems
 from rememo.recall import results
 from rememo.recall.filters import Filters
 from rememo.store import removal
 from rememo.store.fields import Details
-from rememo.store.workspace import Workspace
 
 Progress = Callable[[int, int], None]  # (done, total)
 Choose = Callable[[records.Tidied], Sequence[records.Untidy]]
@@ -41,17 +41,7 @@ class Memory:
         session: str | None = None,
         view: View | None = None,
     ) -> None:
-        seen = view or View()
-        try:
-            folder = Path(directory).expanduser().resolve()
-        except FileNotFoundError:
-            raise BadInput(
-                "The current folder has been deleted. Change to one that exists."
-            ) from None
-        if not (seen.guest or folder.is_dir()):  # A guest is told later, and never the path.
-            raise BadInput(f"{folder} is not a folder.")
-        actor = seen.actor(agent, session)
-        self._calls = Calls(lambda: seen.open(folder, actor))
+        self._calls = Calls((view or View()).opener(directory, agent, session))
 
     def __enter__(self) -> "Memory":
         return self
@@ -82,11 +72,11 @@ class Memory:
         expires: str | None = None,
         if_version: str | None = None,
     ) -> records.Saved:
-        """Save a new note. A repeat adds a source to the note that already says it.
+        """Save a new note. If a note already says it, that note gains a source instead.
 
-        `when` is requests, symptoms or errors for which the note matters, `path` is globs of the
-        files that it governs, and `expires` is the last day on which it is current. `if_version` is
-        that of the one note that it supersedes.
+        `when` lists the requests, symptoms or errors for which the note matters. `path` lists globs
+        of the files that it applies to. `expires` is the last day on which it holds. `if_version`
+        is the version that the superseded note must have.
         """
         details = Details(name, description, type, status, supersedes, cite, when, path, expires)
         return self._calls.changing(
@@ -117,14 +107,12 @@ class Memory:
         With no text, only the given fields of an existing note change. An empty value removes one.
         """
         details = Details(name, description, type, status, supersedes, cite, when, path, expires)
-
-        def work(workspace: Workspace) -> records.Saved:
-            resolved = workspace.files.resolve(key, scope, topic)
-            if text is None:
-                return write.set_fields(workspace, resolved, details, if_version)
-            return write.write(workspace, resolved, text, details, if_version, force)
-
-        return self._calls.changing("write", work)
+        return self._calls.changing(
+            "write",
+            lambda w: write.write(
+                w, w.files.resolve(key, scope, topic), text, details, if_version, force
+            ),
+        )
 
     def append(self, key: str, text: str, *, if_version: str | None = None) -> records.Saved:
         """Add a line, creating the note if need be."""
@@ -141,7 +129,7 @@ class Memory:
         if_version: str | None = None,
         match: str | None = None,
     ) -> records.Saved:
-        """Replace text that occurs exactly once, in the note with the key or holding `match`."""
+        """Replace text that occurs exactly once in a note. Name the note by `key` or `match`."""
         return self._calls.changing(
             "replace",
             lambda w: write.replace(w, read.key_or_match(w, key, match), old, new, if_version),
@@ -158,19 +146,10 @@ class Memory:
         dry_run: bool = False,
     ) -> records.Forgotten:
         """Remove a note, a conversation or a commit. `purge` also wipes a note's every copy."""
-        if (all_projects or dry_run) and not purge:
-            raise BadInput("--all-projects and --dry-run go with --purge.")
-
-        def work(workspace: Workspace) -> records.Forgotten:
-            if not purge:
-                return forget.on_request(workspace, key, match)
-            from rememo.notes.purge.requests import purge_note
-
-            return purge_note(workspace, key, match, all_projects=all_projects, dry_run=dry_run)
-
-        if dry_run:
-            return self._calls.reading(work)
-        return self._calls.changing("forget", work, sweep=True)
+        how = {"purge": purge, "all_projects": all_projects, "dry_run": dry_run}
+        return self._calls.changing(
+            "forget", lambda w: forget.on_request(w, key, match, **how), sweep=True, dry_run=dry_run
+        )
 
     def purge(
         self,
@@ -183,20 +162,18 @@ class Memory:
         """Mask that exact text, or with `secrets` whatever redaction finds, wherever it is kept."""
         from rememo.notes.purge.requests import purge_text
 
-        def work(w: Workspace) -> records.Purged:
-            return purge_text(w, text, secrets=secrets, all_projects=all_projects, dry_run=dry_run)
-
-        if dry_run:
-            return self._calls.reading(work)
-        return self._calls.changing("purge", work, sweep=True)
+        how = {"secrets": secrets, "all_projects": all_projects, "dry_run": dry_run}
+        return self._calls.changing(
+            "purge", lambda w: purge_text(w, text, **how), sweep=True, dry_run=dry_run
+        )
 
     def show(
         self, key: str, *, around: str | None = None, context: int = 3, project: str | None = None
     ) -> records.Shown:
-        """A note, a conversation, a commit, or with a trailing slash a whole topic.
+        """A note, a conversation or a commit. A key that ends in `/` gives a whole topic.
 
-        `around` is a hit's `ref`: only `context` messages on each side of it are given. `project`
-        is the hit's, if it is from another one.
+        `around` is the `ref` of a search hit: only `context` messages on each side of it are given.
+        `project` names the project that the key is in, if not this one.
         """
         return self._calls.reading(lambda w: other_projects.show(w, key, around, context, project))
 
@@ -210,7 +187,7 @@ class Memory:
         session: str | None = None,
         since: str | None = None,
     ) -> records.NoteList:
-        """Newest first. Retired notes are listed only with `status="retired"`."""
+        """Notes, newest first. Retired ones are listed only with `status="retired"`."""
         wanted = read.Filter(type, topic, scope, status, session, since)
         return self._calls.reading(lambda w: read.listing(w, wanted))
 
@@ -219,13 +196,13 @@ class Memory:
         return self._calls.reading(lambda w: read.history(w, key))
 
     def restore(self, key: str, version: str) -> records.Saved:
-        """Bring back an old version, of a forgotten note too."""
+        """Bring back an old version of a note, even of a forgotten one."""
         return self._calls.changing(
             "restore", lambda w: write.restore(w, read.resolve_with_history(w, key), version)
         )
 
     def log(self, *, limit: int = 50, session: str | None = None) -> records.Log:
-        """Changes, refusals and injected text, newest first."""
+        """Changes, refusals and what agents were given, newest first."""
         return self._calls.plain(lambda w: read.log(w, limit, session))
 
     def check(self, *, strict: bool = False) -> records.Checked:
@@ -242,14 +219,9 @@ class Memory:
 
         If the note changes meanwhile or the text is refused, the error says where the draft is.
         """
-        from rememo.notes import edit
+        from rememo.api.interactive import edit
 
-        draft = self._calls.reading(lambda w: edit.begin(w, key))
-        try:
-            editor(draft.path)
-            return self._calls.changing("edit", lambda w: edit.save(w, draft))
-        except RememoError as error:
-            raise self._calls.plain(partial(edit.kept, draft=draft, error=error)) from error
+        return edit(self._calls, key, editor)
 
     def tidy(
         self,
@@ -264,18 +236,14 @@ class Memory:
         `yes` retires the duplicates, or with `only` all of those kinds. `choose` is given what was
         found, and returns the findings to retire.
         """
-        from rememo.notes import tidy
+        from rememo.api.interactive import tidy
 
-        kinds = tidy.kinds_in(only)
-        found = self._calls.reading(lambda w: tidy.survey(w, kinds, progress))
-        agreed = choose(found) if choose else tidy.unasked(found, kinds) if yes else ()
-        if not agreed:
-            return found
-        return self._calls.changing("tidy", lambda w: tidy.retire(w, found, agreed))
+        return tidy(self._calls, only, yes, choose, progress)
 
     # Slots and todo lists
 
     def slot_list(self) -> records.SlotList:
+        """The slots, and how full each is."""
         return self._calls.reading(slots.listing)
 
     def slot_create(
@@ -288,6 +256,7 @@ class Memory:
         read_only: bool = False,
         pinned: bool = True,
     ) -> records.Saved:
+        """Create an empty slot. Its text is the note `slots/LABEL`."""
         setup = slots.Setup(limit, description, read_only or None, pinned)
         return self._calls.changing("slot", lambda w: slots.create(w, label, scope, setup))
 
@@ -302,7 +271,7 @@ class Memory:
         pinned: bool | None = None,
         accept: bool = False,
     ) -> records.Saved:
-        """Change what is given. `accept` makes lines that agents added the user's own."""
+        """Change a slot's set-up. `accept` adopts lines that agents added as the user's own."""
         setup = slots.Setup(limit, description, read_only, pinned)
         return self._calls.changing(
             "slot",
@@ -310,7 +279,7 @@ class Memory:
         )
 
     def slot_delete(self, label: str, *, scope: str | None = None) -> records.Forgotten:
-        """A default slot comes back empty."""
+        """Delete a slot. A default slot is only emptied."""
         return self._calls.changing(
             "slot", lambda w: removal.forget(w, w.files.slot_key(label, scope))
         )
@@ -323,7 +292,7 @@ class Memory:
         """Replace the checklist with items (`id`, `content`, `status`), as mappings or as JSON."""
         return self._calls.changing("todo", lambda w: todo.write(w, items, session))
 
-    # Recall
+    # Search, recall and handoffs
 
     def search(
         self,
@@ -336,16 +305,15 @@ class Memory:
         file: str | None = None,
         all_projects: bool = False,
     ) -> records.Hits:
-        """Notes, single messages and commits, best first. With no query, the newest that pass.
+        """Notes, messages and commits, best first. With an empty query, the newest matches.
 
         `kind` is note, message or commit. `since` and `until` are dates, or ages such as `7d`.
         """
-
-        def work(workspace: Workspace) -> records.Hits:
-            filters = Filters.parse(workspace, kind, since, until, file)
-            return other_projects.search(workspace, query, limit, filters, all_projects)
-
-        return self._calls.reading(work)
+        return self._calls.reading(
+            lambda w: other_projects.search(
+                w, query, limit, Filters.parse(w, kind, since, until, file), all_projects
+            )
+        )
 
     def sessions(
         self,
@@ -372,14 +340,14 @@ class Memory:
     def recall(
         self, prompt: str, *, budget: int | None = None, explain: bool = False
     ) -> records.Context:
-        """What the prompt hook would inject; empty if nothing is relevant."""
+        """What an agent would be given along with a prompt; empty if nothing is relevant."""
         from rememo.recall.prompt.deliver import recall
 
         packed = self._calls.reading(lambda w: recall(w, prompt, budget=budget))
         return results.context(packed, explain=explain)
 
     def brief(self, topic: str | None = None, *, budget: int | None = None) -> records.Context:
-        """What the start hook would inject."""
+        """What an agent is given when a session starts."""
         from rememo.recall.brief.build import Brief
 
         return results.context(
@@ -394,7 +362,7 @@ class Memory:
         session: str | None = None,
         focus: str | None = None,
     ) -> records.Saved:
-        """Save a handoff now."""
+        """Save a handoff for the next session now."""
         from rememo.capture.on_request import checkpoint
 
         path = Path(transcript) if transcript else None
@@ -460,13 +428,13 @@ class Memory:
         """
         from rememo.capture.importers import run_import
 
-        def work(workspace: Workspace) -> records.Imported:
-            source = Path(path) if path else None
-            return run_import(workspace, kind, source, dry_run, progress, from_project)
-
-        if dry_run:
-            return self._calls.reading(work)
-        return self._calls.changing("import", work, sweep=True)
+        source = Path(path) if path else None
+        return self._calls.changing(
+            "import",
+            lambda w: run_import(w, kind, source, dry_run, progress, from_project),
+            sweep=True,
+            dry_run=dry_run,
+        )
 
     def import_sources(self) -> records.ImportSources:
         """What `import_` can find for this project without a path."""
@@ -507,19 +475,15 @@ class Memory:
         self, name: str, *, write: bool = False, personal: bool = False
     ) -> records.Granted:
         """Make a token with which `rememo serve` offers this project."""
-        token, grant = self._calls.plain(
-            lambda w: tokens.issue(w, name, write=write, personal=personal)
-        )
-        return records.Granted(**asdict(grant), token=token)
+        return self._calls.plain(lambda w: tokens.issue(w, name, write=write, personal=personal))
 
     def serve_tokens(self) -> records.GrantList:
         """The tokens of all projects."""
-        grants = self._calls.plain(lambda w: tokens.listing(w.home))
-        return records.GrantList(tuple(records.Grant(**asdict(grant)) for grant in grants))
+        return self._calls.plain(lambda w: tokens.listing(w.home))
 
     def serve_revoke(self, name: str) -> records.Grant:
         """Withdraw a token, at once."""
-        return records.Grant(**asdict(self._calls.plain(lambda w: tokens.revoke(w.home, name))))
+        return self._calls.plain(lambda w: tokens.revoke(w.home, name))
 
     # Projects
 
@@ -528,7 +492,7 @@ class Memory:
         return self._calls.plain(projects.listing)
 
     def project_rename(self, name: str, *, project: str | None = None) -> records.ProjectSummary:
-        """Change what this project, or another, is called. Nothing is moved."""
+        """Rename this project, or another. No folder is moved."""
         return self._calls.plain(lambda w: projects.rename(w, project, name))
 
     def project_link(
@@ -549,7 +513,7 @@ class Memory:
 
         return self._calls.reopening(lambda w: merge(w, source, target, dry_run=dry_run))
 
-    # Upkeep
+    # Set-up and upkeep
 
     def install(
         self,
@@ -563,13 +527,17 @@ class Memory:
 
         `command_hooks` starts a process for every hook, where the host could ask a running server.
         """
-        from rememo.api.admin.install import set_up
+        from rememo.api.admin.install import install
 
-        return self._calls.plain(
-            lambda w: set_up(
-                w, host, project, remove=False, dry_run=dry_run, command_hooks=command_hooks
-            )
-        )
+        return self._calls.plain(lambda w: install(w, host, project, dry_run, command_hooks))
+
+    def uninstall(
+        self, host: str, *, project: bool = False, dry_run: bool = False
+    ) -> records.Installed:
+        """Take rememo out of a host's settings. The memory stays."""
+        from rememo.api.admin.install import uninstall
+
+        return self._calls.plain(lambda w: uninstall(w, host, project, dry_run))
 
     def offers(self) -> records.OfferList:
         """What `install` still has to offer: past sessions, the embedding model, a summarizer."""
@@ -585,14 +553,6 @@ class Memory:
 
         return self._calls.changing("install", lambda w: answer(w, name, accept, progress))
 
-    def uninstall(
-        self, host: str, *, project: bool = False, dry_run: bool = False
-    ) -> records.Installed:
-        """Take rememo out of a host's settings. The memory stays."""
-        from rememo.api.admin.install import set_up
-
-        return self._calls.plain(lambda w: set_up(w, host, project, remove=True, dry_run=dry_run))
-
     def reindex(self, *, progress: Progress | None = None) -> records.Indexed:
         """Rebuild the index. Returns when notes, commits and vectors are all current."""
         return self._calls.plain(lambda w: reindex.rebuild(w, progress))
@@ -604,17 +564,20 @@ class Memory:
         return self._calls.plain(diagnose)
 
     def status(self) -> records.Status:
-        return self._calls.plain(status.status)
+        """The state of this project's memory, with a warning for anything amiss."""
+        from rememo.api.admin.status import status
+
+        return self._calls.plain(status)
 
     def config(self) -> records.SettingList:
         """Every setting in force, and where it comes from."""
-        return self._calls.plain(status.settings_in_force)
+        return self._calls.plain(settings.listing)
 
     def config_set(
         self, name: str, value: Value | None, *, global_: bool = False
     ) -> records.Setting:
-        """Set a value for this project, or for all. None goes back to the default."""
-        return self._calls.plain(lambda w: status.change_setting(w, name, value, global_))
+        """Change a setting for this project, or with `global_` for all. None removes it."""
+        return self._calls.plain(lambda w: settings.change(w, name, value, global_))
 
     def addons(self) -> records.AddonList:
         """Every add-on, loaded afresh: what it gives, and what is wrong with it."""
@@ -623,22 +586,25 @@ class Memory:
         return self._calls.plain(listing)
 
     def addons_enable(self, name: str) -> records.Addon:
+        """Switch an add-on or a feature on, for every project."""
         from rememo.api.admin.addons import switch
 
         return self._calls.plain(lambda w: switch(w, name, on=True))
 
     def addons_disable(self, name: str) -> records.Addon:
+        """Switch an add-on or a feature off, for every project."""
         from rememo.api.admin.addons import switch
 
         return self._calls.plain(lambda w: switch(w, name, on=False))
 
     def addons_new(self, name: str) -> records.Addon:
-        """Write a working add-on into the home, to start from."""
+        """Create a small working add-on in the home, to start from."""
         from rememo.api.admin.addons import scaffold
 
         return self._calls.plain(lambda w: scaffold(w, name))
 
     def jobs(self) -> records.JobList:
+        """This project's background jobs."""
         return self._calls.plain(jobs.listing)
 
     def jobs_run(self) -> records.JobList:
@@ -646,5 +612,5 @@ class Memory:
         return self._calls.plain(jobs.run)
 
     def jobs_retry(self, job_id: str) -> records.JobList:
-        """Make a failed job pending again."""
+        """Queue a failed job again."""
         return self._calls.plain(lambda w: jobs.retry(w, job_id))

@@ -64,7 +64,7 @@ class Shelf:
 
 
 class Topic(Feature):
-    """Lends an adapter the shelf of one topic."""
+    """Runs an adapter's work on the `Shelf` of one topic."""
 
     def __init__(self, memory: Memory, topic: str, scope: str) -> None:
         super().__init__(memory)
@@ -77,7 +77,7 @@ class Topic(Feature):
     def changing(
         self, action: str, work: Callable[[Shelf], _Result], *, sweep: bool = False
     ) -> _Result:
-        """Run work under the write lock, with an agent's rights: it is a model that asks."""
+        """Run work under the write lock, and with only the rights of an agent."""
 
         def locked(workspace: Workspace) -> _Result:
             with workspace.as_agent(), workspace.locked():

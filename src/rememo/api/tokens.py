@@ -12,15 +12,15 @@ from rememo.core.home import Home
 from rememo.core.lock import locked
 from rememo.core.text import digest
 from rememo.errors import AlreadyExists, BadInput, BrokenFile, NotFound, ReadOnly
-from rememo.records import Grant
+from rememo.records import Grant, Granted, GrantList
 from rememo.store.workspace import Workspace
 
 
-def issue(workspace: Workspace, name: str, *, write: bool, personal: bool) -> tuple[str, Grant]:
-    """The token, which cannot be had again, and its grant."""
+def issue(workspace: Workspace, name: str, *, write: bool, personal: bool) -> Granted:
+    """Make a token. It is returned only here."""
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,39}", name):
         raise BadInput("Name the token with up to 40 letters, digits, dots and dashes.")
-    if workspace.actor.origin != "user":  # It would end up in a transcript, too.
+    if workspace.actor.origin != "user":  # An agent's token would also end up in its transcript.
         raise ReadOnly("Only the user can grant a token, in a terminal of their own.")
     token = f"rmo_{os.urandom(32).hex()}"
     project, directory = workspace.project.id, str(workspace.directory)
@@ -29,7 +29,7 @@ def issue(workspace: Workspace, name: str, *, write: bool, personal: bool) -> tu
         if any(other.name == name for other in grants.values()):
             raise AlreadyExists(f"A token is called {name}. Revoke it, or choose another name.")
         grants[_hash(token)] = grant
-    return token, grant
+    return Granted(**asdict(grant), token=token)
 
 
 def revoke(home: Home, name: str) -> Grant:
@@ -40,12 +40,12 @@ def revoke(home: Home, name: str) -> Grant:
         raise NotFound(f"No token is called {name!r}. `rememo serve tokens` lists them.")
 
 
-def listing(home: Home) -> list[Grant]:
-    return list(_load(home).values())
+def listing(home: Home) -> GrantList:
+    return GrantList(tuple(_load(home).values()))
 
 
 def grant_of(home: Home, token: str) -> Grant | None:
-    """Read for each request, so that revoking takes effect at once."""
+    """What a token may do. The file is read each time, so that revoking takes effect at once."""
     return _load(home).get(_hash(token))
 
 
@@ -66,7 +66,7 @@ def _load(home: Home) -> dict[str, Grant]:
 
 @contextmanager
 def _editing(home: Home) -> Iterator[dict[str, Grant]]:
-    with locked(home.state / "tokens.lock", 30):
+    with locked(home.state / "tokens.lock", patience=30):
         grants = _load(home)
         yield grants
         stored = {hashed: asdict(grant) for hashed, grant in grants.items()}

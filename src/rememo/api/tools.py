@@ -9,7 +9,7 @@ from rememo.records import Shown
 
 class Tools(Feature):
     def redacted(self, found: Shown) -> Shown:
-        """A note that was written by hand has not been through the write path."""
+        """The note without secrets, which a file that was written by hand may still hold."""
         if not found.path:
             return found
         texts = [found.name, found.body, *found.when]
@@ -17,6 +17,6 @@ class Tools(Feature):
         return replace(found, name=name, body=body, when=tuple(when))
 
     def check_listed(self, project: str) -> None:
-        """Hosts run a reading tool without asking the user, so it reaches only listed projects."""
+        """Refuse a project outside `project.sources`, since hosts run `read` without asking."""
         if project not in self._calls.plain(lambda w: w.settings.names("project.sources")):
             raise NotFound(f"The user has not listed {project!r} in the setting project.sources.")

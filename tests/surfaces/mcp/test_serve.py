@@ -24,7 +24,7 @@ class Server:
     def grant(self, folder, *, write=False, personal=False):
         with closing(Workspace(folder, Actor(), home=Home(self.home))) as workspace:
             name = os.urandom(4).hex()
-            return tokens.issue(workspace, name, write=write, personal=personal)[0]
+            return tokens.issue(workspace, name, write=write, personal=personal).token
 
     def post(self, token, method="tools/list", params=None, **headers):
         headers |= {"Content-Type": "application/json"}

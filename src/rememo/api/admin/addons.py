@@ -56,16 +56,17 @@ def listing(workspace: Workspace) -> AddonList:
 def switch(workspace: Workspace, name: str, *, on: bool) -> Addon:
     """Switch an add-on or a feature on or off, for every project."""
     home, settings = workspace.home, Settings(workspace.home)
-    known = dict.fromkeys([*(source.name for source in sources.find(home)), *FEATURES])
-    if name not in known:
-        raise NotFound(f"No add-on {name!r}. Use one of: {', '.join(known)}.")
-    if name in FEATURES and not any(source.name == name for source in sources.find(home)):
-        for flag in FEATURES[name]:
-            set_value(home, GLOBAL, flag, None if on else False)
-    else:
+    addons = [source.name for source in sources.find(home)]
+    if name in addons:
         for setting, listed in [("addons.enabled", on), ("addons.disabled", not on)]:
             names = [other for other in settings.names(setting) if other != name]
             set_value(home, GLOBAL, setting, [*names, name] if listed else names or None)
+    elif name in FEATURES:
+        for flag in FEATURES[name]:
+            set_value(home, GLOBAL, flag, None if on else False)
+    else:
+        known = ", ".join(dict.fromkeys([*addons, *FEATURES]))
+        raise NotFound(f"No add-on {name!r}. Use one of: {known}.")
     return _named(workspace, name)
 
 
@@ -88,7 +89,9 @@ def _named(workspace: Workspace, name: str) -> Addon:
 
 
 def _record(addon: Surveyed) -> Addon:
-    gives = [f"{hook[:-1]}:{name}" for hook, names in addon.gives.items() for name in names]
+    gives = [
+        f"{hook.removesuffix('s')}:{name}" for hook, names in addon.gives.items() for name in names
+    ]
     return Addon(
         addon.name,
         addon.origin,

@@ -7,6 +7,7 @@ from pathlib import Path
 from rememo import hosts
 from rememo.api.admin import probes
 from rememo.api.admin.install import has_two_places, launcher, twice_installed
+from rememo.core.period import local_time
 from rememo.errors import RememoError
 from rememo.hosts.base import Host
 from rememo.hosts.install import written
@@ -37,9 +38,11 @@ def check_hosts(workspace: Workspace) -> Iterator[Finding]:
 
 
 class _Check:
+    """Checks hosts in turn, and starts each distinct MCP server only once."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._directory = workspace.directory
-        self.server_failures: dict[written.Command, str] = {}  # so that each is started once
+        self.server_failures: dict[written.Command, str] = {}  # empty for one that answers
 
     def findings(self, host: Host, installed: list[Path | None]) -> Iterator[Finding]:
         for place in installed:
@@ -60,13 +63,15 @@ class _Check:
         changes = installer.changes(setup)
         present = written.read(host, (change.before for change in changes))
         wanted = written.read(host, (change.after for change in changes))
-        if not present.asks_server:  # The user may have chosen that.
+        if not present.asks_server:  # `--command-hooks` is a choice, and no fault.
             changes = installer.changes(setup._replace(command_hooks=True))
         missing = [
             f"the {event} hook"
             for event in wanted.hooks
             if event not in present.hooks and host.moments.get(event) in _ESSENTIAL
-        ] + ["the MCP server"] * bool(wanted.server and not present.server)
+        ]
+        if wanted.server and not present.server:
+            missing.append("the MCP server")
         problems = [(f"The set-up lacks {', '.join(missing)}.", fix)] if missing else []
         problems += self._failures(host, present, fix)
         yield from (Finding(host.name, "problem", *problem) for problem in problems)
@@ -92,6 +97,7 @@ class _Check:
         return found
 
     def _plugin(self, host: Host) -> Iterator[Finding]:
+        """Check a host that has rememo as a plugin, which runs the `rememo` on PATH."""
         if not (program := shutil.which("rememo")):
             yield Finding(host.name, "problem", "The plugin finds no `rememo`.", "Put it on PATH.")
             return
@@ -103,5 +109,9 @@ class _Check:
 def _working(workspace: Workspace, host: Host) -> Finding:
     recent = sessions.recent(workspace.state, workspace.project.id)
     last = next((session.seen for session in recent if session.host == host.name), "")
-    called = f"It last called at {last}." if last else "It has not called from this project yet."
+    called = (
+        f"It last called at {local_time(last)}."
+        if last
+        else "It has not called from this project yet."
+    )
     return Finding(host.name, "ok", f"Installed, and the hook answers. {called}")

@@ -11,6 +11,8 @@ from rememo.api.admin.strays import strays
 from rememo.core import clock, disk, error_log, git, notices
 from rememo.core.config.parser import unknown_settings
 from rememo.core.database import is_disk_full
+from rememo.core.period import local_time
+from rememo.core.text import counted
 from rememo.errors import RememoError
 from rememo.notes.purge import stored_secrets
 from rememo.records import Diagnosis, Finding
@@ -24,7 +26,7 @@ _SEARCHED_FOR_SECRETS = 8_000_000  # characters: a few seconds' work
 
 
 def diagnose(workspace: Workspace) -> Diagnosis:
-    """A check that breaks is a finding, and the others still run."""
+    """Run every check. One that raises becomes a finding, and the others still run."""
     permissions = f"Check the permissions of {workspace.home.path}."
     checks: list[tuple[str, _Check, str]] = [
         ("hosts", check_hosts, "Check the permissions of that file."),
@@ -77,12 +79,16 @@ def _store(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _state(workspace: Workspace) -> Iterator[Finding]:
-    """Damage is repaired on the spot, as by any command that meets it, and reported as a loss."""
+    """Repair any damage now, as any command would. `losses` then reports what it cost."""
     state = workspace.state
     state.repair()
     made = state.backup_time()
-    backup = f"Backed up at {clock.from_epoch(made)}." if made else "No backup has been made yet."
-    yield Finding("state", "ok", f"Conversations, history and the audit are readable. {backup}")
+    backup = (
+        f"Backed up at {local_time(clock.from_epoch(made))}."
+        if made
+        else "No backup has been made yet."
+    )
+    yield Finding("state", "ok", f"Conversations, history and the log are readable. {backup}")
     for path in state.damaged_files():
         message = f"{path} is left from a repair."
         yield Finding("state", "note", message, "Delete it once you miss nothing.")
@@ -92,7 +98,8 @@ def _index(workspace: Workspace) -> Iterator[Finding]:
     if workspace.index.db.is_damaged():
         raise sqlite3.DatabaseError("The index is damaged.")
     refresh.notes(workspace)
-    yield Finding("index", "ok", f"{workspace.index.counts().get('note', 0):,} notes, current.")
+    notes = workspace.index.counts().get("note", 0)
+    yield Finding("index", "ok", f"Up to date, with {counted(notes, 'note')}.")
     if workspace.checkout and (refused := git.refusal(workspace.worktree)):
         message = "Git cannot read this repository, so its commits are not indexed."
         yield Finding("index", "problem", message, refused)
@@ -128,4 +135,4 @@ def _queue(workspace: Workspace) -> Iterator[Finding]:
     if any(job.updated < clock.days_ago(1 / 24) for job in pending):
         yield Finding("queue", "note", "Jobs have waited over an hour.", "Run `rememo jobs run`.")
     elif not failed:
-        yield Finding("queue", "ok", f"{len(pending)} jobs pending, none failed.")
+        yield Finding("queue", "ok", f"{counted(len(pending), 'job')} pending, none failed.")

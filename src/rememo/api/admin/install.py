@@ -4,6 +4,7 @@ import difflib
 import os
 import shutil
 import sys
+from dataclasses import replace
 
 from rememo import hosts
 from rememo.core import disk
@@ -15,37 +16,25 @@ from rememo.records import ChangedFile, Installed
 from rememo.store.workspace import Workspace
 
 
-def set_up(
-    workspace: Workspace,
-    host_name: str,
-    project: bool,
-    *,
-    remove: bool,
-    dry_run: bool,
-    command_hooks: bool = False,
+def install(
+    workspace: Workspace, name: str, project: bool, dry_run: bool, command_hooks: bool
 ) -> Installed:
-    """Every file is checked before any is written."""
-    host, installer = hosts.get(host_name), hosts.installer(host_name)
-    setup = Setup(launcher(), workspace.worktree if project else None, remove, command_hooks)
-    changes = [change for change in installer.changes(setup) if change.before != change.after]
-    advice = installer.advice(setup)
-    if (
-        not remove
-        and has_two_places(host, workspace)
-        and host.has_hooks(None if project else workspace.worktree)
-    ):
-        advice.append(twice_installed(host.name))
-    for change in () if dry_run else changes:
-        if change.after is None:
-            disk.delete(change.path)
-        else:  # Through a link, as dotfile managers keep these files.
-            disk.save(change.path.resolve(), change.after, private=not project)
-    changed = tuple(ChangedFile(str(change.path), _diff(change)) for change in changes)
-    return Installed(host.name, changed, dry_run, tuple(advice))
+    host, place = hosts.get(name), workspace.worktree if project else None
+    other_place = None if project else workspace.worktree
+    setup = Setup(launcher(), place, remove=False, command_hooks=command_hooks)
+    done = _apply(name, setup, dry_run)
+    if has_two_places(host, workspace) and host.has_hooks(other_place):
+        return replace(done, warnings=(*done.warnings, twice_installed(name)))
+    return done
+
+
+def uninstall(workspace: Workspace, name: str, project: bool, dry_run: bool) -> Installed:
+    place = workspace.worktree if project else None
+    return _apply(name, Setup(launcher(), place, remove=True), dry_run)
 
 
 def has_two_places(host: Host, workspace: Workspace) -> bool:
-    """In the home folder, the project's settings are the user's."""
+    """Whether the user's and the project's settings are two files: not in the home folder."""
     return host.hooks_file(None) != host.hooks_file(workspace.worktree)
 
 
@@ -68,6 +57,20 @@ def launcher() -> list[str]:
         if (folder, name) == (programs, "rememo") and link != target:
             return [link]
     return [sys.executable, "-P", "-m", "rememo"]
+
+
+def _apply(name: str, setup: Setup, dry_run: bool) -> Installed:
+    """Every file's new content is worked out first, so a broken file leaves them all unchanged."""
+    installer = hosts.installer(name)
+    changes = [change for change in installer.changes(setup) if change.before != change.after]
+    advice = installer.advice(setup)
+    for change in () if dry_run else changes:
+        if change.after is None:
+            disk.delete(change.path)
+        else:  # Written through a link, as dotfile managers keep these files elsewhere.
+            disk.save(change.path.resolve(), change.after, private=not setup.project)
+    changed = tuple(ChangedFile(str(change.path), _diff(change)) for change in changes)
+    return Installed(name, changed, dry_run, tuple(advice))
 
 
 def _diff(change: FileChange) -> str:

@@ -1,4 +1,4 @@
-"""What has been lost in the home, or could be: for `status` and `doctor` alike."""
+"""Finds data that was lost or is at risk, for both `status` and `doctor`."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rememo.api.admin import status
+from rememo.api.admin import settings
 from rememo.capture.importers import run, run_import
 from rememo.capture.importers.base import Transcript
 from rememo.capture.importers.kinds import transcripts
+from rememo.core.text import counted
 from rememo.errors import NotFound, Unavailable
 from rememo.records import Answered, Offer, OfferList
-from rememo.store import meaning, refresh
+from rememo.store import meaning, refresh, schedule
 from rememo.store.index.sweep import Progress
 from rememo.store.state import activity, marks
 from rememo.store.workspace import Workspace
@@ -35,7 +36,7 @@ def pending(workspace: Workspace) -> OfferList:
 
 
 def answer(workspace: Workspace, name: str, accept: bool, progress: Progress | None) -> Answered:
-    """One that fails or is interrupted is offered again."""
+    """Accept or decline an offer. If accepting fails or is interrupted, it is offered again."""
     if name not in _KINDS:
         raise NotFound(f"No offer {name!r}. Use one of: {', '.join(_KINDS)}.")
     kind = _KINDS[name]
@@ -45,7 +46,9 @@ def answer(workspace: Workspace, name: str, accept: bool, progress: Progress | N
 
 
 def _mark(workspace: Workspace, name: str) -> str:
-    return f"offered {name}" + f" {workspace.project.id}" * _KINDS[name].is_per_project
+    """The name under which the state notes that an offer was answered."""
+    is_per_project = _KINDS[name].is_per_project
+    return f"offered {name} {workspace.project.id}" if is_per_project else f"offered {name}"
 
 
 def _ask_about_sessions(workspace: Workspace) -> str:
@@ -55,7 +58,7 @@ def _ask_about_sessions(workspace: Workspace) -> str:
     found = transcripts.of_project(run.place_of(workspace))
     if not (new := [t for t in found if isinstance(t, Transcript) and t[:2] not in held]):
         return ""
-    count = "1 past session" if len(new) == 1 else f"{len(new):,} past sessions"
+    count = counted(len(new), "past session")
     hosts = ", ".join(dict.fromkeys(transcript.host for transcript in new))
     return f"Bring in {count} of {workspace.name}, from {hosts}? Secrets are removed first."
 
@@ -80,31 +83,35 @@ def _fetch_model(workspace: Workspace, progress: Progress | None) -> Answered:
 
 
 def _ask_about_summarizer(workspace: Workspace) -> str:
-    settings = workspace.settings
-    if settings.text("summarizer.preset") or settings.text("summarizer.command"):
+    if schedule.summary_batch(workspace):  # One is set already.
         return ""
+    number = workspace.settings.number
     return (
         "Let each session's own agent CLI write its handoff and note lasting facts? It spends your "
         "plan's quota or your key's credit: about one call for each "
-        f"{settings.number('summarizer.batch'):,} characters of conversation, and at most "
-        f"{settings.number('summarizer.daily_calls')} a day. Nothing goes to a new provider."
+        f"{number('summarizer.batch'):,} characters of conversation, and at most "
+        f"{number('summarizer.daily_calls')} a day. Nothing goes to a new provider."
     )
 
 
 def _set_summarizer(workspace: Workspace, _: Progress | None) -> Answered:
-    status.change_setting(workspace, "summarizer.preset", "host", True)
+    settings.change(workspace, "summarizer.preset", "host", for_all=True)
     return Answered("Sessions are now summarized by the agent that ran them.")
 
 
 _KINDS = {
     "sessions": _Kind(
-        _ask_about_sessions, _import_sessions, "rememo import transcripts", True, True
+        _ask_about_sessions,
+        _import_sessions,
+        "rememo import transcripts",
+        default=True,
+        is_per_project=True,
     ),
-    "model": _Kind(_ask_about_model, _fetch_model, "rememo reindex", True),
+    "model": _Kind(_ask_about_model, _fetch_model, "rememo reindex", default=True),
     "summarizer": _Kind(
         _ask_about_summarizer,
         _set_summarizer,
         "rememo config set summarizer.preset host --global",
-        False,
+        default=False,
     ),
 }

@@ -2,6 +2,7 @@
 
 import json
 
+from rememo.api.admin import jobs
 from rememo.capture import checkpoint
 from rememo.capture.learn import review
 from rememo.core.format.checkpoint import Checkpoint, checkpoint_key
@@ -20,33 +21,29 @@ from rememo.store.workspace import Workspace
 _LATEST_NOTES = 15
 _LATEST_SESSIONS = 5
 _LOG_LINES = 10_000
+_OBJECTIVE_ROOM = 100  # characters
 
 
 def overview(workspace: Workspace, session: str | None, scope: str | None) -> Overview:
-    """With neither, the latest of everything."""
+    """All of one session's or one scope's; with neither, the latest of everything."""
     known = sessions.recent(workspace.state, workspace.project.id)
     session = _full_id(known, session) if session else None
+    is_narrowed = bool(session or scope)
     listed = read.listing(workspace, read.Filter(None, None, scope, None, session, None))
     keys = [note.key for note in listed.notes if note.type != "checkpoint"]
     edits = _edits(workspace, session) if session else ()
-    shown = [s for s in known if s.id == session] if session or scope else known[:_LATEST_SESSIONS]
+    shown = [s for s in known if s.id == session] if is_narrowed else known[:_LATEST_SESSIONS]
     if session and not (keys or edits or shown):
         raise NotFound(f"No session {session!r} here. `rememo overview` lists the latest.")
-    notes = (
-        catalog.find(workspace.index, key)
-        for key in (keys if session or scope else keys[:_LATEST_NOTES])
-    )
+    shown_keys = keys if is_narrowed else keys[:_LATEST_NOTES]
+    notes = (catalog.find(workspace.index, key) for key in shown_keys)
     return Overview(
-        len(keys),
-        tuple(_provenance(workspace, note) for note in notes if note),
-        tuple(_summary(workspace, one) for one in shown),
-        edits,
-        () if scope and not session else _jobs(workspace, session),
-        sum(
-            proposal.scope == (scope or proposal.scope)
-            and (not session or any(f":{session}#" in f"{source}#" for source in proposal.sources))
-            for proposal in review.proposals(workspace)
-        ),
+        total=len(keys),
+        notes=tuple(_provenance(workspace, note) for note in notes if note),
+        sessions=tuple(_summary(workspace, one) for one in shown),
+        edits=edits,
+        jobs=() if scope and not session else _jobs(workspace, session),
+        waiting=_waiting(workspace, session, scope),
     )
 
 
@@ -62,7 +59,7 @@ def _provenance(workspace: Workspace, note: catalog.Listed) -> Provenance:
 
 
 def _origin(workspace: Workspace, note: catalog.Listed) -> str:
-    """Many hands write in a slot, and its `origin` names only the first."""
+    """Who wrote a note. For a slot, go by its lines: its `origin` names only the first writer."""
     key = Key.parse(note.key)
     if not (key.is_slot and key.scope != "team" and (stored := workspace.files.load(key))):
         return note.origin or "file"
@@ -79,7 +76,7 @@ def _summary(workspace: Workspace, session: Session) -> SessionSummary:
         session.id,
         session.seen,
         key if catalog.find(workspace.index, key) else "",
-        headline(held.objective, 100),
+        headline(held.objective, _OBJECTIVE_ROOM),
         tuple(held.files),
     )
 
@@ -90,13 +87,18 @@ def _edits(workspace: Workspace, session: str) -> tuple[LogEntry, ...]:
 
 
 def _jobs(workspace: Workspace, session: str | None) -> tuple[Job, ...]:
-    """All of a session's; of the project's, those that are not done."""
-    return tuple(
-        Job(job.id, job.kind, job.status, job.attempts, job.error)
-        for job in queue.jobs(workspace.state, workspace.project.id)
-        if (
-            json.loads(job.payload).get("session") == session
-            if session
-            else job.status != "complete"
-        )
+    """All of a session's jobs, or else the project's unfinished ones."""
+    queued = queue.jobs(workspace.state, workspace.project.id)
+    if session:
+        wanted = [job for job in queued if json.loads(job.payload).get("session") == session]
+    else:
+        wanted = [job for job in queued if job.status != "complete"]
+    return tuple(map(jobs.record, wanted))
+
+
+def _waiting(workspace: Workspace, session: str | None, scope: str | None) -> int:
+    return sum(
+        (not scope or proposal.scope == scope)
+        and (not session or any(f":{session}#" in f"{source}#" for source in proposal.sources))
+        for proposal in review.proposals(workspace)
     )

@@ -12,11 +12,12 @@ from rememo.hosts.base import HOOK_TOOL, PROBE
 from rememo.hosts.install.written import Command
 
 _SECONDS = 30
+_LONGEST_ERROR = 300  # characters
 _EVENT = {"hook_event_name": PROBE}
 
 
 def hook_failure(command: Command) -> str:
-    """Empty if there is none."""
+    """Why the hook command does not answer; empty if it does."""
     try:
         done = subprocess.run(
             command,
@@ -30,12 +31,12 @@ def hook_failure(command: Command) -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
     if PROBE not in done.stdout:
-        return done.stderr.strip()[-300:] or "it printed nothing."
+        return done.stderr.strip()[-_LONGEST_ERROR:] or "it printed nothing."
     return _other_installation(done.stdout)
 
 
 def server_failure(command: Command, directory: Path) -> str:
-    """Empty if it lists its tools and answers a hook."""
+    """Why the MCP server does not list its tools and answer a hook; empty if it does."""
     try:
         import anyio
         from mcp import Client, StdioServerParameters
@@ -69,4 +70,5 @@ def _other_installation(reply: str) -> str:
 
 
 def _environment() -> dict[str, str]:
+    """Without REMEMO_MODE, under which a working hook may stay silent."""
     return {**os.environ, MODE_VARIABLE: ""}

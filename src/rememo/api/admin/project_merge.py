@@ -36,8 +36,8 @@ def merge(workspace: Workspace, source: str, target: str | None, *, dry_run: boo
     if pair[0].id == pair[1].id:
         raise BadInput(f"{source} cannot be merged into itself. Name the project to merge it into.")
     with (
-        closing(projects.open_project(workspace, pair[0])) as old,
-        closing(projects.open_project(workspace, pair[1])) as new,
+        closing(workspace.of_project(pair[0].id)) as old,
+        closing(workspace.of_project(pair[1].id)) as new,
     ):
         for side in (old, new):
             side.check_writable()
@@ -55,9 +55,11 @@ def merge(workspace: Workspace, source: str, target: str | None, *, dry_run: boo
 
 
 class _Merge:
+    """Plans where each of the source's files goes. `run` carries the plan out."""
+
     def __init__(self, source: Workspace, target: Workspace) -> None:
         self._source, self._target = source, target
-        self._moves: dict[str, str] = {}
+        self._moves: dict[str, str] = {}  # {path in the source: path in the target}
         self._identical: set[str] = set()
         names = _files(source.folder)
         # Case is ignored, since the notes may be synced to a system that ignores it.
@@ -87,15 +89,9 @@ class _Merge:
         ]
         if (target.folder / ".git").exists():
             dropped.append(f"{target.name} is kept in git: the notes will go wherever it syncs.")
-        counts = (sum(map(_is_note, names)) for names in (self._moves, self._identical))
-        return Merged(
-            source.name,
-            target.name,
-            next(counts),
-            next(counts),
-            self._renamed,
-            (*dropped, *warnings),
-        )
+        moved, identical = sum(map(_is_note, self._moves)), sum(map(_is_note, self._identical))
+        warnings = (*dropped, *warnings)
+        return Merged(source.name, target.name, moved, identical, self._renamed, warnings)
 
     def run(self) -> list[str]:
         """Merge, and return warnings. The registry changes last, so a repeat finds the source."""

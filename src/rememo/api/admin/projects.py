@@ -7,6 +7,7 @@ from rememo.core.format.keys import INDEX_NAME
 from rememo.core.text import encodable, one_line
 from rememo.errors import BadInput, NotFound
 from rememo.records import ProjectList, ProjectSummary
+from rememo.store.project import resolver
 from rememo.store.project.registry import Project
 from rememo.store.workspace import Workspace
 
@@ -33,19 +34,6 @@ def chosen(workspace: Workspace, wanted: str | None) -> Project:
     return workspace.registry.find(wanted) if wanted else workspace.project
 
 
-def open_project(workspace: Workspace, project: Project) -> Workspace:
-    """The same actor's view of any project, from where its code is, if it is on this machine."""
-    is_current = project.id == workspace.project.id
-    directories = (
-        [workspace.directory] if is_current else workspace.registry.directories(project.id)
-    )
-    directory = directories[0] if directories else workspace.home.state
-    personal = any(root.scope == "personal" for root in workspace.roots)
-    return Workspace(
-        directory, workspace.actor, home=workspace.home, project=project.folder, personal=personal
-    )
-
-
 def rename(workspace: Workspace, wanted: str | None, name: str) -> ProjectSummary:
     """Rename a project. Its folder keeps its name, so that no saved path goes stale."""
     if not (name := workspace.redact(one_line(encodable(name)))):
@@ -69,8 +57,7 @@ def link(workspace: Workspace, wanted: str, directory: str | Path | None) -> Pro
     before = registry.links.get(str(folder)) or (place.project if place else project.id)
     left = summary(workspace, registry.find(before)) if before != project.id else None
     with registry.editing():
-        registry.projects.setdefault(project.id, project)
-        registry.links[str(folder)] = project.id
+        resolver.link(registry, folder, project)
     if not (left and left.notes):
         return summary(workspace, project)
     warning = (

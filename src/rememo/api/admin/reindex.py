@@ -1,4 +1,4 @@
-"""reindex: everything disposable, made again from what is not."""
+"""reindex: rebuilds the index and the vectors from the files and the state."""
 
 from rememo.records import Indexed
 from rememo.store import meaning, refresh
@@ -11,5 +11,5 @@ def rebuild(workspace: Workspace, progress: Progress | None) -> Indexed:
     refresh.everything(workspace, progress)
     warnings = meaning.rebuild(workspace, progress)
     counts = workspace.index.counts()
-    found = (counts.get(kind, 0) for kind in ("note", "message", "commit"))
-    return Indexed(next(found), next(found), next(found), (*warnings, *workspace.files.problems()))
+    notes, messages, commits = (counts.get(kind, 0) for kind in ("note", "message", "commit"))
+    return Indexed(notes, messages, commits, (*warnings, *workspace.files.problems()))

@@ -1,26 +1,30 @@
-"""status and config: the state of this project's memory at a glance."""
+"""status: the state of this project's memory at a glance."""
 
+from collections.abc import Iterator
+
+from rememo.api.admin import settings as _settings
+from rememo.api.admin.losses import losses
 from rememo.api.admin.strays import strays
+from rememo.capture.past_session import unread_warnings
 from rememo.core import clock, error_log, git
-from rememo.core.config.options import OPTIONS, Value
-from rememo.core.config.settings import Settings
-from rememo.records import Setting, SettingList, Status
+from rememo.core.config.options import OPTIONS
+from rememo.core.config.parser import unknown_settings
+from rememo.records import Status
 from rememo.store import meaning, recovery, refresh
 from rememo.store.index import fulltext
 from rememo.store.state import marks, queue
 from rememo.store.workspace import Workspace
-from rememo.sync import warnings
+from rememo.sync.warnings import warnings as sync_warnings
+
+settings_in_force = _settings.listing
 
 
 def status(workspace: Workspace) -> Status:
+    """Works even while memory is off or the disk is full, which is when it is wanted most."""
     return recovery.healing(workspace, lambda: _status(workspace), only_reads=True)
 
 
 def _status(workspace: Workspace) -> Status:
-    from rememo.api.admin.losses import losses
-    from rememo.capture.past_session import unread_warnings
-    from rememo.core.config.parser import unknown_settings
-
     refresh.everything(workspace)
     settings, counts = workspace.settings, workspace.index.counts()
     jobs = queue.jobs(workspace.state, workspace.project.id)
@@ -28,59 +32,37 @@ def _status(workspace: Workspace) -> Status:
     checkpoint = marks.get(workspace.state, f"checkpoint {workspace.project.id}")
     errors = [f"{f.time} {f.where}: {f.message}" for f in error_log.latest(workspace.home)]
     calls = marks.get(workspace.state, f"summarizer calls {workspace.project.id}") or {}
-    refused = git.refusal(workspace.worktree) if workspace.checkout else ""
+    switches = [name for name, option in OPTIONS.items() if option.default is True]
+    no_fts5 = "word overlap (this SQLite has no FTS5)"
     return Status(
         project=workspace.name,
         project_id=workspace.project.id,
         folder=str(workspace.folder),
         home=str(workspace.home.path),
         mode=workspace.mode,
-        switched_off=tuple(
-            n for n, o in OPTIONS.items() if o.default is True and not settings.flag(n)
-        ),
+        switched_off=tuple(name for name in switches if not settings.flag(name)),
         notes=counts.get("note", 0),
         messages=counts.get("message", 0),
         commits=counts.get("commit", 0),
-        search=meaning.method(workspace)
-        if fulltext.has_fts5()
-        else "word overlap (this SQLite has no FTS5)",
+        search=meaning.method(workspace) if fulltext.has_fts5() else no_fts5,
         pending_jobs=sum(job.status == "pending" for job in jobs),
         failed_jobs=len(failed),
         summarizer=settings.text("summarizer.command") or settings.text("summarizer.preset"),
         summarizer_calls_today=calls.get(clock.now()[:10], 0),
         last_checkpoint=" at ".join(filter(None, checkpoint or ())),
         last_error=errors[-1] if errors else "",
-        warnings=(
-            *(f"{loss.message} {loss.fix}".strip() for loss in losses(workspace)),
-            *workspace.files.problems(),
-            *strays(workspace.roots),
-            *unknown_settings(workspace.home.config),
-            *warnings.warnings(workspace),
-            *unread_warnings(workspace),
-            *([f"Commits are not indexed: {refused}"] if refused else []),
-            *(
-                f"Job {j.id} failed: {j.error} `rememo jobs retry {j.id}` tries again."
-                for j in failed
-            ),
-        ),
+        warnings=tuple(_warnings(workspace, failed)),
     )
 
 
-def settings_in_force(workspace: Workspace) -> SettingList:
-    settings = workspace.settings
-    return SettingList(
-        tuple(
-            Setting(name, settings.value(name), settings.origin(name), option.help)
-            for name, option in OPTIONS.items()
-        )
-    )
-
-
-def change_setting(workspace: Workspace, name: str, value: Value | None, for_all: bool) -> Setting:
-    from rememo.core.config.editor import set_value
-    from rememo.core.config.parser import option
-
-    for_all = for_all or option(name).global_only
-    set_value(workspace.home, "" if for_all else workspace.project.id, name, value)
-    settings = Settings(workspace.home, workspace.project.id)
-    return Setting(name, settings.value(name), settings.origin(name), OPTIONS[name].help)
+def _warnings(workspace: Workspace, failed: list[queue.Job]) -> Iterator[str]:
+    yield from (f"{loss.message} {loss.fix}".strip() for loss in losses(workspace))
+    yield from workspace.files.problems()
+    yield from strays(workspace.roots)
+    yield from unknown_settings(workspace.home.config)
+    yield from sync_warnings(workspace)
+    yield from unread_warnings(workspace)
+    if workspace.checkout and (refused := git.refusal(workspace.worktree)):
+        yield f"Commits are not indexed: {refused}"
+    for job in failed:
+        yield f"Job {job.id} failed: {job.error} `rememo jobs retry {job.id}` tries again."

@@ -11,6 +11,7 @@ _MOST = 20
 
 
 def strays(roots: list[Root]) -> list[str]:
+    """A warning for each such file or folder, up to a limit."""
     found: list[str] = []
 
     def unreadable(error: OSError) -> None:
@@ -30,6 +31,7 @@ def strays(roots: list[Root]) -> list[str]:
 
 
 def _flaw(root: Root, path: Path) -> str:
+    """Why a file is no note; empty if it is one."""
     name = path.relative_to(root.folder).as_posix()
     if os.path.islink(path):
         return "it is a symbolic link"

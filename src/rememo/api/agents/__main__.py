@@ -14,6 +14,7 @@ from rememo.store.workspace import Workspace
 
 
 def main(agent_id: str) -> None:
+    # The transaction waits for the spawner's, in which the agent's record is written.
     with closing(open_state(Home(), patience=60)) as state, state.transaction():
         agent = agents.find(state, agent_id)
     if agent:

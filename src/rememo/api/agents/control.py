@@ -1,4 +1,4 @@
-"""spawn, send, stop, kill, list and log."""
+"""Starts, messages, stops and lists background agents."""
 
 import os
 from dataclasses import dataclass
@@ -12,9 +12,13 @@ from rememo.store.state import agents
 from rememo.store.state.agents import Agent
 from rememo.store.workspace import Workspace
 
+_TITLE_ROOM, _NAME_ROOM = 80, 40  # characters
+
 
 @dataclass(frozen=True)
 class Summary:
+    """An agent as the commands show it."""
+
     id: str
     name: str
     title: str
@@ -32,12 +36,12 @@ def spawn(
     limits.check_permission(workspace, permission, parent)
     limits.check_depth(workspace, limits.depth_below(parent))
     prompt, warnings = _vetted(workspace, prompt)
-    title = headline(workspace.redact(encodable(title)) or prompt, 80)
+    title = headline(workspace.redact(encodable(title)) or prompt, _TITLE_ROOM)
     agent = Agent(
         id=os.urandom(4).hex(),
         project=workspace.project.id,
         directory=str(workspace.directory),
-        name=headline(workspace.redact(encodable(name)), 40) or slug(title, 20) or "agent",
+        name=headline(workspace.redact(encodable(name)), _NAME_ROOM) or slug(title, 20) or "agent",
         title=title,
         host=headless.choose(host, workspace.actor.agent),
         permission=permission,
@@ -53,12 +57,12 @@ def spawn(
 
 
 def send(workspace: Workspace, wanted: str, text: str) -> Summary:
-    """A running agent gets the message when its present turn ends."""
+    """Send a message. A running agent gets it when its present turn ends; another is restarted."""
     agent, parent = require(workspace, wanted), limits.caller(workspace)
     if parent and agent.depth <= parent.depth:  # Peers could message each other for ever.
         raise limits.OverLimit("A background agent can send only to agents nested below it.")
     limits.check_permission(workspace, agent.permission, parent)
-    headless.choose(agent.host, "")
+    headless.choose(agent.host, "")  # Raises if its host is no longer installed.
     text, warnings = _vetted(workspace, text)
     if agent.status == "crashed":  # Its host may have been left running.
         stop(workspace, agent.id)
@@ -123,6 +127,7 @@ def _start(workspace: Workspace, agent: Agent, parent: Agent | None) -> None:
 
 
 def _vetted(workspace: Workspace, text: str) -> tuple[str, tuple[str, ...]]:
+    """The text without secrets, and a warning for each that was removed."""
     check_size(len(text))
     if not text.strip():
         raise BadInput("There is no text for the agent.")

@@ -7,13 +7,15 @@ from typing import NamedTuple
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.errors import BadInput, Unavailable
 
-Said = tuple[str, str]  # (session, assistant, tool or error; its text)
+Said = tuple[str, str]  # (kind, text); the kind is session, assistant, tool or error
 
 
 class Headless(NamedTuple):
+    """How to run one host, which takes its prompt on stdin."""
+
     program: str
-    arguments: Callable[[str, str], list[str]]  # of (permission, session); the prompt is on stdin
-    said: Callable[[Json], Iterator[Said]]  # in one line of output
+    arguments: Callable[[str, str], list[str]]  # from a permission and a session to resume
+    said: Callable[[Json], Iterator[Said]]  # reads one line of output
 
 
 def _claude_arguments(permission: str, session: str) -> list[str]:

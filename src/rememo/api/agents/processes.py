@@ -8,6 +8,7 @@ import psutil
 
 MARKER = "REMEMO_AGENT"  # holds the agent's id, in its host and all that the host starts
 _GRACE_SECONDS = 3
+_BIRTH_TOLERANCE = 0.015  # seconds; start times are kept to a hundredth
 
 
 def birth(pid: int) -> float:
@@ -16,15 +17,19 @@ def birth(pid: int) -> float:
 
 
 def living(pid: int, born: float) -> psutil.Process | None:
+    """The process with this pid, if it is alive and is the one that started at `born`."""
     with suppress(psutil.Error):
         process = psutil.Process(pid)
-        if pid and abs(birth(pid) - born) < 0.015 and _is_alive(process):
+        if pid and abs(birth(pid) - born) < _BIRTH_TOLERANCE and _is_alive(process):
             return process
     return None
 
 
 def enclosing_agent() -> str:
-    """The agent that this process works for. Codex hides variables from its MCP servers."""
+    """The id of the agent that this process works for; empty if none.
+
+    Ancestors are asked too, since Codex hides variables from its MCP servers.
+    """
     ancestors: list[psutil.Process] = []
     with suppress(psutil.Error):
         ancestors = psutil.Process().parents()

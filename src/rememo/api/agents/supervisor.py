@@ -55,7 +55,7 @@ class Supervisor:
             prompt = f"Message: {prompt}"
         host = HOSTS[agent.host]
         program = shutil.which(host.program) or host.program
-        noise: deque[str] = deque(maxlen=10)
+        noise: deque[str] = deque(maxlen=10)  # the last lines that were no events
         with subprocess.Popen(
             [program, *host.arguments(agent.permission, agent.session)],
             cwd=agent.directory,
@@ -70,7 +70,8 @@ class Supervisor:
             with suppress(OSError), process.stdin:  # If it ended early, its output says why.
                 process.stdin.write(prompt)
             for line in process.stdout:
-                noise.extend([] if self._hear(agent, line) else [line])
+                if not self._hear(agent, line):
+                    noise.append(line)
         if process.returncode and "error" not in self._last:
             ending = f"{host.program} ended with status {process.returncode}."
             self._log("error", f"{ending}\n{''.join(noise)}")

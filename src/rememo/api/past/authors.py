@@ -19,14 +19,18 @@ _COMMITTED_WITHIN = clock.DAY  # seconds after an edit in which the file's next 
 
 class Turn(NamedTuple):
     entries: list[Entry]
-    edits: int  # of the file
-    commits: frozenset[str]  # the hashes of those that it made, or that took its edits in
+    edits: int  # how often it edited the file
+    commits: frozenset[str]  # hashes of the commits that it made, or that include its edits
 
 
 def turns_by_session(
     workspace: Workspace, sessions: Sessions, paths: list[str], changes: list[Change]
 ) -> dict[Name, list[Turn]]:
-    """A session that is known only by its checkpoint has no turns."""
+    """For each session that touched the file, the turns that edited or committed it.
+
+    `paths` are all the names that the file has had. A session known only by its checkpoint has an
+    empty list.
+    """
     committers = [
         (made.host, made.session)
         for made in activity.outcomes(workspace.state, workspace.project.id)
@@ -64,6 +68,7 @@ def _made(detail: str, time: str, changes: list[Change]) -> set[str]:
 
 
 def _is_copy(change: Change, subject: str, time: str) -> bool:
+    """Whether a commit is the rebased copy of one made at `time` with that subject."""
     is_same = bool(subject) and change.subject.startswith(subject.removesuffix("…"))
     return is_same and abs(_seconds(time, change.time)) <= _SAME_COMMIT
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from rememo.api.admin.projects import open_project
 from rememo.errors import NotFound, RememoError
 from rememo.notes import read
 from rememo.recall import results
@@ -16,7 +15,7 @@ from rememo.store.workspace import Workspace
 
 
 def search(workspace: Workspace, query: str, limit: int, filters: Filters, every: bool) -> Hits:
-    """In this project and in those that `project.sources` lists, or in every one."""
+    """Search this project and those that `project.sources` lists, or with `every` all of them."""
     own = results.hits(workspace, query, limit, filters)
     hits, warnings = list(own.hits), list(own.warnings)
     searched = {workspace.project.id}
@@ -40,7 +39,7 @@ def show(
 ) -> Shown:
     if not project:
         return read.show(workspace, key, around, context)
-    if not _may_look(workspace):
+    if not workspace.sees_other_projects:
         raise NotFound(f"No project {project!r} can be read from here.")
     with _opened(workspace, workspace.registry.find(project)) as other:
         other.check_readable()
@@ -48,8 +47,8 @@ def show(
 
 
 def _names(workspace: Workspace, every: bool) -> list[str]:
-    """A project goes by its id where two have one name."""
-    if not _may_look(workspace):
+    """The names of the projects to search. Where two share a name, their ids are used."""
+    if not workspace.sees_other_projects:
         return []
     if not every:
         return workspace.settings.names("project.sources")
@@ -61,7 +60,7 @@ def _names(workspace: Workspace, every: bool) -> list[str]:
 def _hits_in(
     workspace: Workspace, project: Project, query: str, limit: int, filters: Filters
 ) -> list[Hit]:
-    """Personal notes are in every project, and have been searched already."""
+    """Another project's hits, without the personal notes, which were searched already."""
     with _opened(workspace, project) as other:
         found = results.hits(other, query, 2 * limit, filters).hits if other.mode != "off" else ()
     return [hit for hit in found if not hit.key.startswith("personal:")]
@@ -69,12 +68,7 @@ def _hits_in(
 
 @contextmanager
 def _opened(workspace: Workspace, project: Project) -> Iterator[Workspace]:
-    with closing(open_project(workspace, project)) as other:
+    with closing(workspace.of_project(project.id)) as other:
         if other.mode != "off":
             recovery.healing(other, lambda: refresh.everything(other))
         yield other
-
-
-def _may_look(workspace: Workspace) -> bool:
-    """A view that is served to other people ends at its own project."""
-    return not workspace.guest and any(root.scope == "personal" for root in workspace.roots)

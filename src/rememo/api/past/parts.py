@@ -17,7 +17,7 @@ _MOST_REQUESTS = 3
 
 
 def with_branches(entries: Iterable[Entry], otherwise: str) -> list[Entry]:
-    """The session's work. An entry that names no branch is on that of the one before it."""
+    """The entries that are work, each with a branch: its own, or else the previous entry's."""
     work = [entry for entry in entries if entry.kind not in _NOT_WORK]
     branch = next((entry.git_branch for entry in work if entry.git_branch), otherwise)
     return [entry._replace(git_branch=(branch := entry.git_branch or branch)) for entry in work]
@@ -58,7 +58,7 @@ def described(entries: list[Entry]) -> SessionPart:
 
 
 def conclusion(entries: list[Entry]) -> str:
-    """The last answer. One like "Pushed." comes after the last one that says something."""
+    """The last answer. If it is as short as "Pushed.", the last full answer comes before it."""
     answers = [exchange.unformatted(text) for turn in by_turn(entries) if (text := _answer(turn))]
     full = [answer for answer in answers if len(answer) >= _FULL_ANSWER]
     if not full or full[-1] == answers[-1]:
@@ -72,18 +72,21 @@ def files_in(entries: list[Entry]) -> tuple[str, ...]:
 
 
 def made_in(entries: list[Entry]) -> tuple[str, ...]:
-    """`commit HASH subject` and `pull request URL title`."""
+    """What the commands made, as lines `commit HASH subject` or `pull request URL title`."""
     made = (line for entry in entries if entry.kind == "command" for line in outcome.made(entry))
     return tuple(dict.fromkeys(made))
 
 
 def edits(entry: Entry, paths: list[str]) -> bool:
-    """Whether it is an edit of one of the files, or in such a folder."""
+    """Whether the entry edits one of these files, or a file in one of these folders."""
     return entry.kind == "edit" and any(is_edit_of(entry.text, path) for path in paths)
 
 
 def _starts_turn(entry: Entry, turn: list[Entry]) -> bool:
-    """Not a remark made while the agent worked, nor the "yes" that sets a proposal going."""
+    """Whether the entry opens a new turn.
+
+    A remark made while the agent works does not, nor does the "yes" to a proposal.
+    """
     if entry.kind not in ("user", "notice") or not _is_answer(turn[-1]):
         return False
     is_reply = entry.detail == ANSWERING or (entry.kind == "user" and exchange.is_short(entry.text))
@@ -91,7 +94,7 @@ def _starts_turn(entry: Entry, turn: list[Entry]) -> bool:
 
 
 def _is_answer(entry: Entry) -> bool:
-    """A message that ends in a colon only introduces a tool call."""
+    """Whether the agent answers here. A message that ends in a colon only introduces a call."""
     return entry.kind == "assistant" and not entry.text.endswith((":", "："))
 
 

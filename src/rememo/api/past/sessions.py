@@ -8,8 +8,7 @@ from rememo.capture import checkpoint
 from rememo.core.entries import Entry
 from rememo.core.file_history import FileHistory
 from rememo.core.period import Period
-from rememo.errors import BadInput
-from rememo.recall.filters import Filters
+from rememo.recall.filters import Filters, check_limit
 from rememo.records import PastSession, SessionList
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, messages
@@ -28,9 +27,9 @@ def listing(
     limit: int | None,
     host: str | None = None,
 ) -> SessionList:
-    """Newest first, by the last work that each did within the period."""
-    if limit is not None and limit < 1:
-        raise BadInput(f"The limit must be at least 1, not {limit}.")
+    """The matching sessions, newest first by their last work within the period."""
+    if limit is not None:
+        check_limit(limit)
     paths = None
     if filters.path:
         history = FileHistory(workspace.worktree, filters.path)
@@ -51,13 +50,17 @@ def listing(
 
 
 class Sessions:
-    """A session that ran on another machine, or whose text is not kept, has only its checkpoint."""
+    """A project's past sessions.
+
+    One that ran on another machine, or whose text is not kept, is known only by its checkpoint.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._project = (workspace.state, workspace.project.id)
 
     def matching(self, period: Period, branch: str | None, paths: list[str] | None) -> list[Name]:
+        """The sessions that worked in the period, on the branch and on the files; newest first."""
         latest = self._conversations_matching(period, branch, paths)
         for name, note in self._only_checkpoints.items():
             edited = (Entry("", "edit", path) for path in note.fields.get("files", ()))
@@ -71,18 +74,18 @@ class Sessions:
         return sorted(names, key=latest.__getitem__, reverse=True)
 
     def is_forgotten(self, name: Name) -> bool:
-        """Perhaps on another machine, in which case its conversation is still here."""
+        """Whether it was forgotten. If that was on another machine, its text is still here."""
         return forgotten_keys.holds(self._workspace.folder, messages.key_of(*name))
 
     def entries(self, name: Name) -> list[Entry]:
-        """Its own, without those that a fork copied."""
+        """A session's entries, without those that it copied as a fork of another."""
         if not (conversation := self._conversation(name)):
             return []
         own = conversation.entries(after=conversation.position.get("copied", 0))
         return parts.with_branches((entry for _, entry in own), self._branch_at_checkpoint(name))
 
     def described(self, name: Name, entries: list[Entry], groups: list[list[Entry]]) -> PastSession:
-        """`groups` are the stretches of its entries that are to be told one by one."""
+        """A session's record, with one part for each of the `groups` of its entries."""
         note, conversation = self._checkpoints.get(name), self._conversation(name)
         if not conversation or not entries:
             return self._from_checkpoint(name, self._checkpoints[name])
@@ -107,13 +110,13 @@ class Sessions:
         return {
             name: span.latest
             for span in activity.spans(*self._project, period)
-            if (name := (span.host, span.session)) in self._with_words
+            if (name := (span.host, span.session)) in self._with_conversation
             and branch in (None, *(span.branches or [self._branch_at_checkpoint(name)]))
             and (editors is None or name in editors)
         }
 
     def _from_checkpoint(self, name: Name, note: Listed) -> PastSession:
-        """A file that was edited by hand has not been through the write path, so it is redacted."""
+        """A session's record from its checkpoint, redacted in case that was edited by hand."""
         account, redact = self._workspace.files.checkpoint(note.key), self._workspace.redact
         session = PastSession(note.key, *name, note.fields.get("started", note.date), note.date, "")
         return replace(
@@ -127,16 +130,16 @@ class Sessions:
         )
 
     def _conversation(self, name: Name) -> Conversation | None:
-        return Conversation.find(*self._project, *name) if name in self._with_words else None
+        return Conversation.find(*self._project, *name) if name in self._with_conversation else None
 
     def _branch_at_checkpoint(self, name: Name) -> str:
-        """For a host whose transcripts name no branch."""
+        """The checkpoint's branch, for a host whose transcripts name none."""
         note = self._checkpoints.get(name)
         return str(note.fields.get("branch", "")) if note else ""
 
     @cached_property
     def _checkpoints(self) -> dict[Name, Listed]:
-        """The latest of each session."""
+        """The latest checkpoint of each session."""
         notes = reversed(catalog.checkpoints(self._workspace.index))
         return {
             (note.fields.get("host", ""), note.fields["session"]): note
@@ -146,8 +149,10 @@ class Sessions:
 
     @cached_property
     def _only_checkpoints(self) -> dict[Name, Listed]:
-        return {n: note for n, note in self._checkpoints.items() if n not in self._with_words}
+        return {
+            n: note for n, note in self._checkpoints.items() if n not in self._with_conversation
+        }
 
     @cached_property
-    def _with_words(self) -> set[Name]:
+    def _with_conversation(self) -> set[Name]:
         return activity.names(*self._project)

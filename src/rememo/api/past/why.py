@@ -10,19 +10,18 @@ from rememo.core.file_history import Change, FileHistory, path_in
 from rememo.core.git import refusal
 from rememo.errors import BadInput, NotFound
 from rememo.notes.read import summary_of
-from rememo.recall.filters import notes_about
+from rememo.recall.filters import check_limit, notes_about
 from rememo.records import Commit, PastSession, Why
 from rememo.store.files import forgotten_keys
 from rememo.store.index import commits
 from rememo.store.workspace import Workspace
 
-_MOST_TURNS = 3  # that are told of one session
+_MOST_TURNS = 3  # shown for one session
 
 
 def why(workspace: Workspace, place: str, limit: int) -> Why:
-    """Beyond the limit, the commits and sessions that wrote most of today's lines are kept."""
-    if limit < 1:
-        raise BadInput(f"The limit must be at least 1, not {limit}.")
+    """Where there are more than `limit`, keep those that wrote most of today's lines."""
+    check_limit(limit)
     path, line = _parsed(workspace, place)
     history = FileHistory(workspace.worktree, path)
     changes, shaping, warnings = _changes(workspace, history, line)
@@ -51,7 +50,7 @@ def why(workspace: Workspace, place: str, limit: int) -> Why:
 
 
 def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
-    """Also takes `PATH:LINE:COLUMN` and `PATH:FIRST-LAST`, as tools print them."""
+    """The path and the line, or 0. Also takes `PATH:LINE:COLUMN` and `PATH:FIRST-LAST`."""
     whole = path_in(workspace.worktree, workspace.directory, place)
     numbered = re.fullmatch(r"(.+?):(\d{1,9})(?:[:-]\d+)?:?", place)
     if not numbered or os.path.lexists(workspace.worktree / whole):
@@ -69,7 +68,7 @@ def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
 def _changes(
     workspace: Workspace, history: FileHistory, line: int
 ) -> tuple[list[Change], list[Change], list[str]]:
-    """The file's commits, those of them that were asked about, and warnings."""
+    """All of the file's commits, those that shaped the line or else all again, and warnings."""
     is_withheld = workspace.guest and not workspace.settings.flag("recall.commits")
     if is_withheld or not workspace.head().commit:
         return [], [], []
@@ -84,7 +83,7 @@ def _changes(
 def _behind_line(
     turns: dict[Name, list[Turn]], shaping: list[Change], warnings: list[str]
 ) -> dict[Name, list[Turn]]:
-    """For a line that is not committed, the turns whose edits are not either."""
+    """Only the turns behind those commits; for an uncommitted line, the uncommitted turns."""
     hashes = {change.hash for change in shaping}
     behind = {
         name: found
@@ -106,14 +105,14 @@ def _commits(workspace: Workspace, changes: list[Change]) -> list[Commit]:
 
 
 def _weight(turns: list[Turn], lines: Counter[str]) -> tuple[int, int, str]:
-    """By today's lines that came of them, then by their edits, then by how recent they are."""
+    """A sort key: the turns' lines that survive today, then their edits, then their time."""
     hashes = {commit for turn in turns for commit in turn.commits}
     latest = turns[-1].entries[-1].time if turns else ""
     return sum(lines[commit] for commit in hashes), sum(turn.edits for turn in turns), latest
 
 
 def _session(sessions: Sessions, name: Name, turns: list[Turn], lines: Counter[str]) -> PastSession:
-    """A turn that edited the file says more than one that only committed it."""
+    """A session with its weightiest turns. Editing the file counts for more than committing it."""
     ranked = sorted(turns, key=lambda t: (t.edits > 0, _weight([t], lines)), reverse=True)
     told = [turn.entries for turn in turns if turn in ranked[:_MOST_TURNS]]
     return sessions.described(name, sessions.entries(name), told)

@@ -28,7 +28,10 @@ _BACKUP_SECONDS = 3600  # the age at which a worker renews the state's backup
 
 
 def drain(home: Home, *, patience: float, back_off: bool) -> None:
-    """Without `back_off` nothing waits for its time: neither a failed job nor the backup."""
+    """Run the due jobs, then back up the state. `patience` is seconds to wait for another worker.
+
+    Without `back_off`, a failed job is retried at once and the backup is always renewed.
+    """
     with closing(open_state(home, PATIENCE)) as state:
         try:
             _run_all(home, state, patience, back_off)
@@ -52,7 +55,7 @@ def _run_all(home: Home, state: Database, patience: float, back_off: bool) -> No
 
 
 def _attempt(home: Home, state: Database, due: queue.Job) -> bool:
-    """False if the job has to wait."""
+    """Run a job and record how it ended. False if it was postponed."""
     if not (job := queue.begin(state, due)):
         return True
     try:
@@ -71,6 +74,7 @@ def _attempt(home: Home, state: Database, due: queue.Job) -> bool:
 
 
 def _run(home: Home, job: queue.Job) -> str:
+    """Call the job's handler in its project, and return the receipt."""
     if job.kind not in HANDLERS:
         raise queue.Hopeless(f"This version of rememo has no {job.kind!r} job. Upgrade rememo.")
     actor = Actor("worker", "extracted")

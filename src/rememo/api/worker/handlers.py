@@ -1,4 +1,4 @@
-"""What each kind of job does. A handler may be run again, and returns its receipt."""
+"""What each kind of job does. A handler is safe to repeat, and returns a one-line receipt."""
 
 from collections.abc import Callable
 
@@ -31,8 +31,16 @@ def _capture(workspace: Workspace, host: str, session: str) -> str:
     return written.version if written else "no checkpoint"
 
 
+def _checkpoint(workspace: Workspace, host: str, session: str) -> str:
+    """Write a session's checkpoint again from its stored conversation, dated by its last entry."""
+    known = sessions.find(workspace.state, host, session)
+    written = checkpoint.save(workspace, known, past=True) if known else None
+    return written.version if written else "no checkpoint"
+
+
 HANDLERS: dict[str, Callable[..., str]] = {
     "capture": _capture,
+    "checkpoint": _checkpoint,
     "commit": sharing.commit,
     "expire": retention.expire,
     "learn": learning.learn,

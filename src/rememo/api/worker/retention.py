@@ -1,4 +1,4 @@
-"""Lets go of what is old, so that a year of daily use stays bounded. Notes never expire."""
+"""Deletes what is old, so that a year of daily use stays bounded. Notes are never deleted."""
 
 import time
 from contextlib import suppress
@@ -14,7 +14,10 @@ from rememo.store.workspace import Workspace
 
 
 def expire(workspace: Workspace) -> str:
-    """Returns a receipt."""
+    """Delete what is older than the `*.days` settings, and return a receipt.
+
+    Days that only a possibly wrong clock vouches for do not count towards an age.
+    """
     state, project = workspace.state, workspace.project.id
     if not (confirmed := days_in_use.confirmed_time(state, project)):
         return "nothing expires until the clock has been seen on more days"
@@ -39,7 +42,7 @@ def expire(workspace: Workspace) -> str:
 
 
 def _expire_checkpoints(workspace: Workspace, before: str) -> int:
-    """They pass through the history, since a person may have written in one."""
+    """Remove old checkpoints. The history keeps them, as a person may have written in one."""
     expired = 0
     for note in catalog.under(workspace.index, f"project:{CHECKPOINTS}"):
         if note.date < before and note.fields.get("session") and not note.pinned:
@@ -52,7 +55,7 @@ def _expire_checkpoints(workspace: Workspace, before: str) -> int:
 
 
 def _remove_leftovers(workspace: Workspace) -> None:
-    """Temporary files of killed writers, and marks that a session was told of a failure."""
+    """Delete killed writers' temporary files, and old marks of failures that were reported."""
     home = workspace.home
     for path in [*home.path.rglob(f"*{disk.TEMPORARY_SUFFIX}"), *home.cache.glob("rememo-told-*")]:
         with suppress(FileNotFoundError):

@@ -8,7 +8,7 @@ from rememo.api.agents.headless import HOSTS
 from rememo.api.agents.limits import PERMISSIONS
 from rememo.api.agents.service import Agents
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Group, has_no_subcommand, memory
+from rememo.surfaces.cli.base import TEXT, Group, memory
 
 _id = click.argument("agent_id", metavar="ID")
 
@@ -17,8 +17,7 @@ _id = click.argument("agent_id", metavar="ID")
 @click.pass_context
 def agent(ctx: click.Context) -> None:
     """Run agents in the background, for work that outlives a turn."""
-    if has_no_subcommand():
-        ctx.invoke(list_)
+    ctx.invoke(list_)
 
 
 @agent.command()

@@ -10,19 +10,18 @@ from rememo.addons.registry import Addons
 from rememo.core.home import Home
 from rememo.errors import RememoError
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import Group, has_no_subcommand, memory
+from rememo.surfaces.cli.base import Group, memory
 
 _COLOURS = {"loaded": "green", "failed": "red"}
 
 
 @click.group(cls=Group)
 def addons() -> None:
-    """Show, switch and start add-ons.
+    """List, enable, disable and create add-ons.
 
-    Alone, it loads each add-on afresh and reports what it gives and what is wrong with it.
+    With no subcommand, it loads each add-on and reports what it gives and what is wrong with it.
     """
-    if has_no_subcommand():
-        output.emit(memory().addons(), _report)
+    output.emit(memory().addons(), _report)
 
 
 @addons.command()
@@ -42,7 +41,7 @@ def disable(name: str) -> None:
 @addons.command()
 @click.argument("name")
 def new(name: str) -> None:
-    """Write a working add-on into the home, to start from."""
+    """Create a small working add-on, to start from."""
     output.emit(memory().addons_new(name), _described)
 
 
@@ -60,15 +59,15 @@ def _described(addon: records.Addon) -> str:
     return "\n".join([f"{output.key(addon.name)}  {state}  {where}", *details])
 
 
-def given_names() -> list[str]:
-    """Broken settings must not hide the commands that mend them."""
+def addon_command_names() -> list[str]:
+    """Empty if the settings are broken, so that the commands which mend them still run."""
     with suppress(RememoError):
         return list(Addons(Home()).owners("commands"))
     return []
 
 
-def given(name: str) -> click.Command:
-    """It may print and exit as any command does, but shows no traceback."""
+def addon_command(name: str) -> click.Command:
+    """An add-on's command, wrapped so that a crash is a plain error with no traceback."""
     from rememo.addons.loader import described, failure
 
     registry = Addons(Home())

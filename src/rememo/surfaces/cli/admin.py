@@ -5,23 +5,23 @@ import json
 import click
 
 from rememo import records
+from rememo.core.text import counted
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import Command, Group, has_no_subcommand, memory
+from rememo.surfaces.cli.base import Command, Group, memory
 
 _global = click.option("--global", "global_", is_flag=True, help="For every project.")
 
 
 @click.command(cls=Command)
 def status() -> None:
-    """Show this project's memory, last checkpoint and error."""
+    """Show the state of this project's memory."""
     output.emit(memory().status(), _status)
 
 
 @click.group(cls=Group)
 def config() -> None:
     """Show or change the settings."""
-    if has_no_subcommand():
-        output.emit(memory().config(), lambda found: output.table(map(_setting, found.settings)))
+    output.emit(memory().config(), lambda found: output.table(map(_setting, found.settings)))
 
 
 @config.command("set")
@@ -29,21 +29,24 @@ def config() -> None:
 @click.argument("value")
 @_global
 def config_set(key: str, value: str, global_: bool) -> None:
-    """Set a value for this project."""
-    output.emit(memory().config_set(key, value, global_=global_), lambda s: "  ".join(_setting(s)))
+    """Change a setting, by default for this project only."""
+    output.emit(memory().config_set(key, value, global_=global_), _changed)
 
 
 @config.command("unset")
 @click.argument("key")
 @_global
 def config_unset(key: str, global_: bool) -> None:
-    """Go back to the global value, or the default."""
-    output.emit(memory().config_set(key, None, global_=global_), lambda s: "  ".join(_setting(s)))
+    """Remove a setting, so that the global value or the default applies."""
+    output.emit(memory().config_set(key, None, global_=global_), _changed)
 
 
 @click.command(cls=Command)
 def reindex() -> None:
-    """Rebuild the index from the files."""
+    """Rebuild the search index, and fetch the embedding model.
+
+    The model is fetched only if `rememo[semantic]` is installed.
+    """
     with output.progress_bar("Indexing") as progress:
         result = memory().reindex(progress=progress)
     output.emit(result, lambda r: f"Indexed {_counts(r)}.")
@@ -51,42 +54,30 @@ def reindex() -> None:
 
 @click.group(cls=Group)
 def jobs() -> None:
-    """List the queue of slow work."""
-    if has_no_subcommand():
-        output.emit(memory().jobs(), _jobs)
+    """List background jobs, such as summaries and syncs."""
+    output.emit(memory().jobs(), _jobs)
 
 
 @jobs.command("run")
 def jobs_run() -> None:
-    """Wait for the worker, then run every pending job now."""
+    """Run every pending job now."""
     output.emit(memory().jobs_run(), _jobs)
 
 
 @jobs.command("retry")
 @click.argument("job_id", metavar="ID")
 def jobs_retry(job_id: str) -> None:
-    """Make a failed job pending again."""
+    """Queue a failed job again."""
     output.emit(memory().jobs_retry(job_id), _jobs)
-
-
-@click.command(cls=Command)
-def demo() -> None:
-    """Watch rememo work, with no agent and no key."""
-    from rememo.surfaces.cli.demo import scenes
-
-    output.emit(
-        {"scenes": scenes()},
-        lambda found: "\n\n".join(
-            f"{output.styled(title, bold=True)}\n{output.indented(text)}"
-            for title, text in found["scenes"]
-        ),
-    )
 
 
 @click.command(cls=Command)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Print a completion script. Load it with eval "$(rememo completion bash)"."""
+    """Print a shell completion script.
+
+    Load it with `eval "$(rememo completion bash)"`.
+    """
     from click import shell_completion
 
     root = click.get_current_context().find_root().command
@@ -96,11 +87,12 @@ def completion(shell: str) -> None:
 
 
 def _counts(found: records.Indexed | records.Status) -> str:
-    return f"{found.notes:,} notes, {found.messages:,} messages, {found.commits:,} commits"
+    counts = {"note": found.notes, "message": found.messages, "commit": found.commits}
+    return ", ".join(counted(number, noun) for noun, number in counts.items())
 
 
 def _status(found: records.Status) -> str:
-    calls = f"{found.summarizer} ({found.summarizer_calls_today} calls today)"
+    calls = f"{found.summarizer} ({counted(found.summarizer_calls_today, 'call')} today)"
     rows = {
         "Project": f"{found.project} ({found.project_id})",
         "Folder": found.folder,
@@ -125,6 +117,12 @@ def _setting(setting: records.Setting) -> list[str]:
     ]
 
 
+def _changed(setting: records.Setting) -> str:
+    return output.table([_setting(setting)])
+
+
 def _jobs(found: records.JobList) -> str:
-    rows = ([output.key(j.id), j.status, f"{j.attempts} attempts", j.error] for j in found.jobs)
+    rows = (
+        [output.key(j.id), j.status, counted(j.attempts, "attempt"), j.error] for j in found.jobs
+    )
     return output.table(rows) or "No jobs."

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -10,32 +10,22 @@ import click
 
 from rememo.api.memory import Memory
 from rememo.api.view import View
+from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import MAX_BYTES
 from rememo.core.text import decode, encodable
 from rememo.errors import TooLarge
 
-Decorator = Callable[[Callable[..., Any]], Any]
 _OPTION = re.compile(r"(--\w[\w-]*|-[A-Za-z][\w-]*)(=\S*)?")
-_A_TYPO = 0.82  # how like a known option, from 0 to 1, a word must be to count as a slip for it
-
-
-def _note_json(ctx: click.Context, _: click.Parameter, given: bool) -> None:
-    ctx.meta["json"] = given or ctx.meta.get("json", False)
-
-
-def _json_option() -> click.Option:
-    help_text = "Print one JSON object."
-    return click.Option(
-        ["--json"], is_flag=True, expose_value=False, callback=_note_json, help=help_text
-    )
+_TYPO_SIMILARITY = 0.82  # from 0 to 1: a word this like a known option is taken for a typo of it
 
 
 class Command(click.Command):
-    """Takes `--json`. Text may start with a dash, as a Markdown bullet does, and need no `--`.
+    """Takes `--json`. A text may start with a dash, as a Markdown bullet does, and needs no `--`.
 
-    An argument that is shaped like an option but is none is wrong usage.
+    A word that is shaped like an option, but is none, is still a usage error.
     """
 
+    allow_extra_args = True  # `parse_args` refuses them, with a hint
     ignore_unknown_options = True
     takes_flags_as_text = False
 
@@ -44,9 +34,14 @@ class Command(click.Command):
         self.params.append(_json_option())
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing:
-            self._refuse_unknown_options(ctx, args)
-        return super().parse_args(ctx, args)
+        if ctx.resilient_parsing:
+            return super().parse_args(ctx, args)
+        if args == ["-h"]:  # As a real option, click would find it in any bullet that has an h.
+            args = ["--help"]
+        self._refuse_unknown_options(ctx, args)
+        if extra := super().parse_args(ctx, args):
+            ctx.fail(f"Too many arguments: {' '.join(extra)}. Put quotes around text with spaces.")
+        return []
 
     def _refuse_unknown_options(self, ctx: click.Context, args: list[str]) -> None:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
@@ -58,43 +53,64 @@ class Command(click.Command):
             elif (word := _OPTION.fullmatch(arg)) and word[1] not in known:
                 import difflib
 
-                close = difflib.get_close_matches(word[1], known, 1, _A_TYPO)
+                close = difflib.get_close_matches(word[1], known, 1, _TYPO_SIMILARITY)
                 if close or not self.takes_flags_as_text:
                     hint = f"Did you mean {close[0]}? " if close else ""
-                    message = f"No such option {word[1]}. {hint}If it is text, put -- before it."
-                    raise click.UsageError(message, ctx)
+                    ctx.fail(f"No such option {word[1]}. {hint}If it is text, put -- before it.")
 
 
 class QuoteCommand(Command):
-    """For text that quotes a note and so may well be a flag, as in `search --no-verify`."""
+    """A command whose text may well be a flag, as in `search --no-verify`."""
 
     takes_flags_as_text = True
 
 
 class Group(click.Group):
-    """With no subcommand, its own function runs."""
+    """Takes `--json`. Its own function runs only when no subcommand is given."""
 
     command_class = Command
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.invoke_without_command, self.no_args_is_help = True, False
+    def __init__(self, name: str, callback: Callable[..., None], **kwargs: Any) -> None:
+        def if_alone(**options: Any) -> None:
+            if click.get_current_context().invoked_subcommand is None:
+                callback(**options)
+
+        super().__init__(name, callback=if_alone, invoke_without_command=True, **kwargs)
         self.params.append(_json_option())
+        click.help_option("-h", hidden=True)(self)
+
+
+class Number(click.Option):
+    """An option that takes a number. Its help gives the default, and leaves the range to errors."""
+
+    def __init__(self, names: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(names, metavar="N", show_default=True, **kwargs)
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        extra = super().get_help_extra(ctx)
+        extra.pop("range", None)
+        return extra
 
 
 class _Text(click.ParamType[str]):
     name = "text"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        if value != "-":
-            return encodable(value)
-        data = sys.stdin.buffer.read(4 * MAX_BYTES + 1)  # room for UTF-32
-        if len(data) > 4 * MAX_BYTES:
-            raise TooLarge(f"The input is over the limit of {MAX_BYTES:,} bytes. Split it.")
-        return decode(data).removesuffix("\n")
+        return read_stdin() if value == "-" else encodable(value)
 
 
 TEXT = _Text()  # `-` alone means stdin
+
+
+def read_stdin() -> str:
+    most = 4 * MAX_BYTES  # room for UTF-32
+    if len(data := sys.stdin.buffer.read(most + 1)) > most:
+        raise TooLarge(f"The input is over the limit of {MAX_BYTES:,} bytes. Split it.")
+    return decode(data).removesuffix("\n")
+
+
+def scope_option(help_text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--scope", type=click.Choice(SCOPES, case_sensitive=False), help=help_text)
 
 
 def memory() -> Memory:
@@ -106,5 +122,10 @@ def memory() -> Memory:
     return opened
 
 
-def has_no_subcommand() -> bool:
-    return click.get_current_context().invoked_subcommand is None
+def _json_option() -> click.Option:
+    def note(ctx: click.Context, _: click.Parameter, given: bool) -> None:
+        ctx.meta["json"] = given or ctx.meta.get("json", False)
+
+    return click.Option(
+        ["--json"], is_flag=True, expose_value=False, callback=note, help="Print one JSON object."
+    )

@@ -1,52 +1,62 @@
-"""A made-up Claude Code session, put through the real hooks in a temporary home."""
+"""`rememo demo`: a made-up Claude Code session, put through the real hooks in a temporary home."""
 
 import json
-import os
 import subprocess
 import tempfile
 from pathlib import Path
 
+import click
+
 from rememo.api.admin.install import launcher
+from rememo.core.environment import without_session
 from rememo.core.format.json_values import Json
+from rememo.surfaces.cli import output
+from rememo.surfaces.cli.base import Command
 
 _REQUEST = "Add retries to the invoice export. Never retry a 4xx response."
-_OLD_FACT, _NEW_FACT = (
-    "Staging listens on port 7100.",
-    "Staging listens on port 7200 (7100 is taken).",
-)
-_RELATED, _UNRELATED = "Which port does staging use?", "Rename the logger in cli.py."
+_OLD_FACT = "Staging listens on port 7100."
+_NEW_FACT = "Staging listens on port 7200 (7100 is taken)."
+_PROMPTS = ("Which port does staging use?", "Rename the logger in cli.py.")
 
 
-def scenes() -> list[tuple[str, str]]:
-    """(what happens, what comes of it)."""
+@click.command(cls=Command)
+def demo() -> None:
+    """Watch rememo work, with no agent and no key."""
+    output.emit({"scenes": _scenes()}, _story)
+
+
+def _story(played: dict[str, list[tuple[str, str]]]) -> str:
+    scenes = played["scenes"]
+    return "\n\n".join(f"{output.bold(title)}\n{output.indented(text)}" for title, text in scenes)
+
+
+def _scenes() -> list[tuple[str, str]]:
+    """Play the session. Each scene is what happens, and what comes of it."""
     with tempfile.TemporaryDirectory(prefix="rememo-demo-") as folder:
         stage = _Stage(Path(folder))
-        old = stage.run("remember", _OLD_FACT, "--name", "staging port", "--json")
-        stage.run(
-            "remember", _NEW_FACT, "--type", "decision", "--supersedes", json.loads(old)["key"]
-        )
+        old = json.loads(stage.run("remember", _OLD_FACT, "--name", "staging port", "--json"))
+        stage.run("remember", _NEW_FACT, "--type", "decision", "--supersedes", old["key"])
         stage.hook("monday", "Stop", transcript_path=str(stage.transcript()))
+        monday = f"{_REQUEST}\n(It edits a file, a test fails, you leave.)"
         return [
-            (
-                "On Monday you tell an agent",
-                f"{_REQUEST}\n(It edits a file, a test fails, you leave.)",
-            ),
+            ("On Monday you tell an agent", monday),
             ("You also change your mind about something", f"{_OLD_FACT}\n{_NEW_FACT}"),
             ("On Tuesday a new session starts with this", stage.hook("tuesday", "SessionStart")),
-            (f'You ask "{_RELATED}"', stage.hook("tuesday", "UserPromptSubmit", prompt=_RELATED)),
-            (
-                f'You ask "{_UNRELATED}"',
-                stage.hook("tuesday", "UserPromptSubmit", prompt=_UNRELATED),
+            *(
+                (f'You ask "{prompt}"', stage.hook("tuesday", "UserPromptSubmit", prompt=prompt))
+                for prompt in _PROMPTS
             ),
         ]
 
 
 class _Stage:
+    """A temporary project and home, in which real commands and hooks run."""
+
     def __init__(self, folder: Path) -> None:
         self._project = folder / "shop"
         self._project.mkdir()
         (self._project / "export.py").touch()
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("REMEMO_", "CLAUDE"))}
+        inherited = {k: v for k, v in without_session().items() if not k.startswith("REMEMO_")}
         self._environment = {**inherited, "REMEMO_HOME": str(folder / "home")}
 
     def run(self, *args: str, stdin: str = "") -> str:
@@ -73,14 +83,8 @@ class _Stage:
             return [{"type": "tool_use", "id": name, "name": name, "input": given}]
 
         def result(name: str, error: str = "") -> list[Json]:
-            return [
-                {
-                    "type": "tool_result",
-                    "tool_use_id": name,
-                    "content": error,
-                    "is_error": bool(error),
-                }
-            ]
+            outcome = {"content": error, "is_error": bool(error)}
+            return [{"type": "tool_result", "tool_use_id": name, **outcome}]
 
         turns = [
             ("user", _REQUEST),

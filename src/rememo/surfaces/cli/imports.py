@@ -4,6 +4,7 @@ import shlex
 
 import click
 
+from rememo.core.text import counted
 from rememo.records import Imported, ImportSources
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import Command, memory
@@ -12,18 +13,19 @@ from rememo.surfaces.cli.base import Command, memory
 @click.command("import", cls=Command)
 @click.argument("kind", required=False)
 @click.argument("path", required=False, type=click.Path(readable=False))
-@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and change nothing.")
 @click.option(
     "--from-project", metavar="NAME", help="The project to take from claude-mem or codex."
 )
 def import_(kind: str | None, path: str | None, dry_run: bool, from_project: str | None) -> None:
     """Bring in past sessions, or another tool's memory.
 
-    With no arguments, lists what it can find. PATH may be left out where it finds just one.
+    With no arguments, it lists what it finds on this machine. PATH is needed only if it finds none
+    of that KIND, or several.
 
     \b
-    KIND is transcripts, chat, markdown, rules, claude-code, basic-memory,
-    mcp-memory, claude-mem, mem0, codex, letta or cline.
+    KIND: transcripts, chat, markdown, rules, claude-code, basic-memory,
+    mcp-memory, claude-mem, mem0, codex, letta, cline.
     """
     if not kind:
         output.emit(memory().import_sources(), _sources)
@@ -38,13 +40,13 @@ def import_(kind: str | None, path: str | None, dry_run: bool, from_project: str
 @click.command(cls=Command)
 @click.argument("folder", metavar="DIR", type=click.Path(readable=False))
 def export(folder: str) -> None:
-    """Copy this project's and your personal notes to a folder.
+    """Copy the project's notes and your personal ones to a folder.
 
     `rememo import markdown DIR` brings them back, with their keys and fields.
     """
     with output.progress_bar("Exporting") as progress:
         result = memory().export(folder, progress=progress)
-    output.emit(result, lambda r: f"Exported {r.exported:,} to {r.path}")
+    output.emit(result, lambda r: f"Exported {counted(r.exported, 'note')} to {r.path}")
 
 
 def _sources(found: ImportSources) -> str:

@@ -5,6 +5,7 @@ import json
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import takewhile
 
 import click
 
@@ -14,27 +15,34 @@ from rememo.errors import RememoError
 
 # {heading in --help: {module: its commands}}. A module is imported only when it is needed.
 SECTIONS = {
-    "Notes": {
-        "notes": "remember write append replace forget",
-        "purge": "purge",
-        "show": "show list history restore log check",
-        "slots": "slot todo",
-        "edit": "edit",
-        "tidy": "tidy",
-        "project": "project",
-        "ui": "ui",
-    },
-    "Recall": {
-        "past": "search sessions why",
-        "recall": "recall brief checkpoint",
-        "review": "review reflect overview",
-    },
-    "Moving and sharing": {"imports": "import export", "sync": "sync share trust serve"},
     "Set-up": {
-        "hosts": "install uninstall doctor hook mcp tool",
-        "admin": "status config reindex jobs demo completion",
+        "demo": "demo",
+        "install": "install uninstall doctor",
+        "admin": "status config completion",
         "addons": "addons",
     },
+    "Notes": {
+        "notes": "remember write append replace edit",
+        "show": "list show history restore",
+        "forget": "forget purge",
+        "slots": "slot todo",
+    },
+    "Past work": {"past": "search sessions why"},
+    "What agents are given": {"recall": "brief recall checkpoint log"},
+    "Upkeep": {
+        "ui": "ui",
+        "overview": "overview",
+        "review": "review reflect",
+        "tidy": "tidy check",
+        "admin": "reindex jobs",
+    },
+    "Moving and sharing": {
+        "imports": "import export",
+        "sync": "sync share trust",
+        "serve": "serve",
+        "project": "project",
+    },
+    "Run by agents": {"hosts": "hook mcp tool"},
 }
 _MODULES = {
     name: module
@@ -46,19 +54,19 @@ _SWITCHED_OFF = {"agent": "Background agents are off. Run `rememo addons enable 
 
 
 class _Commands(click.Group):
-    """Add-ons are looked at only for a name that rememo has not reserved."""
+    """Imports a command on demand. Add-ons are asked only for a name that is not reserved."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from rememo.surfaces.cli.addons import given_names
+        from rememo.surfaces.cli.addons import addon_command_names
 
-        return list(dict.fromkeys([*_MODULES, *given_names()]))
+        return list(dict.fromkeys([*_MODULES, *addon_command_names()]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in RESERVED["commands"]:
-            from rememo.surfaces.cli.addons import given, given_names
+            from rememo.surfaces.cli.addons import addon_command, addon_command_names
 
-            if cmd_name in given_names():
-                return given(cmd_name)
+            if cmd_name in addon_command_names():
+                return addon_command(cmd_name)
         if cmd_name not in _MODULES:
             return None
         defined = vars(import_module(f"rememo.surfaces.cli.{_MODULES[cmd_name]}")).values()
@@ -96,17 +104,24 @@ class _Commands(click.Group):
 @click.group("rememo", cls=_Commands)
 @click.version_option(__version__, message="rememo %(version)s")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.help_option("-h", hidden=True)
 @click.pass_context
 def cli(ctx: click.Context, as_json: bool) -> None:
-    """One memory for all your coding agents. Start with `rememo demo`, then `rememo install`."""
+    """One memory for all your coding agents. Start with `rememo demo`, then `rememo install`.
+
+    `rememo COMMAND --help` explains a command.
+    """
     ctx.meta["json"] = as_json
 
 
 def run(args: list[str]) -> None:
+    """Run the command, and exit with its status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    as_json = "--json" in args
+    if args[:1] == ["help"]:
+        args = [*args[1:], "--help"]
+    as_json = "--json" in takewhile("--".__ne__, args)
     try:
         status = cli.main(args, "rememo", standalone_mode=False, windows_expand_args=False)
     except RememoError as error:

@@ -1,26 +1,21 @@
 """Commands that change notes."""
 
+import os
+import sys
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
-from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import STATUSES, TYPES
-from rememo.surfaces.cli import output, purge
-from rememo.surfaces.cli.base import TEXT, Command, QuoteCommand, memory
+from rememo.errors import Unavailable
+from rememo.surfaces.cli import output
+from rememo.surfaces.cli.base import TEXT, Command, QuoteCommand, memory, scope_option
 
-scope_option = click.option(
-    "--scope",
-    type=click.Choice(SCOPES, case_sensitive=False),
-    help="`personal` holds in every project.",
-)
-_if_version = click.option(
-    "--if-version", metavar="V", help="Fail, with status 3, unless the note is at this version."
-)
-_match = click.option(
-    "--match", metavar="TEXT", help="In place of KEY: the one note with this text."
-)
+_CHOSEN_TYPES = [name for name in TYPES if name not in ("slot", "checkpoint")]
+_if_version = click.option("--if-version", metavar="V", help="Fail unless it is at this version.")
 
 
 def _none_if_absent(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> object:
@@ -28,29 +23,29 @@ def _none_if_absent(_: click.Context, __: click.Parameter, values: tuple[str, ..
 
 
 def _note_fields(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that `remember` and `write` share."""
+    repeatable = partial(click.option, multiple=True)
     options = [
         click.option("--name", help="A title."),
-        click.option("--description", help="When the note is worth reading."),
-        click.option("--type", metavar="TYPE", help=f"One of {', '.join(TYPES[:-2])}."),
+        click.option("--description", help="One line on what the note is good for."),
+        click.option("--type", metavar="TYPE", help=f"One of {', '.join(_CHOSEN_TYPES)}."),
         click.option("--status", metavar="STATUS", help=f"One of {', '.join(STATUSES)}."),
-        click.option("--topic", help="A folder for the note."),
-        scope_option,
-        click.option("--supersedes", metavar="KEY", multiple=True, help="Retire that note."),
-        click.option("--cite", metavar="PATH[::SYMBOL]", multiple=True, help="Code it is about."),
-        click.option(
+        click.option("--topic", metavar="FOLDER", help="A folder for the note."),
+        scope_option("`personal` is for all your projects. The default is `project`."),
+        repeatable("--supersedes", metavar="KEY", help="A note that this one replaces."),
+        repeatable("--cite", metavar="PATH[::SYMBOL]", help="Code that the note is about."),
+        repeatable(
             "--when",
-            multiple=True,
             callback=_none_if_absent,
-            help="A request, symptom or error message for which it matters.",
+            help="A request, symptom or error message that should bring the note back.",
         ),
-        click.option(
+        repeatable(
             "--path",
             metavar="GLOB",
-            multiple=True,
             callback=_none_if_absent,
-            help="Files that it governs, from the project's root.",
+            help="Files that the note applies to, from the project's root.",
         ),
-        click.option("--expires", metavar="DATE", help="The last day on which it is current."),
+        click.option("--expires", metavar="DATE", help="The last day on which the note holds."),
     ]
     for option in reversed(options):
         command = option(command)
@@ -66,7 +61,8 @@ def _note_fields(command: Callable[..., None]) -> Callable[..., None]:
 def remember(text: str, **fields: Any) -> None:
     """Save a fact as a new note.
 
-    A repeat adds a source to the note that already says it. TEXT may be - for stdin.
+    If a note already says it, no new one is made. A TEXT of `-` reads stdin. `--supersedes`,
+    `--cite`, `--when` and `--path` can be repeated.
     """
     output.emit(memory().remember(text, **fields), output.saved)
 
@@ -80,7 +76,8 @@ def remember(text: str, **fields: Any) -> None:
 def write(key: str, text: str | None, **fields: Any) -> None:
     """Create a note under a key of your choice, or overwrite one.
 
-    With no TEXT, only the given fields change: `write KEY --status done`.
+    Overwriting needs `--if-version` or `--force`. With no TEXT, only the given fields change, as in
+    `rememo write KEY --status done`.
     """
     if fields["force"] and fields["if_version"] is not None:
         raise click.UsageError("Give --if-version or --force, not both.")
@@ -98,7 +95,7 @@ def append(key: str, text: str, if_version: str | None) -> None:
 
 @click.command(cls=QuoteCommand)
 @click.argument("parts", metavar="[KEY] OLD NEW", nargs=-1, type=TEXT)
-@_match
+@click.option("--match", metavar="TEXT", help="In place of KEY: the one note that has this text.")
 @_if_version
 def replace(parts: tuple[str, ...], match: str | None, if_version: str | None) -> None:
     """Replace text that occurs exactly once in a note."""
@@ -109,16 +106,21 @@ def replace(parts: tuple[str, ...], match: str | None, if_version: str | None) -
 
 
 @click.command(cls=Command)
-@click.argument("key", required=False)
-@_match
-@click.option("--purge", is_flag=True, help="Also wipe it from history, audit and conversations.")
-@purge.options
-def forget(key: str | None, match: str | None, **how: bool) -> None:
-    """Remove a note, a conversation or a commit.
+@click.argument("key")
+def edit(key: str) -> None:
+    """Open a note in $VISUAL or $EDITOR.
 
-    Without --purge, `restore` can bring a note back.
+    If your text cannot be saved, it is kept in a draft file.
     """
-    if bool(key) == bool(match):
-        raise click.UsageError("Give KEY or --match TEXT.")
-    result = memory().forget(key, match=match, **how)
-    output.emit(result, purge.forgotten)
+    result = memory().edit(key, _run_editor)
+    unchanged = f"{output.key(result.key)} is unchanged."
+    output.emit(result, lambda r: output.saved(r) if r.changed else unchanged)
+
+
+def _run_editor(path: Path) -> None:
+    if not (os.environ.get("VISUAL") or os.environ.get("EDITOR") or sys.stdin.isatty()):
+        raise Unavailable("There is no terminal for an editor. Set EDITOR, or use `rememo write`.")
+    try:
+        click.edit(filename=str(path))
+    except click.ClickException as error:
+        raise Unavailable(f"{error.message}, so nothing was saved. Check EDITOR.") from error

@@ -14,6 +14,7 @@ import click
 from rememo.records import Saved
 
 _Record = TypeVar("_Record")
+# Every control character but tab, newline and the escapes that `styled` writes.
 _CONTROLS = re.compile(r"\x1b(?!\[\d+m)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]")
 
 
@@ -33,10 +34,20 @@ def emit(record: _Record, render: Callable[[_Record], str]) -> None:
         click.echo(json.dumps(fields if isinstance(fields, dict) else dataclasses.asdict(fields)))
         return
     if text := render(record):
-        # Stored text must not drive the terminal; a pipe gets it exactly.
-        print(_CONTROLS.sub("\ufffd", text) if sys.stdout.isatty() else text, flush=True)
+        print(harmless(text) if sys.stdout.isatty() else text, flush=True)
     for warning in getattr(record, "warnings", ()):
-        click.echo(f"warning: {warning}", err=True)
+        remark(f"warning: {warning}")
+
+
+def remark(text: str) -> None:
+    """Print on stderr what is no part of the result. With `--json`, print nothing."""
+    if not wants_json():
+        click.echo(harmless(text), err=True)
+
+
+def harmless(text: str) -> str:
+    """The text without control characters, by which stored text could drive the terminal."""
+    return _CONTROLS.sub("\ufffd", text)
 
 
 def styled(text: str, **style: Any) -> str:
@@ -48,6 +59,10 @@ def key(text: str) -> str:
     return styled(text, fg="cyan")
 
 
+def bold(text: str) -> str:
+    return styled(text, bold=True)
+
+
 def dim(text: str) -> str:
     return styled(text, dim=True)
 
@@ -57,6 +72,7 @@ def indented(text: str) -> str:
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:
+    """The rows, with their cells padded into columns."""
     rows = list(rows)
     widths = [
         max(len(click.unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)

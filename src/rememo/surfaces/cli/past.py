@@ -1,6 +1,7 @@
 """Commands that ask about past work."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import click
@@ -8,18 +9,19 @@ import click
 from rememo import records
 from rememo.recall.filters import KINDS
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, QuoteCommand, memory
+from rememo.surfaces.cli.base import TEXT, Command, Number, QuoteCommand, memory
 from rememo.surfaces.tools import items
 
-_since = click.option("--since", metavar="WHEN", help="A date, yesterday, or an age such as 7d.")
-_until = click.option("--until", metavar="WHEN", help="The same. A date includes its whole day.")
 _HIT_ROOM = 300  # characters
-_A_SCREENFUL = 10  # sessions
+_LATEST_SESSIONS = 10
+_since = click.option("--since", metavar="WHEN", help="From a date, yesterday, or an age like 7d.")
+_until = click.option("--until", metavar="WHEN", help="Up to and including a date, or an age.")
+_limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1))
 
 
 @click.command(cls=QuoteCommand)
 @click.argument("query", type=TEXT)
-@click.option("--limit", type=click.IntRange(min=1), default=10, help="How many hits (10).")
+@_limit(default=10, help="How many hits.")
 @click.option("--kind", type=click.Choice(KINDS), help="Only hits of this kind.")
 @_since
 @_until
@@ -28,27 +30,27 @@ _A_SCREENFUL = 10  # sessions
 def search(query: str, limit: int, **filters: Any) -> None:
     """Search notes, conversations, past errors and commits.
 
-    With a filter, an empty QUERY lists the newest of what passes it.
+    With a filter, a QUERY of "" lists the newest matches.
     """
     found = memory().search(query, limit, **filters)
     output.emit(found, lambda r: _listed(items.hit(h, query, _HIT_ROOM) for h in r.hits))
-    if not output.wants_json() and ("reindex" in found.method or not found.hits):
-        click.echo(f"Searched by {found.method}.", err=True)
+    if "reindex" in found.method or not found.hits:
+        output.remark(f"Searched by {found.method}.")
 
 
 @click.command(cls=Command)
 @_since
 @_until
-@click.option("--branch", help="Only those that worked on this branch.")
-@click.option("--file", metavar="PATH", help="Only those that edited this file or folder.")
-@click.option("--limit", type=click.IntRange(min=1), help="How many sessions.")
+@click.option("--branch", help="Only sessions that worked on this branch.")
+@click.option("--file", metavar="PATH", help="Only sessions that edited this file or folder.")
+@_limit(help="How many sessions.")
 def sessions(limit: int | None, **filters: Any) -> None:
     """List past sessions, with what each was about and concluded.
 
-    Without a filter, --limit or --json, it lists the latest 10.
+    Without a filter, `--limit` or `--json`, it lists the latest 10.
     """
     is_filtered = any(filters.values())
-    limit = limit or (None if is_filtered or output.wants_json() else _A_SCREENFUL)
+    limit = limit or (None if is_filtered or output.wants_json() else _LATEST_SESSIONS)
     none = "No sessions. Bring in past ones with `rememo import transcripts`."
     found = memory().sessions(limit=limit, **filters)
     output.emit(found, lambda r: _sessions(r) or ("No sessions match." if is_filtered else none))
@@ -56,7 +58,7 @@ def sessions(limit: int | None, **filters: Any) -> None:
 
 @click.command(cls=Command)
 @click.argument("place", metavar="PATH[:LINE]")
-@click.option("--limit", type=click.IntRange(min=1), default=10, help="Commits and sessions (10).")
+@_limit(default=10, help="How many commits, and how many sessions.")
 def why(place: str, limit: int) -> None:
     """Show the notes, commits and sessions behind a file or a line."""
     output.emit(memory().why(place, limit=limit), _why)
@@ -77,7 +79,7 @@ def _sessions(found: records.SessionList) -> str:
 
 def _why(found: records.Why) -> str:
     sections = [
-        f"{output.styled(heading, bold=True)}\n\n" + _listed(listed, "\n\n")
+        f"{output.bold(heading)}\n\n" + _listed(listed, "\n\n")
         for heading, listed in items.why(found).items()
     ]
     return "\n\n".join(sections) or f"No note, commit or session is known for {found.path}."

@@ -1,13 +1,15 @@
 """`rememo project`: lists, renames, links and merges projects."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
+from rememo.core.text import counted
 from rememo.errors import BadInput
 from rememo.records import Merged, ProjectList
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import Group, has_no_subcommand, memory
+from rememo.surfaces.cli.base import Group, memory
 
 _directory = click.argument("directory", required=False, type=click.Path(path_type=Path))
 
@@ -15,8 +17,7 @@ _directory = click.argument("directory", required=False, type=click.Path(path_ty
 @click.group(cls=Group)
 def project() -> None:
     """List, rename, link and merge projects."""
-    if has_no_subcommand():
-        output.emit(memory().project_list(), _projects)
+    output.emit(memory().project_list(), _projects)
 
 
 @project.command("list")
@@ -28,7 +29,7 @@ def project_list() -> None:
 @project.command("rename")
 @click.argument("names", metavar="[PROJECT] NAME", nargs=-1)
 def project_rename(names: tuple[str, ...]) -> None:
-    """Change what this project, or another, is called. Nothing is moved."""
+    """Rename this project, or another. No folder is moved."""
     if len(names) not in (1, 2):
         raise click.UsageError("Give NAME, or PROJECT NAME.")
     wanted = names[0] if len(names) == 2 else None
@@ -56,22 +57,25 @@ def project_unlink(directory: Path | None) -> None:
 @project.command("merge")
 @click.argument("source")
 @click.argument("target", required=False)
-@click.option("--dry-run", is_flag=True, help="Say what would move.")
+@click.option("--dry-run", is_flag=True, help="Show what would move, and change nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def project_merge(source: str, target: str | None, dry_run: bool, yes: bool) -> None:
     """Move all of SOURCE into TARGET, by default this project.
 
     Notes, history and conversations move. Where both use a key, both notes are kept.
     """
-    if dry_run or not yes:
-        plan = memory().project_merge(source, target, dry_run=True)
-        if not dry_run and not output.can_ask():
-            raise BadInput(f"{_merged(plan, 'Would move')}\nIt cannot be undone. Add --yes.")
-        output.emit(plan, lambda r: _merged(r, "Would move"))
-        if dry_run or not click.confirm("It cannot be undone. Merge them?"):
-            return
-    result = memory().project_merge(source, target)
-    output.emit(result, lambda r: _merged(r, "Moved"))
+    merge = partial(memory().project_merge, source, target)
+    if dry_run:
+        output.emit(merge(dry_run=True), _plan)
+    elif yes or _is_confirmed(merge(dry_run=True)):
+        output.emit(merge(), lambda r: _merged(r, "Moved"))
+
+
+def _is_confirmed(plan: Merged) -> bool:
+    if not output.can_ask():
+        raise BadInput(f"{_plan(plan)}\nIt cannot be undone. Add --yes.")
+    output.emit(plan, _plan)
+    return click.confirm("It cannot be undone. Merge them?")
 
 
 def _projects(found: ProjectList) -> str:
@@ -80,15 +84,19 @@ def _projects(found: ProjectList) -> str:
             "*" if p.current else "",
             output.key(p.name),
             output.dim(p.id),
-            f"{p.notes:,} note{'s' * (p.notes != 1)}",
+            counted(p.notes, "note"),
             ", ".join(p.directories) or output.dim("no folder on this machine"),
         ]
         for p in found.projects
     )
 
 
+def _plan(plan: Merged) -> str:
+    return _merged(plan, "Would move")
+
+
 def _merged(result: Merged, verb: str) -> str:
-    notes = f"{result.moved:,} note{'s' * (result.moved != 1)}"
+    notes = counted(result.moved, "note")
     same = f" ({result.identical:,} more already there)" if result.identical else ""
     lines = [f"{verb} {notes} from {result.source} into {result.target}{same}."]
     lines += [f"  {old} is taken: kept as {output.key(new)}" for old, new in result.renamed.items()]

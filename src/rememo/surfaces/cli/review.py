@@ -1,13 +1,15 @@
-"""Commands for what memory learns by itself."""
+"""Commands for what rememo learns from sessions."""
 
 import re
-import sys
 
 import click
 
 from rememo import records
+from rememo.core.period import local_day
+from rememo.core.text import some_of
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, Group, has_no_subcommand, memory
+from rememo.surfaces.cli.base import TEXT, Command, Group, memory
+from rememo.surfaces.tools.items import joined
 
 _COLOURS = {"+": "green", "-": "red"}
 _DIFF_HEADERS = {
@@ -19,11 +21,12 @@ _DIFF_HEADERS = {
 
 @click.group(cls=Group)
 def review() -> None:
-    """Accept, edit or reject what was proposed. In a terminal, it asks about each."""
-    if not has_no_subcommand():
-        return
+    """Accept or reject proposed facts, rules and changes.
+
+    In a terminal, it asks about each. Elsewhere, it lists them.
+    """
     waiting = memory().review()
-    if waiting.proposals and sys.stdin.isatty() and sys.stdout.isatty() and not output.wants_json():
+    if waiting.proposals and output.can_ask():
         for proposal in waiting.proposals:
             _ask_about(proposal)
     else:
@@ -33,10 +36,10 @@ def review() -> None:
 @review.command("accept")
 @click.argument("proposal_id", metavar="ID")
 @click.option("--text", type=TEXT, help="Save this wording in its place.")
-@click.option("--scope", help="project or personal.")
-@click.option("--keep-both", is_flag=True, help="Do not supersede the note that it differs from.")
+@click.option("--scope", metavar="SCOPE", help="Save it in project or personal.")
+@click.option("--keep-both", is_flag=True, help="Keep the note that it would supersede.")
 def review_accept(proposal_id: str, text: str | None, scope: str | None, keep_both: bool) -> None:
-    """Save a proposal, make pinned lines your own, or allow a change to your rules."""
+    """Accept a proposal."""
     saved = memory().review_accept(proposal_id, text=text, scope=scope, keep_both=keep_both)
     output.emit(saved, _accepted)
 
@@ -44,7 +47,7 @@ def review_accept(proposal_id: str, text: str | None, scope: str | None, keep_bo
 @review.command("reject")
 @click.argument("proposal_id", metavar="ID")
 def review_reject(proposal_id: str) -> None:
-    """Drop a proposal for good, and with it any lines that it pinned."""
+    """Reject a proposal for good. Any lines that it pinned are removed."""
     output.emit(memory().review_reject(proposal_id), _rejected)
 
 
@@ -52,14 +55,6 @@ def review_reject(proposal_id: str) -> None:
 def reflect() -> None:
     """Update the slots from todo lists and recent sessions."""
     output.emit(memory().reflect(), _reflected)
-
-
-@click.command(cls=Command)
-@click.option("--session", help="What one session contributed: its id, or the start of it.")
-@click.option("--scope", help="All of one scope, such as personal.")
-def overview(session: str | None, scope: str | None) -> None:
-    """Show what memory holds, and where it came from."""
-    output.emit(memory().overview(session=session, scope=scope), _overview)
 
 
 def _ask_about(proposal: records.Proposal) -> None:
@@ -82,21 +77,21 @@ def _ask_about(proposal: records.Proposal) -> None:
 
 def _proposal(proposal: records.Proposal) -> str:
     where = proposal.key if proposal.diff else proposal.scope
-    about = " · ".join(filter(None, [proposal.kind, where, proposal.time[:10]]))
+    about = joined(proposal.kind, where, local_day(proposal.time))
     lines = [_diff(proposal.diff) or proposal.text]
     if proposal.replaces and not proposal.diff:
         lines.append(output.dim(f"supersedes {proposal.key}: {proposal.replaces}"))
     for quote in proposal.quotes:
-        lines.append(output.dim(f"{quote.role} in {quote.key}, {quote.time[:10]}:"))
+        lines.append(output.dim(f"{quote.role} in {quote.key}, {local_day(quote.time)}:"))
         lines += [f"> {line}" for line in quote.text.split("\n")]
     if proposal.sources and not proposal.quotes:
-        lines.append(output.dim(f"from {_sources(proposal.sources)}"))
+        lines.append(output.dim(f"from {some_of(proposal.sources, 1)}"))
     heading = f"{output.key(proposal.id)}  {output.dim(about)}"
     return "\n".join([heading, *map(output.indented, lines)])
 
 
 def _diff(diff: str) -> str:
-    """In colour, and with words in place of the file names, which the heading gives."""
+    """The diff in colour, with words in place of its file names."""
     for header, words in _DIFF_HEADERS.items():
         diff = re.sub(rf"^{header}\n@@.*\n", words, diff, flags=re.M)
     return "\n".join(output.styled(line, fg=_COLOURS.get(line[:1])) for line in diff.split("\n"))
@@ -122,34 +117,3 @@ def _reflected(result: records.Reflected) -> str:
     if result.left_out:
         lines += ["Left out:", *map(output.indented, result.left_out)]
     return "\n".join(lines)
-
-
-def _overview(found: records.Overview) -> str:
-    latest = f", the latest {len(found.notes)}" if len(found.notes) < found.total else ""
-    sections = {
-        f"Notes ({found.total}{latest})": "\n".join(map(_note, found.notes)) or "none",
-        "Sessions": "\n".join(map(_session, found.sessions)),
-        "Changes to memory": output.table([e.time, e.action, e.key] for e in found.edits),
-        "Jobs": output.table([job.id, job.status, job.error] for job in found.jobs),
-        "To review": f"{found.waiting} (rememo review)" if found.waiting else "",
-    }
-    return "\n\n".join(
-        f"{output.styled(heading, bold=True)}\n{output.indented(text)}"
-        for heading, text in sections.items()
-        if text
-    )
-
-
-def _note(note: records.Provenance) -> str:
-    about = filter(None, [note.type, note.updated[:10], note.origin, _sources(note.sources)])
-    return f"{output.key(note.key)}  {note.summary}\n  {output.dim(' · '.join(about))}"
-
-
-def _session(session: records.SessionSummary) -> str:
-    edited = f"edited {', '.join(session.files)}" if session.files else ""
-    about = " · ".join(filter(None, [session.host, session.seen, session.checkpoint, edited]))
-    return f"{output.key(session.id)}  {session.objective}\n  {output.dim(about)}"
-
-
-def _sources(sources: tuple[str, ...]) -> str:
-    return f"{sources[0]} and {len(sources) - 1} more" if len(sources) > 1 else "".join(sources)

@@ -7,22 +7,21 @@ import click
 from rememo import records
 from rememo.core.format.checklist import BOXES
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Group, has_no_subcommand, memory
-from rememo.surfaces.cli.notes import scope_option
+from rememo.surfaces.cli.base import TEXT, Group, Number, memory, scope_option
 
-_limit = click.option("--limit", type=int, help="Characters that it may hold, up to 20,000.")
+_limit = click.option("--limit", cls=Number, type=int, help="The most characters, up to 20,000.")
 _description = click.option("--description", help="What belongs in it.")
-_session = click.option("--session", help="That session's list, not this worktree's.")
+_scope = scope_option("`personal` is for all your projects.")
+_session = click.option("--session", metavar="ID", help="That session's list, not this worktree's.")
 
 
 @click.group(cls=Group)
 def slot() -> None:
-    """List and set up slots: small notes, pinned into every session.
+    """Manage slots: small notes that every session starts with.
 
-    Read and change a slot's text with show, append, replace and write on slots/LABEL.
+    A slot's text is the note `slots/LABEL`. Use show, append, replace, write or edit on it.
     """
-    if has_no_subcommand():
-        output.emit(memory().slot_list(), _slots)
+    output.emit(memory().slot_list(), _slots)
 
 
 @slot.command("list")
@@ -34,52 +33,54 @@ def slot_list() -> None:
 @slot.command("create")
 @click.argument("label")
 @_limit
-@scope_option
+@_scope
 @_description
 @click.option("--read-only", is_flag=True, help="Refuse every change to its text.")
 @click.option("--pin/--no-pin", "pinned", default=True, help="Put it in every brief (the default).")
 def slot_create(label: str, **setup: Any) -> None:
-    """Create an empty slot. Your own project slot shadows a personal one."""
+    """Create an empty slot. A project slot hides a personal one with the same label."""
     output.emit(memory().slot_create(label, **setup), output.saved)
 
 
 @slot.command("set")
 @click.argument("label")
 @_limit
-@scope_option
+@_scope
 @_description
 @click.option("--read-only/--writable", default=None, help="Refuse or allow changes to its text.")
 @click.option("--pin/--no-pin", "pinned", default=None, help="Put it in every brief, or not.")
-@click.option("--accept", is_flag=True, help="Make the lines that agents added your own.")
+@click.option("--accept", is_flag=True, help="Adopt the lines that agents added as your own.")
 def slot_set(label: str, **setup: Any) -> None:
-    """Change how a slot is set up."""
+    """Change a slot's limit, description or flags."""
     output.emit(memory().slot_set(label, **setup), output.saved)
 
 
 @slot.command("delete")
 @click.argument("label")
-@scope_option
+@_scope
 def slot_delete(label: str, scope: str | None) -> None:
-    """Delete a slot. A default one comes back empty."""
+    """Delete a slot. A default slot is only emptied."""
     output.emit(memory().slot_delete(label, scope=scope), lambda r: f"Deleted {output.key(r.key)}")
 
 
 @click.group(cls=Group)
 @_session
 def todo(session: str | None) -> None:
-    """Show this worktree's checklist."""
-    click.get_current_context().obj = session
-    if has_no_subcommand():
-        output.emit(memory().todo(session=session), _todo)
+    """Show or set this worktree's todo list."""
+    output.emit(memory().todo(session=session), _todo)
 
 
 @todo.command("set")
 @click.argument("items", type=TEXT)
 @_session
-@click.pass_obj
-def todo_set(outer_session: str | None, items: str, session: str | None) -> None:
-    """Replace the checklist with a JSON list of {id, content, status}; - reads stdin."""
-    output.emit(memory().todo_set(items, session=session or outer_session), _todo)
+@click.pass_context
+def todo_set(ctx: click.Context, items: str, session: str | None) -> None:
+    """Replace the todo list.
+
+    ITEMS is JSON, such as `[{"content": "Ship it", "status": "pending"}]`, or `-` for stdin.
+    """
+    assert ctx.parent  # `--session` may also come before `set`.
+    output.emit(memory().todo_set(items, session=session or ctx.parent.params["session"]), _todo)
 
 
 def _slots(found: records.SlotList) -> str:

@@ -1,12 +1,13 @@
-"""`rememo tidy`: lists what is worth a second look, and asks what to retire."""
+"""Commands that find the notes which are worth a second look."""
 
 from dataclasses import replace
+from functools import partial
 
 import click
 
 from rememo.core.text import one_line
 from rememo.notes.tidy import KINDS
-from rememo.records import Tidied, Untidy
+from rememo.records import Checked, CitationState, Tidied, Untidy
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import Command, memory
 
@@ -21,46 +22,57 @@ _SHOWN = 20  # findings of each kind, unless kinds are named
 
 
 @click.command(cls=Command)
-@click.option("--only", type=click.Choice(KINDS), multiple=True, help="Just this kind.")
-@click.option("--yes", is_flag=True, help="Retire the duplicates, or with --only all of that kind.")
+@click.option(
+    "--only",
+    type=click.Choice(KINDS),
+    metavar="KIND",
+    multiple=True,
+    help=f"One of {', '.join(KINDS)}.",
+)
+@click.option("--yes", is_flag=True, help="Retire the duplicates, or all of the `--only` kind.")
 def tidy(only: tuple[str, ...], yes: bool) -> None:
     """List duplicates, stale notes, dead links and unused notes.
 
-    On a terminal it offers to retire them one by one. A retired note keeps its file.
+    In a terminal, it offers to retire them one by one. A retired note keeps its file.
     """
     at_most = None if only else _SHOWN
-    asks = output.can_ask() and not yes
-
-    def ask(found: Tidied) -> list[Untidy]:
-        output.emit(replace(found, warnings=()), lambda r: _findings(r.findings, at_most))
-        return _agreed([finding for finding in found.findings if finding.can_retire])
-
+    ask = partial(_ask, at_most=at_most) if output.can_ask() and not yes else None
     with output.progress_bar("Comparing notes") as progress:
-        result = memory().tidy(only=only, yes=yes, choose=ask if asks else None, progress=progress)
-    listed = "" if asks else f"{_findings(result.findings, at_most)}\n"
+        result = memory().tidy(only=only, yes=yes, choose=ask, progress=progress)
+    listed = "" if ask else f"{_findings(result.findings, at_most)}\n"
     output.emit(result, lambda r: (listed + _outcome(r)).rstrip())
 
 
-def _agreed(offered: list[Untidy]) -> list[Untidy]:
+@click.command(cls=Command)
+@click.option("--strict", is_flag=True, help="Fail on a stale citation, a dead link or a secret.")
+@click.pass_context
+def check(ctx: click.Context, strict: bool) -> None:
+    """Check whether the code that notes cite has changed."""
+    found = memory().check(strict=strict)
+    output.emit(found, _checked)
+    ctx.exit(1 if strict and (found.problems or _stale(found)) else 0)
+
+
+def _ask(found: Tidied, at_most: int | None) -> list[Untidy]:
+    """List the findings, and return those that the user agrees to retire."""
+    output.emit(replace(found, warnings=()), lambda r: _findings(r.findings, at_most))
+    offered = [finding for finding in found.findings if finding.can_retire]
     if not (offered and click.confirm("\nGo through them now?")):
         return []
     agreed: dict[str, Untidy] = {}
     for finding in offered:
         if finding.key not in agreed:
-            question = f"\n{_finding(finding)}\nRetire it?"
+            question = output.harmless(f"\n{_finding(finding)}\nRetire it?")
             answer = click.prompt(question, default="n", type=click.Choice(["y", "n", "q"], False))
             if answer == "q":
                 break
-            agreed |= {finding.key: finding} if answer == "y" else {}
+            if answer == "y":
+                agreed[finding.key] = finding
     return list(agreed.values())
 
 
 def _finding(finding: Untidy) -> str:
-    # A prompt is not printed through `emit`, which keeps stored text from driving the terminal.
-    summary, reason = (
-        "".join(filter(str.isprintable, one_line(text)))
-        for text in (finding.summary, finding.reason)
-    )
+    summary, reason = one_line(finding.summary), one_line(finding.reason)
     return f"  {output.key(finding.key)}  {summary}\n    {output.dim(reason)}"
 
 
@@ -68,7 +80,7 @@ def _findings(findings: tuple[Untidy, ...], at_most: int | None) -> str:
     sections = []
     for kind, heading in _HEADINGS.items():
         if found := [finding for finding in findings if finding.kind == kind]:
-            lines = [output.styled(f"{heading} ({len(found):,})", bold=True)]
+            lines = [output.bold(f"{heading} ({len(found):,})")]
             lines += map(_finding, found[:at_most])
             if at_most and len(found) > at_most:
                 lines.append(f"  `rememo tidy --only {kind}` lists them all.")
@@ -83,3 +95,15 @@ def _outcome(result: Tidied) -> str:
     ]
     nothing = "Nothing was changed. --yes retires duplicates; --only KIND --yes, another kind."
     return "\n" + "\n".join(lines or [nothing]) if result.findings else ""
+
+
+def _stale(found: Checked) -> list[CitationState]:
+    return [note for note in found.notes if note.state != "fresh"]
+
+
+def _checked(found: Checked) -> str:
+    stale, total = _stale(found), len(found.notes)
+    rows = output.table([n.state, output.key(n.key), "; ".join(n.details)] for n in stale)
+    fresh = f"{total - len(stale)} of {total} notes with citations are fresh."
+    lines = [rows, *found.problems, fresh if total else "No note cites any code."]
+    return "\n".join(filter(None, lines))

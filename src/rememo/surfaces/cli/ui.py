@@ -7,14 +7,16 @@ from pathlib import Path
 import click
 
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import Command
+from rememo.surfaces.cli.base import Command, Number
 
 
 @click.command(cls=Command)
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, a free one.")
+@click.option(
+    "--port", cls=Number, type=click.IntRange(0, 65535), default=0, help="0 is any free port."
+)
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 def ui(port: int, no_open: bool) -> None:
-    """See and steer the memory in a web page, until Ctrl-C.
+    """Browse and edit the memory in a web page.
 
     The address holds a secret token: anyone on this machine who has it can change the memory.
     """
@@ -24,8 +26,7 @@ def ui(port: int, no_open: bool) -> None:
 
     server = Server(Path(), port)
     output.emit({"url": server.url, "port": server.port}, lambda _: server.url)
-    if not output.wants_json():
-        click.echo("Ctrl-C stops the page.", err=True)
+    output.remark("Ctrl-C stops the page.")
     if not no_open:  # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     with suppress(KeyboardInterrupt):

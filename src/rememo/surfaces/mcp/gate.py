@@ -17,7 +17,7 @@ GRANT = "rememo.grant"  # where in the ASGI scope the application finds it
 
 
 class Gate:
-    """Nothing of the body is read before the token has been accepted."""
+    """ASGI middleware. It reads nothing of the body before it has accepted the token."""
 
     def __init__(self, app: ASGIApp, home: Home, per_minute: int) -> None:
         self._app, self._home, self._per_minute = app, home, per_minute
@@ -44,7 +44,7 @@ class Gate:
         return None
 
     def _seconds_to_wait(self, grant: Grant) -> int:
-        """A bucket that holds a minute's requests, and refills evenly."""
+        """0 if the request may pass. A token's bucket holds a minute's worth, refilled evenly."""
         now, per_second = time.monotonic(), self._per_minute / 60
         left, then = self._allowances.get(grant, (self._per_minute, now))
         left = min(self._per_minute, left + (now - then) * per_second)

@@ -1,14 +1,16 @@
 """`rememo serve`: the built-in tools over streamable HTTP, each request as its token allows."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from typing import Any
 
 import anyio
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
+from rememo.api import tokens
 from rememo.api.memory import Memory
 from rememo.api.view import View
 from rememo.core.format.note import MAX_BYTES
@@ -24,7 +26,15 @@ from rememo.surfaces.tools.tool import Tool
 MAX_REQUEST_BYTES = 2 * MAX_BYTES  # a whole note, escaped
 
 
-def listen(host: str, port: int) -> socket.socket:
+def serve(host: str, port: int, per_minute: int, tell: Callable[[dict[str, Any]], None]) -> None:
+    """Serve until interrupted. `tell` gets the URL and the number of tokens once it listens."""
+    home = Home().open()
+    with _listen(host, port) as listener:
+        tell({"url": _url_of(listener), "tokens": len(tokens.listing(home).tokens)})
+        _run(home, listener, per_minute)
+
+
+def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=512)
@@ -36,13 +46,13 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def url_of(listener: socket.socket) -> str:
+def _url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"http://{f'[{host}]' if ':' in host else host}:{port}{PATH}"
 
 
-def serve(home: Home, listener: socket.socket, per_minute: int) -> None:
-    """Until interrupted. There are no sessions, so none can outlive or change its token."""
+def _run(home: Home, listener: socket.socket, per_minute: int) -> None:
+    """The server keeps no sessions, so that none can outlive or change its token."""
 
     @cache
     def memory_of(grant: Grant) -> Memory:

@@ -12,18 +12,20 @@ from mcp.server.lowlevel import Server
 
 from rememo import __version__
 from rememo.api.memory import Memory
-from rememo.errors import RememoError
+from rememo.errors import NotFound, RememoError
 from rememo.surfaces.tools.builtin import INSTRUCTIONS
+from rememo.surfaces.tools.offered import tool_named
 from rememo.surfaces.tools.tool import Tool
 
 Request = ServerRequestContext[Any, Any]
 _THREADS = 4
-_LONGEST_TURN = 1.0  # seconds
+_LONGEST_TURN = 1.0  # seconds that a call waits for the one before it
 
 
 def build(
     tools_for: Callable[[Request], Sequence[Tool]], memory_for: Callable[[Request], Memory]
 ) -> Server[Any]:
+    """A server that asks the two functions, for each request, which tools and whose memory."""
     limiter = anyio.CapacityLimiter(_THREADS)  # apart from the threads that the transport needs
     turn = threading.Lock()
 
@@ -34,12 +36,12 @@ def build(
         request: Request, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         def run() -> str:
-            tools = {tool.name: tool for tool in tools_for(request)}
-            if call.name not in tools:
-                message = f"No tool {call.name!r}. Use one of: {', '.join(tools)}."
-                raise MCPError(types.INVALID_PARAMS, message)
+            try:
+                tool = tool_named(call.name, tools_for(request))
+            except NotFound as error:  # The protocol makes this an error of the request.
+                raise MCPError(types.INVALID_PARAMS, str(error)) from None
             with _in_turn(turn):
-                return tools[call.name].call(memory_for(request), call.arguments or {})
+                return tool.call(memory_for(request), call.arguments or {})
 
         try:
             return _result(await anyio.to_thread.run_sync(run, limiter=limiter))

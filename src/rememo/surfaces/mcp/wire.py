@@ -17,7 +17,7 @@ from rememo.surfaces.hooks.warm import WarmHooks
 
 
 class Wire:
-    """To the SDK it is a text file, which holds every message but the calls of hooks."""
+    """Stdin and stdout as one text file for the SDK, with the calls of hooks taken out."""
 
     def __init__(self, hooks: WarmHooks) -> None:
         self._hooks = hooks
@@ -38,7 +38,7 @@ class Wire:
             self._outgoing.flush()
 
     def flush(self) -> None:
-        """`write` has done it."""
+        """Nothing to do, since `write` flushes."""
 
     def _route(self) -> None:
         running: list[threading.Thread] = []

@@ -176,7 +176,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _keys(text: str) -> list[str]:
-    """A key may hold a comma, so one separates only before a scope."""
+    """Split keys at lines, and at commas before a scope, since a key may hold a comma."""
     return _lines(re.sub(rf",\s*(?=(?:{'|'.join(SCOPES)}):)", "\n", text))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rememo.core.format.exchange import AGENT, GAP, abridged
 from rememo.core.period import local_day, local_time
-from rememo.core.text import headline, one_line
+from rememo.core.text import headline, one_line, some_of
 from rememo.recall.excerpts import excerpt
 from rememo.records import Commit, Hit, PastSession, SessionPart, Why
 
@@ -17,6 +17,8 @@ _TRAILERS = r"\n(?:\n\w+(?:-\w+)+: .*)+$"  # such as Signed-off-by
 
 
 class Item(NamedTuple):
+    """A key, one line of facts such as the date, and the text below them."""
+
     key: str
     facts: str
     text: str
@@ -27,7 +29,7 @@ def hit(found: Hit, query: str, room: int) -> Item:
     facts = [
         f"in project {found.project}" if found.project else "",
         local_time(found.date) if found.kind == "message" else local_day(found.date),
-        found.author or found.name.replace("_", " ") if found.kind != "note" else found.name,
+        found.name if found.kind == "note" else (found.author or found.name.replace("_", " ")),
         f"ref {found.ref}" if found.kind == "message" else "",
         "weak match" if found.weak else "",
         "excerpt" if found.excerpt or text != found.text else "",
@@ -36,7 +38,7 @@ def hit(found: Hit, query: str, room: int) -> Item:
 
 
 def session(past: PastSession) -> Item:
-    """One that was resumed, or is shown only in part, is told part by part."""
+    """A session. One that was resumed, or matches only in part, is told part by part."""
     lines = [f"About: {headline(past.objective, _OBJECTIVE_ROOM)}"] if past.objective else []
     if [(part.started, part.ended) for part in past.parts] in ([], [(past.started, past.ended)]):
         lines += [*(line for part in past.parts for line in _asked(part, past)), *_results(past)]
@@ -56,7 +58,7 @@ def commit(made: Commit) -> Item:
 
 
 def why(found: Why) -> dict[str, list[Item]]:
-    """Under headings, which say how many were left out."""
+    """The notes, commits and sessions, by heading. A heading says how many were left out."""
     notes = [Item(n.key, joined(local_day(n.updated), n.name), n.summary) for n in found.notes]
     sections = {
         "Notes": notes,
@@ -69,11 +71,11 @@ def why(found: Why) -> dict[str, list[Item]]:
 
 
 def files(paths: Sequence[str], most: int = _MOST_FILES) -> list[str]:
-    more = f" and {len(paths) - most} more" if len(paths) > most else ""
-    return [f"Files: {', '.join(paths[:most])}{more}"] if paths else []
+    return [f"Files: {some_of(paths, most)}"] if paths else []
 
 
 def shortened(text: str, room: int, about: str) -> str:
+    """The text if it fits the room, or else the passages that best match `about`."""
     return text if len(text) <= room else excerpt(text, room, about) or headline(text, room)
 
 
@@ -88,7 +90,7 @@ def _part(part: SessionPart, past: PastSession) -> list[str]:
 
 
 def _asked(part: SessionPart, past: PastSession) -> list[str]:
-    """Without what the objective has said already."""
+    """A line for the part's request, without what the session's objective has said already."""
     request, objective = one_line(part.request), one_line(past.objective)
     if objective and request.startswith(f"{objective} {GAP} "):
         return [f"Then asked: {request.removeprefix(f'{objective} {GAP} ')}"]

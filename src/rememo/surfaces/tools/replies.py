@@ -28,7 +28,7 @@ def hits(found: Hits, query: str) -> str:
 
 
 def period(sessions: SessionList, commits: Hits, most_commits: int) -> str:
-    """`commits` may hold one more than is shown, which tells that there are more."""
+    """A period's sessions and commits. `commits` holds one too many if there are more."""
     subjects = [
         Item(c.key, joined(local_day(c.date), c.author), c.text.partition("\n")[0])
         for c in commits.hits[:most_commits]
@@ -77,7 +77,7 @@ def slots(listing: SlotList) -> str:
 
 
 def saved(result: Saved, similar: Sequence[Shown] = ()) -> str:
-    """`similar` are the notes that it may replace, likeliest first."""
+    """The reply to a write. `similar` are the notes that it may replace, likeliest first."""
     verb = "Already known as" if result.repeat else "Saved"
     lines = [f"{verb} {result.key} (version {result.version})."]
     if result.redacted:
@@ -96,7 +96,7 @@ def saved(result: Saved, similar: Sequence[Shown] = ()) -> str:
 
 
 def _listing(sections: Mapping[str, list[Item]], if_empty: str) -> list[str]:
-    """Takes whole items while they fit."""
+    """As many whole items as fit, in a frame, and then a line on any that were left out."""
     lines, room, left_out = [], _REPLY_ROOM, 0
     for heading, listed in sections.items():
         framed = [frame.item(joined(item.key, item.facts), item.text) for item in listed]
@@ -117,7 +117,7 @@ def _heading(found: Shown) -> str:
 
 
 def _message(message: Message, around: str) -> str:
-    """Beside a hit, a long message is cut so that it cannot push the hit out of the reply."""
+    """One message. Beside a hit, a long one is cut so that the hit stays in the reply."""
     is_hit = bool(around) and message.ref.startswith(around)
     text = message.text
     if around and not is_hit:

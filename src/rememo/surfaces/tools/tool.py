@@ -17,7 +17,7 @@ from rememo.errors import BadInput
 
 
 def _as_text(value: object) -> str:
-    """Models send a list or a number where its JSON is wanted. Text is never parsed."""
+    """A text as it is, or any other value as JSON, since models often send a list for its JSON."""
     return encodable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
@@ -75,7 +75,7 @@ class Tool:
 
     @cached_property
     def _arguments(self) -> type[pydantic.BaseModel]:
-        """Fields go by alias, so that an add-on's argument may be called `json` or `_id`."""
+        """A model of the arguments. It uses aliases, so that one may be called `json` or `_id`."""
         parameters = [*inspect.signature(self.function, eval_str=True).parameters.values()][1:]
         fields: dict[str, Any] = {
             f"argument_{place}": (

@@ -1,0 +1,76 @@
+"""Commands that remove things from memory."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import click
+
+from rememo.records import Forgotten, Masked, Purged
+from rememo.surfaces.cli import output
+from rememo.surfaces.cli.base import TEXT, Command, memory
+
+_all_projects = click.option("--all-projects", is_flag=True, help="Purge in other projects too.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show what a purge would change.")
+
+
+@click.command(cls=Command)
+@click.argument("key", required=False)
+@click.option("--match", metavar="TEXT", help="In place of KEY: the one note that has this text.")
+@click.option("--purge", is_flag=True, help="Also erase it from history, log and conversations.")
+@_all_projects
+@_dry_run
+def forget(key: str | None, match: str | None, **how: bool) -> None:
+    """Remove a note, a conversation or a commit from memory.
+
+    `rememo restore` can bring a note back, unless it was purged.
+    """
+    if bool(key) == bool(match):
+        raise click.UsageError("Give KEY or --match TEXT.")
+    output.emit(memory().forget(key, match=match, **how), _forgotten)
+
+
+@click.command(cls=Command)
+@click.argument("text", type=TEXT, required=False)
+@click.option("--secrets", is_flag=True, help="In place of TEXT: every secret that is stored.")
+@_all_projects
+@_dry_run
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def purge(text: str | None, secrets: bool, all_projects: bool, dry_run: bool, yes: bool) -> None:
+    """Erase an exact text wherever rememo has it, for good.
+
+    A TEXT of `-` reads stdin, which keeps it out of your shell's history.
+    """
+    if (text is not None) == secrets:
+        raise click.UsageError("Give TEXT or --secrets.")
+    run = partial(memory().purge, text, secrets=secrets, all_projects=all_projects)
+    if dry_run or yes or _is_confirmed(run):
+        output.emit(run(dry_run=dry_run), _purged)
+
+
+def _is_confirmed(run: partial[Purged]) -> bool:
+    """Show what the purge would change, and ask."""
+    if not output.can_ask():
+        raise click.UsageError("A purge cannot be undone. Look with --dry-run, then add --yes.")
+    output.emit(preview := run(dry_run=True), _purged)
+    return bool(preview.masked) and click.confirm("It cannot be undone. Purge?")
+
+
+def _forgotten(result: Forgotten) -> str:
+    verb = "Would purge" if result.dry_run else "Purged" if result.purged else "Forgot"
+    lines = [f"{verb} {output.key(result.key)}", *_places(result.masked, result.dry_run)]
+    if result.remaining:
+        lines.append(f"Some of its words remain in other text: {', '.join(result.remaining)}")
+        lines.append(output.dim("`rememo purge TEXT` masks one of them."))
+    return "\n".join(lines)
+
+
+def _purged(result: Purged) -> str:
+    return "\n".join(_places(result.masked, result.dry_run)) or "Found nothing to mask."
+
+
+def _places(masked: Sequence[Masked], dry_run: bool) -> list[str]:
+    lines = ["Would mask in:" if dry_run else "Masked in:"] if masked else []
+    for place in masked:
+        lines.append(f"  {place.place} ({place.count:,})")
+        lines += [output.dim(f"    {example}") for example in place.examples if dry_run]
+    return lines

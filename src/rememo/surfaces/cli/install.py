@@ -1,0 +1,115 @@
+"""Commands that connect agents, and check the connections."""
+
+import dataclasses
+import sys
+from collections.abc import Iterable
+
+import click
+
+from rememo import hosts, records
+from rememo.errors import BadInput, NotFound, RememoError
+from rememo.surfaces.cli import output
+from rememo.surfaces.cli.base import Command, memory
+
+
+class _HostName(click.Choice[str]):
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> None:
+        """Usage then says HOST, as the list of names is too long for it."""
+
+
+_HOSTS = _HostName(hosts.NAMES)
+_COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
+_project = click.option("--project", is_flag=True, help="Use this worktree's settings, not yours.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+
+
+@click.command(cls=Command, epilog=f"\b\nHOST: {', '.join(hosts.NAMES)}.")
+@click.argument("host", type=_HOSTS, required=False)
+@_project
+@_dry_run
+@click.option("--yes", is_flag=True, help="Connect every agent that is found, without asking.")
+@click.option(
+    "--command-hooks", is_flag=True, help="Run each hook as a command, not in the MCP server."
+)
+def install(host: str | None, dry_run: bool, yes: bool, **how: bool) -> None:
+    """Connect an agent.
+
+    With no HOST, it finds the agents on this machine and asks about each.
+    """
+    chosen = [host] if host else _chosen_hosts(ask=not (yes or dry_run))
+    results = (memory().install(name, dry_run=dry_run, **how) for name in chosen)
+    _report(results, as_list=not host)
+    if chosen and not dry_run and not output.wants_json():
+        _make_offers(ask=not yes and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+@click.command(cls=Command)
+@click.argument("host", type=_HOSTS)
+@_project
+@_dry_run
+def uninstall(host: str, project: bool, dry_run: bool) -> None:
+    """Disconnect an agent. The memory stays."""
+    output.emit(memory().uninstall(host, project=project, dry_run=dry_run), _changes)
+
+
+@click.command(cls=Command)
+@click.pass_context
+def doctor(ctx: click.Context) -> None:
+    """Check the agents and the store, and say how to fix each problem."""
+    diagnosis = memory().doctor()
+    output.emit(diagnosis, _diagnosis)
+    ctx.exit(0 if diagnosis.ok else 1)
+
+
+def _chosen_hosts(*, ask: bool) -> list[str]:
+    present = [name for name in hosts.NAMES if hosts.installer(name).is_present()]
+    if not present:
+        raise NotFound(f"No agent was found here. Name one: {', '.join(hosts.NAMES)}.")
+    try:
+        return [n for n in present if not ask or click.confirm(f"Connect {n}?", True, err=True)]
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise BadInput(f"Found {', '.join(present)}. Name one, or add --yes for all.") from None
+
+
+def _make_offers(*, ask: bool) -> None:
+    """Ask about each offer. Without `ask`, only print the command that accepts it."""
+    for offer in memory().offers().offers:
+        if not ask:
+            output.remark(f"{offer.question} If so, run `{offer.command}`.")
+            continue
+        accept = click.confirm(f"\n{offer.question}", offer.default, err=True)
+        try:
+            with output.progress_bar(offer.name.capitalize()) as progress:
+                answered = memory().offers_answer(offer.name, accept, progress=progress)
+            output.emit(answered, lambda result: result.message)
+        except RememoError as error:  # The agent is connected all the same.
+            output.remark(f"warning: {error}")
+
+
+def _report(results: Iterable[records.Installed], *, as_list: bool) -> None:
+    """Print each result as it comes. As JSON, several hosts' results make one object."""
+    if as_list and output.wants_json():
+        output.emit({"hosts": [dataclasses.asdict(result) for result in results]}, str)
+    else:
+        for result in results:
+            output.emit(result, _changes)
+
+
+def _changes(result: records.Installed) -> str:
+    parts = [
+        f"Would change {c.path}\n{output.dim(c.diff)}" if result.dry_run else f"Changed {c.path}"
+        for c in result.changes
+    ]
+    return "\n".join(parts) or f"Nothing to change for {result.host}."
+
+
+def _diagnosis(diagnosis: records.Diagnosis) -> str:
+    rows = []
+    for finding in diagnosis.findings:
+        state = output.styled(finding.state, fg=_COLOURS[finding.state])
+        rows.append([state, finding.subject, finding.message])
+        if finding.fix:
+            rows.append(["", "", output.dim(f"Fix: {finding.fix}")])
+    return output.table(rows)
