@@ -171,6 +171,17 @@ def test_a_text_goes_from_messages_notes_names_and_history(memory, other, say, h
     assert link.exists and len(memory.history(link.key).versions) == 2
 
 
+@pytest.mark.parametrize("where", ["project", "personal", "elsewhere"])
+def test_a_line_that_was_added_to_the_contents_is_masked(memory, other, home, where):
+    owner = other if where == "elsewhere" else memory
+    note = owner.write("personal:a" if where == "personal" else "a", "Hello.")
+    contents = Path(note.path).with_name("MEMORY.md")
+    contents.write_bytes(contents.read_bytes() + f"- The door opens with {CODE}.\n".encode())
+    memory.purge(CODE, all_projects=owner is other)
+    assert files_holding(home, "lynxmoss") == []
+    assert "opens with [forgotten]" in owner.search("door").hits[0].text
+
+
 def test_a_text_is_exact_and_its_other_spellings_are_named(memory, say):
     said = say(memory, "a", "Ask Acme (a.b*) about ACME.")
     assert "spelled ACME" in memory.purge("Acme").warnings[-1]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from rememo.core import clock
+from rememo.store.files import contents_file
 
 
 @pytest.fixture
@@ -30,9 +31,14 @@ def test_a_hand_edit_reaches_it(contents, user, first):
 
 
 def test_it_is_written_again_on_a_new_day_and_not_before(contents, memory, monkeypatch):
-    contents.unlink()
-    memory.list()
-    assert not contents.exists()
-    monkeypatch.setattr(clock, "today", lambda: "2099-01-01")
+    monkeypatch.setattr(contents_file, "render", lambda *_: ["Written again."])
     memory.list()
     assert "7100" in contents.read_text(encoding="utf-8")
+    monkeypatch.setattr(clock, "today", lambda: "2099-01-01")
+    memory.list()
+    assert contents.read_text(encoding="utf-8") == "Written again.\n"
+
+
+def test_a_line_added_to_it_is_a_note_at_the_next_command(contents, memory):
+    contents.write_bytes(contents.read_bytes() + b"- The host is heron.\n")
+    assert [hit.text for hit in memory.search("heron").hits] == ["- The host is heron."]

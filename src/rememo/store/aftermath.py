@@ -55,7 +55,8 @@ def update_contents(workspace: Workspace, also: Iterable[str] = ()) -> list[str]
     for root in workspace.roots:
         if root.scope != "team" and not root.mount:
             with after_saving(workspace, warnings, f"{keys.INDEX_NAME}.md was not updated"):
-                if root.scope in forced or contents_mark.is_due(workspace.index, root.scope):
+                path = contents_file.path_in(root.folder)
+                if root.scope in forced or contents_mark.is_due(workspace.index, root.scope, path):
                     _rewrite_contents(workspace, root)
     return warnings
 
@@ -103,4 +104,4 @@ def _rewrite_contents(workspace: Workspace, root: Root) -> None:
             )
             with own_change(workspace.index, folder):
                 disk.save(path, text.encode(), durable=False)
-        contents_mark.written(workspace.index, scope)
+        contents_mark.written(workspace.index, scope, path)

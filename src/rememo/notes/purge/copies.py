@@ -23,6 +23,12 @@ _SEARCHED_AT_ONCE = 8 * 1024 * 1024
 _SHORTEST_NEEDLE, _LONGEST_NEEDLE, _MOST_NEEDLES = 8, 40, 50
 
 
+def adopt_added_lines(reach: Reach) -> None:
+    """Turn the lines that someone added to a `MEMORY.md` into notes, so that masking finds them."""
+    for workspace in _views(reach, _projects(reach)):
+        update_contents(workspace)
+
+
 def clear_indexes(reach: Reach) -> list[str]:
     """Each is updated in place, since building one again can take minutes. Returns warnings."""
     home, updated, warnings = reach.workspace.home, [], []

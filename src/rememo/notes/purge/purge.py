@@ -45,6 +45,7 @@ class Purge:
             if not isinstance(error, StorageError):  # A refusal leaves nothing to finish.
                 disk.unlink(written)
             raise
+        copies.adopt_added_lines(self.reach)
         self._mask()
         audit.record(workspace.state, workspace.project.id, workspace.actor, "purge")
         unfinished = [*copies.clear_indexes(self.reach), *copies.clear_state(self.reach)]

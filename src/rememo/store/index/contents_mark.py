@@ -3,7 +3,9 @@
 Indexing a note marks its scope, so it does not matter whether the writer or a sweep saw the change.
 """
 
-from rememo.core import clock
+from pathlib import Path
+
+from rememo.core import clock, disk
 from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
 from rememo.store.index.documents import Index
 
@@ -13,10 +15,14 @@ def note_changed(index: Index, key: Key) -> None:
         index.set_position(f"contents {key.scope}", "due")
 
 
-def is_due(index: Index, scope: str) -> bool:
-    """True after a change, and on each new day, when a listed note may have expired."""
-    return index.position(f"contents {scope}") not in ("", clock.today())
+def is_due(index: Index, scope: str, file: Path) -> bool:
+    """True after a change to a note or to the file, and on each new day, when notes may expire."""
+    return index.position(f"contents {scope}") not in ("", _current(file))
 
 
-def written(index: Index, scope: str) -> None:
-    index.set_position(f"contents {scope}", clock.today())
+def written(index: Index, scope: str, file: Path) -> None:
+    index.set_position(f"contents {scope}", _current(file))
+
+
+def _current(file: Path) -> str:
+    return f"{clock.today()} {disk.stamp(file)}"
