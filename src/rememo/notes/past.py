@@ -5,7 +5,7 @@ import re
 from rememo.core.format.checkpoint import checkpoint_key
 from rememo.core.format.keys import Key
 from rememo.core.period import local_time
-from rememo.core.text import digest, encodable
+from rememo.core.text import digest, encodable, some_of
 from rememo.errors import BadInput, NotFound, ReadOnly, SeveralMatches
 from rememo.records import Forgotten, Message, Shown
 from rememo.store.files import forgotten_keys
@@ -17,7 +17,7 @@ from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 _SHORTEST_ID = 6  # characters that may stand for a session's or a message's whole id
-_MOST_NAMED = 5
+_MOST_NAMED = 5  # keys in an error
 
 
 def find(workspace: Workspace, wanted: str, *, to_forget: bool = False) -> str | None:
@@ -35,7 +35,7 @@ def find(workspace: Workspace, wanted: str, *, to_forget: bool = False) -> str |
     if key in found or len(found) == 1:
         return key if key in found else found[0]
     if found:
-        raise SeveralMatches(f"{wanted} may be any of: {', '.join(found[:_MOST_NAMED])}.")
+        raise SeveralMatches(f"{wanted} may be any of: {some_of(found, _MOST_NAMED)}.")
     if _is_forgotten(workspace, key):
         raise NotFound(f"{key} was forgotten.")
     return None  # An earlier release let a note have such a key.
@@ -130,11 +130,8 @@ def _place_of(ref: str, said: list[stored.Message], key: str) -> int:
 
 
 def _timed(message: Message) -> str:
-    return f"[{local_time(message.time)}] {_speaker(message)}: {message.text}"
-
-
-def _speaker(message: Message) -> str:
-    return f"{message.name} ({message.role})" if message.name else message.role.replace("_", " ")
+    speaker = f"{message.name} ({message.role})" if message.name else message.role.replace("_", " ")
+    return f"[{local_time(message.time)}] {speaker}: {message.text}"
 
 
 def _checkpoints(workspace: Workspace, host: str, session: str) -> list[catalog.Listed]:

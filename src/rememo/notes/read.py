@@ -6,7 +6,7 @@ from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, TODOS, Key
 from rememo.core.format.note import STATUSES, one_of
 from rememo.core.period import Period
-from rememo.core.text import digest
+from rememo.core.text import digest, some_of
 from rememo.errors import BadInput, NoMatch, NotFound, SeveralMatches
 from rememo.notes import past
 from rememo.records import History, Link, Log, LogEntry, NoteList, NoteSummary, Shown
@@ -14,6 +14,9 @@ from rememo.store.index import catalog, links, selection
 from rememo.store.index.catalog import Listed
 from rememo.store.state import audit
 from rememo.store.workspace import Workspace
+
+_MOST_NAMED = 5  # keys in an error
+_MOST_ROWS = 10**9  # SQLite refuses a limit that does not fit 64 bits.
 
 
 def show(workspace: Workspace, wanted: str, around: str | None = None, context: int = 3) -> Shown:
@@ -91,7 +94,7 @@ def history(workspace: Workspace, wanted: str) -> History:
 
 
 def log(workspace: Workspace, limit: int, session: str | None) -> Log:
-    rows = audit.latest(workspace.state, workspace.project.id, min(limit, 10**9), session)
+    rows = audit.latest(workspace.state, workspace.project.id, min(limit, _MOST_ROWS), session)
     return Log(tuple(LogEntry(*row) for row in rows))
 
 
@@ -116,7 +119,8 @@ def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Ke
         return Key.parse(found[0])
     if not found:
         raise NoMatch("No note holds that text. Search to find the note, then give its key.")
-    raise SeveralMatches(f"{len(found)} notes hold that text. Give a key: {', '.join(found[:5])}.")
+    named = some_of(found, _MOST_NAMED)
+    raise SeveralMatches(f"{len(found)} notes hold that text. Give a key: {named}.")
 
 
 def _has_status(note: Listed, status: str | None) -> bool:

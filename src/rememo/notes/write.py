@@ -17,6 +17,8 @@ from rememo.store.files.writer import Written
 from rememo.store.similar import may_replace, twin_of
 from rememo.store.workspace import Workspace
 
+_SHORTEST_VERSION = 4  # characters that may stand for a whole version
+
 
 def remember(
     workspace: Workspace,
@@ -128,8 +130,8 @@ def replace(workspace: Workspace, key: Key, old: str, new: str, if_version: str 
 def restore(workspace: Workspace, key: Key, version: str) -> Saved:
     current = workspace.files.load(key)
     known = workspace.journal.old_versions(key, current.note.text("id") if current else "")
-    wanted = [old for old in known if len(version) >= 4 and old.version.startswith(version)]
-    if len(wanted) != 1:
+    wanted = [old for old in known if old.version.startswith(version)]
+    if len(wanted) != 1 or len(version) < _SHORTEST_VERSION:
         raise NotFound(f"{key} has no old version {version!r}. `rememo history {key}` lists them.")
     note = Note.parse(wanted[0].content)
     return finish(workspace, workspace.writer.change(key, lambda _: note, "restore"))

@@ -45,13 +45,13 @@ def method(workspace: Workspace) -> str:
 
 def is_in_use(workspace: Workspace) -> bool:
     is_enabled = workspace.settings.flag("semantic.enabled")
+    # The test for the extra comes last: it costs a cold hook an import.
     return is_enabled and _model(workspace).is_on_disk() and semantic.is_installed()
 
 
 def can_fetch(workspace: Workspace) -> bool:
     """Whether only the model is missing."""
-    is_enabled = workspace.settings.flag("semantic.enabled")
-    return is_enabled and not _model(workspace).is_on_disk() and semantic.is_installed()
+    return _is_wanted(workspace) and not _model(workspace).is_on_disk()
 
 
 def nearest(
@@ -133,7 +133,7 @@ def is_behind(workspace: Workspace) -> bool:
 
 def rebuild(workspace: Workspace, progress: Progress | None) -> list[str]:
     """Fetch the model and embed what is new. Returns warnings, as words alone still work."""
-    if not workspace.settings.flag("semantic.enabled") or not semantic.is_installed():
+    if not _is_wanted(workspace):
         return []
     try:
         _model(workspace).fetch()
@@ -172,6 +172,10 @@ def prune(workspace: Workspace) -> None:
             _vectors(workspace, group).prune(embeddable.digests_after(workspace.index, group, 0))
         else:
             disk.unlink(_path(workspace, group))
+
+
+def _is_wanted(workspace: Workspace) -> bool:
+    return workspace.settings.flag("semantic.enabled") and semantic.is_installed()
 
 
 def _can_read(workspace: Workspace, text: str) -> bool:

@@ -12,8 +12,9 @@ from rememo.store.index.documents import Doc, Index
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
-_MOST = 3
+_MOST = 3  # notes in an answer
 _COMPARED = 12  # of the best by words, and again by meaning
+_SENTENCES_TRACED, _MESSAGES_COMPARED = 10, 30  # of one text, and with each of its sentences
 _SAME_SUBJECT = 0.5  # the share of two texts' words that they have in common
 # (word overlap, cosine): either makes a note worth showing. A reworded change shares little with
 # what it changes, except in its `when` lines. A wrong guess costs a line, and a miss costs a
@@ -80,9 +81,11 @@ def similar(workspace: Workspace, text: str) -> list[tuple[Listed, float]]:
 def messages_saying(workspace: Workspace, text: str) -> list[str]:
     """As `host:session#id` sources."""
     sources = []
-    for statement in sentences(text)[:10]:
+    for statement in sentences(text)[:_SENTENCES_TRACED]:
         query = Query(workspace.index, statement)
-        for doc in query.best_of_each_kind({"message": 30}) if len(query.weights) > 1 else ():
+        if len(query.weights) < 2:  # One word is too little to know a statement by.
+            continue
+        for doc in query.best_of_each_kind({"message": _MESSAGES_COMPARED}):
             if any(map(query.is_restated_by, query.matches(sentences(doc.text)))):
                 sources.append(messages.source_of(doc))
     return sources

@@ -17,6 +17,7 @@ PREFIX = "rememo/"
 _SUFFIX = "/notes"  # So that no branch's name is the start of another's, which fetch relies on.
 PERSONAL = f"{PREFIX}personal{_SUFFIX}"
 _UNKNOWN = "x"
+_SAME_ORIGIN, _SAME_ROOT, _SAME_NAME, _ONLY_ONE = 6, 4, 2, 1  # likenesses
 _PROJECT = re.compile(rf"{PREFIX}([a-z0-9-]+)\.([0-9a-f]+|x)\.([0-9a-f]+|x)(?:\.\w+)?{_SUFFIX}")
 
 
@@ -81,13 +82,18 @@ def _projects(listed: list[str]) -> dict[str, _Identity]:
 
 
 def _likeness(ours: _Identity, theirs: _Identity, *, alone: bool) -> int:
-    """The strongest evidence that both have decides. 0 means another project."""
+    """How surely two identities are one project; 0 if they are not.
+
+    The strongest evidence that both have decides, and the same name breaks a tie.
+    """
     same_name = ours.name == theirs.name
     if _UNKNOWN not in (ours.origin, theirs.origin):
-        return 6 + same_name if ours.origin == theirs.origin else 0
+        return _SAME_ORIGIN + same_name if ours.origin == theirs.origin else 0
     if _UNKNOWN not in (ours.root, theirs.root):
-        return 4 + same_name if ours.root == theirs.root else 0
-    return 2 if same_name else int(alone and ours.is_blank and theirs.is_blank)
+        return _SAME_ROOT + same_name if ours.root == theirs.root else 0
+    if same_name:
+        return _SAME_NAME
+    return _ONLY_ONE if alone and ours.is_blank and theirs.is_blank else 0
 
 
 def _identity(scope: Scope) -> _Identity:

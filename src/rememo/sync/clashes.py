@@ -11,18 +11,11 @@ from rememo.errors import TooLarge
 
 # The copy must not pass for the original: no second pin, slot, retirement or trigger.
 _NOT_COPIED = (
-    "id",
-    "type",
-    "status",
-    "pinned",
-    "read_only",
-    "supersedes",
-    "supersedes_ids",
-    "when",
-    "paths",
+    *("id", "type", "status", "pinned", "read_only"),
+    *("supersedes", "supersedes_ids", "when", "paths"),
 )
 
-Flag = tuple[Key, bytes]
+Flag = tuple[Key, bytes]  # the key and the file of a note that reports a clash
 
 
 def other_version(key: Key, content: bytes) -> Flag:

@@ -13,6 +13,8 @@ from rememo.sync.scope import Scope
 
 _USER = re.compile(r"(?<=://)(\S*)@")
 _QUERY = re.compile(r"\?\S+")
+_SHORTEST_SECRET = 4  # characters; a shorter user name, such as `git`, is left in messages
+_LONGEST_QUOTED = 600  # characters of what git said
 _OTHER_HASH = re.compile(r"mismatched algorithms|not support this repository's hash algorithm")
 
 
@@ -49,12 +51,13 @@ class Transport:
             said = str(error)
             user = _USER.search(self.url)
             for secret in user[1].split(":") if user else ():
-                if len(secret) > 3:
+                if len(secret) >= _SHORTEST_SECRET:
                     said = said.replace(secret, "…").replace(unquote(secret), "…")
             said = self._scope.workspace.redact(public(said))
+            quoted = said[:_LONGEST_QUOTED].rstrip(".")
             raise (OtherHash if _OTHER_HASH.search(said) else Unavailable)(
-                f"Could not sync with {public(self.url)}: {said[:600].rstrip('.')}. Your notes are "
-                f"safe. When git can use the remote without a prompt, run `{self._scope.command}`."
+                f"Could not sync with {public(self.url)}: {quoted}. Your notes are safe. "
+                f"When git can use the remote without a prompt, run `{self._scope.command}`."
             ) from None
 
 

@@ -1,7 +1,7 @@
 """Clears what masking leaves behind: indexes, vectors, freed pages, logs and backups."""
 
 import mmap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from rememo.store.workspace import Workspace
 
 # Rebuilding the state stops every project's hooks, which wait one second at most.
 _REBUILT_AT_ONCE = 16 * 1024 * 1024  # bytes
-_SEARCHED_AT_ONCE = 8 * 1024 * 1024
+_SEARCHED_AT_ONCE = 8 * 1024 * 1024  # bytes
 _SHORTEST_NEEDLE, _LONGEST_NEEDLE, _MOST_NEEDLES = 8, 40, 50
 
 
@@ -33,6 +33,7 @@ def clear_indexes(reach: Reach) -> list[str]:
     """Each is updated in place, since building one again can take minutes. Returns warnings."""
     home, updated, warnings = reach.workspace.home, [], []
     projects = _projects(reach)
+    is_everywhere = projects.issuperset(reach.workspace.registry.projects)
     for workspace in _views(reach, projects):
         _update(workspace, reach)
         updated.append(workspace.index.db.path.stem)
@@ -42,7 +43,7 @@ def clear_indexes(reach: Reach) -> list[str]:
     for path in home.cache.glob(f"*-v[0-9]*{disk.TEMPORARY_SUFFIX}"):
         disk.unlink(path)
     for path in home.cache.glob("*-v[0-9]*.*"):
-        is_reached = projects >= _known(reach) or path.name.startswith(tuple(projects))
+        is_reached = is_everywhere or path.name.startswith(tuple(projects))
         if is_reached and path.name.partition(".")[0] not in updated:
             try:
                 disk.unlink(path)
@@ -75,17 +76,11 @@ def clear_damaged_files(reach: Reach) -> None:
                 disk.unlink(path)
 
 
-def _known(reach: Reach) -> set[str]:
-    return set(reach.workspace.registry.projects)
-
-
 def _projects(reach: Reach) -> set[str]:
-    """Every project's index has the personal notes."""
+    """The ids of the projects whose index may hold a trace. Each one indexes the personal notes."""
     is_personal = reach.touches_personal or reach.traces.key.startswith("personal:")
-    return {
-        reach.workspace.project.id,
-        *(_known(reach) if reach.all_projects or is_personal else ()),
-    }
+    others = reach.workspace.registry.projects if reach.all_projects or is_personal else ()
+    return {reach.workspace.project.id, *others}
 
 
 def _views(reach: Reach, projects: set[str]) -> Iterator[Workspace]:
@@ -148,10 +143,12 @@ def _needles(reach: Reach) -> list[bytes]:
     return [text[:_LONGEST_NEEDLE].encode().lower() for text in texts]
 
 
-def _holds(path: Path, needles: Iterable[bytes]) -> bool:
+def _holds(path: Path, needles: list[bytes]) -> bool:
     """True too if there are so many needles that looking is not worth it."""
-    if len(needles := list(needles)) > _MOST_NEEDLES or not path.stat().st_size:
-        return bool(path.stat().st_size)
+    if not path.stat().st_size:
+        return False
+    if len(needles) > _MOST_NEEDLES:
+        return True
     overlap = max(map(len, needles), default=0)
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         for start in range(0, len(content), _SEARCHED_AT_ONCE):

@@ -50,20 +50,14 @@ def _mask_by_kind(reach: Reach, folder: Path, key: Key, mask: Mask) -> None:
 def mask_working_files(reach: Reach) -> None:
     """Drafts are someone's text, and are masked. Logs and the leftovers of a crash are deleted."""
     home, key = reach.workspace.home, reach.traces.key
-    kept = drafts.kept(home)
     of_note = drafts.kept(home, Key.parse(key)) if key else []
     edit = partial(masked_note, mask=reach.here, is_checkpoint=False)
-    for path in kept:
+    for path in drafts.kept(home):
         if path not in of_note:
             _rewrite(reach, path, "drafts", edit)
-    others = [
-        *(path for path in home.state.iterdir() if not path.name.startswith(_OWN_IN_STATE)),
-        *(
-            path
-            for folder, _ in reach.folders()
-            for path in folder.rglob(f"*{disk.TEMPORARY_SUFFIX}")
-        ),
-    ]
+    others = [path for path in home.state.iterdir() if not path.name.startswith(_OWN_IN_STATE)]
+    for folder, _ in reach.folders():
+        others += folder.rglob(f"*{disk.TEMPORARY_SUFFIX}")
     for path in [*of_note, *others]:
         with suppress(FileNotFoundError):
             is_text = path.is_file() and path.suffix != ".lock"
@@ -84,15 +78,17 @@ def _mask_note(reach: Reach, folder: Path, key: Key, mask: Mask) -> None:
     """A name that holds the text is changed too."""
     path, renamed = folder / f"{key.path}.md", folder / f"{mask.path(key.path)}.md"
     edit = partial(masked_note, mask=mask, is_checkpoint=False)
+    data = path.read_bytes()
+    holds_trace = renamed != path or edit(data) != data
     if key.scope == "personal":
-        before = path.read_bytes()
-        is_masked = any(mark in f"{key} {decode(before)}" for mark in (IN_A_NAME, MARK))
-        reach.touches_personal |= is_masked or renamed != path or edit(before) != before
-    if reach.workspace.actor.origin != "user":
-        data = path.read_bytes()
-        if (edit(data) != data or renamed != path) and slots.is_pinned(key, Note.parse(data)):
-            reach.tally.holders.add(f"{key}, which only the user can change")
-            return
+        # A purge that was killed may have masked the note, and not yet every project's index.
+        was_masked = any(mark in f"{key} {decode(data)}" for mark in (IN_A_NAME, MARK))
+        reach.touches_personal |= holds_trace or was_masked
+    if not holds_trace:
+        return
+    if reach.workspace.actor.origin != "user" and slots.is_pinned(key, Note.parse(data)):
+        reach.tally.holders.add(f"{key}, which only the user can change")
+        return
     _rewrite(reach, path, "notes", edit, mask.key(str(key)))
     if renamed != path:
         reach.tally.add("file names", mask.key(str(key)))

@@ -12,12 +12,14 @@ from rememo.notes.purge.sentences import Sentences, clue_of, clues_in, lower
 from rememo.notes.purge.traces import WORD, Traces, is_telling
 from rememo.store.files.tombstones import MASK
 
-IN_A_NAME = MASK.strip("[]")
+IN_A_NAME = MASK.strip("[]")  # the mask as it stands in a file name
 _SHORTEST_CUT = 8  # characters of a literal's start, before an ellipsis
-_SHORTEST_SLUG = 4
-_SHORTEST_LABEL = 4
-_KEY = r"(?:(?<=project:)|(?<=personal:)|(?<=team:))[^\s\])\"'`,]+|(?<=\[\[)[^\]\[|#\n]+"
-_KEY += r"|(?<=\]\()[^\s)]+\.md"
+_SHORTEST_SLUG = _SHORTEST_LABEL = 4  # characters
+# A key with its scope, a [[link]], or the target of a Markdown link to a note.
+_NAMES_A_NOTE = (
+    r"(?:(?<=project:)|(?<=personal:)|(?<=team:))[^\s\])\"'`,]+|(?<=\[\[)[^\]\[|#\n]+"
+    r"|(?<=\]\()[^\s)]+\.md"
+)
 
 
 class Mask:
@@ -26,7 +28,7 @@ class Mask:
     def __init__(
         self,
         traces: Traces,
-        patterns: Mapping[str, str] | None = None,
+        patterns: Mapping[str, str],
         *,
         at_home: bool = True,
         quoting: bool = False,
@@ -64,7 +66,7 @@ class Mask:
         if any(secret in text for secret in self._secrets):
             text = MASK if text in self._secrets else redact(text, extra=self._patterns).text
         if self._in_names:
-            text = re.sub(_KEY, lambda key: self.path(key[0]), text)
+            text = re.sub(_NAMES_A_NOTE, lambda key: self.path(key[0]), text)
         for clue in self._literals if "…" in text else clues_in(self._literals, lower(text)):
             for literal in self._literals[clue]:
                 text = _without(literal, text)

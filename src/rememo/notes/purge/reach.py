@@ -1,6 +1,5 @@
 """Where one purge may change things, and with which mask."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from rememo.notes.purge.mask import Mask
@@ -18,11 +17,11 @@ class Reach:
         self.workspace, self.traces = workspace, traces
         self.all_projects, self.dry_run = all_projects, dry_run
         self.tally = Tally(traces.rare_words)
-        patterns: Mapping[str, str] = workspace.secret_patterns if traces.secrets else {}
+        patterns = workspace.secret_patterns if traces.secrets else {}
         self.touches_personal = False  # whether a personal note has been masked, now or before
-        self.here = Mask(traces, patterns)
-        self.elsewhere = Mask(traces, patterns, at_home=False)
-        self.quoting = Mask(traces, patterns, quoting=True)
+        self.here = Mask(traces, patterns)  # for this project and the personal scope
+        self.elsewhere = Mask(traces, patterns, at_home=False)  # for other projects
+        self.quoting = Mask(traces, patterns, quoting=True)  # for the log's lines about the note
 
     @property
     def changes_notes(self) -> bool:

@@ -15,17 +15,12 @@ from rememo.records import Forgotten, Purged
 from rememo.store.state import queue
 from rememo.store.workspace import Workspace
 
-_SHORTEST_TEXT = 4
+_SHORTEST_TEXT = 4  # characters
 _RETRY_SECONDS = 600
 
 
 def purge_note(
-    workspace: Workspace,
-    key: str | None,
-    match: str | None,
-    *,
-    all_projects: bool = False,
-    dry_run: bool = False,
+    workspace: Workspace, key: str | None, match: str | None, *, all_projects: bool, dry_run: bool
 ) -> Forgotten:
     """Also for a note that was forgotten earlier and is only in the history."""
     _refuse_guest(workspace)
@@ -33,22 +28,12 @@ def purge_note(
         for plan, purge in [] if dry_run else finish_pending(workspace):
             if _is_repeat(workspace, plan, key, match):
                 return _forgotten(plan.traces.key, purge)
-        if key and not match and (purged := _purge_history(workspace, key, dry_run)):
+        if key and not match and (purged := _purge_past(workspace, key, dry_run)):
             return purged
-        resolved = read.key_or_match(workspace, key, match)
-        current = workspace.files.load(resolved)
-        note_id = current.note.text("id") if current else ""
-        notes = [
-            Note.parse(old.content) for old in workspace.journal.old_versions(resolved, note_id)
-        ]
-        if not (notes := notes + ([current.note] if current else [])):
-            raise workspace.files.not_found(resolved)
-        resolved = current.key if current else resolved
-        plan = _plan(workspace, traces.of_note(resolved, notes), all_projects)
-        plan = plan._replace(note_id=note_id, version=current.version if current else "")
+        plan = _plan_for_note(workspace, read.key_or_match(workspace, key, match), all_projects)
         purge = Purge(workspace, plan, dry_run=dry_run)
         purge.run()
-        return _forgotten(str(resolved), purge)
+        return _forgotten(plan.traces.key, purge)
 
 
 def purge_text(
@@ -95,6 +80,19 @@ def _plan(workspace: Workspace, wanted: Traces, all_projects: bool) -> Plan:
     return Plan(workspace.project.id, workspace.actor, wanted, all_projects)
 
 
+def _plan_for_note(workspace: Workspace, key: Key, all_projects: bool) -> Plan:
+    """A plan with the traces of the note's present text and of all its old versions."""
+    current = workspace.files.load(key)
+    note_id, version = (current.note.text("id"), current.version) if current else ("", "")
+    notes = [Note.parse(old.content) for old in workspace.journal.old_versions(key, note_id)]
+    if current:
+        notes.append(current.note)
+    if not notes:
+        raise workspace.files.not_found(key)
+    plan = _plan(workspace, traces.of_note(key, notes), all_projects)
+    return plan._replace(note_id=note_id, version=version)
+
+
 def _refuse_guest(workspace: Workspace) -> None:
     if workspace.guest:
         raise ReadOnly("A purge can be run only on the server itself.")
@@ -109,7 +107,7 @@ def _is_repeat(workspace: Workspace, plan: Plan, key: str | None, match: str | N
     return key in (found.key, Key.parse(found.key).path) or bool(match and match.lower() in said)
 
 
-def _purge_history(workspace: Workspace, wanted: str, dry_run: bool) -> Forgotten | None:
+def _purge_past(workspace: Workspace, wanted: str, dry_run: bool) -> Forgotten | None:
     """Forgetting a conversation or a commit deletes it, and purging also clears its copies.
 
     None if the key is a note's.

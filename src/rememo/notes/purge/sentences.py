@@ -10,6 +10,7 @@ _FEW_CLUES = 40  # Up to here, looking for each is quicker than splitting the te
 _SHORTEST_CUT = 12  # characters of a sentence's start that tell it from other sentences
 _LONGEST_GAP = 12  # characters between two words
 _ELLIPSIS = re.compile(r"[^\w\n]{0,4}…")
+# What stands before and after a sentence that is not part of a longer one.
 _OPENS = r"(?:^|[\n.!?:;。！？：\"“'(\]]|^\s*[-*])[\s*`]*$"
 _CLOSES = r"[*`]*(?:$|[\n.!?;。！？\"”')…])"
 

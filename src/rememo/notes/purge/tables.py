@@ -5,10 +5,9 @@ one that a later migration adds is covered from the start.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rememo.core.database import Database
 from rememo.core.format.keys import CHECKPOINTS
 from rememo.core.text import decode
 from rememo.notes.purge.mask import Mask
@@ -20,6 +19,7 @@ MESSAGES, LOG = "messages", "lines of the log"
 _ROWS_AT_ONCE = 100  # in one transaction, so that no hook waits for long
 _RULED_OUT_AT_ONCE = 16
 _OWN_EVERYWHERE = "id project host session time status action version agent directory updated"
+_NUMBERS = ("INTEGER", "REAL")
 _OF_SESSION = "(SELECT project FROM sessions WHERE sessions.id = {}.session)"
 
 
@@ -52,132 +52,129 @@ _JSON = ("conversations.evidence", "conversations.position", "marks.value")
 _TEXT_IN_POSITION = ("memo", "masked")
 
 
+class _Row(NamedTuple):
+    identity: Sequence[Any]  # the values of its primary key
+    project: str
+    texts: dict[str, Any]  # by column, for those that may hold users' text
+
+
 def mask_state(reach: Reach) -> None:
-    for name in table_names(reach.workspace.state):
+    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    for name in reach.workspace.state.column(query):
         table = _TABLES.get(name, _Table(name))
-        if table.own != "*" and (rows := _Rows(reach, name, table)).columns:
-            found = list(rows.holding_traces())
-            for start in range(0, 0 if reach.dry_run else len(found), _ROWS_AT_ONCE):
+        if table.own == "*" or not (rows := _Rows(reach, name, table)).columns:
+            continue
+        found = list(rows.to_change())
+        if not reach.dry_run:
+            for start in range(0, len(found), _ROWS_AT_ONCE):
                 rows.mask(found[start : start + _ROWS_AT_ONCE])
 
 
-def table_names(state: Database) -> list[str]:
-    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-    return state.column(query)
-
-
 class _Rows:
+    """The rows of one table."""
+
     def __init__(self, reach: Reach, name: str, table: _Table) -> None:
-        self._reach, self._state, self._name, self._table = (
-            reach,
-            reach.workspace.state,
-            name,
-            table,
-        )
-        described = self._state.rows(f"PRAGMA table_info({name})")
+        self._reach, self._state = reach, reach.workspace.state
+        self._name, self._place = name, table.place
+        described = self._state.rows("SELECT name, type, pk FROM pragma_table_info(?)", [name])
         own = f"{_OWN_EVERYWHERE} {table.own}".split()
-        self.columns = [
-            c[1] for c in described if c[1] not in own and c[2] not in ("INTEGER", "REAL")
-        ]
-        identity = [f'"{column[1]}"' for column in described if column[5]] or ["rowid"]
-        project = "project" if any(c[1] == "project" for c in described) else table.project
+        self.columns = [c for c, kind, _ in described if c not in own and kind not in _NUMBERS]
+        identity = [f'"{column}"' for column, _, is_key in described if is_key] or ["rowid"]
+        project = "project" if any(c == "project" for c, _, _ in described) else table.project
         quoted = [f'"{column}"' for column in self.columns]
-        self._width = len(identity)
+        self._key_size = len(identity)
         self._where = " AND ".join(f"{column} = ?" for column in identity)
         self._select = f"SELECT {', '.join([*identity, project, *quoted])} FROM {name}"
         self._update = f"UPDATE OR REPLACE {name} SET {' = ?, '.join(quoted)} = ?"
 
-    def holding_traces(self) -> Iterator[Sequence[Any]]:
-        """The identity of each row that is to be changed. Reading stops no writer."""
-        reach, tally = self._reach, self._reach.tally
-        for row in self._suspects():
-            project, old = row[self._width] or reach.workspace.project.id, row[self._width + 1 :]
-            text = _joined(old)
-            is_clear = self._name == "entries" and not reach.here.may_find(text)
-            new = old if is_clear else self._masked(project, old)
-            if new == old:
-                if self._name == "entries" and reach.covers(project):
-                    tally.see(text)
-            elif self._may_change(project, old):
-                if self._is_worth_counting(old, new):
-                    tally.add(self._table.place, self._example(old, new))
-                tally.see(_joined(new) if self._name == "entries" else "")
-                yield row[: self._width]
-            else:
-                tally.left.append(text)
-                if reach.covers(project):
-                    tally.holders.add(f"the history of {self._field(old, 'key')}")
-                else:
-                    tally.elsewhere += self._name == "entries"
+    def to_change(self) -> Iterator[Sequence[Any]]:
+        """The identity of each row that is to be masked. Every row is entered in the tally.
 
-    def _suspects(self) -> Iterator[Any]:
-        """Messages are most of the state, and can be ruled out several at a time."""
-        reach, rows = self._reach, self._state.run(self._select)
-        while group := rows.fetchmany(_RULED_OUT_AT_ONCE):
-            if self._name == "entries" and len({row[self._width] for row in group}) == 1:
-                text = "\n".join(
-                    [value for row in group for value in row[self._width + 1 :] if value]
-                )
-                if not reach.here.may_find(text):
-                    reach.tally.see(text if reach.covers(group[0][self._width]) else "")
-                    continue
-            yield from group
+        This only reads, so it stops no writer.
+        """
+        reach, tally, is_message = self._reach, self._reach.tally, self._name == "entries"
+        rows = self._suspects() if is_message else self._state.run(self._select)
+        for row in map(self._parsed, rows):
+            masked = self._masked(row)
+            if is_message and reach.covers(row.project):
+                tally.see(_joined(masked.values()))
+            if masked == row.texts:
+                continue
+            if self._may_change(row):
+                self._count(row.texts, masked)
+                yield row.identity
+                continue
+            tally.left.append(_joined(row.texts.values()))
+            if reach.covers(row.project):  # Only another note's old version is left then.
+                tally.holders.add(f"the history of {row.texts['key']}")
+            elif is_message:
+                tally.elsewhere += 1
 
     def mask(self, identities: list[Sequence[Any]]) -> None:
-        """Each row is read again, since a hook may have changed it."""
+        """Mask these rows in one transaction. Each is read again, as a hook may have changed it."""
         with self._state.transaction():
             for identity in identities:
                 if self._name == "changes":  # A proposal is a diff, which would no longer apply.
                     self._state.run(f"DELETE FROM changes WHERE {self._where}", identity)
                 elif row := self._state.row(f"{self._select} WHERE {self._where}", identity):
-                    project = row[self._width] or self._reach.workspace.project.id
-                    new = self._masked(project, row[self._width + 1 :])
-                    self._state.run(f"{self._update} WHERE {self._where}", [*new, *identity])
+                    masked = self._masked(self._parsed(row)).values()
+                    self._state.run(f"{self._update} WHERE {self._where}", [*masked, *identity])
 
-    def _may_change(self, project: str, values: tuple[Any, ...]) -> bool:
+    def _suspects(self) -> Iterator[Any]:
+        """The messages that may hold a trace. Most do not, and are ruled out in groups."""
+        reach, rows, at = self._reach, self._state.run(self._select), self._key_size
+        while group := rows.fetchmany(_RULED_OUT_AT_ONCE):
+            text = "\n".join([value for row in group for value in row[at + 1 :] if value])
+            if len({row[at] for row in group}) > 1 or reach.here.may_find(text):
+                yield from group
+            elif reach.covers(group[0][at]):
+                reach.tally.see(text)
+
+    def _parsed(self, row: Sequence[Any]) -> _Row:
+        identity, (project, *texts) = row[: self._key_size], row[self._key_size :]
+        project = project or self._reach.workspace.project.id
+        return _Row(identity, project, dict(zip(self.columns, texts, strict=True)))
+
+    def _masked(self, row: _Row) -> dict[str, Any]:
+        reach = self._reach
+        if self._quotes_note(row):
+            mask = reach.quoting
+        else:
+            mask = reach.here if reach.is_own(row.project) else reach.elsewhere
+        masked = {c: _masked_value(f"{self._name}.{c}", v, mask) for c, v in row.texts.items()}
+        if self._name == "versions":
+            key, content = row.texts["key"], row.texts["content"] or b""
+            masked["key"] = mask.key(key)
+            masked["content"] = masked_note(content, mask, is_checkpoint=f":{CHECKPOINTS}" in key)
+        return masked
+
+    def _may_change(self, row: _Row) -> bool:
         reach = self._reach
         if self._name == "versions" and not reach.changes_notes:
-            key = self._field(values, "key")
-            is_purged = key == reach.traces.key and reach.is_own(project)
-            return is_purged or (reach.covers(project) and f":{CHECKPOINTS}" in key)
+            key = row.texts["key"]
+            is_purged = key == reach.traces.key and reach.is_own(row.project)
+            return is_purged or (reach.covers(row.project) and f":{CHECKPOINTS}" in key)
         if self._name == "sent" and reach.traces.key.startswith("personal:"):
             return True  # These rows list the keys that each session was given.
-        return reach.covers(project) or self._quotes_note(project, values)
+        return reach.covers(row.project) or self._quotes_note(row)
 
-    def _quotes_note(self, project: str, values: tuple[Any, ...]) -> bool:
-        """The log keeps what was recalled, and a personal note is recalled in every project."""
+    def _quotes_note(self, row: _Row) -> bool:
+        """Whether this is a line of the log about the purged note, which keeps what was recalled.
+
+        A personal note is recalled in every project.
+        """
         key = self._reach.traces.key
-        is_visible = self._reach.is_own(project) or key.startswith("personal:")
-        if self._name != "audit" or not key or not is_visible:
+        if self._name != "audit" or not key:
             return False
-        return f" {key} " in f" {self._field(values, 'key')} "
+        is_visible = self._reach.is_own(row.project) or key.startswith("personal:")
+        return is_visible and f" {key} " in f" {row.texts['key']} "
 
-    def _masked(self, project: str, values: tuple[Any, ...]) -> tuple[Any, ...]:
-        reach = self._reach
-        mask = reach.here if reach.is_own(project) else reach.elsewhere
-        mask = reach.quoting if self._quotes_note(project, values) else mask
-        if self._name == "versions":
-            key = self._field(values, "key")
-            content = self._field(values, "content")
-            content = masked_note(content, mask, is_checkpoint=f":{CHECKPOINTS}" in key)
-            own = {"key": mask.key(key), "content": content}
-        else:
-            own = {}
-        return tuple(
-            own[column] if column in own else _masked_value(f"{self._name}.{column}", value, mask)
-            for column, value in zip(self.columns, values, strict=True)
-        )
-
-    def _field(self, values: tuple[Any, ...], column: str) -> Any:
-        return values[self.columns.index(column)] or ""
-
-    def _is_worth_counting(self, old: tuple[Any, ...], new: tuple[Any, ...]) -> bool:
-        """A row that only had a note's key is not, and the purge itself adds some."""
-        changed = {column for column, a, b in zip(self.columns, old, new, strict=True) if a != b}
-        return not changed <= {"key", "item"}
-
-    def _example(self, old: tuple[Any, ...], new: tuple[Any, ...]) -> str:
-        return example(_joined(old), _joined(new)) if self._name in ("entries", "inbox") else ""
+    def _count(self, old: dict[str, Any], new: dict[str, Any]) -> None:
+        """Tally a masked row, unless it held only a note's key: the purge itself adds such rows."""
+        if any(old[column] != new[column] for column in old.keys() - {"key", "item"}):
+            is_prose = self._name in ("entries", "inbox")
+            shown = example(_joined(old.values()), _joined(new.values())) if is_prose else ""
+            self._reach.tally.add(self._place, shown)
 
 
 def _masked_value(column: str, value: Any, mask: Mask) -> Any:
@@ -204,5 +201,5 @@ def _flat(value: Any) -> str:
     return "\n".join(map(_flat, value)) if isinstance(value, list) else str(value)
 
 
-def _joined(values: Sequence[Any]) -> str:
+def _joined(values: Iterable[Any]) -> str:
     return "\n".join(decode(v) if isinstance(v, bytes) else str(v) for v in values if v)

@@ -14,7 +14,7 @@ _MOST_NAMED = 12
 
 
 class Tally:
-    def __init__(self, rare_words: Iterable[str] = ()) -> None:
+    def __init__(self, rare_words: Iterable[str]) -> None:
         self.counts: Counter[str] = Counter()
         self.elsewhere = 0  # rows of other projects that hold a trace
         self.holders: set[str] = set()  # keys of notes and commits that were left as they are

@@ -17,8 +17,8 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")  # In such scripts, each character is one.
 _LONG_SENTENCE = 4  # words
 _CHARACTERS_A_WORD = 2  # in scripts without spaces
-_SHORTEST_TOKEN = 8
-_SHORTEST_RARE_WORD = 5
+_SHORTEST_TOKEN = 8  # characters
+_SHORTEST_RARE_WORD = 5  # characters; one fewer for a word with a digit
 _MOST_RARE_WORDS = 30
 # Public, however random: a commit's hash, a ticket, a date, a file, a release, an issue.
 _PUBLIC = r"(?=\d*[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})$|[A-Z]+-\d+$|\d{4}-\d\d|.*\.[a-z]{1,5}$"

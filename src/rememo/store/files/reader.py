@@ -122,17 +122,20 @@ class Files:
         def shape(path: str) -> str:
             return "".join(char for char in path if not char.isdigit())
 
-        latest = catalog.keys(self._index)[-_MOST_COMPARED:]
-        known = {other.partition(":")[2]: other for other in latest}
-        close = difflib.get_close_matches(key.path, known, _MOST_HINTS, _MISTYPED)
+        known = self._keys_by_path()
+        latest = list(known)[-_MOST_COMPARED:]
+        close = difflib.get_close_matches(key.path, latest, _MOST_HINTS, _MISTYPED)
         return next((known[path] for path in close if shape(path) != shape(key.path)), None)
 
     def not_found(self, key: Key) -> NotFound:
         import difflib
 
-        known = {other.partition(":")[2]: other for other in catalog.keys(self._index)}
+        known = self._keys_by_path()
         close = [path for path in known if key.path in path][:_MOST_HINTS]
         latest = list(known)[-_MOST_COMPARED:]
         close = close or difflib.get_close_matches(key.path, latest, _MOST_HINTS)
         hint = f"Did you mean {' or '.join(known[path] for path in close)}?"
         return NotFound(f"No note {key}. {hint if close else 'Search to find its key.'}")
+
+    def _keys_by_path(self) -> dict[str, str]:
+        return {key.partition(":")[2]: key for key in catalog.keys(self._index)}

@@ -12,6 +12,7 @@ from rememo.store.index.fulltext import COUNTED, Among
 _MOST_WORDS = 60
 _MOST_CHARACTERS = 6000  # of a long prompt, its two ends say what is wanted
 _RANKED_POSTINGS = COUNTED + 500  # BM25 scores every match, so only the rarest words are asked
+_COMMON_WORDS_ASKED = 3  # where every word is too common to rank, the newest with these few win
 _POOL = 300  # documents, among which the best of each kind are looked for
 _BACKGROUND = 300  # imagined documents, which keep a small store's statistics modest
 _WORDS_IN_A_NAME = 2.5  # the most words that a path or an identifier counts as
@@ -66,7 +67,8 @@ class Query:
         affordable = [word for word in present if (postings := postings - counts[word]) >= 0]
         if affordable:
             return dict(self._index.text.best(affordable, limit, among))
-        newest = self._index.text.newest_with_all(present[:3], limit, among) if present else []
+        rarest = present[:_COMMON_WORDS_ASKED]
+        newest = self._index.text.newest_with_all(rarest, limit, among) if rarest else []
         return dict.fromkeys(newest, 1.0)
 
     def matches(self, texts: Sequence[str]) -> list[set[str]]:
