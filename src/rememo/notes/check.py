@@ -53,7 +53,7 @@ def _states(workspace: Workspace, index: Index) -> tuple[CitationState, ...]:
 
 
 def _check_team(workspace: Workspace) -> Checked:
-    """Check the team's notes in an index of their own, as a teammate has no others."""
+    """Check the team's notes in an index of their own, as a teammate would see them."""
     from tempfile import TemporaryDirectory
 
     folder = workspace.worktree / TEAM_FOLDER

@@ -61,7 +61,7 @@ def save(workspace: Workspace, draft: Draft) -> Saved:
 
 
 def kept(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:
-    """The error, now saying where the text that it refused can be found."""
+    """The error, now also naming the draft in which the refused text is kept."""
     if not draft.path.exists() or not draft.is_changed():
         draft.path.unlink(missing_ok=True)
         return error

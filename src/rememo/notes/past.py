@@ -82,6 +82,7 @@ def forget(workspace: Workspace, key: str) -> Forgotten:
 
 
 def _candidates(workspace: Workspace, key: str) -> list[str]:
+    """The full keys that a key, or the start of one, may stand for."""
     if key.startswith(commits.PREFIX):
         start = key.removeprefix(commits.PREFIX)
         is_hash = re.fullmatch(selection.HASH, start)
@@ -135,7 +136,7 @@ def _timed(message: Message) -> str:
 
 
 def _checkpoints(workspace: Workspace, host: str, session: str) -> list[catalog.Listed]:
-    """One for each way that the conversation took."""
+    """A session's checkpoints: one for each branch of its conversation."""
     return catalog.under(workspace.index, str(checkpoint_key(host, session)))
 
 

@@ -20,7 +20,7 @@ _MOST_ROWS = 10**9  # SQLite refuses a limit that does not fit 64 bits.
 
 
 def show(workspace: Workspace, wanted: str, around: str | None = None, context: int = 3) -> Shown:
-    """`around` names a message. A note or a commit is one hit, so it is shown whole."""
+    """A note, topic, conversation or commit. `around` picks a message in a conversation."""
     if context < 0:
         raise BadInput(f"The context is a number of messages, so it cannot be {context}.")
     if wanted.endswith("/"):
@@ -68,7 +68,7 @@ class Filter(NamedTuple):
 
 
 def listing(workspace: Workspace, wanted: Filter) -> NoteList:
-    """Newest first. Retired notes are listed only when asked for."""
+    """The notes that pass the filter, newest first. Retired ones are listed only on request."""
     kind, topic, _, _, session, since = wanted
     scope, status = one_of("scope", wanted.scope, SCOPES), one_of("status", wanted.status, STATUSES)
     folder = f"{topic.strip('/')}/" if topic else ""
@@ -99,7 +99,7 @@ def log(workspace: Workspace, limit: int, session: str | None) -> Log:
 
 
 def resolve_with_history(workspace: Workspace, wanted: str) -> Key:
-    """A bare key may also mean a note that has been forgotten."""
+    """The full key, where a bare one may also mean a note that has been forgotten."""
     key = workspace.files.resolve(wanted)
     if Key.parse(wanted).scope or workspace.files.load(key):
         return key
@@ -124,7 +124,7 @@ def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Ke
 
 
 def _has_status(note: Listed, status: str | None) -> bool:
-    """A task is open until it is given another status."""
+    """Whether the note passes a filter by status. A task with no other status is open."""
     is_open = (note.type, note.status) == ("task", "active") and not note.path.startswith(TODOS)
     if not status:
         return note.status != "retired"

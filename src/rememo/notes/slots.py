@@ -15,7 +15,7 @@ from rememo.store.workspace import Workspace
 
 
 class Setup(NamedTuple):
-    """What is None stays as it is."""
+    """A slot's settings. What is None stays as it is."""
 
     limit: int | None = None
     description: str | None = None
@@ -24,7 +24,7 @@ class Setup(NamedTuple):
 
 
 def listing(workspace: Workspace) -> SlotList:
-    """The defaults, written or not, and then the others."""
+    """The default slots, written or not, and then the others."""
     written: dict[str, list[Stored]] = {label: [] for label in slots.DEFAULTS}
     for stored in visible_slots(workspace):
         written.setdefault(stored.key.name, []).append(stored)
@@ -56,7 +56,7 @@ def configure(
     accept: bool = False,
     if_version: str | None = None,
 ) -> Saved:
-    """Also pins ordinary notes. To `accept` is to make every line the user's own."""
+    """Change a slot's settings, or pin any note. `accept` makes every line the user's own."""
 
     def edit(old: Note | None) -> Note:
         note = old or workspace.files.require(key).note

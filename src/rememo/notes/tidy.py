@@ -62,7 +62,7 @@ def unasked(found: Tidied, only: Sequence[str]) -> list[Untidy]:
 
 
 def retire(workspace: Workspace, found: Tidied, agreed: Sequence[Untidy]) -> Tidied:
-    """Retire the agreed notes, but for any that has changed since it was listed."""
+    """Retire the agreed notes, except any that has changed since it was listed."""
     retired, warnings = [], list(found.warnings)
     for finding in {finding.key: finding for finding in agreed}.values():
         try:
@@ -91,6 +91,7 @@ def _duplicates(notes: list[Listed]) -> Iterator[tuple[Listed, str]]:
 
 
 def _covers(original: Listed, copy: Listed) -> bool:
+    """Whether the original has every title and field that the copy has."""
     ours, theirs = original.fields, copy.fields
     return (
         copy.name in ("", original.name)

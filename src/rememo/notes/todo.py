@@ -34,7 +34,7 @@ def read(workspace: Workspace, session: str | None = None) -> TodoList:
 
 
 def write(workspace: Workspace, items: TodoItems, session: str | None = None) -> TodoList:
-    """Replaces the checklist. Other lines in the file stay above it."""
+    """Replace the checklist. Other lines in the file stay above it."""
     checklist = [_line(number, item) for number, item in enumerate(_parsed(items), 1)]
 
     def edit(old: Note | None) -> Note:

@@ -28,6 +28,7 @@ def remember(
     scope: str | None,
     if_version: str | None = None,
 ) -> Saved:
+    """Save a fact under a new key, or add to the note that already says it."""
     clean = workspace.redact(_given(text))
     title = workspace.redact(details.name or "") or clean
     key = workspace.files.resolve(keys.generate(title, topic or ""), scope)
@@ -157,7 +158,7 @@ def _blank(workspace: Workspace, key: Key) -> Note:
 
 
 def _check_free(workspace: Workspace, key: Key) -> None:
-    """Only a key that a conversation or a commit could come to have is kept from notes."""
+    """Refuse a new note a key that a conversation or a commit could come to have."""
     owner = key.path.split("/")[1] if key.is_history else ""
     is_commit = key.reserved_folder == keys.COMMITS and not owner.isdigit()  # and so no date
     if (is_commit or owner in (*hosts.NAMES, "chat")) and not workspace.files.path(key).exists():
@@ -165,7 +166,10 @@ def _check_free(workspace: Workspace, key: Key) -> None:
 
 
 def _out_of_managed_folder(key: Key, details: Details) -> tuple[Key, list[str]]:
-    """The key for a fact, and a warning if it had to move: in `checkpoints/` none is recalled."""
+    """A fact's key outside folders such as `checkpoints/`, and a warning if it had to move.
+
+    A fact in such a folder would never be recalled.
+    """
     folder = key.reserved_folder
     if folder not in keys.MANAGED or details.type == "checkpoint":
         return key, []

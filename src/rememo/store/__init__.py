@@ -1,1 +1,1 @@
-"""A project's note files, index and state. `Workspace` is the door to all of them."""
+"""A project's note files, index and state, all reached through `Workspace`."""

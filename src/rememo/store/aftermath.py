@@ -83,7 +83,7 @@ def _what_it_shadows(workspace: Workspace, written: Written) -> list[str]:
 
 
 def _rewrite_contents(workspace: Workspace, root: Root) -> None:
-    """Lines that someone added to the file become a note first, so that none is lost."""
+    """Regenerate a `MEMORY.md`. Lines that someone added to it become a note first."""
     scope, folder = root.scope, root.folder
     path = contents_file.path_in(folder)
     mark = f"overview digests {workspace.journal.owner(Key(scope, ''))}"

@@ -14,7 +14,7 @@ from rememo.store.workspace import Workspace
 
 @dataclass(frozen=True)
 class Details:
-    """A field that is None keeps its present value, and an empty one is removed."""
+    """What a writer says about a note. None keeps a field, and an empty value removes it."""
 
     name: str | None = None
     description: str | None = None
@@ -68,9 +68,10 @@ class Fields:
         return note.with_fields(changes | self._references(note) | (self._place if is_new else {}))
 
     def added_to(self, note: Note, *, is_tracked: bool) -> Note:
-        """For a repeat, whose writer has not seen the note: lists grow, and no field is removed.
+        """The note with the fields of a repeat added: lists grow, and nothing is removed.
 
-        A file that git tracks changes only in what the writer asked for.
+        The repeat's writer has not seen the note. A file that git tracks changes only in what the
+        writer asked for.
         """
         changes: dict[str, object] = {k: v for k, v in self._plain.items() if v}
         for name, items in self._lists.items():

@@ -26,7 +26,7 @@ _MOST_SPARE = 300  # further hits, in place of those that the caller bars
 
 
 class Cosines(NamedTuple):
-    """Between a text and one document."""
+    """How close in meaning a text and one document are."""
 
     whole: float
     when: float  # the closest of its `when` lines; `whole` if it has none
@@ -57,7 +57,7 @@ def can_fetch(workspace: Workspace) -> bool:
 def nearest(
     workspace: Workspace, text: str, limit: int, only: Collection[int] | None = None
 ) -> dict[int, float]:
-    """Cosines by document id, closest first. For commands, which first embed a few new texts."""
+    """Cosines by document id, closest first. A few new texts are embedded beforehand."""
     embed_a_few(workspace)
     found = [pair for g in GROUPS for pair in nearest_in(workspace, g, text, limit, only).items()]
     return dict(sorted(found, key=lambda pair: -pair[1])[:limit])
@@ -71,7 +71,7 @@ def nearest_in(
     only: Collection[int] | None = None,
     but: Collection[int] = (),
 ) -> dict[int, float]:
-    """Among the documents that have a vector already."""
+    """Like `nearest`, in one group and embedding no document. `only` and `but` hold ids."""
     with suppress(Unavailable):
         if _can_read(workspace, text):
             index, allowed, barred = workspace.index, None if only is None else set(only), set(but)
@@ -86,7 +86,7 @@ def nearest_in(
 
 
 def cosines(workspace: Workspace, text: str, docs: Iterable[int]) -> dict[int, Cosines]:
-    """For those of the documents that have a vector."""
+    """The text's cosines with those of the documents that have a vector, by id."""
     found, docs = {}, list(docs)
     with suppress(Unavailable):
         for group in GROUPS if docs and _can_read(workspace, text) else ():
@@ -108,6 +108,7 @@ def warm_up(workspace: Workspace) -> None:
 
 
 def embed_a_few(workspace: Workspace) -> None:
+    """Embed the newest texts that lack a vector, and queue the rest for the worker."""
     with suppress(Unavailable):
         if is_in_use(workspace) and not catch_up(workspace, at_most=_A_FEW):
             schedule.request(workspace, "reindex")
@@ -146,7 +147,10 @@ def rebuild(workspace: Workspace, progress: Progress | None) -> list[str]:
 def catch_up(
     workspace: Workspace, *, at_most: int | None = None, progress: Progress | None = None
 ) -> bool:
-    """True if nothing is left. With no limit, the vectors of deleted texts are wiped too."""
+    """Embed the texts that lack a vector. True if none is left.
+
+    With no limit, the vectors of deleted texts are wiped too.
+    """
     index, is_complete = workspace.index, True
     for group in GROUPS:
         vectors, newest = _vectors(workspace, group), embeddable.newest_id(index)
@@ -179,12 +183,12 @@ def _is_wanted(workspace: Workspace) -> bool:
 
 
 def _can_read(workspace: Workspace, text: str) -> bool:
-    """To an English model, any two texts in another language are alike."""
+    """Whether the model knows the text's language. An English one finds all others alike."""
     return is_in_use(workspace) and (_model(workspace).is_multilingual() or is_english(text))
 
 
 def _embedded_up_to(workspace: Workspace, group: Group) -> int:
-    """A document's id; 0 once the model or the file of vectors has been replaced."""
+    """The id up to which documents have vectors; 0 after a change of model or of file."""
     identity, _, doc = workspace.index.position(f"vectors of {group}").rpartition(" ")
     return int(doc) if identity == _vectors(workspace, group).identity() else 0
 

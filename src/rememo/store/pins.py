@@ -14,6 +14,8 @@ from rememo.store.workspace import Workspace
 
 
 class Pin(NamedTuple):
+    """A passage for the brief. `token` records that a context window has it."""
+
     key: str
     label: str
     text: str
@@ -22,7 +24,10 @@ class Pin(NamedTuple):
 
 
 def visible_slots(workspace: Workspace) -> list[Stored]:
-    """Nearest scope first. Read from the files, so they never wait for the index."""
+    """The slots that no nearer one shadows, nearest scope first.
+
+    They are read from the files, so they never wait for the index.
+    """
     found: list[Stored] = []
     hidden: set[str] = set()
     roots = {root.scope: root.folder / SLOTS for root in workspace.roots if not root.mount}
@@ -45,7 +50,7 @@ def pinned_notes(workspace: Workspace) -> list[Stored]:
 
 
 def pins(workspace: Workspace) -> list[Pin]:
-    """The user's own first."""
+    """All pinned text, the user's standing instructions first."""
     parts = (pin for stored in pinned_notes(workspace) for pin in _pins_in(workspace, stored))
     return sorted((pin for pin in parts if pin.text), key=lambda pin: not pin.is_instruction)
 

@@ -16,7 +16,7 @@ _SALVAGED_IN_A_HOOK = 16 * 1024 * 1024  # bytes
 def healing(
     workspace: Workspace, work: Callable[[], _Result], *, only_reads: bool = False
 ) -> _Result:
-    """Do the work again once the damage that it met has been repaired.
+    """Do the work. If it meets a damaged database, repair that and do the work again.
 
     Work that `only_reads` is also done again if the disk takes no writes, on copies in memory.
     """

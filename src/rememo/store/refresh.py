@@ -14,13 +14,14 @@ _LISTED = 100  # notes of one kind; more than a brief has room for
 
 
 def notes(workspace: Workspace, *, every_file: bool = True) -> set[str]:
-    """Returns the scopes in which files had changed."""
+    """Index the note files that have changed, and return their scopes."""
     sweep = Sweep(workspace.index, workspace.roots).scan(every_file=every_file)
     sweep.apply(workspace.redact)
     return sweep.scopes
 
 
 def everything(workspace: Workspace, progress: Progress | None = None) -> set[str]:
+    """Like `notes`, and also index new messages and commits."""
     sweep = Sweep(workspace.index, workspace.roots).scan(every_file=True)
     sweep.apply(workspace.redact, progress=progress)
     messages.catch_up(workspace.index, workspace.state, workspace.project.id)
@@ -29,7 +30,7 @@ def everything(workspace: Workspace, progress: Progress | None = None) -> set[st
 
 
 def briefly(workspace: Workspace, *, every_file: bool) -> None:
-    """For hooks: do a little now, and queue the rest."""
+    """Index as much as a hook has time for, and queue the rest for the worker."""
     files_briefly(workspace, every_file=every_file)
     is_done = messages.catch_up(workspace.index, workspace.state, workspace.project.id, _IN_A_HOOK)
     if not (is_done and _history(workspace).is_current()):
@@ -37,13 +38,14 @@ def briefly(workspace: Workspace, *, every_file: bool) -> None:
 
 
 def files_briefly(workspace: Workspace, *, every_file: bool = False) -> None:
+    """Like `briefly`, for note files alone."""
     sweep = Sweep(workspace.index, workspace.roots).scan(every_file=every_file)
     if not sweep.apply(workspace.redact, at_most=_IN_A_HOOK):
         schedule.request(workspace, "reindex")
 
 
 def for_a_brief(workspace: Workspace) -> None:
-    """In a very large store, only the notes that a brief can show; the worker sees to the rest."""
+    """Like `briefly` on every file, or in a very large store on those that a brief can show."""
     index = workspace.index
     is_large = holds_more_than(index, _SWEPT_FOR_A_BRIEF)
     briefly(workspace, every_file=not is_large)

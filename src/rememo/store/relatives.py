@@ -13,7 +13,7 @@ from rememo.store.workspace import Workspace
 
 
 def line(workspace: Workspace) -> str:
-    """What a brief says of them, if there are any. It holds names and paths, so quote it."""
+    """The brief's sentence on such a project, or "". It holds names and paths, so quote it."""
     if enclosing := parent(workspace):
         return (
             f"This is a submodule of project {workspace.registry.name_of(enclosing)}, which has "
@@ -50,7 +50,7 @@ def _is_submodule(worktree: Path, outer: Checkout) -> bool:
 
 
 def _earlier_self(workspace: Workspace) -> Record | None:
-    """A place that has gone and that this one resembles, while this one has no notes of its own."""
+    """The record of a vanished place that this one may be, while this one has no notes."""
     registry = workspace.registry
     location = workspace.checkout.common_dir if workspace.checkout else workspace.directory
     here = registry.places.get(str(location))
@@ -70,6 +70,7 @@ def _earlier_self(workspace: Workspace) -> Record | None:
 
 
 def _resembles(record: Record, location: Path, here: Place) -> bool:
+    """Whether the two places share a birth, a first commit, or outside git a name."""
     old, path = record.place, Path(record.path)
     if old.birth == here.birth:
         return True

@@ -10,7 +10,7 @@ from rememo.store.workspace import Workspace
 
 
 def forget(workspace: Workspace, key: Key, if_version: str | None = None) -> Forgotten:
-    """Its warnings name each note that is current again."""
+    """Remove a note. The result's warnings name each note that is current again."""
     with workspace.locked():
         key, note, *_ = workspace.writer.remove(key, "forget", if_version=if_version)
         sources = [*note.items("sources"), *messages_saying(workspace, note.body)]

@@ -28,7 +28,7 @@ def request(workspace: Workspace, kind: str, **payload: object) -> str:
 
 
 def request_for(workspace: Workspace, kind: str, session: Session) -> None:
-    """In the session's own folder, so that the job has one id whoever asks for it."""
+    """Queue a job on a session, in that session's folder, so that it always has the same id."""
     payload = {"host": session.host, "session": session.id}
     queue.add(workspace.state, kind, workspace.project.id, session.directory, payload)
 
@@ -59,6 +59,7 @@ def summary_batch(workspace: Workspace) -> int:
 
 
 def _learn_from(workspace: Workspace, session: Session, *, at_once: bool) -> None:
+    """Queue learning and summarizing if due. `at_once` does not wait for a full batch."""
     from rememo.store.state.backlog import Backlog
     from rememo.store.state.conversations import Conversation
 
@@ -76,7 +77,7 @@ def _learn_from(workspace: Workspace, session: Session, *, at_once: bool) -> Non
 
 
 def _catch_up(workspace: Workspace) -> None:
-    """For sessions whose end no hook saw; and once a day, retention."""
+    """Queue learning from sessions whose end no hook saw, and once a day, expiry."""
     from rememo.store.state import days_in_use
 
     state, project = workspace.state, workspace.project.id
@@ -89,7 +90,7 @@ def _catch_up(workspace: Workspace) -> None:
 
 
 def start_worker(workspace: Workspace) -> None:
-    """Only if a job is due, and no worker is there to find it."""
+    """Start the worker if a job is due and none is running."""
     try:
         is_due = bool(queue.next_due(workspace.state))
     except sqlite3.DatabaseError as error:

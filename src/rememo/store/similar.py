@@ -25,7 +25,10 @@ _WITH_WHEN, _WITHOUT_WHEN = (0.14, 0.4), (0.055, 0.27)
 def twin_of(
     workspace: Workspace, text: str, *, name: str | None = None, scope: str | None = None
 ) -> Listed | None:
-    """With a `name`, a note under another title is no twin; nor is one outside a given `scope`."""
+    """The current note that already says the text, so that a repeat makes no second note.
+
+    With a `name`, a note under another title does not count; nor does one outside a given `scope`.
+    """
     for note in catalog.with_fingerprint(workspace.index, fingerprint(text)):
         is_usable = not note.problem and not note.path.startswith(CLASHES)
         has_same_title = not name or note.name in ("", one_line(name))
@@ -63,7 +66,7 @@ def may_replace(workspace: Workspace, key: str) -> list[str]:
 
 
 def similar(workspace: Workspace, text: str) -> list[tuple[Listed, float]]:
-    """Current notes, best first, each with the share of words in common, from a half to 1."""
+    """Current notes on the text's subject, best first, each with its share of common words."""
     index = workspace.index
     query = Query(index, text)
     docs = query.best_of_each_kind(
@@ -79,7 +82,7 @@ def similar(workspace: Workspace, text: str) -> list[tuple[Listed, float]]:
 
 
 def messages_saying(workspace: Workspace, text: str) -> list[str]:
-    """As `host:session#id` sources."""
+    """The messages that restate a sentence of the text, as `host:session#id` sources."""
     sources = []
     for statement in sentences(text)[:_SENTENCES_TRACED]:
         query = Query(workspace.index, statement)
@@ -96,7 +99,7 @@ def _all_of(doc: Doc) -> str:
 
 
 def _knowledge(index: Index, doc: Doc) -> Listed | None:
-    """Its note, if that is current and neither a slot nor a checkpoint."""
+    """The passage's note, if that is current and neither a slot nor a checkpoint."""
     note = catalog.find(index, doc.key)
     is_wanted = note and note.status != "retired" and note.type not in ("checkpoint", "slot")
     return note if is_wanted else None

@@ -1,6 +1,7 @@
-"""What the user forgot, rejected or reworded, and the echoes of it in conversations.
+"""Recognises text that the user forgot, rejected or reworded, and echoes of it in conversations.
 
-A tombstone knows only the exact words. The history has the text, by which a rewording is known.
+A tombstone matches only the exact words. A rewording is recognised by the forgotten note's text,
+which the history still has.
 """
 
 from functools import cached_property
@@ -42,12 +43,12 @@ class Withdrawn:
 
     @cached_property
     def marks(self) -> set[str]:
-        """The same, also for what was rejected or reworded in review."""
+        """`forgotten`, and the same marks for what was rejected or reworded in review."""
         return self.forgotten | inbox.refused(self._workspace.state, self._workspace.project.id)
 
     @property
     def sentences(self) -> list[str]:
-        """Of the notes that were forgotten and not purged."""
+        """The sentences of the notes that were forgotten and not purged."""
         return [statement.text for statement in self._statements]
 
     def holds(self, text: str, asked: str = "", conversation: str = "") -> bool:
@@ -63,7 +64,7 @@ class Withdrawn:
         return any(self._echoes(text, asked, conversation, suspect) for suspect in suspects)
 
     def holds_message(self, message: Doc) -> bool:
-        """Also true of an answer that takes up the words of a withdrawn turn."""
+        """Whether a message says something withdrawn, or takes up a withdrawn turn's words."""
         if not self.marks:
             return False
         if messages.source_of(message) in self.marks:
@@ -78,7 +79,7 @@ class Withdrawn:
         return is_about_it or self.holds(message.text, turn.text, message.key)
 
     def holds_checkpoint(self, passage: Doc) -> bool:
-        """Each of its lines is read as the answer to the one before."""
+        """Whether a line of it says something withdrawn, read as an answer to the one before."""
         if not self.marks or not (note := catalog.find(self._workspace.index, passage.key)):
             return False
         origin = messages.key_of(note.fields.get("host", ""), note.fields.get("session", ""))
@@ -86,6 +87,7 @@ class Withdrawn:
         return any(self.holds(line, asked, origin) for asked, line in pairwise(["", *lines]))
 
     def _echoes(self, text: str, asked: str, conversation: str, statement: _Statement) -> bool:
+        """Whether a sentence of the text, with its question, has enough of the statement."""
         if statement.text not in self._queries:
             self._queries[statement.text] = Query(self._workspace.index, statement.text)
         query = self._queries[statement.text]
@@ -100,7 +102,7 @@ class Withdrawn:
 
     @cached_property
     def _statements(self) -> list[_Statement]:
-        """A file's header needs no parsing: none of its lines has a mark."""
+        """The forgotten notes' sentences. Header lines drop out, as no tombstone has them."""
         state, project = self._workspace.state, self._workspace.project.id
         notes = versions.forgotten_facts(state, project, _MOST_NOTES) if self.marks else []
         return [
@@ -112,6 +114,7 @@ class Withdrawn:
 
     @cached_property
     def _recalled(self) -> dict[str, set[str]]:
+        """The keys that were recalled in each conversation, by the conversation's key."""
         found = audit.recalls(self._workspace.state, self._workspace.project.id)
         return {messages.PREFIX + session: keys for session, _, keys in found}
 

@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    """For one thread. `patience` is how many seconds it waits for a lock.
+    """Belongs to one thread. `patience` is how many seconds it waits for a lock.
 
-    A `guest` is on another machine: it gets this project's notes, but no files or other projects.
+    Without `personal` it has no personal notes and no host's memory. A `guest` is on another
+    machine: it gets this project's notes, but no files or other projects.
     """
 
     def __init__(
@@ -155,7 +156,7 @@ class Workspace:
 
     @contextmanager
     def as_agent(self) -> Iterator[None]:
-        """Give what is done inside an agent's rights, whoever opened the workspace."""
+        """Act with only an agent's rights inside the block, whoever opened the workspace."""
         actor, self.actor = self.actor, self.actor._replace(origin="agent")
         try:
             yield
@@ -163,6 +164,7 @@ class Workspace:
             self.actor = actor
 
     def redaction(self, text: str, keep: str = "") -> "Redacted":
+        """The text without secrets, and their kinds. `keep` is the text that is being edited."""
         from rememo.core.secrets.redaction import redact
 
         return redact(text, keep=keep, extra=self.secret_patterns)

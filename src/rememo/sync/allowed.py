@@ -1,4 +1,4 @@
-"""What may travel. The same rules hold for what is sent and for what arrives."""
+"""Which files may be synced. The same rules hold for what is sent and for what arrives."""
 
 import re
 
@@ -18,7 +18,7 @@ def is_tombstone(path: str) -> bool:
 
 
 def objection(scope: Scope, path: str, size: int = 0) -> str:
-    """Why this file cannot travel; empty if it can."""
+    """Why this file cannot be synced; empty if it can."""
     if size > MAX_BYTES:
         return f"it is over the limit of {MAX_BYTES:,} bytes"
     if is_tombstone(path):
@@ -47,5 +47,5 @@ def without_secrets(scope: Scope, content: bytes) -> bytes:
 
 
 def label(scope: Scope, path: str) -> str:
-    """A file's name, fit to print whoever chose it."""
+    """A file's name, redacted and quoted, so that it is safe to print."""
     return repr(scope.workspace.redact(path)[:200])

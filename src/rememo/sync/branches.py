@@ -22,6 +22,8 @@ _PROJECT = re.compile(rf"{PREFIX}([a-z0-9-]+)\.([0-9a-f]+|x)\.([0-9a-f]+|x)(?:\.
 
 
 class _Identity(NamedTuple):
+    """What a branch's name says of its project."""
+
     name: str
     origin: str  # a digest of the origin's URL
     root: str  # the start of the first commit's hash
@@ -58,7 +60,7 @@ def choose(scope: Scope, url: str, listed: list[str]) -> tuple[str, list[str]]:
 
 
 def checked(scope: Scope, branch: str, listed: list[str]) -> str:
-    """A branch that the user named."""
+    """The branch that the user named, if it is one that this scope can join."""
     fitting = [b for b in listed if scope.name == "project" and _PROJECT.fullmatch(b)]
     if branch in fitting:
         return branch
@@ -69,7 +71,7 @@ def checked(scope: Scope, branch: str, listed: list[str]) -> str:
 
 
 def twins(scope: Scope, url: str, branch: str, listed: list[str]) -> list[str]:
-    """Other branches of the same origin: machines that started at once may each have made one."""
+    """Other branches for the same origin, as machines that started at once may each make one."""
     projects = _projects([branch, *listed])
     if branch not in projects or (origin := projects[branch].origin) == _UNKNOWN:
         return []

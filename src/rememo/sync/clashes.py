@@ -1,6 +1,6 @@
-"""A clash is flagged by an ordinary note, so that it is searchable, travels, and ends by `forget`.
+"""Makes the notes that flag a clash. As notes they can be searched, synced and forgotten.
 
-Its name comes from its content: a merge that is repeated after a kill writes the same note.
+A flag's name comes from its content, so a merge that is repeated after a kill writes the same note.
 """
 
 from rememo.core import clock
@@ -19,6 +19,7 @@ Flag = tuple[Key, bytes]  # the key and the file of a note that reports a clash
 
 
 def other_version(key: Key, content: bytes) -> Flag:
+    """A flag that holds the version of a note that a merge has set aside."""
     note = Note.parse(content)
     displaced = {name: note.fields.get(name) for name in (*_NOT_COPIED, "description")}
     fields = {

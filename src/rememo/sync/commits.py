@@ -30,7 +30,7 @@ class Snapshot(NamedTuple):
 
 
 def commit_changes(scope: Scope) -> str:
-    """For a versioned scope. Routine updates of checkpoints wait for a sync."""
+    """Commit a versioned scope, and return its head. Routine checkpoints wait for a sync."""
     with opened(scope) as repository:
         before = repository.refs().get(MAIN, "")
         head = snapshot(scope, repository, before, routine=False).head
@@ -74,7 +74,7 @@ def _one_by_one(
     committed: dict[str, str],
     changed: dict[str, bytes | None],
 ) -> Iterator[_Commit]:
-    """A commit for each change. The text of one that a later one replaced is an old version."""
+    """A commit for each audited change. Text that was replaced since comes from old versions."""
     held, wanted = dict(committed), dict(changed)
     last = {entry.path: entry for entry in audited}
     for entry in (entry for entry in audited if entry.path in changed):
@@ -92,6 +92,7 @@ def _one_by_one(
 
 
 def _by_agent(latest: dict[str, NoteChange], changed: dict[str, bytes | None]) -> Iterator[_Commit]:
+    """One commit for each agent, with the files that it was the last to change."""
     groups: dict[str, dict[str, bytes | None]] = {}
     for path, content in changed.items():
         agent = latest[path].agent if path in latest else _UNATTRIBUTED
@@ -103,7 +104,10 @@ def _by_agent(latest: dict[str, NoteChange], changed: dict[str, bytes | None]) -
 
 
 def _write(repository: Repository, head: str, commits: list[_Commit]) -> str:
-    """One `fast-import` needs no index, identity or work tree, and moves the branch last."""
+    """Add the commits to the branch, and return its new head.
+
+    One `fast-import` needs no index, identity or work tree, and moves the branch last.
+    """
     stream = [f"reset {MAIN}\nfrom {head}\n".encode()] if head else []
     for commit in commits:
         agent = re.sub(r"[^\w.-]+", "-", commit.agent).strip("-")[:60] or _UNATTRIBUTED

@@ -42,6 +42,7 @@ def sync(workspace: Workspace, url: str | None, branch: str | None, *, personal:
 def exchange(
     scope: Scope, url: str | None = None, branch: str | None = None, *, is_asked_for: bool = False
 ) -> Synced:
+    """Sync one scope, and record a failure for `status`."""
     state, failure = scope.workspace.state, scope.mark(warnings.FAILURE)
     removals.start_watching(scope)
     try:
@@ -120,7 +121,7 @@ class _Exchange:
                 )
 
     def _merge_and_push(self, branch: str, seen: str) -> int:
-        """Returns how many notes were sent."""
+        """Merge and push until the push gets through. Returns how many notes were sent."""
         if self._head and seen not in ("", self._head):
             with suppress(Unavailable):  # Usually only this side has changed: one trip will do.
                 return self._push(branch, seen)

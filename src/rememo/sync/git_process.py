@@ -60,7 +60,7 @@ class Git:
 
     @cached_property
     def _hooks_off(self) -> list[str]:
-        """Hooks that are defined in git's settings ignore `core.hooksPath`."""
+        """Settings that turn off the hooks defined in git's config, which ignore `hooksPath`."""
         names = self.run(
             "config", "-z", "--name-only", "--get-regexp", r"^hook\..*\.event$", fine=1
         )

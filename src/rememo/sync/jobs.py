@@ -1,4 +1,4 @@
-"""Commits and syncs as background jobs. Every change imports this, so the work is imported late."""
+"""Commits and syncs as background jobs. Every write loads this module, so its imports are late."""
 
 from rememo.errors import Unavailable
 from rememo.store import schedule

@@ -17,7 +17,7 @@ _EQUALS = "masked blobs"
 
 
 def lifted(version: bytes, ours: bytes) -> bytes:
-    """The version with our wording of each line that is one of ours, with marks in it."""
+    """The version with our own wording in each line that differs only by redaction marks."""
     if b"[redacted " not in version:
         return version
     lines, own = decode(version).split("\n"), decode(ours).split("\n")

@@ -33,7 +33,7 @@ class Receiver:
         self._successors: dict[str, tuple[Note, Note]] = {}  # by key: before and after
 
     def receive(self, base: str, ours: str, theirs: str) -> tuple[int, list[str]]:
-        """How many notes the other side had changed, and a warning for what was refused."""
+        """Take their changes. Returns how many notes they changed, and what was refused."""
         changes, warnings = self._allowed(base, theirs)
         if base:
             local = self._allowed(base, ours)[0] if ours != base else []
@@ -104,7 +104,7 @@ class Receiver:
         return None
 
     def _flag_rivals(self) -> None:
-        """The other machine may have flagged the same two notes, and settled that already."""
+        """Write the flags of `_rivals`, except any that was already settled and forgotten."""
         if flags := list(self._rivals()):
             settled = tombstones.forgotten(self._scope.workspace.roots)
             for key, content in flags:

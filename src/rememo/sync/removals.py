@@ -1,4 +1,4 @@
-"""Notes that other machines removed. Most syncs run unseen, so they are read from the audit."""
+"""Reports notes that other machines removed. Most syncs run unseen, so this reads the audit."""
 
 from rememo.core.format.keys import CLASHES
 from rememo.core.format.note import version_of
@@ -14,7 +14,7 @@ def start_watching(scope: Scope) -> None:
 
 
 def report(scope: Scope) -> tuple[str, ...]:
-    """The keys of those that are still gone, since the last report."""
+    """The keys of the notes that syncs removed since the last report, and that are still gone."""
     reported = marks.get(scope.workspace.state, scope.mark(_REPORTED)) or 0
     latest = {change.key: change for change in scope.changes_after(reported)}
     if latest:

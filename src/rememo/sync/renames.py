@@ -47,7 +47,7 @@ def _renames(repository: Repository, changes: list[Change]) -> dict[str, str]:
 
 
 def _move(scope: Scope, old: str, new: str) -> bool:
-    """False if the new name is taken. A note that was removed here needs no moving."""
+    """Rename a note, unless it was removed here. False if the new name is taken."""
     try:
         if scope.workspace.files.load(scope.key(old)):
             scope.workspace.writer.move(scope.key(old), scope.key(new))

@@ -65,7 +65,7 @@ class Repository(Git):
         return found
 
     def merge_base(self, ours: str, theirs: str) -> str:
-        """Empty for histories that began apart."""
+        """The latest commit that both have. Empty for histories that began apart."""
         if not (ours and theirs):
             return ""
         return self.run("merge-base", ours, theirs, fine=1).decode().strip()
@@ -117,7 +117,7 @@ def opened(scope: Scope) -> Iterator[Repository]:
 
 
 def _replace(path: Path, algorithm: str, history: bytes) -> None:
-    """Whole or not at all. `history` is a `fast-export` stream."""
+    """Replace the repository, whole or not at all. `history` is a `fast-export` stream."""
     draft = Git(path.with_name(_DRAFT))
     disk.make_folder(draft.path)
     options = ("--bare", "--template=", f"--object-format={algorithm}", "--initial-branch=main")

@@ -62,7 +62,7 @@ class Scan:
         return blob
 
     def _is_gone(self, path: str) -> bool:
-        """False for a file that never came in, such as a README.txt, or has become a link."""
+        """Whether a committed file was removed here, rather than never let in or made a link."""
         file = self._scope.folder / path
         return not allowed.objection(self._scope, path) and not (
             file.is_symlink() or file.is_file()

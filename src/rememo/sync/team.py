@@ -62,7 +62,7 @@ def _shareable(workspace: Workspace, wanted: str) -> Stored:
 
 
 def _move(workspace: Workspace, stored: Stored) -> Saved:
-    """Copy, then remove: after a kill in between, sharing again finishes the move."""
+    """Copy a note to the team, then remove it. After a kill in between, sharing again finishes."""
     key = Key("team", stored.key.path)
     note = stored.note.with_fields(dict.fromkeys(_PRIVATE_FIELDS))
 
@@ -92,7 +92,7 @@ def _record(workspace: Workspace, *, trusted: bool) -> None:
 
 
 def _is_in_history(workspace: Workspace) -> bool:
-    """On any branch: a checkout would bring those notes in."""
+    """Whether any branch has had the team's folder, which a checkout would bring in."""
     return bool(git(workspace.worktree, "rev-list", "--all", "-1", "--", f":(icase){TEAM_FOLDER}"))
 
 

@@ -30,7 +30,10 @@ def adopt_added_lines(reach: Reach) -> None:
 
 
 def clear_indexes(reach: Reach) -> list[str]:
-    """Each is updated in place, since building one again can take minutes. Returns warnings."""
+    """Clear the masked text from indexes, and return warnings.
+
+    Each is updated in place, since building one again can take minutes.
+    """
     home, updated, warnings = reach.workspace.home, [], []
     projects = _projects(reach)
     is_everywhere = projects.issuperset(reach.workspace.registry.projects)
@@ -53,9 +56,11 @@ def clear_indexes(reach: Reach) -> list[str]:
 
 
 def clear_state(reach: Reach) -> list[str]:
-    """SQLite zeroes what is deleted, but older releases did not, and it may miss a moved row.
+    """Clear deleted text from the state's free pages, log and backup. Returns warnings.
 
-    So a small file is rebuilt, and a large one is searched, and rebuilt only if a trace is found.
+    SQLite zeroes what is deleted, but older releases did not ask it to, and it may miss a moved
+    row. So a small file is rebuilt, and a large one is searched, and rebuilt only if a trace is
+    found.
     """
     state, needles = reach.workspace.state, _needles(reach)
     state.back_up()
@@ -68,7 +73,7 @@ def clear_state(reach: Reach) -> list[str]:
 
 
 def clear_damaged_files(reach: Reach) -> None:
-    """What could be read of them was salvaged, and the rest cannot be masked."""
+    """Delete damaged state files that hold a trace. Their readable rows were salvaged."""
     for path in reach.workspace.state.damaged_files():
         if _holds(path, _needles(reach)):
             reach.tally.add("damaged files", str(path))
@@ -84,6 +89,7 @@ def _projects(reach: Reach) -> set[str]:
 
 
 def _views(reach: Reach, projects: set[str]) -> Iterator[Workspace]:
+    """A workspace for each index that these projects have, with and without personal notes."""
     for project in sorted(projects):
         for personal in (True, False):
             with closing(reach.workspace.of_project(project, personal=personal)) as view:
@@ -117,7 +123,10 @@ def _update(workspace: Workspace, reach: Reach) -> None:
 
 
 def _pages_hold(database: Database, needles: list[bytes]) -> bool:
-    """Read from a copy: closing the file itself would drop this process's locks on it."""
+    """Whether any page holds a needle.
+
+    A copy is read, since closing the file itself would drop this process's locks on it.
+    """
     copy = database.path.with_suffix(disk.TEMPORARY_SUFFIX)
     try:
         disk.unlink(copy)
@@ -128,7 +137,7 @@ def _pages_hold(database: Database, needles: list[bytes]) -> bool:
 
 
 def _drop_stale_contents(workspace: Workspace, reach: Reach) -> None:
-    """For a `MEMORY.md` that could not be written again just now."""
+    """Delete a `MEMORY.md` that holds a trace and cannot be regenerated just now."""
     path = contents_file.path_in(workspace.folder)
     is_stale = workspace.mode != "on" or not workspace.index.db.path.exists()
     if is_stale and path.is_file() and reach.elsewhere.finds(decode(path.read_bytes())):
@@ -144,7 +153,7 @@ def _needles(reach: Reach) -> list[bytes]:
 
 
 def _holds(path: Path, needles: list[bytes]) -> bool:
-    """True too if there are so many needles that looking is not worth it."""
+    """Whether the file holds a needle. With too many to look for, it is taken to."""
     if not path.stat().st_size:
         return False
     if len(needles) > _MOST_NEEDLES:

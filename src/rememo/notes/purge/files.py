@@ -48,7 +48,7 @@ def _mask_by_kind(reach: Reach, folder: Path, key: Key, mask: Mask) -> None:
 
 
 def mask_working_files(reach: Reach) -> None:
-    """Drafts are someone's text, and are masked. Logs and the leftovers of a crash are deleted."""
+    """Mask drafts, which are someone's text. Delete logs and leftovers that hold a trace."""
     home, key = reach.workspace.home, reach.traces.key
     of_note = drafts.kept(home, Key.parse(key)) if key else []
     edit = partial(masked_note, mask=reach.here, is_checkpoint=False)
@@ -75,7 +75,7 @@ def _notes_in(folder: Path) -> Iterator[Path]:
 
 
 def _mask_note(reach: Reach, folder: Path, key: Key, mask: Mask) -> None:
-    """A name that holds the text is changed too."""
+    """Mask a note's text, and its file name if that holds a trace."""
     path, renamed = folder / f"{key.path}.md", folder / f"{mask.path(key.path)}.md"
     edit = partial(masked_note, mask=mask, is_checkpoint=False)
     data = path.read_bytes()
@@ -110,7 +110,7 @@ def _rename(path: Path, renamed: Path, folder: Path) -> None:
 def _rewrite(
     reach: Reach, path: Path, place: str, edit: Callable[[bytes], bytes], label: str = ""
 ) -> None:
-    """Not by the writer, which would keep the old version. The lock is held for one file."""
+    """Edit one file under the lock, without the writer, which would keep the old version."""
     with suppress(FileNotFoundError):
         old = path.read_bytes()
         if (new := edit(old)) != old:

@@ -23,7 +23,12 @@ _NAMES_A_NOTE = (
 
 
 class Mask:
-    """A note's key names that note only `at_home`. A `quoting` text is known to quote the note."""
+    """Finds and replaces traces. `patterns` are add-ons' patterns for secrets.
+
+    A key names the purged note only `at_home`, in its own project. A `quoting` mask is for text
+    that is known to quote the note, and also takes its short sentences and labels wherever they
+    stand.
+    """
 
     def __init__(
         self,
@@ -51,7 +56,7 @@ class Mask:
         self._clues = {*self._sentences.clues, *map(clue_of, filter(None, spellings))}
 
     def may_find(self, text: str) -> bool:
-        """A quick test that never misses."""
+        """A quick test, false only if the text surely holds no trace."""
         return "…" in text or bool(clues_in(self._clues, lower(text)))
 
     def finds(self, text: str) -> bool:
@@ -73,7 +78,7 @@ class Mask:
         return text
 
     def path(self, path: str) -> str:
-        """Of a note. Those that rememo names itself stay as they are."""
+        """A note's path, masked. Paths that rememo names itself stay as they are."""
         if not self._in_names or path.startswith(tuple(RESERVED)):
             return path
         return re.sub(self._in_names, IN_A_NAME, path)
@@ -83,7 +88,10 @@ class Mask:
         return f"{scope}{colon}{self.path(path)}"
 
     def json(self, value: Any) -> Any:
-        """Names that could be a field's are rememo's own. Older stores have commands as names."""
+        """A JSON value, masked. So are its names, unless they look like rememo's own fields.
+
+        Older stores have commands as names.
+        """
         if isinstance(value, dict):
             return {
                 name if re.fullmatch(r"[a-z_]*", str(name)) else self.json(name): self.json(item)
@@ -95,6 +103,7 @@ class Mask:
 
 
 def _replaced(text: str, spans: list[tuple[int, int]]) -> str:
+    """The text with a mask in place of each of the sorted spans, which may overlap."""
     parts, position = [], 0
     for start, end in spans:
         if start >= position:
@@ -104,7 +113,7 @@ def _replaced(text: str, spans: list[tuple[int, int]]) -> str:
 
 
 def _without(literal: str, text: str) -> str:
-    """Also where a label shows only its start."""
+    """The text with the literal masked, also where it is cut short by an ellipsis."""
     text = MASK.join(part.replace(literal, MASK) for part in text.split(MASK))
     if "…" in text and literal[:_SHORTEST_CUT] in text:
         for length in range(len(literal) - 1, _SHORTEST_CUT - 1, -1):
@@ -113,7 +122,7 @@ def _without(literal: str, text: str) -> str:
 
 
 def _name_pattern(literals: list[str]) -> str:
-    """A generated name holds text in lower case with dashes, and may stop in the middle of it."""
+    """A pattern for the literals in file names: as they are, as slugs, or a telling part."""
     forms = set()
     for literal in literals:
         parts = filter(is_telling, WORD.findall(literal))
@@ -129,7 +138,11 @@ def _spellings(key: str) -> set[str]:
 
 
 def _key_pattern(key: Key, at_home: bool, quoting: bool) -> str:
-    """A key such as `plan` is a plain word too, and in another project it is another note."""
+    """A pattern for the places where a text names the purged note.
+
+    A key such as `plan` is also a plain word, and in another project another note. So it counts
+    only with its scope or as a link, unless it has a generated suffix.
+    """
     is_generated = re.search(r"-[0-9a-f]{6}$", key.path)
     is_ours = at_home or key.scope == "personal"
     forms = []

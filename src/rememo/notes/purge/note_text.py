@@ -26,7 +26,7 @@ _BLOCK = r"(?ms)^<!-- rememo:(\S+) -->\n(.*?)^<!-- /rememo:\1 ([0-9a-f ]*)-->$"
 
 
 def masked_note(data: bytes, mask: Mask, *, is_checkpoint: bool) -> bytes:
-    """The same bytes if nothing is found."""
+    """A note's file, masked. It is the same bytes if it holds no trace."""
     if not mask.may_find(text := decode(data)):
         return data
     note = Note.parse(data)
@@ -50,7 +50,7 @@ def masked_note(data: bytes, mask: Mask, *, is_checkpoint: bool) -> bytes:
 
 
 def masked_task(data: bytes, mask: Mask) -> bytes:
-    """A lesson is someone's own note, but for the request that it quotes."""
+    """A lesson's file with only its `task` masked, the field that quotes a user's request."""
     note = Note.parse(data)
     task = mask.text(note.text("task"))
     return data if task == note.text("task") else note.with_fields({"task": task}).to_bytes()
@@ -63,7 +63,10 @@ def _masked_field(name: str, value: object, mask: Mask) -> object:
 
 
 def _with_current_marks(old: str, new: str, mask: Mask) -> str:
-    """Without its new mark, a masked line of a block would pass for one that a person added."""
+    """The masked body, with its blocks' line marks made anew.
+
+    Without its new mark, a masked line would pass for one that a person added to the block.
+    """
     if old == new:
         return new
     added = {

@@ -28,7 +28,7 @@ class Purge:
         self._warnings: list[str] = []
 
     def run(self) -> None:
-        """For a new purge, or a dry run. The caller holds `one_at_a_time`."""
+        """Begin a new purge, or make a dry run. The caller holds `one_at_a_time`."""
         if self.reach.dry_run:
             return self._mask()
         workspace = self._workspace
@@ -38,6 +38,7 @@ class Purge:
             queue.cancel(workspace.state, job)
 
     def finish(self, written: Path) -> None:
+        """Carry out the plan, and delete its file, `written`, once nothing is left to do."""
         workspace = self._workspace
         try:
             self._remove_note()
@@ -54,7 +55,7 @@ class Purge:
             disk.delete(written)
 
     def warnings(self) -> list[str]:
-        """Where the text is, or may be, that the purge does not change."""
+        """Sentences on where the text is, or may be, beyond the purge's reach."""
         tally = self.reach.tally
         holders = sorted(self._holders() | tally.holders)
         warnings = [f"The text is left in {holder}." for holder in holders[:_MOST_HOLDERS]]
@@ -82,14 +83,14 @@ class Purge:
         self._workspace.journal.erase(key, self._plan.note_id)
 
     def _mask(self) -> None:
-        """The state first, since a hook may write a checkpoint from it at any time."""
+        """Mask the state and then the files, as a hook may write a checkpoint from the state."""
         tables.mask_state(self.reach)
         files.mask_notes(self.reach)
         files.mask_working_files(self.reach)
         copies.clear_damaged_files(self.reach)
 
     def _holders(self) -> set[str]:
-        """Commits, and notes that are someone else's or were not asked for."""
+        """The keys of commits and notes that hold a trace, and that this purge does not change."""
         reach, index, holders = self.reach, self._workspace.index, set()
         own = {note.key for note in catalog.own_notes(index) if not note.key.startswith("team:")}
         query = "SELECT key, title || char(10) || text FROM docs WHERE kind != 'message'"
@@ -125,7 +126,10 @@ def one_at_a_time(workspace: Workspace) -> AbstractContextManager[None]:
 
 
 def finish_pending(workspace: Workspace) -> list[tuple[Plan, Purge]]:
-    """Of every project, each as whoever began it. The caller holds `one_at_a_time`."""
+    """Finish every project's interrupted purges, each as the actor who began it.
+
+    The caller holds `one_at_a_time`.
+    """
     home, finished = workspace.home, []
     pending.remove_half_written(home)
     for path, plan in pending.plans(home).items():

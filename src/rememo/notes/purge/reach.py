@@ -25,7 +25,7 @@ class Reach:
 
     @property
     def changes_notes(self) -> bool:
-        """Purging a note leaves other notes, which someone chose. Purging a text does not."""
+        """Whether notes are masked. Purging one note leaves the others, which someone chose."""
         return not self.traces.key
 
     def is_own(self, project: str) -> bool:
@@ -35,6 +35,7 @@ class Reach:
         return self.all_projects or self.is_own(project)
 
     def folders(self) -> list[tuple[Path, Mask]]:
+        """The folders of notes that the purge covers, each with its mask."""
         own = [self.workspace.folder, self.workspace.home.personal]
         others = sorted(self.workspace.home.projects.glob("*")) if self.all_projects else []
         return [(f, self.here if f in own else self.elsewhere) for f in dict.fromkeys(own + others)]

@@ -22,7 +22,7 @@ _RETRY_SECONDS = 600
 def purge_note(
     workspace: Workspace, key: str | None, match: str | None, *, all_projects: bool, dry_run: bool
 ) -> Forgotten:
-    """Also for a note that was forgotten earlier and is only in the history."""
+    """Purge a note, conversation or commit, also one that was forgotten earlier."""
     _refuse_guest(workspace)
     with one_at_a_time(workspace):
         for plan, purge in [] if dry_run else finish_pending(workspace):
@@ -44,7 +44,7 @@ def purge_text(
     all_projects: bool = False,
     dry_run: bool = False,
 ) -> Purged:
-    """No error quotes the text, since refusals are logged."""
+    """Purge a text, or all secrets. No error quotes the text, since refusals are logged."""
     _refuse_guest(workspace)
     if (text is not None) == secrets:
         raise BadInput("Give either the text to purge, or --secrets.")
@@ -67,7 +67,7 @@ def purge_text(
 
 
 def finish(workspace: Workspace) -> str:
-    """The worker's job."""
+    """The worker's job: finish interrupted purges."""
     with one_at_a_time(workspace):
         finished = finish_pending(workspace)
     if pending.any_waiting(workspace.home):
@@ -99,7 +99,7 @@ def _refuse_guest(workspace: Workspace) -> None:
 
 
 def _is_repeat(workspace: Workspace, plan: Plan, key: str | None, match: str | None) -> bool:
-    """Whether this is the killed command given again. Its note is gone by now."""
+    """Whether the request is for the note that an interrupted purge has already removed."""
     found = plan.traces
     if not found.key or plan.project != workspace.project.id:
         return False
@@ -108,10 +108,7 @@ def _is_repeat(workspace: Workspace, plan: Plan, key: str | None, match: str | N
 
 
 def _purge_past(workspace: Workspace, wanted: str, dry_run: bool) -> Forgotten | None:
-    """Forgetting a conversation or a commit deletes it, and purging also clears its copies.
-
-    None if the key is a note's.
-    """
+    """Forget a conversation or a commit, and clear its copies. None if the key is a note's."""
     try:
         key, is_held = past.find(workspace, wanted, to_forget=True), True
     except NotFound:  # It was forgotten earlier, and the backup may still have it.

@@ -16,13 +16,14 @@ _CLOSES = r"[*`]*(?:$|[\n.!?;。！？\"”')…])"
 
 
 def clues_in(clues: Collection[str], lowered: str) -> list[str]:
-    """Those of the lower-case words that the text has."""
+    """Those of the clues that the lower-case text has."""
     if len(clues) <= _FEW_CLUES:
         return [clue for clue in clues if clue in lowered]
     return [word for word in set(WORD.findall(lowered)) if word in clues]
 
 
 def clue_of(text: str) -> str:
+    """The text's longest word in lower case. Another text that lacks it cannot hold the text."""
     return max(WORD.findall(text.lower()), key=len, default=text.lower())
 
 
@@ -41,7 +42,7 @@ class Sentences:
         return self._by_clue.keys()
 
     def spans(self, lowered: str) -> Iterator[tuple[int, int]]:
-        """Also where a label shows only the start of one, followed by an ellipsis."""
+        """Where the sentences stand in the text, also cut short by an ellipsis."""
         may_be_cut = "…" in lowered
         known = self._by_start if may_be_cut else self._by_clue
         for clue in clues_in(known, lowered):
@@ -51,7 +52,7 @@ class Sentences:
 
 
 def lower(text: str) -> str:
-    """With every character in its place."""
+    """The text in lower case and of the same length, so that positions carry over."""
     return text.replace("İ", "I").lower()
 
 

@@ -11,7 +11,7 @@ from rememo.store.workspace import Workspace
 
 
 class Search(Mask):
-    """Takes a mask's place in a dry run, and so reads exactly what a purge would."""
+    """A mask that only collects secrets, so that a search reads just what a purge would."""
 
     def __init__(self, patterns: Mapping[str, str], at_most: float) -> None:
         super().__init__(Traces(), patterns)
@@ -33,7 +33,7 @@ class Search(Mask):
 
 
 def search(workspace: Workspace, *, all_projects: bool, at_most: float = float("inf")) -> Search:
-    """Stops after `at_most` characters. Rows are read oldest first."""
+    """Look for secrets in the notes, then the state, and stop after `at_most` characters."""
     reach = Reach(workspace, Traces(), all_projects=all_projects, dry_run=True)
     reach.here = found = Search(workspace.secret_patterns, at_most)
     reach.elsewhere = found if all_projects else reach.elsewhere

@@ -24,13 +24,14 @@ class Tally:
         self._spellings: dict[str, dict[str, None]] = {}
 
     def add(self, place: str, example: str = "") -> None:
+        """Count one change in a place, such as `notes`."""
         self.counts[place] += 1
         examples = self._examples.setdefault(place, {})
         if example and len(examples) < _MOST_EXAMPLES:
             examples[example] = None
 
     def see(self, text: str) -> None:
-        """Takes a text as it will remain."""
+        """Count the rare words in a text that remains after the purge."""
         if not self._uses:
             return
         for word in clues_in(self._uses, lowered := lower(text)):
@@ -44,7 +45,7 @@ class Tally:
         return tuple(Masked(at, n, tuple(self._examples[at])) for at, n in self.counts.items())
 
     def remaining(self) -> tuple[str, ...]:
-        """The rarest first, as they are spelled where they remain."""
+        """The rare words that remain, rarest first, as they are spelled there."""
         used = [word for word, count in self._uses.items() if count]
         rarest = sorted(used, key=self._uses.__getitem__)[:_MOST_NAMED]
         return tuple(spelling for word in rarest for spelling in self._spellings[word])

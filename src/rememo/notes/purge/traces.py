@@ -1,4 +1,4 @@
-"""What a purge looks for. Masking is for good, so a note's traces are only what is its own."""
+"""What a purge looks for. Masking cannot be undone, so only text peculiar to a note is a trace."""
 
 import re
 from collections.abc import Sequence
@@ -38,6 +38,7 @@ class Traces(NamedTuple):
 
 
 def of_note(key: Key, versions: Sequence[Note]) -> Traces:
+    """The traces of all of a note's versions."""
     texts = [
         text
         for note in versions
@@ -62,7 +63,10 @@ def _body(note: Note) -> str:
 
 
 def _kind_of(sentence: str) -> str:
-    """A heading such as "Next steps" could be anyone's, and "use pnpm" part of any sentence."""
+    """The field of `Traces` that a sentence belongs in, by how surely it is the note's own.
+
+    A heading such as "Next steps" could be anyone's, and "use pnpm" part of any sentence.
+    """
     size = sum(1 / _CHARACTERS_A_WORD if is_unspaced(w) else 1 for w in WORD.findall(sentence))
     if size >= _LONG_SENTENCE:
         return "sentences"
@@ -71,7 +75,7 @@ def _kind_of(sentence: str) -> str:
 
 
 def _tokens(text: str) -> list[str]:
-    """Those that look like a secret: generated, or a password, or a long number."""
+    """The tokens that look like a secret: generated, or a password, or a long number."""
     found = (token.strip(".-_*?") for token in re.findall(r"(?a)[\w!@#$%^&*+.?-]+", text))
     return [
         token
@@ -82,7 +86,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def _rare_words(text: str) -> list[str]:
-    """There is no dictionary here, so these are only the longest that are not everyday words."""
+    """The text's longest words that are not everyday ones, for want of a dictionary."""
     found = [
         word
         for word in content_words(text)

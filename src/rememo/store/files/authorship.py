@@ -51,7 +51,7 @@ def lines_of(note: Note) -> list[Line]:
 
 
 def split(note: Note) -> tuple[str, str]:
-    """(the user's text, everyone else's)."""
+    """The note's body in two parts: the user's lines, and everyone else's."""
     lines = lines_of(note)
     users = "\n".join(line.text for line in lines if not line.change)
     return users.strip(), "\n".join(line.text for line in lines if line.change)
@@ -146,7 +146,7 @@ def _marked(note: Note, texts: list[str]) -> list[str]:
 
 
 def _reflowed(texts: list[str], marks: list[_Mark]) -> dict[int, str]:
-    """The lines over which a formatter has spread marked ones, by their numbers."""
+    """The change of each line, by number, over which a formatter has spread a marked line."""
     words = [(n, word) for n, text in enumerate(texts) for word in _words(text)]
     stream = "".join(word for _, word in words)
     edges = {at: i for i, at in enumerate(accumulate((len(w) for _, w in words), initial=0))}
@@ -161,7 +161,7 @@ def _reflowed(texts: list[str], marks: list[_Mark]) -> dict[int, str]:
 
 
 def _with_blank_lines_assigned(lines: list[Line]) -> list[Line]:
-    """A blank line inside one change is part of it. Any other is the user's."""
+    """The lines, with each blank one given to the change around it, or else to the user."""
     assigned = [line if line.text.strip() else Line(line.text) for line in lines]
     worded = [number for number, line in enumerate(lines) if line.text.strip()]
     for above, below in pairwise(worded):
@@ -172,7 +172,7 @@ def _with_blank_lines_assigned(lines: list[Line]) -> list[Line]:
 
 
 def _letters(line: str) -> str:
-    """What no formatter changes. A line with no word, such as a code fence, stands for itself."""
+    """The line's letters and digits, which no formatter changes; or the line, if it has none."""
     return "".join(_words(line)) or line.strip()
 
 

@@ -42,7 +42,7 @@ def render(index: Index, scope: str) -> list[str]:
 
 
 def digests(lines: list[str], earlier: list[str]) -> list[str]:
-    """Digests of the generated lines, old ones too: an editor may save an old copy of the file."""
+    """Digests of these generated lines and of earlier ones, as an editor may save an old copy."""
     return list(dict.fromkeys([*map(_digest, lines), *earlier]))[:_REMEMBERED]
 
 

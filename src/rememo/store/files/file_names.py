@@ -1,4 +1,4 @@
-"""One file is one note, also where the disk ignores letter case or how accents are composed."""
+"""Finds how a name is spelled on a disk that may ignore letter case or the form of accents."""
 
 import os
 import unicodedata

@@ -1,5 +1,8 @@
-"""Tombstones of forgotten conversations and commits. Each is named by a digest, so one `stat`
-finds it. They lie among the notes' tombstones and have their shape, so a sync carries them."""
+"""Tombstones of forgotten conversations and commits.
+
+Each is named by a digest, so one `stat` finds it. They lie among the notes' tombstones and have
+their shape, so a sync carries them.
+"""
 
 import json
 from collections.abc import Iterable
@@ -18,7 +21,7 @@ _SHORTEST_ID = 8  # characters; shorter ids are numbers, which every conversatio
 def leave(
     project_folder: Path, key: str, passages: Iterable[Doc] = (), entries: Iterable[Entry] = ()
 ) -> None:
-    """With a commit's passages or a conversation's entries, by which their copies are known."""
+    """Write a tombstone. A commit's passages or a conversation's entries identify its copies."""
     tombstone = {"id": "", "key": key, "time": clock.now(), "fingerprints": [], "messages": []}
     marks = sorted({mark_of(entry) for entry in entries if len(entry.id) >= _SHORTEST_ID})
     for name in [*map(_commit_name, passages), key]:
@@ -26,7 +29,7 @@ def leave(
 
 
 def entry_marks(project_folder: Path) -> set[str]:
-    """Of every forgotten conversation. A fork repeats those entries, and must not store them."""
+    """The marks of all forgotten conversations' entries, which a fork must not store again."""
     marks: set[str] = set()
     for path in (project_folder / FOLDER).glob("key_*.json"):
         with suppress(OSError, ValueError, KeyError, TypeError):
@@ -43,14 +46,14 @@ def holds(project_folder: Path, key: str) -> bool:
 
 
 def hides(project_folder: Path, doc: Doc) -> bool:
-    """Whether it is a forgotten conversation's message, or a forgotten commit."""
+    """Whether the document is a forgotten conversation's message, or a forgotten commit."""
     if doc.kind == "commit" and holds(project_folder, _commit_name(doc)):
         return True
     return doc.kind != "note" and holds(project_folder, doc.key)
 
 
 def _commit_name(commit: Doc) -> str:
-    """What a rebase or a cherry-pick leaves of a commit: when it was written, and its message."""
+    """A commit's time and message, which outlast a rebase or a cherry-pick."""
     return f"{commit.time} {commit.text}"
 
 

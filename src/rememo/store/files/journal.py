@@ -39,6 +39,7 @@ class Journal:
         self._settings = settings
 
     def keep(self, old: Stored, actor: Actor, action: str) -> None:
+        """Store the old version of a note that is about to change, without its secrets."""
         text = decode(old.content)
         clean = self.redact(text)
         content = old.content if clean == text else clean.encode()
@@ -60,14 +61,14 @@ class Journal:
         )
 
     def old_versions(self, key: Key, note_id: str = "") -> list[versions.OldVersion]:
-        """Each version once, newest first."""
+        """A note's old versions, each once, newest first."""
         distinct: dict[str, versions.OldVersion] = {}
         for old in versions.of(self.state, self._lineage(key, note_id)):
             distinct.setdefault(old.version, old)
         return list(distinct.values())
 
     def history(self, key: Key) -> list["Version"]:
-        """What the note has been, newest first. A restored version is there each time it stood."""
+        """A note's versions, newest first. A restored one is listed for each time it stood."""
         current = self._files.load(key)
         steps = []
         if current:
@@ -88,7 +89,11 @@ class Journal:
         return "personal" if key.scope == "personal" else self.project
 
     def _lineage(self, key: Key, note_id: str) -> versions.Lineage:
-        """An id follows a rename. But people choose ids too, and copy files that have one."""
+        """The note and its former keys, which are found by its id.
+
+        People also choose ids and copy files that have one. So only a random id is followed into
+        another scope, and a key whose file still has the id is another note.
+        """
         if not note_id and not self._files.usable(str(key)):  # A forgotten note had one.
             note_id = versions.last_id(self.state, self.owner(key), str(key))
         is_random = re.fullmatch(r"[0-9a-f]{12}", note_id)
@@ -103,7 +108,7 @@ class Journal:
 
 
 def _version(key: Key, step: versions.OldVersion, writes: list[versions.Write]) -> "Version":
-    """Pops the latest of `writes`, and leaves the others for the version's earlier turns."""
+    """The record of one step. It pops the latest of `writes`, leaving the rest to older steps."""
     from rememo.records import Version
 
     note, write = Note.parse(step.content), writes.pop() if writes else None

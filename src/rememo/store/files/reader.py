@@ -34,7 +34,7 @@ class Files:
         self._index = index
 
     def resolve(self, text: str, scope: str | None = None, topic: str | None = None) -> Key:
-        """A bare key means the first that exists; a new one goes to the project."""
+        """The full key. A bare one is in the first scope that has it, or else in the project."""
         key, scope = Key.parse(text), one_of("scope", scope, SCOPES)
         if topic and not key.path.startswith(folder := f"{topic.strip('/')}/"):
             key = Key.parse(str(key._replace(path=folder + key.path)))
@@ -108,7 +108,7 @@ class Files:
         return root.folder / f"{key.path.removeprefix(root.mount)}.md"
 
     def require(self, key: Key) -> Stored:
-        """A default slot exists, empty, before its first write."""
+        """The note, or NotFound. A default slot exists, empty, before its first write."""
         if stored := self.load(key):
             return stored
         if slots.default_of(key):
@@ -116,7 +116,7 @@ class Files:
         raise self.not_found(key)
 
     def lookalike(self, key: Key) -> str | None:
-        """A note that a mistyped key may have meant. Numbered notes are meant to be alike."""
+        """The note that a mistyped key may have meant. Keys that differ only in digits are not."""
         import difflib
 
         def shape(path: str) -> str:

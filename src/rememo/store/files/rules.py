@@ -40,7 +40,7 @@ class Edit(NamedTuple):
 
 
 class Guard:
-    """Stands between the user's rules and every other writer. Used under the write lock."""
+    """Stops anyone but the user from changing the user's rules. Use it under the write lock."""
 
     def __init__(self, files: Files, index: Index, journal: Journal) -> None:
         self._files, self._index, self._journal = files, index, journal
@@ -60,6 +60,7 @@ class Guard:
             self._check_not_refused(key, old, new)
 
     def _hold(self, edits: list[Edit], actor: Actor, action: str) -> None:
+        """Keep the change as a proposal and raise `Proposed`, unless it was rejected before."""
         key, old, new = edits[0]
         touched = [str(edit.key) for edit in (edits if old else edits[1:])]  # A new key is random.
         changed = [line for edit in edits for line in _hunks(edit, 0) if line[0] != "@"]
@@ -80,6 +81,7 @@ class Guard:
         return self._journal.redact(note.to_bytes().decode()) if note else None
 
     def _check_not_refused(self, key: Key, old: Note | None, new: Note) -> None:
+        """Raise if the edit pins a line that the user has rejected in review."""
         had = set(old.body.split("\n")) if old else set()
         lines = "\n".join(authorship.additions(new).values()).split("\n")
         added = [line for line in lines if line.strip() and line not in had]
@@ -93,7 +95,7 @@ class Guard:
 
 
 def may_hold_rules(key: Key) -> bool:
-    """Other people write the team's and a host's notes, and programs rewrite the other kinds."""
+    """False for notes that other people write (team, host) or that programs rewrite."""
     is_rewritten = key.path.startswith((CHECKPOINTS, TODOS, CLASHES))
     return key.scope != "team" and not key.is_mounted and not is_rewritten
 
@@ -137,7 +139,7 @@ def source_of(agent: str, session: str, action: str) -> str:
 
 
 def refusal_marks(lines: list[str]) -> set[str]:
-    """What stops these lines from being pinned, proposed or recalled again."""
+    """The fingerprints that stop these lines from being pinned, proposed or recalled again."""
     lines = [line for line in lines if line.strip()]
     telling = [line for line in lines if len(authorship.wording(line)) >= _SHORTEST_REFUSED]
     return {_fingerprint(text) for text in [*telling, "\n".join(lines)] if text}

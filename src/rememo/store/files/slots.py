@@ -71,7 +71,7 @@ def check_writable(key: Key, note: Note) -> None:
 
 
 def check_change(key: Key, old: Note | None, new: Note) -> None:
-    """A slot must fit its limit, though one that a merge or an editor overfilled may shrink."""
+    """Raise if a slot would be retired or over its limit. An overfilled one may still shrink."""
     before = old or Note()
     is_retired = new.status == "retired" and before.status != "retired"
     if is_retired or new.expires not in ("", before.expires):

@@ -46,7 +46,10 @@ def why_lapsed(index: Index, key: Key) -> str:
 
 
 def _rivals(index: Index, key: Key, replaced: Stored) -> list[str]:
-    """A second successor may be meant, as when a note is split, so it is only pointed out."""
+    """A warning for each other successor of the replaced note. Raises if it cannot be replaced.
+
+    A second successor is no error, since a note may be split in two.
+    """
     if replaced.key.is_slot:
         raise BadInput(f"{replaced.key} is a slot, which nothing supersedes. Replace its text.")
     if later := successions.successors(index, str(key)):

@@ -59,7 +59,7 @@ def redacted(new: Note, old: Note | None, redact: Redactor) -> tuple[Note, list[
 
 
 def stamped(new: Note, old: Note | None, actor: Actor, *, keeps_date: bool) -> Note:
-    """With its id, origin and dates. Dates that the writer set, as an import does, are kept."""
+    """The note with its id, origin and dates. Dates that the writer set, as imports do, stay."""
     now = clock.now()
     if old is None:
         defaults = {"id": os.urandom(6).hex(), "origin": actor.origin}
@@ -71,7 +71,7 @@ def stamped(new: Note, old: Note | None, actor: Actor, *, keeps_date: bool) -> N
 
 
 def attributed(key: Key, new: Note, old: Note | None, actor: Actor, change: str) -> Note:
-    """With the pinned lines that are not the user's marked. Only the user can lift a mark."""
+    """The note with a mark on each pinned line that is not the user's. Only they can lift one."""
     if key.scope == "team" or not (key.is_slot or new.flag("pinned")):
         return new
     shown = old if old and (key.is_slot or old.flag("pinned")) else None

@@ -37,7 +37,7 @@ class Written(NamedTuple):
 
 
 class Writer:
-    """Raises `Proposed` where anyone but the user would change the user's rules."""
+    """Changes note files. Raises `Proposed` where anyone but the user would change a rule."""
 
     def __init__(
         self,
@@ -149,16 +149,16 @@ class Writer:
                 self._reindex(to)
 
     def check_version(self, key: Key, version: str) -> None:
-        """For a write that rests on what another note says. Hold the lock until that write."""
+        """Raise if a note that another write rests on has changed. Hold the lock until then."""
         _check_version(key, self._files.load(key), version)
 
     def check_revivable(self, key: Key) -> None:
-        """For a change of status, which cannot bring back a superseded or expired note."""
+        """Raise if the note is superseded or expired, so that no status can bring it back."""
         if why := succession.why_lapsed(self._index, key):
             raise BadInput(f"Nothing was changed: {why}")
 
     def check_movable(self, key: Key) -> None:
-        """For a move made of a copy and a removal, which must not stop half-way."""
+        """Raise if the note's removal would be refused, before a copy of it is made."""
         stored = self._files.load(key)
         if self._actor.origin != "user" and stored and rules.is_rule(key, stored.note):
             raise ReadOnly(f"{key} holds the user's standing instructions. Only they can move it.")
@@ -191,7 +191,7 @@ class Writer:
                 raise AlreadyExists(f"{twin} exists, and some systems ignore case. Use that key.")
 
     def _hand_on(self, removed: Stored) -> None:
-        """Keep a chain whole when a note in its middle goes, so that the oldest stays retired."""
+        """Have a removed note's successors supersede what it did, so that those stay retired."""
         if not removed.note.items("supersedes"):
             return
 
@@ -206,7 +206,10 @@ class Writer:
     def _commit(
         self, key: Key, current: Stored | None, content: bytes | None, action: str, detail: str = ""
     ) -> tuple[Key, list[str]]:
-        """Returns the key as the disk now spells it, and warnings. No `action`, no record."""
+        """Save the file, or delete it, then audit and index. An empty `action` leaves no record.
+
+        Returns the key as the disk now spells it, and warnings.
+        """
         path = self._files.path(key)
         if current and action:  # First, so that no crash can lose the old text.
             self._journal.keep(current, self._actor, action)
@@ -229,7 +232,7 @@ class Writer:
 
     @contextmanager
     def _bookkeeping(self, warnings: list[str]) -> Iterator[None]:
-        """Once the file is in place the write has happened, and the next sweep will index it."""
+        """Turn a database's failure into a warning: the file is saved, and a sweep indexes it."""
         try:
             yield
         except sqlite3.Error as error:
@@ -240,7 +243,7 @@ class Writer:
 
 
 def change_detail(change: str) -> str:
-    """The audit's words for a write that added pinned lines, by which review finds its author."""
+    """The audit's detail for a write that added pinned lines, by which review finds its author."""
     return f"unreviewed change {change}"
 
 

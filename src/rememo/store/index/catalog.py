@@ -56,7 +56,7 @@ class Listed(NamedTuple):
 def _select(
     index: Index, where: str = "1", parameters: Sequence[object] = (), *, limit: int = _ALL
 ) -> list[Listed]:
-    """`where` is SQL of our own, and may end in an ORDER BY; values go in `parameters`."""
+    """The notes that meet `where`: our own SQL, perhaps with an ORDER BY, and never a value."""
     columns = ", ".join(Listed._fields[:-2])
     query = f"SELECT {columns}, {_STATUS}, fields FROM notes WHERE {where} LIMIT {limit:d}"
     rows = index.db.rows(query, parameters)
@@ -97,7 +97,7 @@ def file_of(key: Key) -> tuple[str, str]:
 
 
 def token(note: Listed) -> str:
-    """What records that this text of this note is already in a context window."""
+    """The token that records that a context window holds this text of this note."""
     return f"{note.key} {note.fingerprint}"
 
 
@@ -105,7 +105,7 @@ def token(note: Listed) -> str:
 
 
 def knowledge(index: Index) -> list[Listed]:
-    """All but slots, checkpoints, todo lists and hosts' own notes, oldest first."""
+    """All notes but slots, checkpoints, todo lists and hosts' own, oldest first."""
     return _select(index, f"{_KNOWLEDGE} ORDER BY date, key")
 
 
@@ -143,7 +143,7 @@ def open_items(index: Index, limit: int) -> list[Listed]:
 
 
 def tasks_and_decisions(index: Index, limit: int) -> list[Listed]:
-    """Those that are not done: the open ones first, then the newest."""
+    """Tasks and decisions that are not done: the open ones first, then the newest."""
     where = f"{_WORK} AND status != 'done' ORDER BY {_OPEN} DESC, date DESC"
     return _select(index, where, limit=limit)
 
@@ -244,7 +244,10 @@ def successors(index: Index, note: Listed) -> list[Listed]:
 
 
 def hidden_docs(index: Index, *, checkpoints: bool) -> list[int]:
-    """Retired notes, and checkpoints if asked: there may be enough to crowd out the rest."""
+    """The passage ids of retired notes, and if asked of checkpoints, for a search to skip.
+
+    Dropping them afterwards would not do, as there may be enough to crowd out the rest.
+    """
     hidden = f"{_LAPSED_KEYS} UNION ALL SELECT key FROM notes WHERE status = 'retired'"
     hidden += " UNION ALL SELECT key FROM notes WHERE type = 'checkpoint'" if checkpoints else ""
     return index.db.column(f"SELECT id FROM docs WHERE kind = 'note' AND key IN ({hidden})")

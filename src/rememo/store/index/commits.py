@@ -52,9 +52,10 @@ class History:
         return bool(self._index.db.value(query, [key, self._worktree]))
 
     def catch_up(self, redact: Callable[[str], str], progress: Progress | None = None) -> None:
-        """Compares whole sets of hashes, so a rebase or a deepened clone needs no special case.
+        """Index the commits that HEAD reaches, and drop those that it no longer does.
 
-        If git fails, what is indexed stays, and the next call tries again.
+        Whole sets of hashes are compared, so a rebase or a deepened clone needs no special case. If
+        git fails, what is indexed stays, and the next call tries again.
         """
         if self.is_current():
             return
@@ -78,7 +79,7 @@ class History:
         index.set_position(_SOURCE + self._worktree, position)
 
     def _reach_only(self, keys: set[str]) -> None:
-        """Also lets go of removed worktrees, and of commits that none reaches."""
+        """Record this worktree's commits, and drop those that no existing worktree reaches."""
         db, own = self._index.db, self._worktree
         with db.transaction():
             rows = db.rows("SELECT key, worktree FROM reach")
@@ -99,7 +100,7 @@ class History:
 
 
 def files_of(worktree: Path, commit: Doc) -> list[str]:
-    """The index holds only a short list, so git is asked for a long one."""
+    """The paths that a commit touched. Git is asked if they were too many to be indexed."""
     if commit.extra:
         return commit.extra.split("\n")
     return [path for change in _changes(worktree, [commit.ref]) for path in change.paths]

@@ -91,7 +91,11 @@ class Index:
             self.text.add(doc_id, doc.title, part, doc.extra, when)
 
     def remove(self, key: str, seq: int | None = None, *, is_note: bool = False) -> None:
-        """A note's file may have been given the key of a conversation or a commit."""
+        """Remove a key's passages, or one message's.
+
+        `is_note` says which are meant, as a note's file may have a conversation's or a commit's
+        key.
+        """
         where = "key = ?1 AND (?2 IS NULL OR seq = ?2) AND (kind = 'note') = ?3"
         for doc_id in self.db.column(f"SELECT id FROM docs WHERE {where}", [key, seq, is_note]):
             self.db.run("DELETE FROM terms WHERE rowid = ?", [doc_id])
@@ -111,7 +115,7 @@ class Index:
         return Doc(*(self.db.row(query, [doc.key, doc.kind]) or doc))
 
     def kinds(self, ids: Iterable[int], since: str = "") -> dict[int, str]:
-        """Of those that are as new as that."""
+        """The kind of each of the documents that is no older than `since`, by id."""
         query = (
             "SELECT id, kind FROM docs WHERE id IN (SELECT value FROM json_each(?)) AND +time >= ?"
         )
@@ -148,7 +152,7 @@ class Index:
 
 
 def _passages(text: str) -> Iterator[str]:
-    """Split between lines, or between the sentences of a very long line."""
+    """The text in passages, split between lines or between the sentences of a very long line."""
     passage = ""
     for line in text.split("\n") if len(text) > _PASSAGE else [text]:
         for piece in sentences(line) if len(line) > _PASSAGE else [line]:

@@ -19,7 +19,7 @@ def newest_id(index: Index) -> int:
 
 
 def digests_after(index: Index, group: Group, doc: int, limit: int = -1) -> list[str]:
-    """Newest first."""
+    """The digests of the group's documents with a higher id than `doc`, newest first."""
     query = f"SELECT digest FROM docs WHERE id > ? AND {_GROUP} = ? ORDER BY id DESC LIMIT ?"
     return index.db.column(query, [doc, group, limit])
 
@@ -35,7 +35,7 @@ def docs_with(index: Index, group: Group, digests: Iterable[str]) -> dict[int, s
 
 
 def texts(index: Index, digests: Iterable[str]) -> dict[str, list[str]]:
-    """The whole of each; then each of its `when` lines."""
+    """The texts to embed for each digest: the whole, and then each of its `when` lines."""
     columns = "digest, trim(title || ' ' || text), when_lines"
     rows = index.db.rows(
         f"SELECT {columns} FROM docs WHERE digest {_LISTED}", [json.dumps(list(digests))]

@@ -74,7 +74,7 @@ class Fts5:
 
 
 class WordOverlap(Fts5):
-    """No stemming, and every query scans the table."""
+    """The stand-in for FTS5. It has no stemming, and every query scans the table."""
 
     SCHEMA = f"CREATE TABLE terms (id INTEGER PRIMARY KEY, {_COLUMNS})"
     _HOLDS = "(instr(title || body || extra || when_lines, ?) > 0)"

@@ -27,7 +27,7 @@ class Resolver:
         self._index = index
 
     def key_of(self, target: str) -> str:
-        """Empty if the target names no note."""
+        """The key of the note that the target names. Empty if there is none."""
         target = target.removesuffix(".md")
         for key in (target, *(f"{scope}:{target}" for scope in SCOPES)):
             if self._index.db.value("SELECT 1 FROM notes WHERE key = ?", [key]):
@@ -78,5 +78,5 @@ def _names(key: str, path: str, note_id: str, title: str) -> tuple[list[str], ..
 
 
 def folded(name: str) -> str:
-    """The same for every letter case, and for both ways that systems store an accent."""
+    """The text in a form that ignores letter case, and how a system stores accents."""
     return unicodedata.normalize("NFC", name.casefold())

@@ -72,5 +72,5 @@ def remove(index: Index, key: str) -> None:
 
 
 def _day_in_words(time: str) -> str:
-    """So that a query which names a month or a year favours the messages from then."""
+    """Such as `5 March 2024`, so that a query that names a month favours messages from then."""
     return f"{int(time[8:10])} {_MONTHS.split()[int(time[5:7]) - 1]} {time[:4]}"

@@ -9,7 +9,7 @@ _IS_GLOB = f"pattern GLOB '*[{globs.WILDCARDS}]*'"
 
 
 def notes_on(index: Index, path: str) -> list[str]:
-    """Keys of any status. Notes on that very file come first, and those on wide patterns last."""
+    """The keys of notes of any status on the file: those that name it first, wide globs last."""
     known_globs = index.db.column(f"SELECT DISTINCT pattern FROM paths WHERE {_IS_GLOB}")
     patterns = [*globs.spellings(path), *(g for g in known_globs if globs.matches(path, g))]
     query = """SELECT key FROM paths WHERE pattern IN (SELECT value FROM json_each(?1))

@@ -49,7 +49,7 @@ class Query:
     def best_of_each_kind(
         self, limits: Mapping[str, int], but: Sequence[int] = (), since: str = ""
     ) -> list[Doc]:
-        """So that a long history does not crowd out the notes. Best first."""
+        """The best documents, limited by kind, so that a long history cannot crowd out notes."""
         pool = _POOL if self._index.has_history_since("") else limits.get("note", 0)
         ranked = self._scores(pool, _RANKED_POSTINGS, Among(but))
         kinds, room = self._index.kinds(ranked, since), dict(limits)
@@ -93,13 +93,13 @@ class Query:
         return self.mass(matched) >= _SAYS_THE_SAME * self.mass()
 
     def _one_per_stem(self, found: list[str]) -> list[str]:
-        """Keeps the first of "retry" and "retries"."""
+        """The first word of each stem: of "retry" and "retries", only "retry"."""
         holders = self._index.text.holders(found, found) if len(found) > 1 else {}
         return [word for i, word in enumerate(found) if min(holders.get(word) or [i]) == i]
 
 
 def _shares_of_names(text: str) -> dict[str, float]:
-    """A path or an identifier is one piece of evidence, however many words it falls into."""
+    """Each word's share of its path or identifier, which as a whole is one piece of evidence."""
     shares: dict[str, float] = {}
     for token in set(text.split()):
         parts = [token.lower()] if token.isalpha() and token[1:].islower() else words(token)
@@ -110,6 +110,6 @@ def _shares_of_names(text: str) -> dict[str, float]:
 
 
 def _rarity(frequency: int, total: int) -> float:
-    """From 0 to 1."""
+    """How rare a word is, from 0 for one in every document to 1."""
     size = total + _BACKGROUND
     return math.log(size / max(frequency, 1)) / math.log(size)

@@ -19,7 +19,7 @@ _AMONG = "(?1 IS NULL OR +{} IN (SELECT value FROM json_each(?1)))"
 
 
 def ids(index: Index, kind: str | None, period: Period, keys: Collection[str] | None) -> list[int]:
-    """Newest first. None stands for any kind, or any key.
+    """The ids of the matching documents, newest first. None stands for any kind, or any key.
 
     The kind `note` leaves out checkpoints, which repeat their conversations.
     """
@@ -30,7 +30,7 @@ def ids(index: Index, kind: str | None, period: Period, keys: Collection[str] | 
 
 
 def passages(index: Index, key: str) -> list[Doc]:
-    """Of one note, conversation or commit, in order."""
+    """The passages of one note, conversation or commit, in order."""
     found = index.db.column("SELECT id FROM docs WHERE key = ? ORDER BY seq, id", [key])
     return in_order(index, found)
 
@@ -89,7 +89,7 @@ def namesakes(index: Index, key: Key) -> list[Key]:
 
 
 def _in_any_case(text: str, form: Literal["NFC", "NFD"] = "NFC") -> str:
-    """As a GLOB pattern, since SQLite's LIKE and lower() know the cases of ASCII only."""
+    """A GLOB pattern for the text in any case. SQLite's LIKE and lower() know only ASCII's."""
     pattern = ""
     for letter in unicodedata.normalize(form, text).replace("\0", " "):
         variants = {letter, letter.lower(), letter.upper(), letter.casefold()}

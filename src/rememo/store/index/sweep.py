@@ -40,9 +40,10 @@ class Sweep:
         self._changed: list[tuple[int, Key, str]] = []
 
     def scan(self, *, every_file: bool) -> "Sweep":
-        """Without `every_file`, only folders whose own stamp moved, and what a watcher reports.
+        """Find the files that differ from the index.
 
-        An edit in place does not move its folder's stamp.
+        Without `every_file`, it looks only in folders whose own stamp moved and at what a watcher
+        reports, so it may miss an edit in place.
         """
         with watcher_of(self._index.db.path, wait=every_file) as watcher:
             self._scan(every_file, watcher)
@@ -103,7 +104,7 @@ class Sweep:
 
     @property
     def scopes(self) -> set[str]:
-        """Those in which something changed."""
+        """The scopes in which something changed."""
         return {key.scope for key in self._gone} | {key.scope for _, key, _ in self._changed}
 
     def _apply_batch(self, batch: list[tuple[Key, str]], redact: Callable[[str], str]) -> None:

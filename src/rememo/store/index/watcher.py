@@ -16,7 +16,7 @@ _watchers: "dict[Path, Watcher | None] | None" = None  # by index; None until `e
 
 
 def enable() -> None:
-    """For the rest of this process."""
+    """Use watchers for the rest of this process."""
     global _watchers
     if _watchers is None and sys.platform == "linux":
         _watchers = {}
@@ -24,7 +24,10 @@ def enable() -> None:
 
 @contextmanager
 def watcher_of(index: Path, *, wait: bool) -> Iterator["Watcher | None"]:
-    """One thread has it at a time. None if there is none, or if it is taken and not waited for."""
+    """The index's watcher, for this thread alone. None if there is none or it is taken.
+
+    With `wait`, a watcher that is taken is waited for.
+    """
     if _watchers is not None and index not in _watchers:
         try:
             _watchers.setdefault(index, Watcher())
@@ -54,14 +57,14 @@ class Watcher:
         self._since: dict[str, float] = {}
 
     def begin(self, folder: str) -> None:
-        """Call it just before looking at every file in the folder."""
+        """Start to watch a folder, just before every file in it is looked at."""
         self._touched.pop(folder, None)
         with suppress(OSError):
             self._folders[self._inotify.add_watch(folder, self._changes)] = folder
             self._touched[folder], self._since[folder] = set(), time.monotonic()
 
     def vouches_for(self, folder: str) -> bool:
-        """Whether every change in it reaches `sift`."""
+        """Whether every change in the folder reaches `sift`."""
         return folder in self._touched and time.monotonic() < self._since[folder] + _TRUSTED_SECONDS
 
     def add(self, folder: str, names: Iterable[str]) -> None:
@@ -69,7 +72,7 @@ class Watcher:
             self._touched[folder].update(names)
 
     def sift(self, folder: str, is_stale: Callable[[str], bool]) -> None:
-        """Test each touched name. It stays until the index agrees, as indexing it may fail."""
+        """Test each touched name, and keep those that are stale, as indexing them may fail."""
         if self._touched.get(folder):
             self._touched[folder] = set(filter(is_stale, self._touched[folder]))
 

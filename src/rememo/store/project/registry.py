@@ -39,12 +39,16 @@ class Place(NamedTuple):
 
 
 class Record(NamedTuple):
+    """A place and its path."""
+
     path: str
     place: Place
     links: tuple[tuple[str, str], ...] = ()  # set aside while another repository has the path
 
 
 class Registry:
+    """`state/projects.json`, read once. Change it only inside `editing`."""
+
     def __init__(self, home: Home) -> None:
         self._home = home
         self._path = home.state / "projects.json"
@@ -54,7 +58,7 @@ class Registry:
                 pass
 
     def _load(self) -> bool:
-        """False if the file is missing or damaged, and its backup was read instead."""
+        """Read the file. False if it is missing or damaged, and its backup was read instead."""
         self._stamp = disk.stamp(self._path)
         failure: Exception | None = None
         for path in (self._path, self._backup):
@@ -163,7 +167,7 @@ class Registry:
         return Settings(self._home, project.id).text("project.name") or project.name
 
     def known(self) -> list[Project]:
-        """Also folders of notes with no record here, as after copying a home without its state."""
+        """All projects, also folders of notes with no record, as in a home copied without state."""
         recorded = {project.folder for project in self.projects.values()}
         strays = [
             Project(named[2], named[1], folder.name)
@@ -178,7 +182,7 @@ class Registry:
         return any(path.stem != INDEX_NAME for path in (self._home.projects / folder).rglob("*.md"))
 
     def absorb(self, source: Project, target: Project) -> None:
-        """Whatever led to `source` leads to `target` from now on."""
+        """Point every place, link and id of `source` to `target`."""
 
         def moved(project_id: str) -> str:
             return target.id if project_id == source.id else project_id
@@ -199,7 +203,7 @@ class Registry:
         self.trusted = [token.replace(source.id, target.id, 1) for token in self.trusted]
 
     def find(self, wanted: str) -> Project:
-        """By id, folder or name."""
+        """The project with that id, folder or name."""
         if by_id := self.projects.get(self.merged.get(wanted, wanted)):
             return by_id
         names = {project: self.name_of(project) for project in self.known()}

@@ -51,7 +51,7 @@ def is_taken(registry: Registry, directory: Path, project: Project, patience: fl
 
 
 def _linked(registry: Registry, directory: Path, checkout: Checkout | None) -> Project | None:
-    """A link covers the folders below it, but not another repository there."""
+    """The project that a link gives. It covers folders below it, but not other repositories."""
     for folder in _covering(directory, checkout) if registry.links else ():
         project_id = registry.links.get(str(folder))
         if project_id and not (checkout and _is_replaced(registry, folder)):
@@ -73,7 +73,7 @@ def _pass_links_to(registry: Registry, checkout: Checkout) -> None:
 
 
 def _covering(directory: Path, checkout: Checkout | None) -> list[Path]:
-    """Nearest first. A linked worktree follows the links of the main one."""
+    """The folders whose links apply, nearest first. A linked worktree has the main one's too."""
     folders = [directory, *directory.parents]
     if not checkout:
         return folders
@@ -96,12 +96,13 @@ def _record(registry: Registry, location: Path, seen: Place) -> None:
 
 
 def _updated(place: Place, seen: Place) -> Place:
-    """Git may have failed, which says nothing of the repository's commits."""
+    """The place as it is seen now. Its commits stay if none were seen, as git may have failed."""
     root, tip = seen.root_commit or place.root_commit, seen.tip or place.tip
     return seen._replace(project=place.project, root_commit=root, tip=tip)
 
 
 def _recognise(registry: Registry, location: Path, seen: Place) -> Record | None:
+    """The record of the place that is seen, trying the surest evidence first."""
     records = registry.records()
     here = [record for record in records if record.path == str(location)]
     if not seen.stamp:  # Outside git. The first release recorded no birth.
@@ -138,6 +139,7 @@ def _is_same(record: Record, location: Path, seen: Place, *, has_left: bool) -> 
 
 
 def _has_left(registry: Registry, record: Record) -> bool:
+    """Whether the recorded place is no longer at its path."""
     return registry.places.get(record.path) != record.place or not os.path.exists(record.path)
 
 

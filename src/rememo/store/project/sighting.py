@@ -1,4 +1,4 @@
-"""What a folder or a repository shows of itself, by which it is known again."""
+"""Reads the marks by which a folder or a repository is recognised later."""
 
 import os
 import re
@@ -14,7 +14,7 @@ _GET_VERSION = 0x80087601  # Linux's FS_IOC_GETVERSION
 
 
 def of(location: Path, checkout: Checkout | None) -> Place:
-    """A place with no project yet. The commits are empty if there are none, or git failed."""
+    """The place as it is now, with no project. It has no commits if git gave none."""
     if not checkout:
         return Place("", birth=birth(location, None))
     stamp = disk.stamp(location / "config")
@@ -37,7 +37,10 @@ def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:
 
 
 def lacks(location: Path, commit: str) -> bool:
-    """True only if git says so. An amended or abandoned commit stays in the store for weeks."""
+    """Whether git says that the repository has no such commit.
+
+    An amended or abandoned commit is still there for weeks.
+    """
     answer = git(location, "cat-file", "--batch-check", stdin=f"{commit}\n") if commit else ""
     return (answer or "").endswith(" missing")
 
@@ -65,7 +68,7 @@ def birth(location: Path, checkout: Checkout | None) -> str:
 
 
 def _generation(folder: Path) -> str:
-    """What tells a new folder from a deleted one whose inode it was given, as ext4 does at once."""
+    """The inode's generation, which differs when ext4 reuses a deleted folder's inode."""
     if sys.platform == "linux":
         import fcntl
 
@@ -76,7 +79,7 @@ def _generation(folder: Path) -> str:
 
 
 def _written_url(common_dir: Path) -> str:
-    """For when git cannot run, so that a new clone still joins its project."""
+    """The origin as the config file has it, for when git cannot run."""
     try:
         config = (common_dir / "config").read_bytes().decode(errors="replace")
     except OSError:

@@ -22,6 +22,6 @@ def open_vectors(path: Path, model: Model) -> "VectorCache":
 
 
 def shared_vectors(path: Path, model: Model) -> "VectorCache":
-    """The same for every caller in this process, so that a server reads the file once."""
+    """`open_vectors`, once for each process, so that a server reads the file once."""
     key = path, model.folder
     return _shared.get(key) or _shared.setdefault(key, open_vectors(path, model))

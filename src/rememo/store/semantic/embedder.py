@@ -26,7 +26,7 @@ _loading = threading.Lock()
 
 
 def shared(model: Model, identity: str) -> "Embedder":
-    """One for each model in a process. A thread that asks during the load waits for it."""
+    """The process's one embedder for the model. A thread that asks during the load waits."""
     with _loading:
         if identity not in _loaded:
             _loaded[identity] = Embedder(model)

@@ -10,12 +10,12 @@ _BLOCK = 512
 
 
 def pack(vector: NDArray[np.float32]) -> bytes:
-    """A cosine ignores length, so each vector is stretched to use the whole of int8."""
+    """The vector as int8, stretched over the whole range, since a cosine ignores length."""
     return np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8).tobytes()
 
 
 def cosines_of(query: NDArray[np.float32], packed: bytes) -> list[float]:
-    """With each of the vectors that lie end to end in `packed`; none that is cut short."""
+    """The query's cosine with each whole vector of those that lie end to end in `packed`."""
     count = len(packed) // len(query)
     vectors = np.frombuffer(packed, np.int8, count * len(query)).astype(np.float32)
     rows = vectors.reshape(count, len(query))
@@ -35,7 +35,7 @@ class Matrix:
         return len(self._discarded) > len(self.rows)
 
     def extend(self, digests: Sequence[str], packed: Sequence[bytes]) -> None:
-        """Raises ValueError if the vectors differ in size."""
+        """Add vectors. Raises ValueError if they differ in size."""
         width = len(self._packed) // len(self._digests) if self._digests else len(packed[0])
         if not width or any(len(vector) != width for vector in packed):
             raise ValueError("vectors of different sizes")

@@ -48,7 +48,7 @@ class Model:
         return self.tokenizer.is_file() and self.weights.is_file()
 
     def is_multilingual(self) -> bool:
-        """Going by its vocabulary, which for many languages is ten times the size."""
+        """Judged by the size of the vocabulary, which for many languages is ten times as large."""
         return self.tokenizer.stat().st_size > _ENGLISH_TOKENIZER
 
     def require(self) -> None:
@@ -64,7 +64,7 @@ class Model:
         )
 
     def identity(self) -> str:
-        """Differs when the weights do, and survives a move or a second download."""
+        """A digest that changes with the weights, but not with a move or a second download."""
         import hashlib
 
         sample = hashlib.blake2b(digest_size=8)

@@ -49,7 +49,7 @@ class VectorTable:
         return [digest for (digest,) in self._rows(query, json.dumps(digests), self._model)]
 
     def vectors_of(self, digests: list[str]) -> dict[str, bytes]:
-        """Straight from the file: each text's vector, followed by those of its parts."""
+        """Each text's vector followed by those of its parts, read from the file."""
         query = """SELECT digest, CAST(vector AS BLOB), CAST(parts AS BLOB) FROM vectors
                    WHERE digest IN (SELECT value FROM json_each(?)) AND model = ?"""
         rows = self._rows(query, json.dumps(digests), self._model)
@@ -99,6 +99,7 @@ class VectorTable:
         return self._matrix
 
     def _transact(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
+        """Do the work in a transaction. A damaged file is deleted, and the work done again."""
         try:
             try:
                 return self._attempt(work)

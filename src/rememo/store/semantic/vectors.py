@@ -26,7 +26,7 @@ class VectorCache:
         self._lock = threading.Lock()
 
     def identity(self) -> str:
-        """Differs when the model or the file has been replaced."""
+        """A name that changes when the model or the file is replaced."""
         return f"{self._model_identity}-{self._table.identity()}"
 
     def load(self) -> None:
@@ -71,7 +71,7 @@ class VectorCache:
             return matrix.nearest(self._embedder().embed_query(query), limit, among)
 
     def cosines(self, query: str, digests: Iterable[str]) -> dict[str, list[float]]:
-        """For those of the digests that have vectors: the whole's cosine, then each part's."""
+        """The query's cosine with the whole and then each part, for digests that have vectors."""
         stored = self._table.vectors_of(list(digests))
         found = {d: cosines_of(self._embedder().embed_query(query), v) for d, v in stored.items()}
         return {digest: cosines for digest, cosines in found.items() if cosines}

@@ -15,6 +15,8 @@ _ENTRIES = "conversations JOIN entries ON conversation = conversations.id"
 
 
 class Span(NamedTuple):
+    """When one conversation was active, and on which git branches."""
+
     host: str
     session: str
     started: str
@@ -53,7 +55,7 @@ def names(state: Database, project: str) -> set[tuple[str, str]]:
 
 
 def first_and_last(state: Database, conversation: int) -> tuple[str, str]:
-    """The times of its work; empty if it has none."""
+    """The times of a conversation's first and last work. Empty if it has none."""
     query = f"SELECT min(time), max(time) FROM entries WHERE conversation = ? AND {_IS_WORK}"
     first, last = state.row(query, [conversation])
     return first or "", last or ""
@@ -62,7 +64,7 @@ def first_and_last(state: Database, conversation: int) -> tuple[str, str]:
 def editors(
     state: Database, project: str, paths: Sequence[str], period: Period = ALWAYS
 ) -> set[tuple[str, str]]:
-    """(host, session) of the conversations that edited one of the files, or in such a folder."""
+    """(host, session) of the conversations that edited one of the paths, or a file below one."""
     query = f"""SELECT DISTINCT host, session, text FROM {_ENTRIES}
                 WHERE project = ? AND kind = 'edit' AND time BETWEEN ? AND ? AND {IS_OWN}"""
     edits = state.rows(query, [project, *period])

@@ -48,7 +48,7 @@ def children(state: Database, parent: str) -> list[Agent]:
 
 
 def marked_running(state: Database) -> list[Agent]:
-    """Those of every project that were running when last heard of."""
+    """The agents of every project that were running when last heard of."""
     return _select(state, "status = 'running'")
 
 
@@ -63,7 +63,7 @@ def remove(state: Database, agent_id: str) -> None:
 
 
 def write(state: Database, agent_id: str, role: str, text: str) -> None:
-    """What the user says waits until the supervisor takes it."""
+    """Add a line to an agent's record. A user's line waits there for `take_waiting`."""
     line = Line(clock.now(), role, text)
     state.insert("agent_lines", agent=agent_id, waiting=role == "user", **line._asdict())
 

@@ -34,7 +34,10 @@ class Recalled(NamedTuple):
 
 
 def prompt_mark(prompt: str) -> str:
-    """Ties an injection to its prompt without keeping that. A CRC loads faster than a hash."""
+    """A short checksum that ties an injection to its prompt, which is not kept.
+
+    It is a CRC, since `hashlib` takes the prompt hook longer to import.
+    """
     return f"{zlib.crc32(' '.join(prompt.split()).encode(errors='replace')):08x}"[:6]
 
 

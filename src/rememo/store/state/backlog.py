@@ -28,10 +28,11 @@ class Backlog:
         return self.findings().digest not in ("", self.learned.confirmed().digest)
 
     def want_summary(self) -> None:
-        """Of everything up to now, however little that is."""
+        """Ask for a summary of everything up to now, even if that is less than a batch."""
         self._wanted.confirm(Receipt(self._conversation.tip))
 
     def needs_summary(self, batch: int) -> bool:
+        """Whether a summary was asked for, or `batch` characters are waiting for one."""
         done = self.summarized.confirmed()
         first_message, size = self._state.row(
             """SELECT min(seq) FILTER (WHERE kind IN ('user', 'assistant')), total(length(text))

@@ -27,7 +27,7 @@ def hold(state: Database, project: str, change: Change) -> None:
 
 
 def waiting(state: Database, project: str) -> list[Change]:
-    """A project's and the personal ones, oldest first."""
+    """The project's and the personal changes that wait for review, oldest first."""
     query = f"""SELECT {", ".join(Change._fields)} FROM changes
                 WHERE status = 'waiting' AND project IN (?, 'personal') ORDER BY rowid"""
     return [Change(*row) for row in state.rows(query, [project])]

@@ -13,7 +13,7 @@ _COLUMNS = "id, kind, text, time, exit_status, name, detail, git_branch"
 
 
 class Conversation:
-    """Change one only inside a transaction, and `save` it before the transaction ends."""
+    """A stored conversation. Change it inside a transaction, and `save` it before that ends."""
 
     def __init__(self, state: Database, row: tuple[Any, ...]) -> None:
         self._state = state
@@ -41,7 +41,7 @@ class Conversation:
 
     @property
     def branch(self) -> str:
-        """Empty until the conversation has gone back and taken another way."""
+        """The name of the tip's branch: empty until the conversation has been rewound."""
         tip = self._state.row("SELECT id, branch FROM entries WHERE seq = ?", [self.tip])
         entry_id, branch = tip or ("", "")
         query = "SELECT count(*) FROM entries WHERE conversation = ? AND previous = ?"
@@ -49,7 +49,7 @@ class Conversation:
         return digest(f"{entry_id} {ways_taken}", 4) if ways_taken else str(branch)
 
     def seq_at(self, entry_id: str) -> int | None:
-        """Where the conversation stood just after that entry."""
+        """The tip as it was just after the entry with that id. None if the id is unknown."""
         query = "SELECT seq FROM anchors WHERE conversation = ? AND id = ?"
         seq: int | None = self._state.value(query, [self.id, entry_id]) if entry_id else 0
         return seq
@@ -74,22 +74,24 @@ class Conversation:
         return bool(self._state.value(query, [self.id, entry.id, entry.text]))
 
     def texts_holding(self, mark: str) -> dict[str, str]:
+        """The texts that contain the mark, by their entries' ids."""
         query = "SELECT id, text FROM entries WHERE conversation = ? AND instr(text, ?)"
         return dict(self._state.rows(query, [self.id, mark]))
 
     def clear(self) -> None:
-        """Before its transcript is read again from the start."""
+        """Delete the entries and the evidence, so that the transcript can be read again."""
         for table in ("entries", "anchors"):
             self._state.run(f"DELETE FROM {table} WHERE conversation = ?", [self.id])
         self.tip, self.evidence = 0, {}
 
     def latest(self, column: Literal["time", "git_branch"]) -> str:
-        """The last value that an entry gave for it."""
+        """The column's last non-empty value on the active path."""
         query = f"""SELECT {column} FROM entries WHERE conversation = ? AND active
                     AND {column} != '' ORDER BY seq DESC LIMIT 1"""
         return str(self._state.value(query, [self.id]) or "")
 
     def go_to(self, seq: int) -> None:
+        """Rewind to an entry, and make the path that leads to it the active one."""
         self.tip = seq
         self._state.run(
             """WITH RECURSIVE path(seq) AS (

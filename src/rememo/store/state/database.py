@@ -32,11 +32,11 @@ class StateDatabase(Database):
         return None
 
     def damaged_files(self) -> list[Path]:
-        """Those that a salvage has set aside."""
+        """The damaged files that earlier repairs have set aside."""
         return sorted(self.path.parent.glob(f"{self.path.name}.damaged-*"))
 
     def back_up(self) -> None:
-        """The copy is checked first, so damage never replaces a good backup: it is repaired."""
+        """Replace the backup by a checked copy. A damaged state is repaired first."""
         if not self._copy_if_sound():
             self.repair()
             self._copy_if_sound()
@@ -78,6 +78,7 @@ class StateDatabase(Database):
         return True
 
     def _swap(self, kept: Path) -> None:
+        """Put `state.db.new` in place, and keep the damaged file as `kept`."""
         new = self._beside("new")
         try:
             disk.patiently(lambda: self.path.rename(kept))
@@ -127,18 +128,19 @@ class StateDatabase(Database):
                 self._marker().touch(0o600)
 
     def _marker(self) -> Path:
+        """A file that shows that this home has had a state, so that its loss is noticed."""
         return self.path.with_name("has-history")
 
     def _beside(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}.{suffix}")
 
     def _one_at_a_time(self) -> AbstractContextManager[None]:
-        """Otherwise a backup begun before a purge could replace the one made after it."""
+        """A lock, lest a backup begun before a purge replace the one made after it."""
         return locked(self.path.with_name("backup.lock"), self._patience)
 
     @contextmanager
     def _temporary(self, purpose: str) -> Iterator[Path]:
-        """Named for its purpose, so that the next attempt removes what a killed one left."""
+        """A temporary file with a fixed name, so that it replaces one that a kill left."""
         path = self._beside(f"{purpose}{disk.TEMPORARY_SUFFIX}")
 
         def remove() -> None:
@@ -159,6 +161,7 @@ class StateDatabase(Database):
 
 
 def _finish(built: Path, target: Path) -> None:
+    """Sync a file that has been built, and rename it to `target`."""
     with built.open("r+b") as file:
         os.fsync(file.fileno())
     disk.patiently(lambda: os.replace(built, target))

@@ -1,4 +1,4 @@
-"""The last few days on which a project was used, by which expiry checks the clock.
+"""The last few days on which a project was used, which guard expiry against a wrong clock.
 
 Age is counted up to the earliest of them. So a wrong clock has to stay wrong for that many days of
 use before it can expire anything, and the only cost is that things are kept a few days longer.
@@ -12,7 +12,7 @@ DAYS_KEPT = 4
 
 
 def add_today(state: Database, project: str) -> bool:
-    """True if this is a new day, and not the first."""
+    """Record today's use. True if it is a new day, and not the project's first."""
     days = _days(state, project)
     if days and clock.days_ago(1) < days[-1] < clock.days_ago(-1):
         return False

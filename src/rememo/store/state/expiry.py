@@ -9,13 +9,14 @@ _DATED = {"conversations": "captured", "sessions": "seen", "versions": "time", "
 
 
 def correct_dates(state: Database) -> None:
+    """Give today's date to rows with an impossible one, which would otherwise expire at once."""
     for table, column in _DATED.items():
         query = f"UPDATE {table} SET {column} = ? WHERE {column} < ?"
         state.run(query, [clock.now(), _IMPOSSIBLE_BEFORE])
 
 
 def delete_conversations(state: Database, project: str, before: str) -> int:
-    """One to a transaction, so that no hook waits for long. Returns how many."""
+    """Returns how many were deleted. Each has its own transaction, so no hook waits long."""
     where = "project = ? AND captured < ?"
     old = state.column(f"SELECT id FROM conversations WHERE {where}", [project, before])
     for conversation in old:

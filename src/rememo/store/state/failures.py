@@ -19,12 +19,12 @@ class Failure(NamedTuple):
 
 
 def signatures(state: Database) -> list[str]:
-    """Of every project: this reads only an index, and `with_signature` then tells them apart."""
+    """The error signatures of all projects, which SQLite reads from an index alone."""
     return state.column(f"SELECT DISTINCT detail FROM entries WHERE {_FAILED} AND detail != ''")
 
 
 def with_signature(state: Database, project: str, signature: str, limit: int) -> list[Failure]:
-    """Newest first."""
+    """The project's failures with that signature, newest first."""
     query = f"""SELECT seq, conversation, host, session, entries.id, time, text
                 FROM entries CROSS JOIN conversations ON conversations.id = conversation
                 WHERE {_FAILED} AND detail = ? AND active AND project = ?
@@ -33,7 +33,7 @@ def with_signature(state: Database, project: str, signature: str, limit: int) ->
 
 
 def sequel(state: Database, failure: Failure, limit: int) -> list[tuple[int, Entry]]:
-    """The entries after it, each with its sequence number."""
+    """The entries that followed the failure, each with its sequence number."""
     query = """SELECT seq, id, kind, text, time, exit_status, name, detail FROM entries
                WHERE conversation = ? AND previous >= ? AND active ORDER BY previous LIMIT ?"""
     rows = state.rows(query, [failure.conversation, failure.seq, limit])

@@ -43,7 +43,7 @@ def source_of(session: Session, message: str) -> str:
 
 
 def stage(state: Database, project: str, batch: str, observations: Iterable[Observation]) -> None:
-    """Replaces what the batch had staged. The text must already be redacted."""
+    """Store a batch's observations in place of those it had staged. They must be redacted."""
     columns = ("id", "project", "status", "batch", "time", "fingerprint", *Observation._fields)
     query = f"""INSERT OR IGNORE INTO inbox ({", ".join(columns)})
                 VALUES ({", ".join("?" * len(columns))})"""
@@ -56,11 +56,12 @@ def stage(state: Database, project: str, batch: str, observations: Iterable[Obse
 
 
 def release(state: Database, batch: str) -> None:
+    """Confirm a batch, so that consolidation takes up its rows."""
     state.run("UPDATE inbox SET status = 'new' WHERE status = 'staged' AND batch = ?", [batch])
 
 
 def rows(state: Database, project: str, status: str) -> list[Row]:
-    """Oldest first."""
+    """The project's rows with that status, oldest first."""
     query = f"""SELECT id, fingerprint, time, {", ".join(Observation._fields)} FROM inbox
                 WHERE project = ? AND status = ? ORDER BY rowid"""
     found = state.rows(query, [project, status])
@@ -68,11 +69,13 @@ def rows(state: Database, project: str, status: str) -> list[Row]:
 
 
 def hold(state: Database, row: Row) -> None:
+    """Leave a row for the user to review."""
     query = "UPDATE inbox SET status = 'waiting', fingerprint = ?, replaces = ? WHERE id = ?"
     state.run(query, [row.fingerprint, row.observation.replaces, row.id])
 
 
 def close(state: Database, closed: Iterable[Row], status: str) -> None:
+    """Mark rows as `settled` or `rejected`, and erase their text."""
     query = """UPDATE inbox SET status = ?, text = '', topic = '', replaces = '', situation = '',
                task = '' WHERE id = ?"""
     with state.transaction():
@@ -80,7 +83,7 @@ def close(state: Database, closed: Iterable[Row], status: str) -> None:
 
 
 def was_rejected(state: Database, project: str, row: Row) -> bool:
-    """What is not wanted in the personal scope is not wanted from any project."""
+    """Whether the user rejected the same text here, or from any project as a personal note."""
     query = """SELECT 1 FROM inbox WHERE status = 'rejected' AND fingerprint = ?
                AND (project = ? OR scope = 'personal')"""
     return bool(state.value(query, [row.fingerprint, project]))

@@ -28,7 +28,7 @@ class Message(NamedTuple):
 
 
 def of(state: Database, conversation: int) -> list[Message]:
-    """Oldest first."""
+    """A conversation's messages, oldest first."""
     query = f"SELECT {_COLUMNS} FROM entries WHERE conversation = ? AND {IS_MESSAGE} ORDER BY seq"
     return [Message(*row) for row in state.rows(query, [conversation])]
 

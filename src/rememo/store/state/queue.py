@@ -49,7 +49,10 @@ _SELECT = f"SELECT {', '.join(Job._fields)} FROM jobs"
 def add(
     state: Database, kind: str, project: str, directory: str, payload: Mapping[str, object]
 ) -> str:
-    """Asking again runs a complete job again. A failed one waits for `retry`, or for a day."""
+    """Queue a job and return its id.
+
+    Asking again reruns a complete job. A failed one waits for `retry`, or for a day.
+    """
     content = json.dumps(payload, sort_keys=True)
     job_id = f"{kind}-{digest(f'{project} {directory} {content}', 10)}"
     state.run(
@@ -69,6 +72,7 @@ def jobs(state: Database, project: str | None = None) -> list[Job]:
 
 
 def next_due(state: Database, *, back_off: bool = True, but: Collection[str] = ()) -> Job | None:
+    """The job to run next, other than those in `but`. Without `back_off`, delays are ignored."""
     row = state.row(
         f"""{_SELECT} WHERE status = 'pending' AND (due <= ?1 OR due > ?1 + {_LONGEST_DELAY})
             AND id NOT IN (SELECT value FROM json_each(?2)) ORDER BY due, rowid LIMIT 1""",
@@ -78,7 +82,7 @@ def next_due(state: Database, *, back_off: bool = True, but: Collection[str] = (
 
 
 def begin(state: Database, job: Job) -> Job | None:
-    """Count the attempt first, since the worker may not outlive it. None if none is left."""
+    """Count an attempt before it is made, as the worker may die in it. None if none is left."""
     if job.attempts >= MAX_ATTEMPTS:
         fail(state, job, _DIED)
         return None
@@ -87,7 +91,7 @@ def begin(state: Database, job: Job) -> Job | None:
 
 
 def complete(state: Database, job: Job, receipt: str) -> None:
-    """A job that was asked for again while it ran starts afresh, behind the others."""
+    """Record a success. A job that was asked for again meanwhile goes to the queue's end."""
     state.run(
         """UPDATE jobs SET status = iif(requests = ?1, 'complete', 'pending'),
                attempts = iif(requests = ?1, attempts, 0), due = iif(requests = ?1, 0, ?2),
@@ -97,6 +101,7 @@ def complete(state: Database, job: Job, receipt: str) -> None:
 
 
 def fail(state: Database, job: Job, error: str, *, for_good: bool = False) -> None:
+    """Record a failure. The job runs again after a delay, if it has attempts left."""
     is_over = for_good or job.attempts >= MAX_ATTEMPTS
     due = 0 if is_over else time.time() + _BACK_OFF_SECONDS * job.attempts
     state.run(
@@ -106,6 +111,7 @@ def fail(state: Database, job: Job, error: str, *, for_good: bool = False) -> No
 
 
 def postpone(state: Database, job: Job, reason: str, until: float) -> None:
+    """Delay a job, and give back the attempt that `begin` counted."""
     state.run(
         "UPDATE jobs SET attempts = ?, error = ?, due = ?, updated = ? WHERE id = ?",
         [job.attempts - 1, reason, until, clock.now(), job.id],

@@ -7,7 +7,7 @@ from rememo.store.state.conversations import Conversation
 
 
 class Receipt(NamedTuple):
-    """Everything before this point is done. `digest` is of the content that shows it."""
+    """A point in a conversation up to which a task is done. `digest` is of what it produced."""
 
     seq: int = 0  # an entry
     characters: int = 0  # into its text
@@ -15,6 +15,8 @@ class Receipt(NamedTuple):
 
 
 class Progress:
+    """One task's receipts. An intended one lets a task that was killed recognise its work."""
+
     def __init__(self, state: Database, conversation: Conversation, task: str) -> None:
         self._state = state
         self._identity = (conversation.id, task)

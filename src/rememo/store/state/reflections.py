@@ -13,16 +13,17 @@ _TODO = f"""SELECT id FROM audit WHERE id > (SELECT max(id) FROM audit) - {_LATE
 
 
 def activity(state: Database, project: str) -> list[int]:
-    """The latest failure, edit or plan, and the latest change to a todo list."""
+    """The ids of the latest failure, edit or plan, and of the latest change to a todo list."""
     return [state.value(query, [project]) or 0 for query in (_WORK, _TODO)]
 
 
 def record(state: Database, project: str, seen: list[int], has_lines: bool) -> None:
+    """Note a run: the `activity` that it saw, and whether it left any lines in the slots."""
     marks.put(state, f"reflected {project}", [clock.now(), seen, has_lines])
 
 
 def is_due(state: Database, project: str) -> bool:
-    """Lines grow old without any activity, so while there are some it is due each day."""
+    """Whether there is new activity, or the lines of the last run have aged by a day."""
     time, seen, has_lines = marks.get(state, f"reflected {project}") or ("", [0, 0], False)
     latest = zip(activity(state, project), seen, strict=True)
     has_news = any(now not in (0, then) for now, then in latest)

@@ -54,6 +54,8 @@ def rebuild(damaged: Path, backup: Path | None, target: Path, migrations: Sequen
 
 
 class _Table:
+    """One table of the new file, filled from the damaged file and the backup."""
+
     def __init__(self, new: sqlite3.Connection, name: str) -> None:
         self._new, self._name = new, name
         described = new.execute(f"PRAGMA table_info({name})").fetchall()
@@ -64,7 +66,7 @@ class _Table:
         self._last_read = 0
 
     def fill(self, source: sqlite3.Connection, spare: sqlite3.Connection | None) -> bool:
-        """True if all of the table could be read from `source`."""
+        """Copy rows from `source`, and fill its gaps from `spare`. True if it had no gaps."""
         gaps = self._copy(source, (0, _LAST_ROWID))
         if spare:
             for gap in gaps:
@@ -72,13 +74,14 @@ class _Table:
         return not gaps
 
     def fill_from_index(self, source: sqlite3.Connection, columns: list[str]) -> None:
-        """A unique index holds its columns a second time, enough to keep the rows' children."""
+        """Recover lost rows from the table's unique index, so that their children are kept."""
         order = ", ".join(columns)
         self._reader(source, columns)(
             f"INDEXED BY sqlite_autoindex_{self._name}_1 ORDER BY {order}"
         )
 
     def _copy(self, source: sqlite3.Connection, between: _Gap) -> list[_Gap]:
+        """Copy the readable rows between two rowids, and return the gaps."""
         columns = self._columns_in(source)
         if not columns:
             return [between]
@@ -165,7 +168,7 @@ def _version(source: sqlite3.Connection | None) -> int:
 
 
 def _raise_unless_unreadable(error: sqlite3.DatabaseError) -> None:
-    """A busy file or a failing disk is no reason to give rows up. Garbled text is."""
+    """Let damage and garbled text pass, but not a busy file or a failing disk."""
     is_garbled = getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_ERROR, 0)
     if not (is_damage(error) or is_garbled or isinstance(error, sqlite3.DataError)):
         raise error

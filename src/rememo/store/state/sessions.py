@@ -24,7 +24,7 @@ def find(state: Database, host: str, session_id: str) -> Session | None:
 
 
 def recent(state: Database, project: str, since: str = "") -> list[Session]:
-    """Newest first."""
+    """The project's sessions that were seen since that time, newest first."""
     query = "SELECT * FROM sessions WHERE project = ? AND seen >= ? ORDER BY seen DESC, rowid DESC"
     return [Session(*row) for row in state.rows(query, [project, since])]
 
@@ -60,4 +60,5 @@ def set_continues(state: Database, session: Session, key: str) -> None:
 
 
 def already_sent(state: Database, session: Session) -> set[str]:
+    """The tokens of everything that the session's context window holds."""
     return set(state.column("SELECT item FROM sent WHERE host = ? AND session = ?", session[:2]))

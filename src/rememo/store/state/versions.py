@@ -25,6 +25,8 @@ class Lineage(NamedTuple):
 
 
 class OldVersion(NamedTuple):
+    """A note's file as it was before `agent` replaced it by `action`."""
+
     version: str
     time: str  # when it was replaced
     agent: str
@@ -41,6 +43,8 @@ class Forgotten(NamedTuple):
 
 
 class Write(NamedTuple):
+    """Who made a version, as the audit has it."""
+
     time: str
     agent: str
     session: str
@@ -60,17 +64,19 @@ def keep(
 
 
 def places_of(state: Database, note_id: str) -> list[tuple[str, str]]:
+    """(owner, key) of each note that has had this id."""
     query = "SELECT DISTINCT owner, key FROM versions WHERE note_id = ?"
     return state.rows(query, [note_id]) if note_id else []
 
 
 def last_id(state: Database, owner: str, key: str) -> str:
+    """The id that the note under this key last had. Empty if none is known."""
     query = "SELECT note_id FROM versions WHERE owner = ? AND key = ? ORDER BY id DESC LIMIT 1"
     return state.value(query, [owner, key]) or ""
 
 
 def of(state: Database, note: Lineage) -> list[OldVersion]:
-    """Newest first."""
+    """A note's old versions, newest first."""
     query = f"""SELECT {", ".join(OldVersion._fields)} FROM versions WHERE {_OF_NOTE}
                 ORDER BY id DESC"""
     return [OldVersion(*row) for row in state.rows(query, note.parameters())]
@@ -103,6 +109,7 @@ def writes(state: Database, wanted: list[str]) -> dict[str, list[Write]]:
 
 
 def write_with(state: Database, key: str, detail: str) -> Write | None:
+    """The latest write to the note whose line in the audit has this detail."""
     query = f"""SELECT {", ".join(Write._fields)} FROM audit WHERE key = ? AND detail = ?
                 ORDER BY id DESC LIMIT 1"""
     row = state.row(query, [key, detail])

@@ -29,7 +29,7 @@ class Window:
         self._add(self._prefix + token for token in tokens)
 
     def empty(self) -> None:
-        """The model has lost what it was sent. The host's memo still holds."""
+        """Forget what the window was sent, as after a compaction. The host's memo stays."""
         self._state.run(f"DELETE {_OURS} AND item NOT GLOB '{_MEMO}*'", self._identity)
 
     def memo(self) -> Json:
@@ -43,7 +43,7 @@ class Window:
             self._add([_MEMO + json.dumps(memo)])
 
     def expect_call(self, call: str) -> None:
-        """Lets the MCP server find the session of a call that is on its way: see `take_caller`."""
+        """Announce a tool call, so that the MCP server finds its session by `take_caller`."""
         self._add([_CALL + call])
 
     def drop_calls(self) -> None:
