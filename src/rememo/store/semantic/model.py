@@ -85,6 +85,7 @@ class Model:
 
     def _download(self, alternatives: list[str]) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # It would print each retry.
         from huggingface_hub import hf_hub_download
         from huggingface_hub.errors import RemoteEntryNotFoundError
 

@@ -77,6 +77,13 @@ def latest(
     )
 
 
+def last_injection(state: Database, project: str, agent: str) -> str:
+    """When that agent was last sent a brief or a recall. Empty if it never was."""
+    query = f"""SELECT max(time) FROM audit
+                WHERE project = ? AND agent = ? AND action IN {INJECTIONS}"""
+    return state.value(query, [project, agent]) or ""
+
+
 def last_id(state: Database) -> int:
     return int(state.value("SELECT max(id) FROM audit") or 0)
 
