@@ -7,7 +7,7 @@ from rememo import Memory
 from rememo.errors import NotFound
 from support.host_sessions import ClaudeCode
 from support.past_sessions import PastSession, commit_at
-from support.user import git
+from support.user import files_holding, git
 
 
 def test_a_forgotten_conversation_goes_with_its_checkpoint_and_no_import_restores_it(memory, shop):
@@ -41,22 +41,58 @@ def test_a_session_that_is_still_running_stays_forgotten_and_its_notes_are_named
     assert [listed.key for listed in memory.list().notes] == [note]
 
 
-def test_a_fork_made_before_is_named_and_one_made_later_brings_nothing_back(memory, repo, shop):
-    def fork(name):
+@pytest.fixture
+def fork(memory, repo, shop):
+    def fork(name, of=shop.export):
         forked = PastSession(repo, name, "2024-03-09T10:00:00Z")
-        shutil.copy(shop.export.path, forked.path)
-        forked.tip = shop.export.tip
+        shutil.copy(of.path, forked.path)
+        forked.tip = of.tip
         forked.user(f"Now count the herons, {name}.").assistant("Two.")
         memory.import_("transcripts")
-        return forked.key
+        return forked
 
-    earlier = fork("earlier")
-    assert earlier in memory.forget(shop.export.key).warnings[0]
-    memory.forget(earlier)
+    return fork
+
+
+def test_a_fork_made_later_brings_nothing_back(memory, shop, fork):
+    memory.forget(shop.export.key)
     later = fork("later")
 
     assert memory.search("ledger").hits == ()
-    assert [hit.key for hit in memory.search("herons").hits] == [later]
+    assert [hit.key for hit in memory.search("herons").hits] == [later.key]
+
+
+def test_forks_made_before_lose_their_copy_and_keep_their_own(memory, home, shop, fork):
+    first = fork("first")
+    second = fork("second", of=first)
+    memory.jobs_run()
+    checkpoints = {s.id: s.checkpoint for s in memory.sessions().sessions}
+    memory.append(checkpoints["first"], "Ask about the storks.")
+    before = memory.show(checkpoints["second"])
+    assert "ledger" in before.body
+
+    warning = memory.forget(shop.export.key, purge=True).warnings[0]
+    assert first.key in warning and second.key in warning
+    memory.jobs_run()
+
+    assert files_holding(home, "ledger") == []
+    assert "herons, second" in memory.show(second.key).body
+    after = memory.show(checkpoints["second"])
+    assert "herons, second" in after.body and after.updated == before.updated
+    assert all(word in memory.show(checkpoints["first"]).body for word in ("herons", "storks"))
+
+
+def test_forgetting_a_fork_takes_nothing_from_its_original_or_a_sibling(memory, home, shop, fork):
+    first, _ = fork("first"), fork("second")
+    original = memory.show(shop.export.key).body
+    assert memory.forget(first.key).warnings == ()
+
+    memory.jobs_run()
+    memory.close()
+    for path in home.glob("state/state.db*"):
+        path.unlink()
+    memory.import_("transcripts")
+    assert memory.show(shop.export.key).body == original
 
 
 def test_a_forgotten_chat_is_not_imported_again(memory, tmp_path):

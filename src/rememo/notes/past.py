@@ -2,22 +2,26 @@
 
 import re
 
-from rememo.core.format.checkpoint import checkpoint_key
+from rememo.core.format import blocks
+from rememo.core.format.checkpoint import EVIDENCE, HANDOFF, checkpoint_key
 from rememo.core.format.keys import Key
+from rememo.core.format.note import Note
 from rememo.core.period import local_time
 from rememo.core.text import digest, encodable, some_of
 from rememo.errors import BadInput, NotFound, ReadOnly, SeveralMatches
 from rememo.records import Forgotten, Message, Shown
+from rememo.store import schedule
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, commits, messages, selection
 from rememo.store.index.documents import Doc
-from rememo.store.state import activity, audit
+from rememo.store.state import activity, audit, forks
 from rememo.store.state import messages as stored
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 _SHORTEST_ID = 6  # characters that may stand for a session's or a message's whole id
 _MOST_NAMED = 5  # keys in an error
+_FROM_THE_CONVERSATION = ("description", "files", "handoff_entries")  # a checkpoint's fields
 
 
 def find(workspace: Workspace, wanted: str, *, to_forget: bool = False) -> str | None:
@@ -141,19 +145,22 @@ def _checkpoints(workspace: Workspace, host: str, session: str) -> list[catalog.
 
 
 def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
-    """The tombstone is left first, so that no capture in between can bring it back.
+    """Delete a conversation, its checkpoints and its forks' copies of it.
 
-    Returns warnings that name what stays: its notes, which someone chose, and its forks.
+    The tombstone is left first, so that no capture in between can bring it back. Returns warnings
+    that name what stays: its notes, which someone chose, and its forks.
     """
-    host, session = messages.session_of(key)
-    identity = (workspace.state, workspace.project.id, host, session)
-    conversation, forks = Conversation.find(*identity), activity.forks(*identity)
-    entries = [entry for _, entry in conversation.entries()] if conversation else []
+    state, (host, session) = workspace.state, messages.session_of(key)
+    conversation = Conversation.find(state, workspace.project.id, host, session)
+    entries = forks.own_entries(state, conversation) if conversation else []
     forgotten_keys.leave(workspace.folder, key, entries=entries)
     for checkpoint in _checkpoints(workspace, host, session):
         workspace.writer.remove(Key.parse(checkpoint.key), "forget", routine=True)
         workspace.journal.erase(Key.parse(checkpoint.key), checkpoint.id)
-    activity.erase(*identity)
+    forked = forks.of(state, conversation) if conversation else []
+    for fork in forked:
+        _clear_fork(workspace, host, fork)
+    activity.erase(state, workspace.project.id, host, session)
     messages.remove(workspace.index, key)
     notes = [
         note.key
@@ -162,6 +169,29 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     ]
     kept = {
         "Notes from that session were kept": notes,
-        "Forks that began with a copy of it were kept": [messages.key_of(host, f) for f in forks],
+        "Its forks were kept, without their copy of it": [
+            messages.key_of(host, fork.session) for fork in forked
+        ],
     }
     return [f"{what}: {', '.join(keys)}." for what, keys in kept.items() if keys]
+
+
+def _clear_fork(workspace: Workspace, host: str, fork: forks.Fork) -> None:
+    """Erase the copy in a fork and its checkpoints, and have the worker write those again."""
+    checkpoints = _checkpoints(workspace, host, fork.session)
+    for checkpoint in checkpoints:
+        key, writer = Key.parse(checkpoint.key), workspace.writer
+        if not writer.change(key, _stripped, "forget", routine=True, keeps_date=True).note.body:
+            writer.remove(key, "forget", routine=True)
+        workspace.journal.erase(key, checkpoint.id)
+    with workspace.state.transaction():
+        forks.erase_copies(workspace.state, host, fork)
+        if checkpoints:
+            schedule.request(workspace, "checkpoint", host=host, session=fork.session)
+
+
+def _stripped(checkpoint: Note | None) -> Note:
+    """The checkpoint with only what a person wrote in it, and nothing from its conversation."""
+    note = checkpoint or Note()
+    body = blocks.replace(blocks.replace(note.body, EVIDENCE, ""), HANDOFF, "")
+    return note.with_fields(dict.fromkeys(_FROM_THE_CONVERSATION)).with_body(body)

@@ -78,17 +78,6 @@ def outcomes(state: Database, project: str) -> list[Outcome]:
     return [Outcome(*row) for row in state.rows(query, [project])]
 
 
-def forks(state: Database, project: str, host: str, session: str) -> list[str]:
-    """The sessions that began with a copy of this one's entries."""
-    query = """SELECT DISTINCT fork.session FROM conversations AS own
-               JOIN entries ON entries.conversation = own.id AND kind = 'user'
-               JOIN conversations AS fork ON (fork.project, fork.host) = (?1, ?2)
-                    AND fork.id != own.id AND json_extract(fork.position, '$.copied')
-               JOIN anchors ON anchors.conversation = fork.id AND anchors.id = entries.id
-               WHERE (own.project, own.host, own.session) = (?1, ?2, ?3)"""
-    return state.column(query, [project, host, session])
-
-
 def erase(state: Database, project: str, host: str, session: str) -> None:
     """Deletes a session, its conversation, and what was proposed from it but not yet saved."""
     with state.transaction():

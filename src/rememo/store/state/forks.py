@@ -1,0 +1,62 @@
+"""Forks: conversations that began with a copy of another's entries.
+
+A fork's `position` has, as `copied`, the sequence number of the last message in that copy.
+"""
+
+import json
+from typing import NamedTuple
+
+from rememo.core.database import Database
+from rememo.core.entries import Entry
+from rememo.store.state.conversations import Conversation
+
+
+class Fork(NamedTuple):
+    conversation: int
+    session: str
+    copies: list[int]  # the sequence numbers of its entries that repeat the original's
+
+
+def own_entries(state: Database, conversation: Conversation) -> list[Entry]:
+    """The entries that it did not copy from another, also those on branches that it has left."""
+    query = "SELECT id, kind, text FROM entries WHERE conversation = ? AND seq > ?"
+    return [Entry(*row) for row in state.rows(query, [conversation.id, _copied(conversation)])]
+
+
+def of(state: Database, original: Conversation) -> list[Fork]:
+    """The forks that still hold a copy of any of the original's own messages."""
+    query = """
+        SELECT fork.id, fork.session, json_group_array(copy.seq) FROM conversations AS original
+        CROSS JOIN conversations AS fork USING (project, host)
+        CROSS JOIN entries AS own ON own.conversation = original.id AND own.seq > ?2
+        CROSS JOIN anchors ON (anchors.conversation, anchors.id) = (fork.id, own.id)
+        CROSS JOIN entries AS copy ON copy.seq = anchors.seq AND copy.text = own.text
+        WHERE original.id = ?1 AND fork.id != ?1 AND json_extract(fork.position, '$.copied')
+              AND own.text != ''
+        GROUP BY fork.id HAVING max(copy.kind IN ('user', 'assistant')
+                                    AND copy.seq <= json_extract(fork.position, '$.copied'))"""
+    rows = state.rows(query, [original.id, _copied(original)])
+    return [Fork(fork, session, json.loads(copies)) for fork, session, copies in rows]
+
+
+def erase_copies(state: Database, host: str, fork: Fork) -> None:
+    """Erase the copied text, and the evidence and unsaved proposals that were made from it.
+
+    The entries stay, empty, since the fork's own follow them.
+    """
+    copies, listed = json.dumps(fork.copies), "seq IN (SELECT value FROM json_each(?))"
+    with state.transaction():
+        state.run(f"UPDATE entries SET text = '', detail = '' WHERE {listed}", [copies])
+        state.run(
+            "UPDATE conversations SET evidence = '{}', revision = revision + 1 WHERE id = ?",
+            [fork.conversation],
+        )
+        state.run(
+            f"""DELETE FROM inbox WHERE text != ''
+                AND source IN (SELECT ? || id FROM entries WHERE {listed})""",
+            [f"{host}:{fork.session}#", copies],
+        )
+
+
+def _copied(conversation: Conversation) -> int:
+    return int(conversation.position.get("copied", 0))
