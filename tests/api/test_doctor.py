@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from rememo import Memory, hosts
+from support.past_sessions import PastSession
 
 GIT = shutil.which("git")
 
@@ -25,6 +26,23 @@ def test_a_sound_installation_passes(memory, user):
     states = {finding["subject"]: finding["state"] for finding in report["findings"]}
     assert report["ok"]
     assert [states[subject] for subject in ("tau", "store", "index", "queue")] == ["ok"] * 4
+
+
+def test_only_a_real_hook_counts_as_a_call_and_no_library_logs(memory, user, repo):
+    PastSession(repo, "imported").user("Feed the walrus.")
+    memory.import_("transcripts")
+    memory.install("claude-code")
+    before = user.run("doctor")
+    assert "not been given memory" in before.stdout and before.stderr == ""
+    user.hook("SessionStart")
+    assert "last given memory" in user.run("doctor").stdout
+
+
+def test_doctor_and_status_say_what_waits_for_review(memory, user, repo):
+    with Memory(repo, agent="codex") as agent:
+        agent.append("slots/guidance", "Squash every merge.")
+    assert "1: run `rememo review`" in user.run("status").stdout
+    assert "1 proposal to accept" in user.run("doctor").stdout
 
 
 def test_each_hosts_trouble_comes_with_its_fix(memory, monkeypatch, tmp_path):

@@ -45,7 +45,7 @@ def test_a_person_is_asked_once_and_again_only_after_a_failure(memory, repo):
 
     shown = at_a_terminal(repo, "\n\n\n")  # The model cannot be fetched: tests are offline.
 
-    assert "Imported 1." in shown and "100%" in shown and "Could not download" in shown
+    assert "Imported 1 past session." in shown and "100%" in shown and "Could not download" in shown
     assert (len(memory.sessions().sessions), preset(memory)) == (1, "")
     PastSession(repo, "s2").user("Feed it again.")
     assert at_a_terminal(repo, "n\n").count("[Y/n]") == 1

@@ -26,6 +26,19 @@ def test_a_session_says_what_it_was_about_did_and_concluded(memory, shop):
     assert export.conclusion == "It reopens the ledger for each row."
 
 
+def test_a_session_that_broke_off_has_no_conclusion_but_open_work(user, shop, memory, repo):
+    broken = PastSession(repo, "broken", "2024-03-09T09:00:00Z").user("Add a refund command.")
+    broken.assistant("My plan is to write the test first.").edit(repo / "test_refund.py")
+    broken.command("pytest -q", 1, "E   ImportError: no refund")
+    memory.import_("transcripts")
+
+    latest, *finished = user.run("sessions").stdout.split("\n\n")
+
+    assert "went on working: My plan" in latest and "Concluded" not in latest
+    assert "Unfinished then: `pytest -q` fails (exit 1)" in latest
+    assert len(finished) == 2 and not any("went on working" in text for text in finished)
+
+
 def test_a_resumed_session_is_on_each_day_and_branch_of_its_work_and_no_other(memory, shop):
     days = {day: memory.sessions(since=f"2024-03-0{day}", until=f"2024-03-0{day}") for day in "567"}
 

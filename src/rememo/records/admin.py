@@ -48,7 +48,7 @@ class Answered:
 class Finding:
     """The result of one check by `doctor`."""
 
-    subject: str  # a host's name, or hosts, mcp, store, state, index, queue or secrets
+    subject: str  # a host's name, or a part of rememo such as mcp, store, index or queue
     state: str  # ok, note or problem
     message: str
     fix: str = ""
@@ -81,6 +81,7 @@ class Status:
     last_checkpoint: str
     last_error: str
     warnings: tuple[str, ...] = ()
+    waiting: int = 0  # proposals to review
 
 
 @dataclass(frozen=True)

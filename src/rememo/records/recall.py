@@ -64,6 +64,7 @@ class SessionPart:
     conclusion: str
     files: tuple[str, ...] = ()
     commits: tuple[str, ...] = ()  # each a hash and subject, or a pull request's URL
+    mid_turn: bool = False  # as in `PastSession`
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ class PastSession:
     commits: tuple[str, ...] = ()
     checkpoint: str = ""
     parts: tuple[SessionPart, ...] = ()  # oldest first; only those that match the filters
+    mid_turn: bool = False  # it went on working after its last answer, so that is no conclusion
+    unfinished: tuple[str, ...] = ()  # its open todo items, and checks that still failed
 
 
 @dataclass(frozen=True)

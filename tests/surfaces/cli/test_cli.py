@@ -63,6 +63,19 @@ def test_help_and_completion_know_every_command(user):
     assert "_REMEMO_COMPLETE" in user.run("completion", "zsh").stdout
 
 
+@pytest.mark.parametrize("path", [[], ["search"], ["slot"], ["slot", "create"]])
+def test_help_is_given_however_it_is_asked_for(user, path):
+    asked = [[*path, "-h"], ["help", *path]]
+    usage = " ".join(["Usage: rememo", *path, "[OPTIONS]"])
+    assert all(user.run(*args).stdout.startswith(usage) for args in asked)
+
+
+def test_install_ends_with_what_is_left_to_do(user):
+    user.run("install", "tau", "--project")
+    *_, restart, warning = user.run("install", "tau").stderr.splitlines()
+    assert restart.startswith("Restart") and "hooks may run twice" in warning
+
+
 def test_slots_and_todo_from_the_command_line(user):
     user.run("slot", "create", "rules", "--limit", "50", "--no-pin", "--scope", "personal")
     user.run("append", "slots/rules", "Be kind.")
@@ -76,7 +89,9 @@ def test_slots_and_todo_from_the_command_line(user):
     user.run(
         "todo", "set", "-", stdin=json.dumps([{"id": "1", "content": "Ship", "status": "pending"}])
     )
+    user.run("todo", "--session", "s1", "set", '[{"content": "Rest", "status": "pending"}]')
     assert user.run("todo").stdout == "[ ] Ship\n"
+    assert user.run("todo", "--session", "s1").stdout == "[ ] Rest\n"
 
 
 def test_the_demo_shows_the_main_job_and_leaves_no_home(user, home):
@@ -98,6 +113,7 @@ def test_a_task_is_open_until_its_status_is_set(user, memory):
 
 def test_slips_are_pointed_out(user, memory):
     assert "--type?" in user.run("remember", "--tpye", status=2).stderr
+    assert "Put quotes" in user.run("remember", "two", "words", status=2).stderr
     assert user.json("search", "--dry-run")["hits"] == []
     assert "not both" in user.run("write", "a", "b", "--force", "--if-version=1", status=2).stderr
     memory.write("deploy-1", "Tag it.")

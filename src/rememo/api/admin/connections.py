@@ -14,7 +14,7 @@ from rememo.hosts.install import written
 from rememo.hosts.install.base import Setup
 from rememo.hosts.install.settings_files import SERVER_IS_OFF
 from rememo.records import Finding
-from rememo.store.state import sessions
+from rememo.store.state import audit
 from rememo.store.workspace import Workspace
 
 _ESSENTIAL = ("start", "prompt", "turn_end", "compact", "end")  # what every release has hooked
@@ -107,11 +107,8 @@ class _Check:
 
 
 def _working(workspace: Workspace, host: Host) -> Finding:
-    recent = sessions.recent(workspace.state, workspace.project.id)
-    last = next((session.seen for session in recent if session.host == host.name), "")
-    called = (
-        f"It last called at {local_time(last)}."
-        if last
-        else "It has not called from this project yet."
-    )
-    return Finding(host.name, "ok", f"Installed, and the hook answers. {called}")
+    if last := audit.last_injection(workspace.state, workspace.project.id, host.name):
+        given = f"It was last given memory here at {local_time(last)}."
+    else:
+        given = "It has not been given memory in this project yet."
+    return Finding(host.name, "ok", f"Installed, and the hook answers. {given}")

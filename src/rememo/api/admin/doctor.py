@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from rememo.api.admin import losses
 from rememo.api.admin.connections import check_hosts
 from rememo.api.admin.strays import strays
+from rememo.capture.learn import review
 from rememo.core import clock, disk, error_log, git, notices
 from rememo.core.config.parser import unknown_settings
 from rememo.core.database import is_disk_full
@@ -36,6 +37,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         ("index", _index, "Run `rememo reindex`."),
         ("queue", _queue, permissions),
         ("secrets", _secrets, permissions),
+        ("review", _review, permissions),
     ]
     findings: list[Finding] = []
     for subject, check, fix in checks:
@@ -123,6 +125,12 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
     else:
         rest = "" if search.is_complete else f"{command} reads all of it."
         yield Finding("secrets", "ok", f"None found in {where}.", rest)
+
+
+def _review(workspace: Workspace) -> Iterator[Finding]:
+    if waiting := len(review.proposals(workspace)):
+        message = f"{counted(waiting, 'proposal')} to accept or reject."
+        yield Finding("review", "note", message, "Run `rememo review`.")
 
 
 def _queue(workspace: Workspace) -> Iterator[Finding]:

@@ -66,7 +66,8 @@ def _ask_about_sessions(workspace: Workspace) -> str:
 def _import_sessions(workspace: Workspace, progress: Progress | None) -> Answered:
     refresh.notes(workspace)
     result = run_import(workspace, "transcripts", None, False, progress, None)
-    return Answered(f"Imported {result.imported:,}. `rememo sessions` lists them.", result.warnings)
+    imported = counted(result.imported, "past session")
+    return Answered(f"Imported {imported}. See `rememo sessions`.", result.warnings)
 
 
 def _ask_about_model(workspace: Workspace) -> str:

@@ -49,7 +49,8 @@ def server_failure(command: Command, directory: Path) -> str:
 
     async def ask() -> str:
         with anyio.fail_after(_SECONDS):
-            async with Client(server) as client:
+            # The hook tool is unlisted, so validating its result would only log a warning.
+            async with Client(server, validate_tool_results=False) as client:
                 await client.list_tools()
                 result = await client.call_tool(HOOK_TOOL, _EVENT)
         return "".join(part.text for part in result.content if isinstance(part, TextContent))

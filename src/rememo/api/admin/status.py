@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rememo.api.admin import settings as _settings
 from rememo.api.admin.losses import losses
 from rememo.api.admin.strays import strays
+from rememo.capture.learn import review
 from rememo.capture.past_session import unread_warnings
 from rememo.core import clock, error_log, git
 from rememo.core.config.options import OPTIONS
@@ -52,6 +53,7 @@ def _status(workspace: Workspace) -> Status:
         last_checkpoint=" at ".join(filter(None, checkpoint or ())),
         last_error=errors[-1] if errors else "",
         warnings=tuple(_warnings(workspace, failed)),
+        waiting=len(review.proposals(workspace)),
     )
 
 

@@ -1,6 +1,7 @@
 """Divides a conversation into days and turns, and says what was asked and done in each."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from rememo.capture import outcome
 from rememo.core.entries import ANSWERING, Entry
@@ -54,6 +55,7 @@ def described(entries: list[Entry]) -> SessionPart:
         conclusion(entries),
         files_in(entries),
         made_in(entries),
+        is_mid_turn(entries),
     )
 
 
@@ -65,6 +67,12 @@ def conclusion(entries: list[Entry]) -> str:
         return exchange.abridged("".join(answers[-1:]), _ANSWER_ROOM, AGENT)
     earlier = exchange.abridged(full[-1], _ANSWER_ROOM - len(answers[-1]), AGENT)
     return _joined([earlier, answers[-1]])
+
+
+def is_mid_turn(entries: list[Entry]) -> bool:
+    """Whether the agent edited a file or ran a command after its last answer."""
+    after_answer = takewhile(lambda entry: not _is_answer(entry), reversed(entries))
+    return any(entry.kind in ("edit", "command") for entry in after_answer)
 
 
 def files_in(entries: list[Entry]) -> tuple[str, ...]:

@@ -89,18 +89,21 @@ class Sessions:
         note, conversation = self._checkpoints.get(name), self._conversation(name)
         if not conversation or not entries:
             return self._from_checkpoint(name, self._checkpoints[name])
+        account = checkpoint.of(conversation)
         return PastSession(
             messages.key_of(*name),
             *name,
             min(entry.time for entry in entries),
             max(entry.time for entry in entries),
-            checkpoint.of(conversation).objective,
+            account.objective,
             parts.conclusion(entries),
             tuple(dict.fromkeys(entry.git_branch for entry in entries if entry.git_branch)),
             parts.files_in(entries),
             parts.made_in(entries),
             note.key if note else "",
             tuple(map(parts.described, groups)),
+            parts.is_mid_turn(entries),
+            tuple(account.unfinished),
         )
 
     def _conversations_matching(
@@ -127,6 +130,7 @@ class Sessions:
             files=tuple(note.fields.get("files", ())),
             commits=tuple(map(redact, account.made)),
             checkpoint=note.key,
+            unfinished=tuple(map(redact, account.unfinished)),
         )
 
     def _conversation(self, name: Name) -> Conversation | None:

@@ -1,10 +1,12 @@
 """Commands that look after the installation."""
 
 import json
+import re
 
 import click
 
 from rememo import records
+from rememo.core.period import local_time
 from rememo.core.text import counted
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import Command, Group, memory
@@ -100,12 +102,17 @@ def _status(found: records.Status) -> str:
         "Switched off": ", ".join(found.switched_off) or "nothing",
         "Holds": _counts(found),
         "Search": found.search,
+        "To review": f"{found.waiting}: run `rememo review`" if found.waiting else "nothing",
         "Jobs": f"{found.pending_jobs} pending, {found.failed_jobs} failed",
         "Summarizer": calls if found.summarizer else "none",
-        "Last checkpoint": found.last_checkpoint or "none",
-        "Last error": found.last_error or "none",
+        "Last checkpoint": _in_local_time(found.last_checkpoint) or "none",
+        "Last error": _in_local_time(found.last_error) or "none",
     }
     return output.table([output.dim(name), value] for name, value in rows.items())
+
+
+def _in_local_time(text: str) -> str:
+    return re.sub(r"\d{4}-\d\d-\d\dT[\d:]{8}Z", lambda moment: local_time(moment[0]), text)
 
 
 def _setting(setting: records.Setting) -> list[str]:

@@ -1,8 +1,8 @@
 """Commands that connect agents, and check the connections."""
 
-import dataclasses
 import sys
 from collections.abc import Iterable
+from dataclasses import asdict, replace
 
 import click
 
@@ -38,9 +38,12 @@ def install(host: str | None, dry_run: bool, yes: bool, **how: bool) -> None:
     """
     chosen = [host] if host else _chosen_hosts(ask=not (yes or dry_run))
     results = (memory().install(name, dry_run=dry_run, **how) for name in chosen)
-    _report(results, as_list=not host)
-    if chosen and not dry_run and not output.wants_json():
-        _make_offers(ask=not yes and sys.stdin.isatty() and sys.stderr.isatty())
+    if not output.wants_json():
+        _narrate(results, ask=not yes and sys.stdin.isatty() and sys.stderr.isatty())
+    elif host:
+        output.emit(next(results), str)
+    else:
+        output.emit({"hosts": [asdict(result) for result in results]}, str)
 
 
 @click.command(cls=Command)
@@ -73,6 +76,22 @@ def _chosen_hosts(*, ask: bool) -> list[str]:
         raise BadInput(f"Found {', '.join(present)}. Name one, or add --yes for all.") from None
 
 
+def _narrate(results: Iterable[records.Installed], *, ask: bool) -> None:
+    """Print each host's changes as they are made, then the offers, and last what is left to do."""
+    done = []
+    try:
+        for result in results:
+            done.append(result)
+            output.emit(replace(result, warnings=()), _changes)
+        if any(not result.dry_run for result in done):
+            _make_offers(ask=ask)
+    finally:  # The agents are connected even if a later step fails or is interrupted.
+        if any(result.changes and not result.dry_run for result in done):
+            output.remark("Restart any open agent sessions. `rememo doctor` checks the connection.")
+        for result in done:
+            output.warn(result.warnings)
+
+
 def _make_offers(*, ask: bool) -> None:
     """Ask about each offer. Without `ask`, only print the command that accepts it."""
     for offer in memory().offers().offers:
@@ -85,16 +104,7 @@ def _make_offers(*, ask: bool) -> None:
                 answered = memory().offers_answer(offer.name, accept, progress=progress)
             output.emit(answered, lambda result: result.message)
         except RememoError as error:  # The agent is connected all the same.
-            output.remark(f"warning: {error}")
-
-
-def _report(results: Iterable[records.Installed], *, as_list: bool) -> None:
-    """Print each result as it comes. As JSON, several hosts' results make one object."""
-    if as_list and output.wants_json():
-        output.emit({"hosts": [dataclasses.asdict(result) for result in results]}, str)
-    else:
-        for result in results:
-            output.emit(result, _changes)
+            output.warn([str(error)])
 
 
 def _changes(result: records.Installed) -> str:

@@ -35,7 +35,11 @@ def emit(record: _Record, render: Callable[[_Record], str]) -> None:
         return
     if text := render(record):
         print(harmless(text) if sys.stdout.isatty() else text, flush=True)
-    for warning in getattr(record, "warnings", ()):
+    warn(getattr(record, "warnings", ()))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
         remark(f"warning: {warning}")
 
 

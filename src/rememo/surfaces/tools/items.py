@@ -11,8 +11,8 @@ from rememo.core.text import headline, one_line, some_of
 from rememo.recall.excerpts import excerpt
 from rememo.records import Commit, Hit, PastSession, SessionPart, Why
 
-_OBJECTIVE_ROOM, _CONCLUSION_ROOM, _COMMIT_ROOM = 240, 600, 400  # characters
-_MOST_FILES, _MOST_MADE, _MOST_PARTS = 6, 5, 6
+_OBJECTIVE_ROOM, _CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 240, 600, 400, 100  # characters
+_MOST_FILES, _MOST_MADE, _MOST_PARTS, _MOST_UNFINISHED = 6, 5, 6, 2
 _TRAILERS = r"\n(?:\n\w+(?:-\w+)+: .*)+$"  # such as Signed-off-by
 
 
@@ -46,6 +46,9 @@ def session(past: PastSession) -> Item:
         left_out = len(past.parts[:-_MOST_PARTS])
         lines += [f"({left_out} earlier parts left out)"] if left_out else []
         lines += [line for part in past.parts[-_MOST_PARTS:] for line in _part(part, past)]
+    if past.unfinished:
+        unfinished = [headline(line, _UNFINISHED_ROOM) for line in past.unfinished]
+        lines.append(f"Unfinished then: {some_of(unfinished, _MOST_UNFINISHED)}")
     facts = joined(_span(past.started, past.ended), ", ".join(past.branches))
     return Item(past.key, facts, "\n".join(lines))
 
@@ -99,8 +102,9 @@ def _asked(part: SessionPart, past: PastSession) -> list[str]:
 
 def _results(work: PastSession | SessionPart) -> list[str]:
     made, more = work.commits[:_MOST_MADE], len(work.commits[_MOST_MADE:])
+    label = "Said, then went on working" if work.mid_turn else "Concluded"
     return [
-        *([f"Concluded: {headline(work.conclusion, _CONCLUSION_ROOM)}"] if work.conclusion else []),
+        *([f"{label}: {headline(work.conclusion, _CONCLUSION_ROOM)}"] if work.conclusion else []),
         *files(sorted(work.files, key=os.path.isabs)),  # The project's own come first.
         *(f"Made: {line}" for line in made),
         *([f"Made: {more} more"] if more else []),
