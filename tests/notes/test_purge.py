@@ -182,6 +182,13 @@ def test_a_line_that_was_added_to_the_contents_is_masked(memory, other, home, wh
     assert "opens with [forgotten]" in owner.search("door").hits[0].text
 
 
+def test_a_text_that_only_a_note_holds_is_shown_by_whole_words_and_warned_of(memory):
+    memory.write("a", f"Bills are at https://bills.example.com/2024/all. The login is {CODE}.")
+    purged = memory.purge(CODE)
+    assert purged.masked[0].examples == ("project:a  The login is [forgotten].",)
+    assert "transcripts" in purged.warnings[0]
+
+
 def test_a_text_is_exact_and_its_other_spellings_are_named(memory, say):
     said = say(memory, "a", "Ask Acme (a.b*) about ACME.")
     assert "spelled ACME" in memory.purge("Acme").warnings[-1]

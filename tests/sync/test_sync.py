@@ -138,6 +138,15 @@ def test_only_the_scope_asked_for_travels(pair, remote):
     assert desktop.search("tabs").hits[0].key.startswith("personal:")
 
 
+def test_a_first_sync_points_out_personal_notes_on_the_remote(pair, machine, remote):
+    laptop, _ = pair
+    laptop.remember("I prefer tabs.", scope="personal")
+    assert laptop.sync(personal=True, remote=remote).warnings == ()
+    new = machine("new")
+    assert "--personal" in new.sync(remote=remote).warnings[0]
+    assert new.sync().warnings == ()
+
+
 def test_hand_written_files_travel_byte_for_byte_but_without_secrets(pair, remote):
     laptop, desktop = pair
     token = "ghp_" + "a" * 36

@@ -24,7 +24,7 @@ def other_version(key: Key, content: bytes) -> Flag:
     displaced = {name: note.fields.get(name) for name in (*_NOT_COPIED, "description")}
     fields = {
         **dict.fromkeys(displaced),
-        "description": f"Two machines changed {key}; this is the version that was set aside.",
+        "description": f"Two machines changed {key}, and one version was set aside.",
         "set_aside": {name: value for name, value in displaced.items() if value},
     }
     try:

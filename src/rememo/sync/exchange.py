@@ -75,7 +75,7 @@ class _Exchange:
         self._received = 0
 
     def run(self, wanted: str | None, is_asked_for: bool) -> Synced:
-        scope = self._scope
+        scope, personal = self._scope, self._scope.workspace.home.personal
         refs = self._repository.refs()
         self._head = refs.get(MAIN, "")
         self._commit()
@@ -90,6 +90,11 @@ class _Exchange:
         if is_settled and is_asked_for and not (sent or self._received):
             listed = self._transport.branches()  # The person may have expected notes.
         self._warn_of_twins(branch, listed)
+        if not is_settled and branches.PERSONAL in listed and not remotes.is_set(personal):
+            self._warnings.append(
+                "The remote also has personal notes. "
+                "`rememo sync --personal --remote URL` gets them."
+            )
         return Synced(
             scope.name,
             public(self._remote.url),

@@ -57,7 +57,8 @@ class Transport:
             quoted = said[:_LONGEST_QUOTED].rstrip(".")
             raise (OtherHash if _OTHER_HASH.search(said) else Unavailable)(
                 f"Could not sync with {public(self.url)}: {quoted}. Your notes are safe. "
-                f"When git can use the remote without a prompt, run `{self._scope.command}`."
+                f"When git can use the remote without a prompt, run `{self._scope.command}`; "
+                "if the address is wrong, add `--remote URL`."
             ) from None
 
 

@@ -26,7 +26,8 @@ def clashes(scope: Scope) -> list[catalog.Listed]:
 
 def to_review(scope: Scope) -> list[str]:
     lines = [
-        f"Clash to review: {note.summary} When it is settled, `rememo forget {note.key}`."
+        f"Clash to review: {note.summary} See `rememo show {note.key}`, "
+        "and `rememo forget` that note once the clash is settled."
         for note in clashes(scope)
     ]
     for slot in visible_slots(scope.workspace):

@@ -69,8 +69,10 @@ class Purge:
         warnings += self._warnings
         if self._plan.traces.key or tally.counts:
             warnings += self._git_histories()
-        if tally.counts[tables.MESSAGES] or tally.counts[tables.LOG]:
-            warnings.append("The agent host's own transcripts may still hold the text.")
+            warnings.append(
+                "The agent hosts' own transcripts may still hold the text. If it is a secret, "
+                "change it."
+            )
         return warnings
 
     def _remove_note(self) -> None:

@@ -15,7 +15,7 @@ from rememo.notes.purge.note_text import masked_note
 from rememo.notes.purge.reach import Reach
 from rememo.notes.purge.tally import example
 
-MESSAGES, LOG = "messages", "lines of the log"
+_LOG = "lines of the log"
 _ROWS_AT_ONCE = 100  # in one transaction, so that no hook waits for long
 _RULED_OUT_AT_ONCE = 16
 _OWN_EVERYWHERE = "id project host session time status action version agent directory updated"
@@ -31,12 +31,12 @@ class _Table(NamedTuple):
 
 _TABLES = {
     "entries": _Table(
-        MESSAGES, "branch kind", "(SELECT project FROM conversations c WHERE c.id = conversation)"
+        "messages", "branch kind", "(SELECT project FROM conversations c WHERE c.id = conversation)"
     ),
     "conversations": _Table("session digests", "captured"),
     "versions": _Table("old versions", "owner note_id", "owner"),
-    "audit": _Table(LOG),
-    "sent": _Table(LOG, project=_OF_SESSION.format("sent")),
+    "audit": _Table(_LOG),
+    "sent": _Table(_LOG, project=_OF_SESSION.format("sent")),
     "inbox": _Table("proposals", "batch fingerprint kind source scope type"),
     "changes": _Table("proposals"),
     "agents": _Table("agent records", "permission parent reply_to"),

@@ -54,5 +54,7 @@ class Tally:
 def example(old: str, new: str) -> str:
     """The new text around its first change. It never shows what was masked."""
     at = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), 0)
-    start = max(at - _CONTEXT, new.rfind("\n", 0, at) + 1)
+    start = new.rfind("\n", 0, at) + 1
+    if start < at - _CONTEXT:  # Begin at a word, in scripts that have spaces.
+        start = new.find(" ", at - _CONTEXT, at) + 1 or at - _CONTEXT
     return one_line(new[start : at + 2 * _CONTEXT].partition("\n")[0])
