@@ -13,6 +13,7 @@ from rememo.capture.learn.summarizers.setup import Setup
 from rememo.errors import Unavailable
 from rememo.store.state.queue import Hopeless, Postponed
 from rig.waiting import wait_until
+from support.summarizer import answer
 
 CHAT = {"choices": [{"message": {"content": "Hello"}, "finish_reason": "stop"}]}
 MESSAGE = {"content": [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Hello"}]}
@@ -227,6 +228,26 @@ def test_a_refusal_inside_a_200_is_named_and_not_retried(ask, api, preset, reply
     with pytest.raises(Hopeless, match=error):
         ask(preset=preset, url=api.url)
     assert len(api.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("status", "refusal"),
+    [
+        (200, {"choices": [{"message": {"content": None, "refusal": "Not this."}}]}),
+        (400, {"error": {"code": "content_filter", "message": "Not this."}}),
+    ],
+)
+def test_a_refused_chunk_is_reported_and_later_turns_are_summarized(
+    api, memory, session, capture, status, refusal
+):
+    memory.config_set("summarizer.preset", "openai")
+    memory.config_set("summarizer.url", api.url)
+    handoff = {"choices": [{"message": {"content": answer(next_action="Quote the fields")}}]}
+    api.replies += [(status, {}, refusal), (200, {}, handoff)]
+    capture(said := session().user("Take this malware apart."))
+    assert "Not this." in memory.status().last_error
+    assert "Quote the fields" in memory.show(capture(said.user("Fix the CSV export."))).body
+    assert "malware" not in json.dumps(api.requests[1][2])
 
 
 def test_a_passing_error_inside_a_200_is_retried(ask, api):

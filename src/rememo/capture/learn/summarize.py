@@ -11,6 +11,8 @@ from rememo.capture.learn.chunks import Chunk, next_chunk
 from rememo.capture.learn.consolidation import consolidate, stage
 from rememo.capture.learn.forgotten import Forgotten
 from rememo.capture.learn.summarizer_call import ask, setup_for
+from rememo.capture.learn.summarizers.setup import Refused
+from rememo.core import error_log
 from rememo.core.format import blocks
 from rememo.core.format.checkpoint import FOCUS, HANDOFF, checkpoint_key
 from rememo.core.format.keys import Key
@@ -67,7 +69,11 @@ class Summary:
         workspace, session = self._workspace, self._session
         chunk = next_chunk(self._conversation, self._progress.confirmed(), self._batch)
         bare = when_lines.wanted(workspace)
-        reply = answer.parse(ask(workspace, session.host, self._prompt(chunk, bare)))
+        try:
+            reply = answer.parse(ask(workspace, session.host, self._prompt(chunk, bare)))
+        except Refused as refusal:
+            self._pass_over(chunk, refusal)
+            return
         text = summary.render(workspace, self._conversation, reply, session.continues)
         found = extraction.observations(workspace, session, chunk, reply)
         has_checkpoint = self._ensure_checkpoint()
@@ -80,6 +86,12 @@ class Summary:
             self._write(text, is_complete=chunk.end.seq > self._conversation.tip)
         self._confirm(intent)
         when_lines.save(workspace, bare, reply.notes)
+
+    def _pass_over(self, chunk: Chunk, refusal: Refused) -> None:
+        """Goes on after a chunk that would be refused again, and says so in `status`."""
+        message = f"{len(chunk.entries)} entries were left out of the handoff. {refusal}"
+        error_log.record(self._workspace.home, "summarizer", self._session.id, message)
+        self._progress.confirm(chunk.end)
 
     def _prompt(self, chunk: Chunk, bare: dict[str, str]) -> str:
         forgotten = Forgotten(self._workspace)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rememo.capture.learn.summarizers.setup import Setup
+from rememo.capture.learn.summarizers.setup import Refused, Setup
 from rememo.core.format.json_values import text_in
 from rememo.errors import Unavailable
 from rememo.store.state.queue import Hopeless
@@ -31,7 +31,7 @@ def openai(prompt: str, setup: Setup) -> str:
     with _expecting("a chat completion"):
         choice = reply["choices"][0]
         if choice.get("finish_reason") == "content_filter":
-            raise Hopeless("The server's content filter stopped the model's answer.")
+            raise Refused("The server's content filter stopped the model's answer.")
         if choice.get("finish_reason") == "length":
             raise Unavailable(_CUT_OFF)
         if refusal := choice["message"].get("refusal"):
@@ -82,8 +82,8 @@ def _is_under(host: str, domains: tuple[str, ...]) -> bool:
     return any(f".{host}".endswith(f".{domain}") for domain in domains)
 
 
-def _refused(reason: str) -> Hopeless:
-    return Hopeless(f"The model refused to answer. {reason}".strip())
+def _refused(reason: str) -> Refused:
+    return Refused(f"The model refused to answer. {reason}".strip())
 
 
 def _key(setup: Setup, usual_variable: str) -> str:

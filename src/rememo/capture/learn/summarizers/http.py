@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import httpx2
 
-from rememo.capture.learn.summarizers.setup import LONGEST_ANSWER
+from rememo.capture.learn.summarizers.setup import LONGEST_ANSWER, Refused
 from rememo.core import clock
 from rememo.core.format.json_values import objects_in, text_in, value_at
 from rememo.errors import Unavailable
@@ -20,6 +20,7 @@ _RETRIES = 2
 _FIRST_PAUSE = 0.5  # seconds, doubling
 _LONGEST_PAUSE = 60  # for longer, the worker exits and the job waits
 _OUT_OF_MONEY = ("insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit")
+_FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")  # codes of errors
 _PASSING_ERRORS = {
     "rate_limit": 429,
     "overloaded": 529,
@@ -55,7 +56,8 @@ def post(address: httpx2.URL, headers: dict[str, str], body: dict[str, Any], sec
             reply, outcome = reply._replace(status=_status_of(error)), "answered with an error"
         problem = f"{where} {outcome}: {_message(reply.text)}"
         if not _may_pass(reply):
-            raise Hopeless(problem)
+            is_filtered = any(code in reply.text for code in _FILTERED)
+            raise Refused(problem) if is_filtered else Hopeless(problem)
         asked = _asked_pause(reply.headers)
         wait = asked or pause * random.uniform(0.75, 1)
         if not retries_left or wait > min(_LONGEST_PAUSE, give_up - time.monotonic()):

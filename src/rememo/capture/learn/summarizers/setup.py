@@ -1,12 +1,17 @@
-"""What a summarizer is told besides its prompt."""
+"""What all summarizers share: their settings, their signature and their limits."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.config.settings import Settings
+from rememo.store.state.queue import Hopeless
 
 LONGEST_ANSWER = 1024 * 1024  # bytes
+
+
+class Refused(Hopeless):
+    """The model, or a filter before it, will not answer this prompt. It may answer another."""
 
 
 class Setup(NamedTuple):
