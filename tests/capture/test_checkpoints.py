@@ -6,7 +6,9 @@ from textwrap import dedent
 import pytest
 
 from rememo import Memory
+from rememo.core import clock
 from rememo.core.format import blocks
+from rememo.core.git import git
 from support.transcript import Transcript
 from support.user import commit, files_holding
 
@@ -66,6 +68,38 @@ def test_a_checkpoint_says_what_happened_and_labels_nothing(save, talk, repo):
 
         """)
     assert "branch main" in save().body and "Uncommitted: export.py" in save().body
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "is_printed"),
+    [
+        ('git commit -qam "Don\'t quote \\"ids\\""', 0, False),
+        ("git commit -q -F - <<'EOF' && git log -1\nDon't quote \"ids\"\n\nWhy.\nEOF", 0, False),
+        ("git commit -aF message.txt && git push", 1, True),
+        ('git commit -qam "Don\'t quote \\"ids\\"" && git push', 1, False),
+    ],
+)
+def test_a_commit_is_listed_if_it_was_quiet_or_a_later_step_failed(
+    save, talk, repo, command, status, is_printed
+):
+    subject = 'Don\'t quote "ids"'
+    commit(repo, subject)
+    short = git(repo, "rev-parse", "--short", "HEAD")
+    commit(repo, "Another session's work")
+    output = f"[main {short}] {subject}\n" * is_printed + "fatal: no remote is set" * status
+    talk.user("Ship it.").command(command, status, output)
+    assert section(save(), "Commits and pull requests") == f"\n- commit {short} {subject}"
+
+
+@pytest.mark.parametrize(("status", "seconds"), [(1, -5), (0, 3600)], ids=["retried", "old"])
+def test_a_commit_is_not_credited_to_another_command_with_its_words(
+    save, talk, repo, status, seconds
+):
+    commit(repo, "Quote fields")
+    ran = clock.from_epoch(int(git(repo, "log", "-1", "--format=%ct")) + seconds)
+    given = {"command": "git commit -qam 'Quote fields'"}
+    talk.user("Ship it.").tool("Bash", given, "Exit code 1" * status, bool(status), timestamp=ran)
+    assert "## Commits" not in save().body
 
 
 def test_injected_text_and_host_boilerplate_are_never_captured(save, talk, home):

@@ -32,9 +32,7 @@ def test_driver_acts_resumes_and_compacts(host, sandbox, model):
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "opencode"], indirect=True)
 def test_subagent_takes_its_steps_and_reports(host):
-    subagent = host.subagent(
-        "Count the coats.", host.shell("echo coats: $((6 * 7))"), report="Lots"
-    )
+    subagent = host.subagent("Count the coats.", host.shell(COUNT_COATS), report="Lots")
     run = host.run("Paint the fence.", subagent, say("Counted."))
     assert any("coats: 42" in turn.text for turn in run.turns)
     assert "Lots" in run.turns[-1].text

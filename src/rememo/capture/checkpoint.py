@@ -7,7 +7,7 @@ from rememo.core.format import blocks, exchange
 from rememo.core.format.checkpoint import EVIDENCE, FOCUS, Checkpoint, checkpoint_key
 from rememo.core.format.note import Note
 from rememo.core.git import find_checkout, git
-from rememo.core.text import headline
+from rememo.core.text import headline, some_of
 from rememo.store.files import forgotten_keys
 from rememo.store.files.writer import Written
 from rememo.store.index import catalog, messages
@@ -118,6 +118,5 @@ def _repository(workspace: Workspace) -> tuple[str, ...]:
     ]
     status = git(workspace.worktree, "status", "--porcelain") or ""
     if dirty := [line[3:] for line in status.split("\n") if line]:
-        rest = f" and {len(dirty) - _MOST_DIRTY} more" if len(dirty) > _MOST_DIRTY else ""
-        lines.append(f"Uncommitted: {', '.join(dirty[:_MOST_DIRTY])}{rest}")
+        lines.append(f"Uncommitted: {some_of(dirty, _MOST_DIRTY)}")
     return tuple(lines)

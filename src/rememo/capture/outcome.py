@@ -1,36 +1,87 @@
 """The little that is kept of a command's output: an error's signature, a commit, a pull request."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
 
-from rememo.core import shell
+from rememo.core import clock, shell
 from rememo.core.entries import Entry
 from rememo.core.error_signature import signature
-from rememo.core.text import headline
+from rememo.core.git import git
+from rememo.core.text import both_ends, headline
 
 COMMIT, PULL_REQUEST = "commit ", "pull request "  # how such a line of `Entry.detail` starts
 _READ = 8000  # characters from each end of an output
 _LONGEST_SUBJECT = 120
 _COMMITTED = r"^\[(?:[^\s\]]+|detached HEAD)(?: \([^)]*\))? ([0-9a-f]{7,64})\] (.+)"
 _OPENED = r"^https?://\S+/(?:pull|pulls|merge_requests)/\d+\s*$"
+_LONGEST_COMMAND = 600  # seconds between a commit and the time that the host gives its command
+_REFLOG = ("log", "--walk-reflogs", "--grep-reflog=^commit", "-1000", "--no-show-signature")
 
 
-def of(command: Entry, redact: Callable[[str], str], *, keeps_errors: bool) -> str:
-    output = command.detail
-    if len(output) > 2 * _READ:
-        output = f"{output[:_READ]}\n{output[-_READ:]}"
-    if command.exit_status:
-        return signature(redact(output)) if keeps_errors else ""
-    lines = []
-    for step in shell.steps(command.text) if re.search("commit|create", command.text) else ():
-        if shell.is_commit(step):
-            found = re.findall(_COMMITTED, output, re.M)
-            lines += [f"{COMMIT}{id_[:12]} {_subject(text, redact)}" for id_, text in found]
-        elif step[0] in ("gh", "glab", "tea") and "create" in step[2:3]:
-            title = _subject(shell.option(step, "--title", "-t"), redact)
-            found = re.findall(_OPENED, output, re.M)
-            lines += [f"{PULL_REQUEST}{redact(url.strip())} {title}".strip() for url in found[-1:]]
-    return "\n".join(dict.fromkeys(lines))
+class Outcomes:
+    """Reduces the output of the commands that one session ran in `directory`."""
+
+    def __init__(
+        self, directory: Path, redact: Callable[[str], str], *, keeps_errors: bool
+    ) -> None:
+        self._directory, self._redact, self._keeps_errors = directory, redact, keeps_errors
+
+    def of(self, command: Entry) -> list[Entry]:
+        """The command, with its outcome in place of its output.
+
+        One that committed and then failed becomes two: the commit, and the failure.
+        """
+        output = both_ends(command.detail, _READ)
+        steps = shell.steps(command.text) if re.search("commit|create", command.text) else []
+        commits = self._commits(command, output, sum(map(shell.is_commit, steps)))
+        if not command.exit_status:
+            lines = dict.fromkeys([*commits, *self._pull_requests(steps, output)])
+            return [command._replace(detail="\n".join(lines))]
+        error = signature(self._redact(output)) if self._keeps_errors else ""
+        if not commits:
+            return [command._replace(detail=error)]
+        committed = command._replace(id=f"{command.id} commit", text="git commit", exit_status=0)
+        return [
+            committed._replace(detail="\n".join(commits)),
+            command._replace(detail=error, follows=None),
+        ]
+
+    def _commits(self, command: Entry, output: str, attempts: int) -> list[str]:
+        if not attempts:
+            return []
+        found = re.findall(_COMMITTED, output, re.M) or self._unprinted(command)[-attempts:]
+        return [f"{COMMIT}{hash_[:12]} {self._subject(subject)}" for hash_, subject in found]
+
+    def _unprinted(self, command: Entry) -> list[tuple[str, str]]:
+        """The reflog's commits of that time whose subjects are in the command, oldest first."""
+        ran = datetime.fromisoformat(command.time or clock.now()).timestamp()
+        # Some hosts date a command by its start. But after a failure, a later commit is a retry's.
+        latest = ran if command.exit_status else ran + _LONGEST_COMMAND
+        typed = _words(command.text)
+        return [
+            (hash_, subject)
+            for hash_, seconds, subject in reversed(self._reflog)
+            if ran - _LONGEST_COMMAND <= int(seconds) <= latest and _words(subject) in typed
+        ]
+
+    @cached_property
+    def _reflog(self) -> list[tuple[str, str, str]]:
+        """(hash, time, subject) of the commits that were made in this worktree, newest first."""
+        log = git(self._directory, *_REFLOG, "--format=%h %ct %s") or ""
+        return re.findall(r"(?m)^(\w+) (\d+) (.+)", log)
+
+    def _pull_requests(self, steps: list[shell.Words], output: str) -> Iterator[str]:
+        for step in steps:
+            if step[0] in ("gh", "glab", "tea") and "create" in step[2:3]:
+                title = self._subject(shell.option(step, "--title", "-t"))
+                for url in re.findall(_OPENED, output, re.M)[-1:]:
+                    yield f"{PULL_REQUEST}{self._redact(url.strip())} {title}".strip()
+
+    def _subject(self, text: str) -> str:
+        return headline(self._redact(text), _LONGEST_SUBJECT)
 
 
 def made(command: Entry) -> list[str]:
@@ -38,5 +89,6 @@ def made(command: Entry) -> list[str]:
     return [] if command.exit_status else command.detail.splitlines()
 
 
-def _subject(text: str, redact: Callable[[str], str]) -> str:
-    return headline(redact(text), _LONGEST_SUBJECT)
+def _words(text: str) -> str:
+    """The text's words between single spaces, which are the same however a shell quoted them."""
+    return " ".join(["", *re.findall(r"\w+", text), ""]) if re.search(r"\w", text) else text

@@ -2,12 +2,12 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from rememo.capture import outcome
 from rememo.capture.evidence import Evidence
+from rememo.capture.outcome import Outcomes
 from rememo.capture.transcript import Transcript
 from rememo.core import clock, frame
 from rememo.core.entries import Entry
@@ -41,7 +41,8 @@ class Recorder:
         self._worktree = checkout.worktree if checkout else self._directory
         self._identity = (workspace.state, workspace.project.id, host, session)
         self._keeps_text = workspace.settings.flag("conversations.enabled")
-        self._keeps_errors = workspace.settings.flag("recall.errors")
+        keeps_errors = workspace.settings.flag("recall.errors")
+        self._outcomes = Outcomes(self._directory, self._clean, keeps_errors=keeps_errors)
         self._is_forgotten = forgotten_keys.holds(workspace.folder, messages.key_of(host, session))
         self._forgotten_entries = forgotten_keys.entry_marks(workspace.folder)
         self.added = 0
@@ -120,8 +121,8 @@ class Recorder:
             conversation.add(entry if self._keeps_text else entry._replace(text="", detail=""))
 
     def _batch(self, entries: Iterable[Entry]) -> list[Entry]:
-        """An entry with no time, such as a title, takes its neighbour's."""
-        batch = [self._unless_forgotten(self._prepared(entry)) for entry in entries]
+        """The entries as they are stored. One with no time, as a title, takes its neighbour's."""
+        batch = [self._unless_forgotten(e) for entry in entries for e in self._prepared(entry)]
         latest = next((entry.time for entry in batch if entry.time), clock.now())
         return [entry._replace(time=(latest := entry.time or latest)) for entry in batch]
 
@@ -131,23 +132,24 @@ class Recorder:
             return Entry(entry.id, "anchor", follows=entry.follows)
         return entry
 
-    def _prepared(self, entry: Entry) -> Entry:
-        """As it is stored: redacted, and with nothing of a tool's output but its outcome."""
-        entry = entry._replace(id=encodable(entry.id))
+    def _prepared(self, entry: Entry) -> Iterator[Entry]:
+        """The entry redacted, and with nothing of a tool's output but its outcome."""
         text = frame.without_injections(re.sub(_TERMINAL_CODES, "", unix_newlines(entry.text)))
         if entry.kind == "anchor" or not (text or entry.kind in _WITHOUT_TEXT):
-            return Entry(entry.id, "anchor", follows=entry.follows)
-        if entry.kind == "command":
-            detail = outcome.of(entry, self._clean, keeps_errors=self._keeps_errors)
-        else:
-            detail = headline(self._clean(entry.detail), _LONGEST_DETAIL)  # A cut secret is missed.
-        return entry._replace(
-            text=self._clean(self._relative(text) if entry.kind == "edit" else text),
+            yield Entry(encodable(entry.id), "anchor", follows=entry.follows)
+            return
+        entry = entry._replace(
+            id=encodable(entry.id),
+            text=self._relative(text) if entry.kind == "edit" else text,
             time=clock.parse(entry.time) or "",
             name=self._clean(entry.name),
-            detail=detail,
             git_branch="" if entry.git_branch == "HEAD" else self._clean(entry.git_branch),
         )
+        if entry.kind == "command":
+            reduced = self._outcomes.of(entry)
+        else:  # It is redacted before it is cut, as half a secret is not recognised.
+            reduced = [entry._replace(detail=headline(self._clean(entry.detail), _LONGEST_DETAIL))]
+        yield from (part._replace(text=self._clean(part.text)) for part in reduced)
 
     def _clean(self, value: Any) -> Any:
         if isinstance(value, dict):
