@@ -198,6 +198,12 @@ def test_a_crashed_session_is_recovered_with_what_has_moved_since(user, talk, re
     assert "Never drop a row." not in user.hook("UserPromptSubmit", "s3", prompt="zzz")
 
 
+def test_a_recovered_checkpoint_has_the_date_of_its_work(user, talk):
+    user.hook("UserPromptSubmit", prompt="Fix the export.", transcript_path=talk)
+    talk.user("Fix the export.", timestamp=(then := clock.days_ago(2)))
+    assert then[:10] in user.hook("SessionStart", "s2", source="startup")
+
+
 def test_with_conversations_off_only_the_checkpoint_is_kept(save, talk, memory, home):
     memory.config_set("conversations.enabled", False)
     talk.user("Never drop a row.").assistant("Hello quokka.").assistant("Done.")

@@ -83,7 +83,7 @@ def test_codexs_config_keeps_its_comments(memory, later):
     file = put(".codex/config.toml", CONFIG)
     memory.install("codex")
     server = tomllib.loads(file.read_text())["mcp_servers"]["rememo"]
-    assert {"REMEMO_MODE", "REMEMO_HOME"} <= set(server["env_vars"])
+    assert {"REMEMO_MODE", "REMEMO_HOME", "QWEN_HOME"} <= set(server["env_vars"])
     file.write_text(file.read_text() + later)
     memory.uninstall("codex")
     assert file.read_text() == CONFIG + later

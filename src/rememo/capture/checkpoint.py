@@ -37,11 +37,13 @@ def save(
     *,
     focus: str = "",
     routine: bool = True,
+    late: bool = False,
     past: bool = False,
 ) -> Written | None:
-    """None if the session has said nothing yet and nobody asked for a checkpoint.
+    """Writes the session's checkpoint. A `routine` one waits until the user has said something.
 
-    That of a `past` session is dated by its last entry, and says nothing of today's repository.
+    A `late` one, written after the session stopped, is dated by the last entry. So is that of a
+    `past` session, which also says nothing of today's repository.
     """
     conversation = Conversation.find(
         workspace.state, workspace.project.id, session.host, session.id
@@ -73,6 +75,8 @@ def save(
     if conversation:
         one_shot = "yes" if evidence.is_one_shot else ""
         fields.update(conversation=conversation_key, entries=evidence.entries, one_shot=one_shot)
+        if late or past:
+            fields["updated"] = conversation.latest("time")
 
     def edit(old: Note | None) -> Note:
         note = old or Note()
@@ -85,7 +89,7 @@ def save(
         return note.with_fields(changed).with_body(body)
 
     written = workspace.writer.change(
-        key, edit, "checkpoint", origin="extracted", routine=routine, keeps_date=past
+        key, edit, "checkpoint", origin="extracted", routine=routine, keeps_date=late or past
     )
     if not past:
         latest = [str(key), written.note.date]
@@ -105,7 +109,7 @@ def _place(workspace: Workspace, session: Session, past: Conversation | None) ->
         "folder": launched.relative_to(worktree).as_posix() if is_below else "",
     }
     if past:
-        return place | {"branch": past.latest("git_branch"), "updated": past.latest("time")}
+        return place | {"branch": past.latest("git_branch")}
     return place | workspace.head()._asdict()
 
 

@@ -21,6 +21,7 @@ _RECENT = 20  # messages, which keep more of their text
 _RECENT_ROOM, _OLDER_ROOM = 4000, 900  # characters of one message
 # An agent's message in mid-turn is narration below the first length, and a report from the second.
 _NARRATION, _REPORT = 120, 600
+_LONGEST_READ = 80_000  # characters of what the agent wrote
 _PLAN_LIFE = 3  # prompts, after which a todo list that the agent has left alone is out of date
 
 
@@ -81,11 +82,11 @@ class Evidence:
         elif entry.kind == "user":
             self._add_request(entry)
         elif entry.kind == "assistant":
-            self._add_reply(exchange.unformatted(entry.text[: 20 * _RECENT_ROOM]))
+            self._add_reply(_plain(entry))
         elif entry.kind == "approved_plan":
-            self._say(PLAN, exchange.unformatted(entry.text[: 20 * _RECENT_ROOM]))
+            self._say(PLAN, _plain(entry))
         elif entry.kind == "summary" and not self._list("exchange"):  # A later one repeats it.
-            self._say(SUMMARY, exchange.unformatted(entry.text[: 20 * _RECENT_ROOM]))
+            self._say(SUMMARY, _plain(entry))
         elif entry.kind == "title":
             self._data["title"] = one_line(entry.text)
         elif entry.kind == "edit":
@@ -138,7 +139,7 @@ class Evidence:
             older = said[-_RECENT - 1]
             older[1] = exchange.abridged(older[1], _OLDER_ROOM, older[0])
         if len(said) > _MOST_MESSAGES:  # Old answers go first, then the user's shortest prompts.
-            said.remove(min(said[1:-_RECENT], key=_need))
+            said.remove(min(said[1:-_RECENT], key=_worth))
             self._data["more_messages"] = self._data.get("more_messages", 0) + 1
 
     def _count_work(self) -> None:
@@ -173,6 +174,11 @@ class Evidence:
         findings.note_command(self._data, entry, task=next(requests, ""))
 
 
-def _need(row: list[Any]) -> int:
+def _plain(entry: Entry) -> str:
+    return exchange.unformatted(entry.text[:_LONGEST_READ])
+
+
+def _worth(row: list[Any]) -> int:
+    """Of an old message: the least worth is dropped first."""
     speaker, text, _ = row
     return 0 if speaker == AGENT else len(text) if speaker == USER else _OLDER_ROOM

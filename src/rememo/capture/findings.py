@@ -11,9 +11,10 @@ from rememo.core.entries import Entry
 from rememo.core.language import cues
 from rememo.core.text import headline, one_line
 
-_KEPT = 40
+_KEPT = 40  # instructions, and recoveries
 _OPEN_FAILURES = 10
-_STEPS = 6
+_STEPS = 6  # commands, and files, between a failure and its pass
+_LONGEST_TASK = 300
 _LONGEST_INSTRUCTION = 400
 _LONGEST_TYPED = 4000  # a longer message is mostly pasted, and its rules are someone else's
 _LONGEST_COMMAND = 160
@@ -32,6 +33,7 @@ class Recovery(NamedTuple):
     passed: str = ""
     message: str = ""
     task: str = ""
+    error: str = ""  # the first line of the failure's signature
 
 
 def instructions(evidence: dict[str, Any]) -> list[Instruction]:
@@ -52,7 +54,7 @@ def note_instructions(evidence: dict[str, Any], entry: Entry) -> None:
     if len(entry.text) > _LONGEST_TYPED:
         return
     for sentence in cues.prose(re.sub(r"(?m)^(?: {4}|\t| *>).*", "", cues.typed(entry.text))):
-        said = sentence.lstrip("-* ")
+        said = re.sub(r"(?i)^[-* ]*(?:(?:and|also),? )*", "", sentence)
         is_whole = len(said.split()) > 2 and not said.endswith(("?", ":"))
         is_standing = cues.has("standing", said) and not cues.has("passing", said)
         if is_standing and is_whole and len(said) <= _LONGEST_INSTRUCTION:
@@ -71,18 +73,19 @@ def note_command(evidence: dict[str, Any], entry: Entry, task: str) -> None:
     if entry.exit_status:
         is_new = all(shell.plain(failure.failed) != shell.plain(command) for failure in failures)
         if is_new and shell.is_failure(command, entry.exit_status):
-            _keep(
-                evidence, "failures", Recovery(command, entry.exit_status, [], []), _OPEN_FAILURES
-            )
+            error = entry.detail.partition("\n")[0]
+            new = Recovery(command, entry.exit_status, [], [], error=error)
+            _keep(evidence, "failures", new, _OPEN_FAILURES)
         return
     for failure in failures:
         if not shell.settles(command, failure.failed):
             _add_step(failure.commands, command)
             continue
-        evidence["failures"].remove(list(failure))
+        evidence["failures"] = [row for row in evidence["failures"] if row[0] != failure.failed]
         is_relaunch = shell.is_relaunch(shell.plain(command), shell.plain(failure.failed))
         if failure.commands or failure.files or is_relaunch:  # Else it was a fluke.
-            recovery = failure._replace(passed=command, message=entry.id, task=headline(task, 300))
+            task = headline(task, _LONGEST_TASK)
+            recovery = failure._replace(passed=command, message=entry.id, task=task)
             _keep(evidence, "recoveries", recovery, _KEPT)
 
 

@@ -66,6 +66,6 @@ def recover(workspace: Workspace, current: Session) -> None:
                 continue
             read(workspace, other, seconds)
             if workspace.settings.flag("checkpoint.turn_end"):
-                checkpoint.save(workspace, other)
+                checkpoint.save(workspace, other, late=True)
         except (OSError, BadInput, BrokenFile) as error:  # Its own trouble, and not the next one's.
             error_log.record(workspace.home, f"{other.host} recovery", other.id, str(error))

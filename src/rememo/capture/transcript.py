@@ -15,7 +15,8 @@ from rememo.hosts.transcripts import speech
 from rememo.hosts.transcripts.base import Reader
 
 _SEAL_BYTES = 256
-_FORM_BYTES = 64 * 1024
+_FORM_BYTES = 64 * 1024  # in which a file that is not JSON Lines gives itself away
+_SEARCH_BYTES = 256 * 1024  # read at a time while looking for a turn
 _BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
 
 
@@ -104,6 +105,17 @@ def has_news(reader: Reader, path: Path, position: Json) -> bool:
     extent = reader.extent(path)
     is_current = position.get("reader") == reader.version and extent == position.get("extent")
     return bool(extent) and not is_current
+
+
+def has_turns(reader: Reader, path: Path) -> bool:
+    """Whether the reader finds any message of the user's or the agent's in the file."""
+    position: Json = {}
+    while True:
+        transcript, before = Transcript(reader, path, position), dict(position)
+        if any(e.kind in ("user", "assistant") and e.text for e in transcript.read(_SEARCH_BYTES)):
+            return True
+        if transcript.is_finished or position == before:
+            return False
 
 
 def _as_spoken(entry: Entry) -> Entry:

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from rememo import hosts
 from rememo.core import clock
 from rememo.errors import BadInput
+from support.host_sessions import SESSIONS
 from support.past_sessions import PastSession
 from support.sources import TOKEN, lines, write
 from support.transcript import Transcript
@@ -58,6 +60,25 @@ def test_one_broken_host_or_file_does_not_stop_the_rest(memory, repo):
     assert (result.imported, result.failed) == (1, 2)
     assert "resaved.jsonl is not UTF-8" in result.warnings[0]
     assert "OpenCode" in result.warnings[1]
+
+
+def test_a_folder_of_transcripts_is_imported_around_those_that_cannot_be_opened(memory, tmp_path):
+    folder = write(tmp_path / "saved", {"cut.jsonl.zst": "not compressed"})
+    (folder / "gone.jsonl").symlink_to(folder / "nowhere")
+    Transcript(folder / "good.jsonl").user("Otters?")
+    result = memory.import_("transcripts", folder)
+    assert (result.imported, result.failed) == (1, 2)
+    assert "cannot be decompressed" in result.warnings[0] and "gone.jsonl" in result.warnings[1]
+
+
+def test_a_rollout_that_is_gone_hides_none_of_codexs_others(memory, repo):
+    session = SESSIONS["codex"](repo, "s1")
+    session.user("Otters?")
+    folder = hosts.get("codex").folder() / "sessions"
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.move(session.path, folder / "rollout-1.jsonl")
+    (folder / "rollout-0.jsonl").symlink_to(folder / "nowhere")
+    assert memory.import_("transcripts").imported == 1
 
 
 def test_a_file_is_recognised_by_what_it_holds(memory, tmp_path):

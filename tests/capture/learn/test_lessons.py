@@ -31,6 +31,12 @@ def test_a_command_that_passed_another_way_is_a_lesson(session, capture, learned
     assert "running it as `uv run pytest`" in learned()[0].body
 
 
+def test_a_lesson_names_its_error(session, capture, learned):
+    said = session().user("Load it").command("./load", 1, "Reading…\nKeyError: 'invoice_total'")
+    capture(said.edit("load").command("./load"))
+    assert "- Failed: exit status 1, with KeyError: 'invoice_total'\n" in learned()[0].body
+
+
 def test_flukes_searches_and_open_failures_teach_nothing(memory, session, capture):
     said = session().user("Look around").command("make", 2).command("make")
     said.command("grep todo a.c", 1).edit("a.c").command("grep todo a.c")

@@ -19,7 +19,7 @@ def test_only_plain_standing_instructions_are_proposed(memory, session, capture,
         "Never push to main.",
         "Please always write British English in all my projects.",
     ]
-    said = session().user(f"Fix the export. {wanted[0]}\n- {wanted[1]}").user(wanted[2])
+    said = session().user(f"Fix the export. {wanted[0]}\n- And also, {wanted[1]}").user(wanted[2])
     for other in (
         "Never mind the header. It never worked. Always fails on Windows.",
         "Should we always squash? Never touch the tests in this task.",

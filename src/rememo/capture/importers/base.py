@@ -8,8 +8,8 @@ from rememo.core.entries import Entry
 from rememo.core.format.note import Note
 
 NOT_UTF_8 = "it is not in UTF-8, UTF-16 or Windows-1252, and would be garbled. Save it as UTF-8"
+MOST_NAMED = 20  # files or projects in one warning
 _LONGEST_FIELD = 6000  # characters
-_MOST_NAMED = 20
 
 
 class Place(NamedTuple):
@@ -77,12 +77,6 @@ def note_of(body: str, **fields: object) -> Note:
     long = {name: given.pop(name) for name in [*given] if len(ascii(given[name])) > _LONGEST_FIELD}
     body = "\n\n".join([body, *(f"{name}: {value}" for name, value in long.items())])
     return Note(body).with_fields(given)
-
-
-def some_of(names: list[str]) -> str:
-    """The names as a list in a sentence, with a count in place of the end of a long one."""
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def bullets(lines: Iterable[str]) -> str:

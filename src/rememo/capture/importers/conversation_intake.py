@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rememo.capture import past_session
+from rememo.capture.importers import past_sessions
 from rememo.capture.importers.base import Chat, Transcript
 from rememo.capture.importers.tally import Outcome, Tally
 from rememo.capture.recorder import Recorder
@@ -31,25 +31,26 @@ class ConversationIntake:
 
     def take(self, item: Chat | Transcript) -> Outcome:
         if isinstance(item, Transcript):
-            return past_session.take(self._workspace, item, self._tally, self._dry_run)
+            return past_sessions.take(self._workspace, item, self._tally, self._dry_run)
         return self._chat(item)
 
     def _chat(self, chat: Chat) -> Outcome:
         """An id is the same conversation again, unless a message id stands for other words."""
+        workspace = self._workspace
         sealed = [self._sealed(message) for message in chat.messages]
         for session in self._names(chat, [seal for _, seal in sealed]):
-            if forgotten_keys.holds(self._workspace.folder, messages.key_of(HOST, session)):
+            if forgotten_keys.holds(workspace.folder, messages.key_of(HOST, session)):
                 return "forgotten"
-            held = self._find(HOST, session)
+            held = Conversation.find(workspace.state, workspace.project.id, HOST, session)
             new = [pair for pair in sealed if not held or held.seq_at(pair[1].id) is None]
             if not held or all(held.seq_at(message.id) is None for message, _ in new):
                 break
         if not new:
             return "unchanged"
         for message, _ in new:
-            self._tally.redacted.update(self._workspace.redaction(message.text).kinds)
+            self._tally.redacted.update(workspace.redaction(message.text).kinds)
         if not self._dry_run:
-            Recorder(self._workspace, HOST, session).record(e for pair in new for e in pair)
+            Recorder(workspace, HOST, session).record(e for pair in new for e in pair)
         return "updated" if held else "new"
 
     def _sealed(self, message: Entry) -> tuple[Entry, Entry]:
@@ -70,6 +71,3 @@ class ConversationIntake:
         if clean == name and re.fullmatch(r"[^\x00-\x1f\\]{0,150}", name):
             return name
         return f"{slug(clean)}-{digest(name, 8)}"
-
-    def _find(self, host: str, session: str) -> Conversation | None:
-        return Conversation.find(self._workspace.state, self._workspace.project.id, host, session)

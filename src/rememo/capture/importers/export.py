@@ -63,9 +63,10 @@ def records(folder: Path) -> Iterator[Record | Problem]:
         yield Record(file, note, "", (*parts,), file.stem, identity, scope, versions.get(name, "-"))
 
     for file in folders.files(folder, expected=MANIFEST):
-        yield from (
-            folders.guarded(file, partial(record, file)) if isinstance(file, Path) else [file]
-        )
+        if isinstance(file, Problem):
+            yield file
+        else:
+            yield from folders.guarded(file, partial(record, file))
 
 
 def _copy(workspace: Workspace, key: Key, target: Path) -> str:
@@ -90,9 +91,7 @@ def _earlier_export(folder: Path, project: str) -> dict[str, str]:
     if owner != project:
         raise BadInput(f"{folder} is neither empty nor this project's export. Choose a new folder.")
     present = {}
-    for file in (
-        f for scope in _SCOPES if (folder / scope).is_dir() for f in _files(folder, scope)
-    ):
+    for file in _exported_files(folder):
         name = file.relative_to(folder).as_posix()
         present[name] = version_of(file.read_bytes())
         if present[name] != versions.get(name):
@@ -100,12 +99,13 @@ def _earlier_export(folder: Path, project: str) -> dict[str, str]:
     return present
 
 
-def _files(folder: Path, scope: str) -> Iterator[Path]:
-    for file in folders.files(folder / scope):
-        if isinstance(file, Path):
-            yield file
-        elif file.is_loss:
-            raise BadInput(f"{file.where} is no part of an export. Choose a new folder.")
+def _exported_files(folder: Path) -> Iterator[Path]:
+    for scope in (folder / name for name in _SCOPES):
+        for file in folders.files(scope) if scope.is_dir() else ():
+            if isinstance(file, Path):
+                yield file
+            elif file.is_loss:
+                raise BadInput(f"{file.where} is no part of an export. Choose a new folder.")
 
 
 def _manifest(folder: Path) -> tuple[str, dict[str, str]]:

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from rememo.capture.importers import headers
-from rememo.capture.importers.base import NOT_UTF_8, Problem, Record, some_of
+from rememo.capture.importers.base import MOST_NAMED, NOT_UTF_8, Problem, Record
 from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format.note import MAX_BYTES
-from rememo.core.text import decode, decodes_faithfully, encodable
+from rememo.core.text import decode, decodes_faithfully, encodable, some_of
 from rememo.errors import BadInput, RememoError, TooLarge
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
@@ -60,7 +60,8 @@ def files(source: Path, expected: str = "") -> Iterator[Path | Problem]:
                 yield path
     yield from (Problem(str(error.filename), str(error.strerror)) for error in errors)
     for reason, names in left_out.items():
-        yield Problem(str(source), f"left out as {reason}: {some_of(names)}", is_loss=False)
+        remark = f"left out as {reason}: {some_of(names, MOST_NAMED)}"
+        yield Problem(str(source), remark, is_loss=False)
 
 
 def _reason_to_pass_over(path: Path, name: str) -> str:
@@ -74,7 +75,7 @@ def _reason_to_pass_over(path: Path, name: str) -> str:
     return "a conflicted copy" if is_conflicted_copy(f"/{name.removesuffix('.md')}") else ""
 
 
-def read(file: Path) -> str:
+def _read(file: Path) -> str:
     with file.open("rb") as opened:
         data = opened.read(4 * MAX_BYTES + 1)  # room for UTF-32
     if len(data) > 4 * MAX_BYTES or len((text := decode(data)).encode()) > MAX_BYTES:
@@ -92,7 +93,7 @@ def guarded(
 ) -> list[Record | Problem]:
     """What `make` makes of the file's text, or why the file could not be read."""
     try:
-        return list(make(read(file)))
+        return list(make(_read(file)))
     except OSError as error:
         return [Problem(str(file), str(error.strerror))]
     except RememoError as error:

@@ -21,6 +21,7 @@ _DATES = {
     "expires": ("expires",),
 }
 _OPENING = 1000  # characters of the body in which a decision record gives its date
+_STATUS_OPENING = 600  # and those in which it gives its status
 _DATE_LABEL = "date|decided|decided on|decision date|datum|fecha|дата|日付|日期|날짜"
 # As a line, a list item or a table's row, or under a heading of its own.
 _DATE_IN_BODY = re.compile(
@@ -85,7 +86,8 @@ def without_powers(note: Note) -> Note:
     note = _set_aside(note, *names)
     if isinstance(tags := note.fields.get("tags"), str) and "," in tags:
         note = note.with_fields({"tags": re.findall(r"[^\s,#][^,]*(?<!\s)", tags)})
-    is_over = re.match(_NO_LONGER_HOLDS, note.status) or _STATUS_IN_BODY.search(note.body[:600])
+    opening = note.body[:_STATUS_OPENING]
+    is_over = re.match(_NO_LONGER_HOLDS, note.status) or _STATUS_IN_BODY.search(opening)
     return retired(note) if is_over else note
 
 

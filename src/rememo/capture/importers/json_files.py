@@ -135,7 +135,7 @@ def as_text(value: Any) -> str:
     return unix_newlines(encodable(str(value))).replace("\0", "").strip()
 
 
-def texts_in(value: Any) -> list[str]:
+def as_texts(value: Any) -> list[str]:
     """A list as texts. What is not text stays JSON, so that nothing is dropped."""
     values = value if isinstance(value, list) else [value]
     return [

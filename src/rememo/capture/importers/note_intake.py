@@ -102,9 +102,8 @@ class NoteIntake:
             if base == outline and not moved:
                 return "unchanged"
             merged = self._merged(current, record, note, self._as_exported(current, record) or base)
-            self._save(
-                key, self._with_sources(merged, record) if moved else merged, record, outline
-            )
+            new = self._with_sources(merged, record) if moved else merged
+            self._save(key, new, record, outline)
         changed = (merged.header, merged.body) != (current.note.header, current.note.body)
         return "updated" if changed else "unchanged"
 

@@ -8,6 +8,7 @@ from rememo.core.format.keys import MAX_LENGTH, MOUNTED, RESERVED, Key
 from rememo.core.text import digest, encodable, slug
 from rememo.errors import BadKey
 
+_LONGEST_NAME = 240  # bytes, within what file systems allow
 _SUFFIX_ROOM = 12  # characters left free, for a suffix that makes a taken key unique
 
 
@@ -37,7 +38,7 @@ def _safe(part: str, redact: Callable[[str], str]) -> str:
     try:
         key = Key.parse(f"project:x/{clean}")
         key.check_portable()
-        if key.name == part and len(part.encode()) < 240 - _SUFFIX_ROOM:
+        if key.name == part and len(part.encode()) < _LONGEST_NAME - _SUFFIX_ROOM:
             return part
     except BadKey:
         pass

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from rememo.capture.importers.base import Place, Problem, Record, some_of
+from rememo.capture.importers.base import MOST_NAMED, Place, Problem, Record
+from rememo.core.text import some_of
 
 
 def of_this_project(
@@ -20,6 +21,6 @@ def of_this_project(
         yield Problem(str(source), reason, is_loss=False)
     yield from (record for project, record in found if not project or project in ours)
     if others := [f"{name} ({n})" for name, n in projects.most_common() if name not in ours]:
-        names = some_of(others)
+        names = some_of(others, MOST_NAMED)
         reason = f"other projects' records were left out: {names}. --from-project NAME takes one"
         yield Problem(str(source), reason, is_loss=False)

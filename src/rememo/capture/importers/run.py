@@ -18,7 +18,7 @@ from rememo.store.workspace import Workspace
 def place_of(workspace: Workspace) -> Place:
     listed = workspace.checkout and git(workspace.worktree, "worktree", "list", "--porcelain")
     lines = (listed or "").split("\n")
-    linked = [Path(line[9:]) for line in lines if line.startswith("worktree ")]
+    linked = [Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")]
     folders = [workspace.repository, workspace.worktree, workspace.directory, *linked]
     return Place(
         workspace.name, workspace.repository, workspace.worktree, (*dict.fromkeys(folders),)

@@ -11,10 +11,9 @@ from rememo.errors import BadInput, BrokenFile
 from rememo.store import refresh
 from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
-from rememo.store.similar import similar
+from rememo.store.similar import similar, twin_of
 from rememo.store.state import audit, inbox
 from rememo.store.state.inbox import Observation, Row
-from rememo.store.twins import twin_of
 from rememo.store.workspace import Workspace
 
 SURE = 1.0  # the confidence of a fact that need not wait for review

@@ -15,10 +15,10 @@ _NOTHING = "the session has expired, or learning from it is off"
 
 
 def summarize(workspace: Workspace, host: str, session: str) -> str:
-    from rememo.capture.learn.summarize import Summary
+    from rememo.capture.learn.summarize import SummaryJob
 
     found = _find(workspace, host, session)
-    return Summary(workspace, *found).advance() if found else _NOTHING
+    return SummaryJob(workspace, *found).advance() if found else _NOTHING
 
 
 def learn(workspace: Workspace, host: str, session: str) -> str:

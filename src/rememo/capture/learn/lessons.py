@@ -16,7 +16,8 @@ _WORKED = "- Worked: "
 _RECOVERED = " failed, and later passed."
 _MOST_REMEDIES = 3
 _USUAL_CONFIDENCE = 0.5  # of a lesson that does not say
-_MOST_CONFIDENCE = 0.95
+_LOW_CONFIDENCE, _MOST_CONFIDENCE = 0.3, 0.95
+_CONFIRMATION = 0.1  # what a repeat adds to the confidence
 
 
 def text_of(summary: str, worked: str, failed: str, applies: str) -> str:
@@ -24,9 +25,8 @@ def text_of(summary: str, worked: str, failed: str, applies: str) -> str:
 
 
 def observation(text: str, source: str, applies: str, task: str, confidence: float) -> Observation:
-    return Observation(
-        "lesson", text, source, "project", "lessons", "lesson", "", applies, task, confidence
-    )
+    lesson = Observation("lesson", text, source, "project", topic="lessons", type="lesson")
+    return lesson._replace(situation=applies, task=task, confidence=confidence)
 
 
 def from_recovery(recovery: Recovery, source: str) -> Observation:
@@ -37,14 +37,11 @@ def from_recovery(recovery: Recovery, source: str) -> Observation:
     if shell.is_relaunch(shell.plain(recovery.passed), failed):
         steps.append(f"running it as `{recovery.passed}`")
     applies = f"when `{failed}` fails"
-    text = text_of(
-        f"`{failed}`{_RECOVERED}",
-        "; ".join(steps),
-        f"exit status {recovery.exit_status}",
-        applies,
-    )
+    symptom = ", with ".join(filter(None, [f"exit status {recovery.exit_status}", recovery.error]))
+    text = text_of(f"`{failed}`{_RECOVERED}", "; ".join(steps), symptom, applies)
     # A failure that edits cured is most often the ordinary course of writing code.
-    return observation(text, source, applies, recovery.task, 0.3 if recovery.files else 0.5)
+    confidence = _LOW_CONFIDENCE if recovery.files else _USUAL_CONFIDENCE
+    return observation(text, source, applies, recovery.task, confidence)
 
 
 def for_situation(workspace: Workspace, situation: str) -> list[Listed]:
@@ -63,18 +60,18 @@ def merged(note: Note, repeat: Observation, *, with_remedy: bool) -> Note:
     lines = note.body.split("\n")
     remedy = repeat.text.rpartition("\n")[2]
     if remedy in lines:
-        raised = min(confidence(note) + 0.1, _MOST_CONFIDENCE)
-        return note.with_fields({"confidence": f"{max(raised, confidence(note)):.2g}"})
+        raised = min(_confidence_of(note) + _CONFIRMATION, _MOST_CONFIDENCE)
+        return note.with_fields({"confidence": f"{max(raised, _confidence_of(note)):.2g}"})
     has_room = sum(line.startswith(_WORKED) for line in lines) < _MOST_REMEDIES
     if not (with_remedy and has_room):
         return note
-    is_better = confidence(note) < _USUAL_CONFIDENCE
+    is_better = _confidence_of(note) < _USUAL_CONFIDENCE
     return note.with_body(f"{note.body}\n{remedy}").with_fields(
         fields_of(repeat) if is_better else {}
     )
 
 
-def confidence(note: Note) -> float:
+def _confidence_of(note: Note) -> float:
     with suppress(ValueError):
         return float(note.text("confidence"))
     return _USUAL_CONFIDENCE
@@ -87,7 +84,7 @@ def retire_overflow(workspace: Workspace) -> list[str]:
         return []
     learned = [n for n in active if n.origin in ("extracted", "agent") and not n.pinned]
     files = filter(None, (workspace.files.load(Key.parse(note.key)) for note in learned))
-    weakest = sorted(files, key=lambda f: (len(f.note.items("sources")), confidence(f.note)))
+    weakest = sorted(files, key=lambda f: (len(f.note.items("sources")), _confidence_of(f.note)))
     for stored in weakest[:excess]:
         workspace.writer.change(stored.key, retired, "retire", if_version=stored.version)
     return [str(stored.key) for stored in weakest[:excess]]

@@ -4,6 +4,7 @@ from rememo.capture.learn import lessons
 from rememo.capture.learn.forgotten import Forgotten
 from rememo.capture.learn.trends import Trends
 from rememo.core.format import blocks
+from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.errors import RememoError
 from rememo.records import Reflected
@@ -27,54 +28,39 @@ def reflect(workspace: Workspace) -> Reflected:
     changed, left_out, warnings = [], [], []
     for label, found in wanted.items():
         lines = [workspace.redact(line) for line in found if not forgotten.holds(line)]
-        slot = _Slot(workspace, label, lines)
+        key = workspace.files.slot_key(label)
         try:
-            changed += [str(slot.key)] if slot.update() else []
+            has_changed, no_room = _update(workspace, key, lines)
         except RememoError as error:
             left_out += lines
             warnings.append(str(error))
             continue
-        if slot.left_out:
-            left_out += slot.left_out
-            warnings.append(
-                f"{slot.key} has no room for {len(slot.left_out)} of {len(lines)} lines."
-            )
+        changed += [str(key)] if has_changed else []
+        if no_room:
+            left_out += no_room
+            warnings.append(f"{key} has no room for {len(no_room)} of {len(lines)} lines.")
     changed += lessons.retire_overflow(workspace)
     reflections.record(workspace.state, workspace.project.id, seen, any(wanted.values()))
     return Reflected(tuple(changed), tuple(left_out), tuple(warnings))
 
 
-class _Slot:
-    def __init__(self, workspace: Workspace, label: str, lines: list[str]) -> None:
-        self._workspace = workspace
-        self._lines = lines
-        self.key = workspace.files.slot_key(label)
-        self.left_out: list[str] = []
-
-    def update(self) -> bool:
-        """Whether it changed."""
-        with self._workspace.locked():
-            note = self._workspace.files.require(self.key).note
-            body = self._fitted(note)
-            if body == note.body:
-                return False
-            if self.key.scope != "project":  # It is shared, and a project slot would shadow it.
-                raise RememoError(f"{self.key} is not this project's own, so it was left alone.")
-            self._workspace.writer.change(
-                self.key, lambda _: note.with_body(body), "reflect", origin="extracted"
-            )
-        return True
-
-    def _fitted(self, note: Note) -> str:
-        """Whole lines, in the room that people's text leaves."""
+def _update(workspace: Workspace, key: Key, lines: list[str]) -> tuple[bool, list[str]]:
+    """Writes the lines that fit beside people's text. Returns whether it changed, and the rest."""
+    with workspace.locked():
+        note = workspace.files.require(key).note
         kept: list[str] = []
-        for line in self._lines:
-            fits = len(kept) < _MOST_LINES and (
-                len(_with(note, [*kept, line])) <= slots.limit_of(self.key, note)
-            )
-            (kept if fits else self.left_out).append(line)
-        return _with(note, kept)
+        no_room: list[str] = []
+        for line in lines:
+            fits = len(_with(note, [*kept, line]).body) <= slots.limit_of(key, note)
+            (kept if fits and len(kept) < _MOST_LINES else no_room).append(line)
+        new = _with(note, kept)
+        if new.body == note.body:
+            return False, no_room
+        if key.scope != "project":  # It is shared, and a project slot would shadow it.
+            raise RememoError(f"{key} is not this project's own, so it was left alone.")
+        workspace.writer.change(key, lambda _: new, "reflect", origin="extracted")
+    return True, no_room
 
 
-def _with(note: Note, lines: list[str]) -> str:
-    return note.with_body(blocks.replace(note.body, authorship.REFLECTION, "\n".join(lines))).body
+def _with(note: Note, lines: list[str]) -> Note:
+    return note.with_body(blocks.replace(note.body, authorship.REFLECTION, "\n".join(lines)))

@@ -83,9 +83,8 @@ def _as_note(
     """And whether a note already said it."""
     twins = catalog.with_fingerprint(workspace.index, fingerprint(observation.text))
     if twin := next((n for n in twins if n.scope == observation.scope and takes_sources(n)), None):
-        return learned_notes.reinforce(
-            workspace, Key.parse(twin.key), observation, proposal.sources
-        ), True
+        key = Key.parse(twin.key)
+        return learned_notes.reinforce(workspace, key, observation, proposal.sources), True
     return learned_notes.create(workspace, observation, proposal.sources, origin), False
 
 
@@ -116,27 +115,15 @@ def _waiting(workspace: Workspace) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     forgotten = Forgotten(workspace)
     for row in inbox.rows(workspace.state, workspace.project.id, "waiting"):
-        if not (
-            forgotten.covers(row.observation) or instructions.holds(workspace, row.observation)
-        ):
+        observation = row.observation
+        if not (forgotten.covers(observation) or instructions.holds(workspace, observation)):
             groups.setdefault(row.fingerprint[:8], []).append(row)
     return groups
 
 
-def _current(workspace: Workspace, key: str) -> catalog.Listed | None:
-    """The note, or what has superseded it while the proposal waited. None if it has gone."""
-    seen = set()
-    while (note := catalog.find(workspace.index, key)) and key not in seen:
-        if note.status != "retired":
-            return note
-        seen.add(key)
-        key = next(iter(successions.successors(workspace.index, key)), "")
-    return None
-
-
 def _proposal(workspace: Workspace, name: str, rows: list[Row]) -> Proposal:
     first = rows[0].observation
-    rival = _current(workspace, first.replaces)
+    rival = successions.current(workspace.index, first.replaces)
     stored = workspace.files.load(Key.parse(rival.key)) if rival else None
     return Proposal(
         name,

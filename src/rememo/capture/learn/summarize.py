@@ -6,7 +6,7 @@ the handoff that is about to be written; after a crash, the file shows whether i
 
 from rememo.capture import checkpoint
 from rememo.capture.evidence import Evidence
-from rememo.capture.learn import answer, extraction, prompt, summary, when_lines
+from rememo.capture.learn import answer, extraction, handoff, prompt, when_lines
 from rememo.capture.learn.chunks import Chunk, next_chunk
 from rememo.capture.learn.consolidation import consolidate, stage
 from rememo.capture.learn.forgotten import Forgotten
@@ -29,9 +29,11 @@ from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
 _KNOWN_NOTES = 10
+_PASSAGES = 200  # that are searched for them; most are messages
+_SHOWN = 300  # characters of each
 
 
-class Summary:
+class SummaryJob:
     def __init__(self, workspace: Workspace, session: Session, conversation: Conversation) -> None:
         self._workspace, self._session, self._conversation = workspace, session, conversation
         self._backlog = Backlog(workspace.state, conversation)
@@ -74,7 +76,7 @@ class Summary:
         except Refused as refusal:
             self._pass_over(chunk, refusal)
             return
-        text = summary.render(workspace, self._conversation, reply, session.continues)
+        text = handoff.render(workspace, self._conversation, reply, session.continues)
         found = extraction.observations(workspace, session, chunk, reply)
         has_checkpoint = self._ensure_checkpoint()
         as_stored = blocks.read(blocks.replace("", HANDOFF, text), HANDOFF)
@@ -140,9 +142,9 @@ def _known_notes(workspace: Workspace, chunk: Chunk) -> dict[str, str]:
     """The project's own notes on these turns. The summarizer was chosen for no other scope."""
     query = Query(workspace.index, " ".join(entry.text for entry in chunk.entries))
     known: dict[str, str] = {}
-    for doc, _ in query.ranked(20 * _KNOWN_NOTES):
+    for doc, _ in query.ranked(_PASSAGES):
         note = catalog.find(workspace.index, doc.key) if doc.kind == "note" else None
         is_own = note and note.scope != "personal" and not Key.parse(note.key).is_mounted
         if note and is_own and note.status != "retired" and note.type not in ("checkpoint", "slot"):
-            known.setdefault(note.key, headline(doc.text, 300))
+            known.setdefault(note.key, headline(doc.text, _SHOWN))
     return dict(list(known.items())[:_KNOWN_NOTES])

@@ -73,31 +73,23 @@ class Trends:
         notes = catalog.matching(
             workspace.index, type="checkpoint", scope="project", since=self._since
         )
-        found = {
-            (note.fields.get("host"), note.fields.get("session", note.key)): (
-                note.date,
-                workspace.files.checkpoint(note.key),
-            )
-            for note in reversed(notes)
-        }
+        found = {}
+        for note in reversed(notes):
+            name = (note.fields.get("host"), note.fields.get("session", note.key))
+            found[name] = (note.date, workspace.files.checkpoint(note.key))
         if not workspace.settings.flag("checkpoint.turn_end"):  # Then a session may have none.
             for session in sessions.recent(workspace.state, workspace.project.id, self._since):
                 if held := Conversation.find(workspace.state, session.project, *session[:2]):
                     found[session.host, session.id] = (session.seen, checkpoint.of(held))
-        return sorted(found.values(), key=_time, reverse=True)
+        return sorted(found.values(), key=lambda dated: dated[0], reverse=True)
 
     def _todo_lists(self) -> list[tuple[str, tuple[TodoItem, ...]]]:
         lists = []
         for note in catalog.under(self._workspace.index, f"project:{TODOS}"):
-            if note.date >= self._since and (
-                stored := self._workspace.files.load(Key.parse(note.key))
-            ):
+            is_recent = note.date >= self._since
+            if is_recent and (stored := self._workspace.files.load(Key.parse(note.key))):
                 lists.append((note.date, items_in(stored.note.body)))
         return lists
-
-
-def _time(dated: tuple[str, object]) -> str:
-    return dated[0]
 
 
 def _sessions(count: int) -> str:

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from rememo.capture.learn.answer import Occasions
 from rememo.core.format.keys import Key
@@ -36,10 +37,8 @@ def wanted(workspace: Workspace) -> dict[str, str]:
 def save(workspace: Workspace, asked: Collection[str], answers: Sequence[Occasions]) -> None:
     for answer in answers:
         if answer.note in asked and answer.when:
-            try:
+            with suppress(RememoError):  # The note was forgotten or locked during the call.
                 _add(workspace, Key.parse(answer.note), answer.when)
-            except RememoError:  # It was forgotten or locked during the call.
-                continue
 
 
 def _add(workspace: Workspace, key: Key, lines: list[str]) -> None:

@@ -13,10 +13,11 @@ from rememo.hosts.codex import HOST
 from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import FileChange, Setup
 
-# Codex passes a server only the variables that it is told to.
+# Codex passes a server only the variables that it is told to. The server needs those that move
+# the other hosts' own memory, or it would answer a hook differently from a new process.
 PASSED_VARIABLES = [
     *("REMEMO_HOME", "REMEMO_MODE", "CODEX_HOME", "GEMINI_CLI_HOME"),
-    *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME"),
+    *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME", "QWEN_HOME", "QWEN_RUNTIME_DIR"),
 ]
 MATCHERS = {"PostToolUse": files.tool_matcher(HOST, "apply_patch")}
 # The events that the server answers, with the fields that each needs. A missing one fails it.

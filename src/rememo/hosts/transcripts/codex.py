@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -51,9 +52,10 @@ class CodexReader(Reader):
     def _rollouts(self) -> Iterator[tuple[str, Path, Path]]:
         """(session, launch folder, file) of each, the archived ones too."""
         for path in sorted(self.host.folder().glob("*sessions/**/rollout-*.jsonl*")):
-            name, folder = _launch(path, path.stat().st_size)
-            if name and path.suffix in (".jsonl", ".zst"):
-                yield name, Path(folder), path
+            with suppress(OSError):  # Codex may have just compressed or archived it.
+                name, folder = _launch(path, path.stat().st_size)
+                if name and path.suffix in (".jsonl", ".zst"):
+                    yield name, Path(folder), path
 
     def session_of(self, transcript: Path) -> str:
         first = first_record(transcript)

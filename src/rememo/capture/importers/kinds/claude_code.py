@@ -10,9 +10,8 @@ from rememo.capture.importers.base import Importer, Item, Place
 
 def read(source: Path, place: Place) -> Iterable[Item]:
     is_project_folder = (source / "memory").is_dir() and not any(source.glob("*.md"))
-    return indexed_folders.records(
-        source / "memory" if is_project_folder else source, "claude-code"
-    )
+    folder = source / "memory" if is_project_folder else source
+    return indexed_folders.records(folder, "claude-code")
 
 
 def find(place: Place) -> Iterable[Path]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rememo.capture.importers import dates, json_files
 from rememo.capture.importers.base import Importer, Item, Place, Problem, Record, bullets, note_of
-from rememo.capture.importers.json_files import lowered, text_of, texts_in
+from rememo.capture.importers.json_files import as_texts, lowered, text_of
 from rememo.capture.importers.projects import of_this_project
 from rememo.core.format.json_values import Json, text_in
 from rememo.core.format.note import Note
@@ -106,8 +106,8 @@ def _created(row: Json) -> str | None:
 
 def _list(row: Json, column: str) -> list[str]:
     with suppress(ValueError, RecursionError):
-        return texts_in(json.loads(text_of(row, column)))
-    return texts_in(text_of(row, column))
+        return as_texts(json.loads(text_of(row, column)))
+    return as_texts(text_of(row, column))
 
 
 def find(place: Place) -> list[Path]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from rememo import hosts
 from rememo.capture.importers import dates, folders
 from rememo.capture.importers.base import Importer, Item, Place, Problem, Record, note_of
 from rememo.capture.importers.projects import of_this_project
@@ -13,7 +14,8 @@ from rememo.capture.importers.projects import of_this_project
 _FOLDERS = ("memories", "memories_v2")
 _WORKING_FILES = ("raw_memories.md", "phase2_workspace_diff.md", "instructions.md")
 _FIELD = re.compile(r"(?i)(thread_id|updated_at|rollout_path|cwd|git_branch): *(.*)")
-_TOPIC = ("codex",)
+_TOPIC = "codex"
+_SAYS_SOMETHING = re.compile(r"(?m)^ *[^#\s]")  # a line that is no heading
 
 
 def read(source: Path, place: Place) -> Iterator[Item]:
@@ -37,14 +39,14 @@ def _items(root: Path) -> Iterator[Record | Problem]:
                 special.add(file)
                 yield from folders.guarded(file, partial(reader, file))
     yield from folders.records(
-        root, *_TOPIC, lambda file: file not in special and file.name.lower() not in _WORKING_FILES
+        root, _TOPIC, lambda file: file not in special and file.name.lower() not in _WORKING_FILES
     )
 
 
 def _task_groups(file: Path, text: str) -> Iterator[Record]:
     before, *groups = re.split(r"(?im)^ {0,3}#{1,2} *task group *:", text)
-    if re.search(r"(?m)^ *[^#\s]", before):
-        yield Record(file, note_of(before), "", _TOPIC)
+    if _SAYS_SOMETHING.search(before):
+        yield Record(file, note_of(before), "", (_TOPIC,))
     for group in groups:
         title, _, body = group.partition("\n")
         scope = re.search(r"(?im)^\W{0,4}scope\W{0,2}: *(.*)", body)
@@ -56,17 +58,18 @@ def _task_groups(file: Path, text: str) -> Iterator[Record]:
             description=scope and scope[1].strip(),
             cwd=folder if re.search(r"[/\\]", folder) else "",  # It may say "any".
         )
-        yield Record(file, note, f"{title.strip()} {folder}".strip(), _TOPIC)
+        yield Record(file, note, f"{title.strip()} {folder}".strip(), (_TOPIC,))
 
 
 def _summary(file: Path, text: str) -> Iterator[Record]:
     before, *sections = re.split(r"(?m)^ {0,3}## +", re.sub(r"(?i)\A\s*v\d+\s*\n", "", text))
-    if re.search(r"(?m)^ *[^#\s]", before):
-        yield Record(file, note_of(before), "", _TOPIC)
+    if _SAYS_SOMETHING.search(before):
+        yield Record(file, note_of(before), "", (_TOPIC,))
     for title, _, body in (section.partition("\n") for section in sections):
         if body.strip() and not re.match(r"(?i)what.s in memory", title):  # only an index
             kind = "user" if title.lower().startswith("user") else "lesson"
-            yield Record(file, note_of(body, name=title.strip(), type=kind), title.strip(), _TOPIC)
+            note = note_of(body, name=title.strip(), type=kind)
+            yield Record(file, note, title.strip(), (_TOPIC,))
 
 
 def _rollout(file: Path, text: str) -> Iterator[Record | Problem]:
@@ -84,7 +87,7 @@ def _rollout(file: Path, text: str) -> Iterator[Record | Problem]:
         sources=[f"codex:{fields['thread_id']}"] if fields.get("thread_id") else None,
     )
     if note.body.strip():
-        yield Record(file, note, "", (*_TOPIC, "sessions"), file.stem)
+        yield Record(file, note, "", (_TOPIC, "sessions"), file.stem)
 
 
 def _is_ours(place: Place, cwd: str) -> bool:
@@ -104,7 +107,7 @@ def _is_ours(place: Place, cwd: str) -> bool:
 
 
 def find(place: Place) -> list[Path]:
-    home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+    home = hosts.get("codex").folder()
     return [home] if any((home / name).is_dir() for name in _FOLDERS) else []
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rememo.capture.importers import dates, folders, indexed_folders, json_files
 from rememo.capture.importers.base import Importer, Item, Place, Problem, Record, note_of
-from rememo.capture.importers.json_files import text_of, texts_in
+from rememo.capture.importers.json_files import as_texts, text_of
 from rememo.capture.importers.links import retargeted
 from rememo.core.format.json_values import Json, objects_in
 from rememo.core.format.keys import SLOTS
@@ -61,9 +61,9 @@ def _block(source: Path, where: str, block: Json, agents: list[Json]) -> Iterato
 
 def _is_in_prompt(block: Json, agent: Json) -> bool:
     """An agent sees the blocks attached to it; with git-backed memory, only those in `system/`."""
-    if "block_ids" in agent and text_of(block, "id") not in texts_in(agent["block_ids"]):
+    if "block_ids" in agent and text_of(block, "id") not in as_texts(agent["block_ids"]):
         return False
-    return _GIT_BACKED not in texts_in(agent.get("tags")) or _is_system(text_of(block, "label"))
+    return _GIT_BACKED not in as_texts(agent.get("tags")) or _is_system(text_of(block, "label"))
 
 
 def _is_system(path: str) -> bool:
@@ -101,9 +101,8 @@ def _path(record: Record) -> str:
 
 def _pinned_if_it_fits(record: Record, label: str) -> Record:
     # Only plain words go into a label: anything else might be a secret.
-    if len(record.note.body) > slots.DEFAULT_LIMIT or not re.fullmatch(
-        r"[A-Za-z_/ -]{1,30}", label
-    ):
+    is_plain = re.fullmatch(r"[A-Za-z_/ -]{1,30}", label)
+    if not is_plain or len(record.note.body) > slots.DEFAULT_LIMIT:
         return record
     return record._replace(
         note=record.note.with_fields({"type": "slot", "pinned": True}),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rememo.capture.importers import json_files
 from rememo.capture.importers.base import Importer, Item, Place, Problem, Record, bullets, note_of
-from rememo.capture.importers.json_files import text_of, texts_in
+from rememo.capture.importers.json_files import as_texts, text_of
 from rememo.core.format.json_values import Json
 from rememo.core.text import one_line
 
@@ -51,7 +51,7 @@ def _add(row: Json, entities: defaultdict[str, _Entity]) -> str:
     name, start, end = (one_line(text_of(row, key)) for key in ("name", "from", "to"))
     if kind == "entity" and name:
         entities[name].type = one_line(text_of(row, "entitytype")) or entities[name].type
-        entities[name].observations += texts_in(row.get("observations"))
+        entities[name].observations += as_texts(row.get("observations"))
     elif kind == "relation" and start and end:
         verb = one_line(text_of(row, "relationtype")) or "relates_to"
         entities[start].relations.append(f"{verb} [[{end}]]")

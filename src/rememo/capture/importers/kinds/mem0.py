@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rememo.capture.importers import dates, json_files
 from rememo.capture.importers.base import Importer, Item, Place, Problem, Record, note_of
-from rememo.capture.importers.json_files import lowered, text_of, texts_in
+from rememo.capture.importers.json_files import as_texts, lowered, text_of
 from rememo.core.format.json_values import Json
 
 _DEFAULT_PAGE = 20
@@ -44,13 +44,13 @@ def _memory(source: Path, where: str, row: Json) -> Iterator[Item]:
         yield from dates.check(date, where)
     created, updated, expires = map(dates.parse, written)
     details = {name: _field(row, name) for name in ("id", *_OWNERS)}
-    details["metadata"] = " ".join(texts_in(row.get("metadata") or None))
+    details["metadata"] = " ".join(as_texts(row.get("metadata") or None))
     note = note_of(
         text,
         created=created,
         updated=updated,
         expires=expires and expires[:10],
-        tags=texts_in(row.get("categories")),
+        tags=as_texts(row.get("categories")),
         mem0={name: value for name, value in details.items() if value},
     )
     # Each export is a new file, so the file is no part of a memory's identity.

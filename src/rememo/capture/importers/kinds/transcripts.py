@@ -2,17 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from rememo import hosts
 from rememo.capture.importers.base import Importer, Item, Place, Problem, Transcript
-from rememo.capture.transcript import Transcript as Stream
-from rememo.core.format.json_values import Json
+from rememo.capture.transcript import has_turns
 from rememo.errors import BadInput, RememoError
-from rememo.hosts.transcripts.base import Reader
-
-_AT_ONCE = 256 * 1024  # bytes read at a time while looking for a turn
 
 
 def read(source: Path, place: Place) -> list[Item]:
@@ -29,16 +24,6 @@ def of_project(place: Place) -> list[Transcript | Problem]:
     """Outside git, each folder is a project of its own, so subfolders are left out."""
     worktrees = [folder for folder in place.folders if (folder / ".git").exists()]
     return _launched(place.folders, lambda folder: any(_is_within(folder, w) for w in worktrees))
-
-
-def has_turns(reader: Reader, file: Path) -> bool:
-    position: Json = {}
-    while True:
-        stream, before = Stream(reader, file, position), dict(position)
-        if any(e.kind in ("user", "assistant") and e.text for e in stream.read(_AT_ONCE)):
-            return True
-        if stream.is_finished or position == before:
-            return False
 
 
 def _launched(
@@ -79,9 +64,13 @@ def _oldest_first(transcripts: list[Transcript]) -> list[Transcript]:
 
 def _recognised(file: Path) -> Transcript | Problem:
     for reader in map(hosts.reader, hosts.NAMES):
-        with suppress(BadInput):  # It is not this host's.
+        try:
             if has_turns(reader, file):
                 return Transcript(reader.host.name, reader.session_of(file), file)
+        except BadInput:  # The file is not this host's.
+            continue
+        except (RememoError, OSError) as error:
+            return Problem(str(file), str(error))
     return Problem(str(file), f"not a transcript in UTF-8 from any of {', '.join(hosts.NAMES)}")
 
 

@@ -9,7 +9,8 @@ from rememo.capture.learn.summarizers.setup import Setup, Summarizer
 from rememo.store.state.queue import Hopeless
 
 _OWN_HOST = "host"
-# The hosts whose CLI can answer a prompt with no tools.
+# The hosts whose CLI can answer a prompt with no tools. Tau's can only be restrained by an
+# extension, and runs its shell unasked if that fails to load. Cursor's has never been run.
 _HOSTS: dict[str, Summarizer] = {
     "claude-code": programs.claude_code,
     "codex": programs.codex,
