@@ -27,7 +27,7 @@ _MOST_DIRTY = 8
 
 
 def of(conversation: Conversation) -> Checkpoint:
-    """What its checkpoint says, less the state of the repository and before any shortening."""
+    """The conversation's checkpoint, unshortened and without the state of the repository."""
     return Evidence.of(conversation).checkpoint()
 
 
@@ -98,7 +98,7 @@ def save(
 
 
 def _place(workspace: Workspace, session: Session, past: Conversation | None) -> dict[str, object]:
-    """Where and when the work was done. `folder` is where in the worktree the host was launched."""
+    """The fields that say where the work was done. `folder` is relative to the worktree."""
     launched = Path(session.directory)
     checkout = find_checkout(launched) if past else workspace.checkout
     worktree = checkout.worktree if checkout else launched if past else workspace.worktree
@@ -114,6 +114,7 @@ def _place(workspace: Workspace, session: Session, past: Conversation | None) ->
 
 
 def _repository(workspace: Workspace) -> tuple[str, ...]:
+    """The checkpoint's lines on the branch, the commit and the uncommitted files."""
     if not workspace.checkout:
         return (f"{workspace.name}, not under git",)
     head = workspace.head()

@@ -25,7 +25,7 @@ class _Run(NamedTuple):
 
 
 def latest(rows: list[Any], prompts: int) -> tuple[Check, ...]:
-    """Other commands are listed only if they keep failing, or the session ran no check."""
+    """The checks to show. Another command counts if it keeps failing, or if no check was run."""
     runs = [_Run(*row) for row in rows]
     checks = [run for run in runs if shell.is_check(run.command)] or runs[-_MOST_OTHERS:]
     return tuple(
@@ -36,6 +36,7 @@ def latest(rows: list[Any], prompts: int) -> tuple[Check, ...]:
 
 
 def note_edit(rows: list[Any]) -> None:
+    """Marks every result so far as older than the last edit."""
     rows[:] = [list(_Run(*row)._replace(is_stale=True)) for row in rows]
 
 
@@ -51,6 +52,7 @@ def note_command(rows: list[Any], entry: Entry, prompt: int) -> None:
 
 
 def _with(runs: list[_Run], new: _Run) -> list[_Run]:
+    """The runs with the new one added, and without those that it replaces."""
     repeated = [run for run in runs if _replaces(new, run)]
     others = [
         run if shell.is_check(run.command) else run._replace(is_open=False)
@@ -67,7 +69,11 @@ def _with(runs: list[_Run], new: _Run) -> list[_Run]:
 
 
 def _replaces(new: _Run, old: _Run) -> bool:
-    """A repeat does. So does a check of a failure's kind, unless it runs only a part of it."""
+    """Whether a new run makes an old result obsolete.
+
+    A repeat does. So does a passing check of the same kind as a failed one, unless it ran only a
+    part of it and nothing was edited in between.
+    """
     if shell.settles(new.command, old.command):
         return True
     ran, failed = shell.check_kinds(new.command), shell.check_kinds(old.command)
@@ -79,6 +85,6 @@ def _replaces(new: _Run, old: _Run) -> bool:
 
 
 def _shown(command: str) -> str:
-    """Without what agents put around it: a change into the project's folder, and a filter."""
+    """The command without a leading `cd` into the project, or a trailing filter such as `tail`."""
     bare = re.sub(r"""^cd ["']?(?:/|[A-Z]:)[^&;\n]*(?:&&|;)\s*""", "", command.strip())
     return re.sub(r"(?: 2>&1)?(?: \| (?:tail|head|grep|tee) [^;&\n]*)?$", "", bare[:_LONGEST_READ])

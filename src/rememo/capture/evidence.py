@@ -1,4 +1,4 @@
-"""What a conversation has shown so far, folded one entry at a time, by structure alone.
+"""What a conversation has shown so far, gathered one entry at a time, by structure alone.
 
 It is stored with the conversation, so that a turn's end costs only what is new, and so that
 checkpoints work when conversations are not kept. Users' text is in lists, where a purge finds it.
@@ -26,7 +26,10 @@ _PLAN_LIFE = 3  # prompts, after which a todo list that the agent has left alone
 
 
 class Evidence:
-    """A view of a JSON object. Lists are oldest first."""
+    """Reads and updates the JSON object that is stored with a conversation.
+
+    Lists are oldest first. A row of `exchange` is a speaker, a text, and the edits that followed.
+    """
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
@@ -34,11 +37,13 @@ class Evidence:
 
     @classmethod
     def of(cls, conversation: Conversation) -> "Evidence":
+        """The conversation's evidence, gathered anew if none is stored in this format."""
         is_current = conversation.evidence.get("format") == _FORMAT
         return cls(conversation.evidence) if is_current else cls.refolded(conversation)
 
     @classmethod
     def refolded(cls, conversation: Conversation) -> "Evidence":
+        """Gathers the evidence anew from all the entries, and sets it on the conversation."""
         evidence = cls({})
         for _, entry in conversation.entries():
             evidence.add(entry)
@@ -52,7 +57,7 @@ class Evidence:
 
     @property
     def entries(self) -> int:
-        """How many of them tell of work. A summarizer's handoff says how many it covers."""
+        """The number of entries that tell of work. A handoff says how many of them it covers."""
         return int(self._data.get("entries", 0))
 
     def checkpoint(self) -> Checkpoint:
@@ -119,7 +124,7 @@ class Evidence:
         findings.note_instructions(self._data, entry)
 
     def _add_reply(self, text: str) -> None:
-        """A turn keeps its last message, and a longer report that came before it."""
+        """Adds an agent's message. A turn keeps its last one, and a longer report before that."""
         said = self._list("exchange")
         earlier = [said.pop() for _ in range(self._data.get("replies", 0))]
         reports = (row[1] for row in earlier if not row[1].endswith(":") or len(row[1]) > _REPORT)
@@ -143,7 +148,7 @@ class Evidence:
             self._data["more_messages"] = self._data.get("more_messages", 0) + 1
 
     def _count_work(self) -> None:
-        """Against the request that led to it."""
+        """Counts an edit towards the request that led to it."""
         requests = (row for row in reversed(self._list("exchange")) if row[0] in (USER, PLAN))
         if request := next(requests, None):
             request[2] += 1

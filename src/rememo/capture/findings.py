@@ -26,6 +26,8 @@ class Instruction(NamedTuple):
 
 
 class Recovery(NamedTuple):
+    """A command that failed, and what was done before it passed. `passed` is empty until then."""
+
     failed: str
     exit_status: int
     commands: list[str]  # that succeeded in between
@@ -45,12 +47,13 @@ def recoveries(evidence: dict[str, Any]) -> list[Recovery]:
 
 
 def is_work(command: str) -> bool:
-    """Short enough to name in a note, and more than a look around."""
+    """Whether a command does more than look around, and is short enough to name in a note."""
     is_short = 0 < len(command) <= _LONGEST_COMMAND and "\n" not in command.strip()
     return is_short and not shell.only_looks(command)
 
 
 def note_instructions(evidence: dict[str, Any], entry: Entry) -> None:
+    """Keeps the sentences of a user's message that are worded as standing instructions."""
     if len(entry.text) > _LONGEST_TYPED:
         return
     for sentence in cues.prose(re.sub(r"(?m)^(?: {4}|\t| *>).*", "", cues.typed(entry.text))):
@@ -67,6 +70,7 @@ def note_edit(evidence: dict[str, Any], path: str) -> None:
 
 
 def note_command(evidence: dict[str, Any], entry: Entry, task: str) -> None:
+    """Opens a failure, or adds a step to the open ones, or closes one as a recovery."""
     if not is_work(entry.text) or shell.known_status(entry.text, entry.exit_status) is None:
         return
     command, failures = one_line(entry.text), _failures(evidence)

@@ -15,7 +15,11 @@ _GREETING = 12  # bytes; "hi" and "continue" name no work
 def aims(
     title: str, said: Sequence[Message], work: Sequence[int], made: Sequence[str]
 ) -> tuple[str, ...]:
-    """`work` counts the edits that each message led to. The first line stands alone."""
+    """The lines of a checkpoint's objective, of which the first makes sense alone.
+
+    `work` has the number of edits that each message led to, and `made` the commits and pull
+    requests.
+    """
     requests = [at for at, message in enumerate(said) if message.speaker != AGENT]
     if not requests:
         return ()
@@ -45,12 +49,13 @@ def _opening(message: Message, room: int) -> str:
 
 
 def _subject(made: str) -> str:
-    """What follows `commit HASH` or `pull request URL`. A merge delivers nothing new."""
+    """The subject of a line in `made`; empty for a merge, which delivers nothing new."""
     subject = "".join(made.removeprefix("pull ").split(" ", 2)[2:])
     return "" if subject.startswith("Merge ") else subject
 
 
 def _answer_to(said: Sequence[Message], request: int) -> Message | None:
+    """The first answer after the request that is more than a few words or a lead-in."""
     answers = (m for m in said[request:] if m.speaker == AGENT and not m.text.endswith(":"))
     return next((answer for answer in answers if not exchange.is_short(answer.text)), None)
 

@@ -26,7 +26,7 @@ def checkpoint(
     session_id: str | None,
     focus: str,
 ) -> Saved:
-    """With no session to go by, the checkpoint holds the focus and the repository's state."""
+    """Saves a checkpoint now. With no session, it has only the focus and the repository's state."""
     if transcript and not host:
         raise BadInput(f"A transcript needs its host: one of {', '.join(hosts.NAMES)}.")
     if transcript and host:

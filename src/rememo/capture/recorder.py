@@ -29,7 +29,7 @@ _WITHOUT_TEXT = ("plan", "notice", "compaction")  # kinds that mean something ev
 
 
 class Recorder:
-    """`directory` is where the session was launched, if not in the workspace's own."""
+    """Stores one session's entries. `directory` is its launch folder, if not the workspace's."""
 
     def __init__(
         self, workspace: Workspace, host: str, session: str, directory: Path | None = None
@@ -56,7 +56,7 @@ class Recorder:
             self._store(Conversation.open(*self._identity), prepared)
 
     def follow(self, reader: Reader, path: Path, seconds: float | None = None) -> bool:
-        """Record what is new in a transcript. False if some of it needs more than the seconds."""
+        """Records what is new in a transcript. Returns False if the `seconds` were not enough."""
         stop = time.monotonic() + (seconds or 0)
         limits = (_BYTES_A_BATCH,) if seconds is None else (_BYTES_IN_A_HURRY, _BYTES_IN_A_HURRY)
         while not self._is_forgotten:
@@ -80,7 +80,7 @@ class Recorder:
     def _commit(
         self, seen: Conversation | None, batch: list[Entry], position: Json, *, starts_over: bool
     ) -> bool:
-        """Entries and their position go in together. False if another process was quicker."""
+        """Stores the entries with their position. Returns False if another process was quicker."""
         with self._workspace.state.transaction():
             conversation = Conversation.open(*self._identity)
             if conversation.revision != (seen.revision if seen else 0):
@@ -95,6 +95,7 @@ class Recorder:
     def _store(
         self, conversation: Conversation, entries: list[Entry], *, may_be_fork: bool = False
     ) -> None:
+        """Adds the new entries to the conversation and its evidence, and follows any rewind."""
         position = conversation.position
         evidence = Evidence.of(conversation)
         for entry in entries:
@@ -127,7 +128,7 @@ class Recorder:
         return [entry._replace(time=(latest := entry.time or latest)) for entry in batch]
 
     def _unless_forgotten(self, entry: Entry) -> Entry:
-        """A fork repeats the conversation that it came from, which may have been forgotten."""
+        """An empty anchor in place of an entry that a fork copied from a forgotten conversation."""
         if self._forgotten_entries and forgotten_keys.mark_of(entry) in self._forgotten_entries:
             return Entry(entry.id, "anchor", follows=entry.follows)
         return entry
@@ -152,6 +153,7 @@ class Recorder:
         yield from (part._replace(text=self._clean(part.text)) for part in reduced)
 
     def _clean(self, value: Any) -> Any:
+        """A string, or any JSON value, with its secrets redacted."""
         if isinstance(value, dict):
             return {name: self._clean(item) for name, item in value.items()}
         if isinstance(value, list):
@@ -163,6 +165,7 @@ class Recorder:
         return result.text
 
     def _relative(self, path: str) -> str:
+        """The path relative to the worktree, if it lies inside it."""
         absolute = self._directory / path
         is_inside = absolute.is_relative_to(self._worktree)
         return absolute.relative_to(self._worktree).as_posix() if is_inside else path

@@ -22,7 +22,7 @@ _MOST_RECOVERED = 5
 
 
 def read(workspace: Workspace, session: Session, seconds: float | None = None) -> None:
-    """What does not fit in the time is left to the worker."""
+    """Records what is new in the transcript, and leaves to the worker what needs more time."""
     if not session.transcript:
         return
     recorder = Recorder(workspace, session.host, session.id, Path(session.directory))
@@ -42,6 +42,7 @@ def read_in_hook(workspace: Workspace, session: Session, moment: Moment) -> None
 
 
 def is_behind(workspace: Workspace, session: Session) -> bool:
+    """Whether the transcript holds anything that has not been recorded."""
     conversation = Conversation.find(
         workspace.state, workspace.project.id, session.host, session.id
     )

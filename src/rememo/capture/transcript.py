@@ -21,7 +21,11 @@ _BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
 
 
 class Transcript:
-    """`position` is the caller's to keep: an offset, a seal of the bytes before it, and a memo."""
+    """Reads entries and moves `position`, which the caller stores.
+
+    A position has an `offset`, a `seal` (a digest of the bytes before the offset, which shows
+    whether the file was rewritten) and the reader's `memo`.
+    """
 
     def __init__(self, reader: Reader, path: Path, position: Json) -> None:
         self._reader = reader
@@ -31,6 +35,7 @@ class Transcript:
         self.is_held_up = False  # by an entry that is longer than the caller has time for
 
     def read(self, at_most_bytes: int, longest_entry: float = float("inf")) -> Iterator[Entry]:
+        """Reads about that many bytes, and stops before an entry longer than `longest_entry`."""
         if (extent := self._reader.extent(self._path)) is None:
             raise NotFound(f"There is no transcript at {self._path}.")
         self._position["reader"] = self._reader.version
@@ -43,7 +48,7 @@ class Transcript:
             self._position["extent"] = extent
 
     def holds_what_was_read(self) -> bool:
-        """False if the file was rewritten, so that reading it again could lose messages."""
+        """Whether the file is as it was read. If not, reading it anew could lose messages."""
         if self._reader.extent(self._path) is None:
             return False
         if "seal" not in self._position:
@@ -85,7 +90,7 @@ class Transcript:
             )
 
     def _entries(self, records: list[Json], longest: float | None) -> list[Entry]:
-        """None of them, and the memo as it was, if one is longer than `longest`."""
+        """The records' entries. If one is over `longest`, none, and the memo is left as it was."""
         memo = self._position.setdefault("memo", {})
         before = deepcopy(memo) if longest else memo
         entries = []
@@ -101,7 +106,7 @@ class Transcript:
 
 
 def has_news(reader: Reader, path: Path, position: Json) -> bool:
-    """Also true of a transcript that was read by an older reader."""
+    """Whether the transcript has changed since the position, or an older reader read it."""
     extent = reader.extent(path)
     is_current = position.get("reader") == reader.version and extent == position.get("extent")
     return bool(extent) and not is_current
@@ -119,6 +124,7 @@ def has_turns(reader: Reader, path: Path) -> bool:
 
 
 def _as_spoken(entry: Entry) -> Entry:
+    """A user's entry with only what they typed, or as the plan or notice that it really is."""
     if entry.kind != "user":
         return entry
     typed = speech.typed(entry.text)

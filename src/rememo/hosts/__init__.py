@@ -1,4 +1,4 @@
-"""Each agent host's payloads, transcripts and settings. A new host is a module and a line here."""
+"""Each agent host's events, transcripts and settings. See docs/hosts.md on adding one."""
 
 import os
 from importlib import import_module
@@ -62,7 +62,7 @@ def caller(named: Host, payload: Json) -> Host | None:
 
 
 def _borrower(payload: Json) -> str:
-    """Empty for Claude Code itself.
+    """The name of the host that fired a hook of Claude Code's; empty for Claude Code itself.
 
     Variables alone cannot tell, as an agent passes its own on to one that it starts.
     """

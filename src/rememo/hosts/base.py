@@ -57,7 +57,7 @@ class Host:
     announces_checkpoints = False  # whether the user is told of each checkpoint
 
     def event(self, payload: Json) -> Event | None:
-        """None for an event that rememo has no use for."""
+        """The hook's payload as an event; None for one that rememo has no use for."""
         name, agent = text_in(payload, "hook_event_name"), text_in(payload, "agent_id")
         moment = self.moments.get(name)
         # A subagent's events carry its parent's session, beside a transcript of their own.
@@ -78,7 +78,7 @@ class Host:
         )
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:
-        """The event in the light of the session's earlier ones, which it notes in `memo`.
+        """The event, adjusted for the session's earlier ones, which are noted in `memo`.
 
         The result has a `source` only if this event is to be answered with a brief.
         """
@@ -115,11 +115,11 @@ class Host:
         return self.call_id(tool, arguments_in(payload), {})
 
     def reply(self, event: Event, context: str) -> Json:
-        """Gives the model some context."""
+        """The hook's answer that gives the model some context."""
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
 
     def notice(self, message: str) -> Json:
-        """Shows the user a message."""
+        """The hook's answer that shows the user a message."""
         return {"systemMessage": message}
 
     def announcement(self, line: str) -> Json:
@@ -168,7 +168,7 @@ def patched_files(patch: str) -> tuple[str, ...]:
 
 
 def calls_our_hook(text: str) -> bool:
-    """In a shell's command line, or in the JSON of a program and its arguments."""
+    """Whether the text runs `rememo hook`, as a command line or as JSON with `args`."""
     program = r"(?<![\w-])rememo(?:\.exe)?"
     between = r"""['"\\]*(?: |,\s*(?:"args":\s*\[\s*)?")"""
     keys_sorted = rf'"args":\s*\[\s*"hook",[^\]]*\],\s*"command":\s*"[^"]*{program}"'

@@ -75,7 +75,7 @@ def project_folder(directory: Path) -> Path:
 
 
 def _folder_name(directory: Path) -> str:
-    """Claude Code is JavaScript, so it counts and hashes UTF-16 code units."""
+    """Claude Code's name for a folder. It is JavaScript, so it counts and hashes UTF-16 units."""
     units = memoryview(str(directory).encode("utf-16", "surrogatepass")).cast("H")[1:]
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _LONGEST_FOLDER_NAME:

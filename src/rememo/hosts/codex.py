@@ -30,10 +30,10 @@ class Codex(Host):
         return super().event(payload)
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:
-        """A start is reported only with the next turn.
+        """Sends one brief where Codex reports two starts at once.
 
-        So when a resumed session is compacted at once, `resume` and `compact` arrive together,
-        and one brief answers both.
+        It reports a start only with the next turn. So when a resumed session is compacted at once,
+        `resume` and `compact` arrive together.
         """
         event = super().in_context(event, memo, news)
         if event.moment == "compact":

@@ -44,7 +44,10 @@ class Copilot(Host):
         )
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:
-        """A resume keeps what came with prompts and tools, but not what came with a start."""
+        """Decides whether a resume needs the brief again.
+
+        Copilot's history keeps the context that came with prompts and tools, but not with a start.
+        """
         if event.source == "resume" and memo.get("due"):
             return event._replace(source="")  # The prompt's hook runs beside this one, and briefs.
         if event.source == "resume" and not memo.get("brief_is_in_history"):

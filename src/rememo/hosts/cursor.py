@@ -65,7 +65,7 @@ class Cursor(Host):
         return {}  # Cursor shows a hook's message only when the hook blocks something.
 
     def transcripts(self, directory: Path, session: str = "*") -> dict[str, Path]:
-        """By id. Each is `ID.jsonl`, which newer versions put in a folder `ID`."""
+        """The folder's transcripts by id. Newer versions put each `ID.jsonl` in a folder `ID`."""
         slug = re.sub(r"[^A-Za-z0-9]+", "-", str(directory)).strip("-")
         folder = self.folder() / "projects" / slug / "agent-transcripts"
         name = Path(session).name

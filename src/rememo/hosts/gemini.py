@@ -36,7 +36,7 @@ class Gemini(Host):
         return event._replace(transcript="") if event and names_another_file else event
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:
-        """No event tells of a compaction, a rewind or a subagent. Only the transcript does."""
+        """Finds compactions, rewinds and subagents in the transcript, as no event tells of them."""
         if event.moment == "prompt" and not memo:  # Its start was missed.
             memo["due"] = "startup"
         if event.moment in self.brief_moments:

@@ -27,6 +27,7 @@ _MODULES = {
 
 
 def available(workspace: Workspace) -> dict[str, Importer]:
+    """The importers by kind. An add-on's wins, as it may have had the name before rememo did."""
     own = {kind: import_module(f"{__name__}.kinds.{m}").IMPORTER for kind, m in _MODULES.items()}
     return own | added.importers(workspace)  # An add-on may have had a name before rememo did.
 

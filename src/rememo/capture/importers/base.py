@@ -57,6 +57,8 @@ class Transcript(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """Something in a source that the import reports to the user."""
+
     where: str
     reason: str
     is_loss: bool = True  # false for a remark about something that was still taken
@@ -72,7 +74,7 @@ class Importer(NamedTuple):
 
 
 def note_of(body: str, **fields: object) -> Note:
-    """Empty fields are left out. One that is too long for a header goes into the body."""
+    """A note without the empty fields. A field that is too long for a header goes into the body."""
     given = {name: value for name, value in fields.items() if value}
     long = {name: given.pop(name) for name in [*given] if len(ascii(given[name])) > _LONGEST_FIELD}
     body = "\n\n".join([body, *(f"{name}: {value}" for name, value in long.items())])

@@ -35,7 +35,11 @@ class ConversationIntake:
         return self._chat(item)
 
     def _chat(self, chat: Chat) -> Outcome:
-        """An id is the same conversation again, unless a message id stands for other words."""
+        """Adds the chat's new messages to its conversation.
+
+        A chat whose id is known is that conversation again, unless one of its message ids stands
+        for other words there. Then it is another conversation, and takes the next name.
+        """
         workspace = self._workspace
         sealed = [self._sealed(message) for message in chat.messages]
         for session in self._names(chat, [seal for _, seal in sealed]):
@@ -54,12 +58,13 @@ class ConversationIntake:
         return "updated" if held else "new"
 
     def _sealed(self, message: Entry) -> tuple[Entry, Entry]:
-        """With an anchor that holds its digest, which outlasts a purge of its words."""
+        """The message, and an anchor that holds its digest and so outlasts a purge of its words."""
         message = message._replace(id=self._safe(message.id))
         words = self._workspace.redact(message.text)
         return message, Entry(f"{message.id} {digest(f'{message.kind} {words}', 8)}", "anchor")
 
     def _names(self, chat: Chat, seals: list[Entry]) -> Iterator[str]:
+        """The session ids under which the chat may be stored, in the order in which to try them."""
         if given := self._safe(chat.id):
             yield given
         # By its opening first, so that it is still found once it has grown.
@@ -67,6 +72,7 @@ class ConversationIntake:
             yield f"{given or HOST}-{digest(' '.join(seal.id for seal in part), 8)}"
 
     def _safe(self, name: str) -> str:
+        """The id as it is, or a slug and a digest if it holds a secret or cannot be in a key."""
         clean = self._workspace.redact(name)
         if clean == name and re.fullmatch(r"[^\x00-\x1f\\]{0,150}", name):
             return name

@@ -32,6 +32,7 @@ def parse(written: str) -> str | None:
 
 
 def check(written: str, where: str) -> Iterator[Problem]:
+    """A remark if the date was given but cannot be read."""
     if written and not parse(written):
         reason = f"the date {written!r} is ambiguous or unknown, and was not used. Write YYYY-MM-DD"
         yield Problem(where, reason, is_loss=False)
@@ -45,6 +46,7 @@ def of_file(file: Path) -> str:
 
 
 def _readings(day: str) -> set[str]:
+    """Each calendar day that the words could mean."""
     day = re.sub(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)\w*|(?<=\d)(st|nd|rd|th)\b|\bat\b", "", day)
     words, readings = " ".join(re.findall(r"\w+", day)), set()
     for form in _DAYS:

@@ -50,7 +50,7 @@ def export(workspace: Workspace, path: Path, progress: Progress | None) -> Expor
 
 
 def records(folder: Path) -> Iterator[Record | Problem]:
-    """Notes keep their scope, key and every field."""
+    """The notes of an export, with their scope, key and every field."""
     project, versions = _manifest(folder)
 
     def record(file: Path, text: str) -> Iterator[Record]:
@@ -70,7 +70,7 @@ def records(folder: Path) -> Iterator[Record | Problem]:
 
 
 def _copy(workspace: Workspace, key: Key, target: Path) -> str:
-    """Returns why it could not be read, if so."""
+    """Copies a note, redacted. Returns a warning if it cannot be read, or else nothing."""
     try:
         stored = workspace.files.require(key)
     except RememoError as error:
@@ -84,7 +84,7 @@ def _copy(workspace: Workspace, key: Key, target: Path) -> str:
 
 
 def _earlier_export(folder: Path, project: str) -> dict[str, str]:
-    """Its files and their versions. Refuses a folder in which someone's text could be lost."""
+    """The versions of the files in an earlier export. Refuses a folder that has other text."""
     if not folder.exists() or (folder.is_dir() and not any(folder.glob("[!.]*"))):
         return {}
     owner, versions = _manifest(folder) if (folder / MANIFEST).is_file() else ("", {})
@@ -109,6 +109,7 @@ def _exported_files(folder: Path) -> Iterator[Path]:
 
 
 def _manifest(folder: Path) -> tuple[str, dict[str, str]]:
+    """The exported project's id, and the version of each file."""
     path = folder / MANIFEST
     try:
         manifest = json.loads(decode(path.read_bytes()))

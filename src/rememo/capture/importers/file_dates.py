@@ -11,7 +11,7 @@ from rememo.core.git import find_checkout, git
 
 
 class FileDates:
-    """A clone gives every file the time of cloning, so a committed file has its commit's date."""
+    """Dates a committed file by its commit, as a clone gives every file the time of cloning."""
 
     def __init__(self, files: Iterable[Path]) -> None:
         self._files = {file for file in files if file.is_absolute()}

@@ -21,7 +21,7 @@ _NOT_WORTH_NAMING = (".git", ".gitignore", ".gitattributes", ".gitkeep", ".obsid
 def records(
     source: Path, topic: str, wanted: Callable[[Path], bool] = lambda _: True
 ) -> list[Record | Problem]:
-    """Keys keep the folder's layout, below the topic, so that links between files still work."""
+    """A record for each file. Keys keep the layout below the topic, so that links still work."""
     root = source if source.is_dir() else source.parent
     found: list[Record | Problem] = []
     for file in files(source):
@@ -114,7 +114,7 @@ def _records(file: Path, folders: tuple[str, ...]) -> list[Record | Problem]:
 
 
 def _with_superseded_retired(found: list[Record | Problem]) -> list[Record | Problem]:
-    """`supersedes` holds among these files only, so that they cannot retire the user's notes."""
+    """Retires the files that others among them supersede. They cannot retire the user's notes."""
     replaced = {
         re.sub(r"^.*/|\.md$", "", target.strip("[] ")).lower()
         for item in found

@@ -104,7 +104,7 @@ def _set_aside(note: Note, *names: str) -> Note:
 
 
 def _properties(note: Note, file: Path) -> str:
-    """A body for a note that has only a header, since search and links go by the body."""
+    """A body that lists the fields of a header-only note, since search and links go by the body."""
     values = {name: _as_text(v) for name, v in note.fields.items() if name not in _NOT_PROPERTIES}
     if not (listed := bullets(f"{name}: {text}" for name, text in values.items() if text)):
         return note.text("description") or note.name
@@ -122,7 +122,7 @@ def _as_text(value: object) -> str:
 
 
 def _date_outside_header(note: Note, file: Path) -> str:
-    """As decision records and daily notes give it: near the top, or first in the file's name."""
+    """The date that a decision record gives near its top, or a daily note in its file's name."""
     if stated := _DATE_IN_BODY.search(note.body[:_OPENING]):
         return _day_in(stated[1]) or stated[1].strip(" ._")
     if beside := _DATE_BESIDE_STATUS.search(note.body[:_OPENING]):
@@ -137,6 +137,7 @@ def _day_in(text: str) -> str:
 
 
 def _dated(note: Note, written: dict[str, str]) -> Note:
+    """The note with its dates in rememo's form. One that cannot be read is set aside."""
     for field, text in written.items():
         if not (date := dates.parse(text)):
             note = _set_aside(note, field)

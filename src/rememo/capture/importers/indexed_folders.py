@@ -19,7 +19,7 @@ _ENTRY = re.compile(
 
 
 def records(source: Path, topic: str) -> list[Record | Problem]:
-    """An index line describes its file, and what else the index says becomes a note."""
+    """The folder's files, described by their index lines, and a note for the rest of the index."""
     if _is_index(source):
         source = source.parent
     index = next(filter(_is_index, sorted(source.iterdir())), None) if source.is_dir() else None
@@ -38,7 +38,7 @@ def _is_index(path: Path) -> bool:
 def _read_index(
     index: Path, text: str, topic: str, hints: dict[str, str]
 ) -> Iterator[Record | Problem]:
-    """Fills `hints`, by file."""
+    """Yields the dead links and the loose text, and puts each file's description in `hints`."""
     present = {_folded(file) for file in folders.files(index.parent) if isinstance(file, Path)}
     loose = []
     for line in Note.parse(text.encode()).body.split("\n"):
@@ -65,12 +65,12 @@ def _with_hint(record: Record, hints: dict[str, str]) -> Record:
 
 
 def _folded(path: Path) -> str:
-    """Links written on macOS or Windows may be in another letter case."""
+    """The path in lower case, since links written on macOS or Windows may differ in that."""
     return os.path.normpath(path).lower()
 
 
 def _without_empty_sections(lines: list[str]) -> str:
-    """Headings that stood over index entries have nothing under them now."""
+    """The text without the headings that had only index entries under them."""
     lines = contents_file.added_by_others("\n".join(lines), None)
     followed = zip(lines, [*lines[1:], "# "], strict=False)
     heading = re.compile(r"#+ ").match

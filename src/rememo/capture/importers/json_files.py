@@ -73,13 +73,15 @@ def _text(file: Path) -> tuple[str, list[int]]:
 
 
 def _unwrapped(value: object) -> object:
-    """Some tools save their JSON as one JSON string."""
+    """The JSON inside a string, as some tools save it; any other value as it is."""
     with suppress(ValueError, RecursionError):
         return _DECODER.decode(value) if isinstance(value, str) else value
     return value
 
 
 class _Reader:
+    """A cursor over a text that holds JSON values one after another."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         self._position = self._counted = 0
@@ -108,6 +110,7 @@ class _Reader:
         return jsonc.strict(self._text)
 
     def pass_damage(self, at_least: int) -> None:
+        """Moves on to the next place where a record may start."""
         resume = _AFTER_DAMAGE.search(self._text, self._position + at_least)
         self._position = resume.start() if resume else len(self._text)
 

@@ -9,7 +9,7 @@ _TARGET = re.compile(r"\[\[(?:memory://)?([^\[\]|#\n]{1,200})(?=[|#]|\]\])")
 
 
 def retargeted(record: Record, names: Mapping[str, str]) -> Record:
-    """`names` maps a lower-case target to the name that rememo will find its note by."""
+    """The record with its links rewritten. `names` maps a lower-case target to its note's name."""
 
     def link(match: re.Match[str]) -> str:
         name = names.get(match[1].strip().lower(), "")

@@ -49,6 +49,7 @@ class NoteIntake:
         return outcome
 
     def _place(self, record: Record, note: Note) -> Outcome:
+        """Updates the note that came from this record, or finds a copy of it, or creates one."""
         if (mark := self._marks[record]) in self._keys:
             return self._update(self._keys[mark], record, note, mark)
         if mark in self._forgotten or fingerprint(note.body) in self._forgotten:
@@ -93,6 +94,7 @@ class NoteIntake:
             self._remark(record, f"{key} is pinned, but is no instruction of yours until {accept}")
 
     def _update(self, key: Key, record: Record, note: Note, known_as: str) -> Outcome:
+        """Merges the record into its note. `known_as` is the mark that the note has for it."""
         moved = known_as != self._marks[record]
         with self._workspace.locked():
             current = self._workspace.files.require(key)
@@ -125,6 +127,7 @@ class NoteIntake:
         return merged
 
     def _as_exported(self, current: Stored, record: Record) -> Outline | None:
+        """The note as it was when the record was exported, if that version is still kept here."""
         if record.exported_at == current.version:
             return Outline.of(current.note)
         history = self._workspace.journal.old_versions(current.key, current.note.text("id"))

@@ -34,6 +34,7 @@ def candidates(
 
 
 def _safe(part: str, redact: Callable[[str], str]) -> str:
+    """A part of a key as it is, or a slug and a digest if it holds a secret or is not portable."""
     clean = redact(encodable(part))
     try:
         key = Key.parse(f"project:x/{clean}")

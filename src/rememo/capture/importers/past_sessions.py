@@ -22,7 +22,7 @@ _MOST_NAMED = 3  # transcripts in a warning
 
 
 def take(workspace: Workspace, item: Transcript, tally: Tally, dry_run: bool) -> Outcome:
-    """Each step can be repeated, and the session's record comes last, so an import can resume."""
+    """Imports one session. Its record is written last, so an interrupted import can resume."""
     if forgotten_keys.holds(workspace.folder, messages.key_of(item.host, item.session)):
         return "forgotten"
     reader, held = hosts.reader(item.host), _conversation(workspace, item)
@@ -48,7 +48,7 @@ def take(workspace: Workspace, item: Transcript, tally: Tally, dry_run: bool) ->
 
 
 def unread_warnings(workspace: Workspace) -> list[str]:
-    """For `status`: the transcripts in which an import found no turns."""
+    """A warning for `status` that names the transcripts in which an import found no turns."""
     unread = [path for path in _unread(workspace) if os.path.exists(path)]
     named = some_of(unread, _MOST_NAMED)
     advice = "After an upgrade, `rememo import transcripts` tries again."
@@ -56,9 +56,9 @@ def unread_warnings(workspace: Workspace) -> list[str]:
 
 
 def _launch_folder(workspace: Workspace, recorded: Path | None) -> Path:
-    """Edited paths are kept relative to the checkout that holds this folder, or else to itself.
+    """The folder to take as the session's, by which its edited paths are made relative.
 
-    So a subfolder that is gone gives way to the root, unless it was a worktree of its own.
+    A subfolder that is gone gives way to the root, unless it was a worktree of its own.
     """
     if not recorded:
         return workspace.directory
@@ -69,6 +69,7 @@ def _launch_folder(workspace: Workspace, recorded: Path | None) -> Path:
 
 
 def _finish(workspace: Workspace, item: Transcript, directory: str) -> None:
+    """Indexes the conversation, writes its checkpoint and records the session."""
     if not (conversation := _conversation(workspace, item)):
         return
     with workspace.index.db.transaction():
@@ -100,6 +101,7 @@ def _unread(workspace: Workspace) -> list[str]:
 
 
 def _mark(workspace: Workspace, item: Transcript, *, is_unread: bool) -> None:
+    """Adds the transcript to those that `status` warns of, or takes it out."""
     path, unread = str(item.file), _unread(workspace)
     if is_unread != (path in unread):
         changed = [*unread, path] if is_unread else [other for other in unread if other != path]

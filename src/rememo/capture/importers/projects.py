@@ -11,7 +11,10 @@ from rememo.core.text import some_of
 def of_this_project(
     found: Iterable[tuple[str, Record]], is_ours: Callable[[str], bool], source: Path, place: Place
 ) -> Iterator[Record | Problem]:
-    """`found` pairs each record with the source's name for its project, which may be empty."""
+    """This project's records and those of none, with a remark on the others.
+
+    `found` pairs each record with the source's name for its project, which may be empty.
+    """
     found = list(found)
     projects = Counter(project for project, _ in found if project)
     ours = set(filter(is_ours, projects))

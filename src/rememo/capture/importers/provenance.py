@@ -40,6 +40,7 @@ class Provenance:
         return found
 
     def sources(self, record: Record, mark: str) -> list[str]:
+        """What to add to the `sources` of the record's note: its file and its mark."""
         if mark == record.note.text("id"):
             return []
         # A tombstone keeps sources that hold a `#`, and a file's name is text.

@@ -121,7 +121,7 @@ def parse(text: str) -> Answer:
 
 
 def _find_object(text: str) -> dict[str, Any] | None:
-    """The last, since a model that thinks aloud writes its drafts first."""
+    """The last object with an objective, since a model that thinks aloud writes drafts first."""
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_nulls)
     text, found = _COLOUR.sub("", text), None
     for opening in islice(re.finditer(r'\{\s*"', text), _MOST_OPENINGS):

@@ -16,12 +16,13 @@ class Chunk(NamedTuple):
     end: Receipt  # where the next one starts
 
     def message(self, number: int) -> Entry | None:
-        """By its number in the prompt. A command or an edit is no message."""
+        """The message with that number in the prompt; None for a command or an edit."""
         entry = self.entries[number - 1] if 0 < number <= len(self.entries) else None
         return entry if entry and entry.kind in SPOKEN else None
 
 
 def next_chunk(conversation: Conversation, start: Receipt, size: int) -> Chunk:
+    """The entries from `start` on that fit in `size` characters."""
     entries: list[Entry] = []
     end, room = start, size
     for seq, entry in conversation.entries(after=start.seq - 1):

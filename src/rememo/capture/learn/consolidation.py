@@ -21,6 +21,8 @@ _CONTRADICTION = 0.7  # the share of words in common at which a different claim 
 
 
 def stage(workspace: Workspace, batch: str, observations: Iterable[Observation]) -> None:
+    """Puts the observations in the inbox, redacted. They count once their batch is released."""
+
     def redacted(observation: Observation) -> Observation:
         return Observation._make(
             workspace.redact(part) if isinstance(part, str) else part for part in observation
@@ -30,7 +32,7 @@ def stage(workspace: Workspace, batch: str, observations: Iterable[Observation])
 
 
 def consolidate(workspace: Workspace) -> None:
-    """Safe to repeat after a crash: a row that was saved but not closed finds its own note."""
+    """Settles each new row. After a crash, one that was saved but not closed finds its own note."""
     if not (rows := inbox.rows(workspace.state, workspace.project.id, "new")):
         return
     refresh.notes(workspace)
@@ -51,7 +53,7 @@ def consolidate(workspace: Workspace) -> None:
 
 
 def log_drop(workspace: Workspace, observation: Observation, reason: str) -> None:
-    """So that `rememo log` accounts for all that was extracted and is in no note or proposal."""
+    """Logs why something that was extracted is in no note or proposal, for `rememo log`."""
     host, _, rest = observation.source.partition(":")
     actor = workspace.actor._replace(session=rest.partition("#")[0])
     detail = workspace.redact(f"A {observation.kind} from {host}, as {reason}")
@@ -59,7 +61,7 @@ def log_drop(workspace: Workspace, observation: Observation, reason: str) -> Non
 
 
 def _restated(workspace: Workspace, observation: Observation) -> Listed | None:
-    """A current note that already says it, in these words or others."""
+    """A current note that already says what the observation does, in these words or others."""
     text = observation.text
     twins = list(filter(None, [twin_of(workspace, text)]))
     if observation.kind == "lesson":
@@ -76,7 +78,7 @@ def takes_sources(note: Listed) -> bool:
 
 
 def _settle(workspace: Workspace, row: Row) -> bool:
-    """False if it now waits for the user."""
+    """Saves, merges or drops the row. Returns False if it has to wait for the user's review."""
     observation = row.observation
     if instructions.holds(workspace, observation):
         return True
@@ -131,12 +133,16 @@ def _rival(workspace: Workspace, observation: Observation) -> Listed | None:
 
 
 def _is_history(workspace: Workspace, observation: Observation, *, has_rival: bool) -> bool:
-    """A retired note stays retired, unless a new message goes back to it from its successor."""
+    """Whether only a retired note says it.
+
+    Such a note stays retired, unless a new message goes back to it from its successor.
+    """
     retired = catalog.ever_with_fingerprint(workspace.index, fingerprint(observation.text))
     is_replay = any(observation.source in note.fields.get("sources", ()) for note in retired)
     return is_replay or (any(note.status == "retired" for note in retired) and not has_rival)
 
 
 def _counts(note: Listed) -> bool:
+    """Whether an observation can repeat or contradict the note: it is current knowledge."""
     is_knowledge = note.type not in ("checkpoint", "slot") and note.status != "retired"
     return is_knowledge and not note.path.startswith(CLASHES)

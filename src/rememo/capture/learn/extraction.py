@@ -23,7 +23,10 @@ _ECHO, _UNSUPPORTED = "it repeats what memory told the agent", "the conversation
 def observations(
     workspace: Workspace, session: Session, chunk: Chunk, answer: Answer
 ) -> list[Observation]:
-    """Refuses the whole batch if any of it names a message that the model was not shown."""
+    """The answer's facts and lessons, less those that are unsupported or only repeat memory.
+
+    The whole answer is refused if any of it names a message that the model was not shown.
+    """
     recalled = _recalled(workspace, session)
     everything = " ".join(entry.text for entry in chunk.entries)
     found: list[tuple[Observation, str]] = []  # each with the reason to drop it, if any
@@ -49,7 +52,7 @@ def observations(
 
 
 def _confidence(claim: str, exchange: str, everything: str) -> float:
-    """0 for a claim of which the chunk has next to nothing."""
+    """How far the conversation supports the claim: `SURE`, doubtful, or 0 for next to no trace."""
     if compare.rests_on(claim, exchange, _IN_ITS_EXCHANGE):
         return SURE
     if compare.rests_on(claim, everything, _IN_THE_CHUNK):
@@ -59,7 +62,7 @@ def _confidence(claim: str, exchange: str, everything: str) -> float:
 
 
 def _message(chunk: Chunk, item: Fact | Lesson) -> Entry:
-    """A model may name a command's place, which stands for the last message before it."""
+    """The message that the item names. A command's number stands for the last message before it."""
     numbers = range(item.message, 0, -1) if item.message <= len(chunk.entries) else ()
     if not (message := next(filter(None, map(chunk.message, numbers)), None)):
         raise BadAnswer(f"names message {item.message}, which it was not shown")
@@ -67,7 +70,7 @@ def _message(chunk: Chunk, item: Fact | Lesson) -> Entry:
 
 
 def _exchange(chunk: Chunk, number: int) -> str:
-    """A "yes, do that" takes its words from the message before it."""
+    """The message and the one before it, from which a "yes, do that" takes its words."""
     messages = filter(None, map(chunk.message, range(1, number + 1)))
     return " ".join([message.text for message in messages][-2:])
 

@@ -14,6 +14,7 @@ class Forgotten:
         self._marks = self._withdrawn.forgotten
 
     def covers(self, observation: Observation) -> bool:
+        """Whether the observation comes from a forgotten source, or says what was forgotten."""
         gist = observation.gist
         if observation.source in self._marks or self.holds(gist):
             return True
@@ -22,6 +23,7 @@ class Forgotten:
         return is_fact and any(compare.echoes(gist, said) for said in self._withdrawn.sentences)
 
     def holds(self, line: str) -> bool:
+        """Whether exactly this line was forgotten, or a part of it was purged."""
         return MASK in line or fingerprint(line) in self._marks
 
     def removed_from(self, text: str) -> str:

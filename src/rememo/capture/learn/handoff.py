@@ -14,7 +14,7 @@ _CAUTION = "A model wrote what follows."
 
 
 def render(workspace: Workspace, conversation: Conversation, answer: Answer, earlier: str) -> str:
-    """`earlier` is the key of the checkpoint that this one continues, if any."""
+    """The handoff's Markdown. `earlier` is the key of the checkpoint that this one continues."""
     runs = [entry for _, entry in conversation.entries() if entry.kind == "command"]
     verified, unknown, claimed = [], [], []
     for check in answer.verified:
@@ -47,7 +47,7 @@ def render(workspace: Workspace, conversation: Conversation, answer: Answer, ear
 
 
 def _last_run(runs: list[Entry], command: str) -> Entry | None:
-    """A model may copy a command without its `cd` or its pipe."""
+    """The command's last run. A model may have copied it without its `cd` or its pipe."""
     same = (run for run in reversed(runs) if one_line(run.text) == command)
     alike = (run for run in reversed(runs) if shell.settles(run.text, command))
     return next(same, None) or next(alike, None)

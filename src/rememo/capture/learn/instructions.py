@@ -21,7 +21,7 @@ class NoPlace(RememoError):
 
 
 def add(workspace: Workspace, instruction: Observation) -> Written:
-    """Also retires the note that it replaces."""
+    """Adds the instruction to its scope's slot, and retires the note that it replaces."""
     key, text = workspace.files.slot_key(_LABELS[instruction.scope]), instruction.text.strip()
     if key.scope != instruction.scope:
         raise NoPlace(f"{key} stands in for the {instruction.scope} slot")

@@ -1,4 +1,4 @@
-"""The worker's ways into learning. Each may be run again, and returns its receipt."""
+"""The worker's jobs that learn from sessions. Each may be run again, and returns its receipt."""
 
 from rememo.capture import findings
 from rememo.capture.learn import lessons, reflection
@@ -22,7 +22,7 @@ def summarize(workspace: Workspace, host: str, session: str) -> str:
 
 
 def learn(workspace: Workspace, host: str, session: str) -> str:
-    """From the evidence alone."""
+    """Learns lessons and instructions from the session's evidence, with no model."""
     if not (found := _find(workspace, host, session)):
         return _NOTHING
     backlog = Backlog(workspace.state, found[1])

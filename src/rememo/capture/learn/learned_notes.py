@@ -32,6 +32,7 @@ def create(
 def reinforce(
     workspace: Workspace, key: Key, observation: Observation, sources: Sequence[str]
 ) -> Written:
+    """Adds the sources to a note that already says it. A lesson may also gain a remedy."""
     is_automatic = workspace.settings.text("learn.extracted") == "automatic"
 
     def edit(old: Note | None) -> Note:

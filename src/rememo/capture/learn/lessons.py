@@ -30,7 +30,7 @@ def observation(text: str, source: str, applies: str, task: str, confidence: flo
 
 
 def from_recovery(recovery: Recovery, source: str) -> Observation:
-    """Order is all the evidence there is, so it says what came between, not what was the cause."""
+    """A lesson that says what came between a failure and a pass. The cause is not known."""
     steps = [f"running `{command}`" for command in recovery.commands[-3:]]
     steps += [f"editing {', '.join(recovery.files)}"] if recovery.files else []
     failed = shell.plain(recovery.failed)
@@ -51,7 +51,7 @@ def for_situation(workspace: Workspace, situation: str) -> list[Listed]:
 
 
 def merged(note: Note, repeat: Observation, *, with_remedy: bool) -> Note:
-    """A remedy that worked again raises the confidence. Another one is added, up to a few.
+    """The lesson after a repeat. The same remedy raises its confidence, and another is added.
 
     A doubtful repeat does neither, so that routine work never adds up to a confident lesson.
     """
@@ -78,7 +78,7 @@ def _confidence_of(note: Note) -> float:
 
 
 def retire_overflow(workspace: Workspace) -> list[str]:
-    """The least confirmed go first, and of those the oldest. A person's own always stay."""
+    """Retires the lessons beyond the cap, the least confirmed first, but never a person's own."""
     active = [note for note in catalog.lessons(workspace.index) if note.scope == "project"]
     if (excess := len(active) - workspace.settings.number("learn.lessons")) <= 0:
         return []
@@ -95,7 +95,7 @@ def retired(note: Note | None) -> Note:
 
 
 def fields_of(lesson: Observation) -> dict[str, object]:
-    """The summary of a recovery is the same whatever the remedy, so its name gives the remedy."""
+    """A lesson's header. The summary of a recovery has no remedy, so the name gives it."""
     remedy = lesson.text.rpartition(_WORKED)[2]
     name = lesson.gist.replace(_RECOVERED, f" passed after {remedy}")
     return {

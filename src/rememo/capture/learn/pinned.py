@@ -1,4 +1,4 @@
-"""Proposals of the kind `pinned`: lines that someone else added to a pinned note, by change."""
+"""Proposals of the kind `pinned`: lines that someone else added to a pinned note in one edit."""
 
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
@@ -15,7 +15,7 @@ from rememo.store.workspace import Workspace
 
 
 def proposals(workspace: Workspace) -> list[Proposal]:
-    """Without reflection's lines, which come and go by themselves."""
+    """One for each such edit. Reflection's lines come and go by themselves, and are left out."""
     return [
         _proposal(workspace, stored, change, text)
         for stored in pins.pinned_notes(workspace)
@@ -66,7 +66,7 @@ def _proposal(workspace: Workspace, stored: Stored, change: str, text: str) -> P
 
 
 def _settle(workspace: Workspace, proposal: Proposal, text: str | None) -> Written:
-    """`text` takes the place of the lines; with None, they stay."""
+    """Puts `text` in place of the proposed lines. With None, they stay and become the user's."""
     key = Key.parse(proposal.key)
 
     def edit(old: Note | None) -> Note:
@@ -87,5 +87,5 @@ def _settle(workspace: Workspace, proposal: Proposal, text: str | None) -> Writt
 
 
 def _id(key: Key, change: str, text: str) -> str:
-    """It covers the text, so that nobody accepts words that they have not seen."""
+    """An id that changes with the text, so that nobody accepts words that they have not seen."""
     return digest(f"{key} {change} {text}", 8)

@@ -57,7 +57,7 @@ def build(
     bare: Mapping[str, str],
     entries: list[Entry],
 ) -> str:
-    """`bare` notes lack `when` lines. The form comes last, in view of a small model."""
+    """The prompt. `bare` notes lack `when` lines. The form is last, where a small model sees it."""
     data: list[dict[str, object]] = [{"previous_handoff": previous, "focus": focus}]
     data += [{"known_note": key, "text": text} for key, text in notes.items()]
     data += [{"needs_when": key, "text": text} for key, text in bare.items()]

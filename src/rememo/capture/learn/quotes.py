@@ -14,16 +14,13 @@ _LONGEST = 400  # characters
 
 
 def of(workspace: Workspace, proposal: Proposal) -> tuple[Quote, ...]:
-    """Empty where the conversation was not recorded, or has been forgotten."""
+    """The proposal's messages; none where the conversation was not recorded, or was forgotten."""
     latest = proposal.sources[-_MOST:]
     return tuple(quote for source in latest for quote in _at(workspace, proposal, source))
 
 
 def _at(workspace: Workspace, proposal: Proposal, source: str) -> Iterator[Quote]:
-    """A source names a message, or only the session in which an agent made the proposal.
-
-    Then the quote is the last thing that the user had said.
-    """
+    """The message that a source names. If it names only a session, the user's last words in it."""
     host, _, rest = source.partition(":")
     session, _, ref = rest.partition("#")
     conversation = Conversation.find(workspace.state, workspace.project.id, host, session)

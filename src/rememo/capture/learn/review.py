@@ -28,7 +28,7 @@ def listing(workspace: Workspace) -> Inbox:
 
 
 def proposals(workspace: Workspace) -> tuple[Proposal, ...]:
-    """Without their quotes."""
+    """All that waits for the user, without the quotes."""
     learned = [_proposal(workspace, name, rows) for name, rows in _waiting(workspace).items()]
     return (*learned, *rule_changes.proposals(workspace), *pinned.proposals(workspace))
 
@@ -80,7 +80,7 @@ def _accept_learned(
 def _as_note(
     workspace: Workspace, observation: Observation, proposal: Proposal, origin: str
 ) -> tuple[Written, bool]:
-    """And whether a note already said it."""
+    """Saves it as a note, or into one with the same text. The flag is true for the latter."""
     twins = catalog.with_fingerprint(workspace.index, fingerprint(observation.text))
     if twin := next((n for n in twins if n.scope == observation.scope and takes_sources(n)), None):
         key = Key.parse(twin.key)
@@ -111,7 +111,7 @@ def _require(workspace: Workspace, proposal_id: str) -> Proposal:
 
 
 def _waiting(workspace: Workspace) -> dict[str, list[Row]]:
-    """By proposal: the rows that say the same."""
+    """The rows that wait for review, by proposal id. Rows that say the same share one."""
     groups: dict[str, list[Row]] = {}
     forgotten = Forgotten(workspace)
     for row in inbox.rows(workspace.state, workspace.project.id, "waiting"):

@@ -27,7 +27,7 @@ class _Passage(NamedTuple):
 
 
 def proposals(workspace: Workspace) -> list[Proposal]:
-    """Without those that the user's own later edits have overtaken."""
+    """The held edits, less those that the user's own later edits have overtaken."""
     held = changes.waiting(workspace.state, workspace.project.id)
     edits = ((change, _as_of_now(workspace, change)) for change in held)
     found = (_proposal(workspace, change, edit) for change, edit in edits if edit)

@@ -42,7 +42,7 @@ class SummaryJob:
         self._batch = schedule.summary_batch(workspace)
 
     def advance(self) -> str:
-        """Each further chunk is a run of its own, with its own three attempts."""
+        """Summarizes one chunk. The next is queued as a new run, with attempts of its own."""
         setup = setup_for(self._workspace, self._session.host)
         if self._batch and not (setup.command or setup.preset):
             self._progress.confirm(Receipt(self._conversation.tip + 1))
@@ -60,7 +60,7 @@ class SummaryJob:
         return bool(self._batch) and self._backlog.needs_summary(self._batch)
 
     def _recover(self) -> bool:
-        """Whether an earlier run did its work, and died before it could say so."""
+        """Confirms the work of an earlier run that died before it could. False if there is none."""
         intent = self._progress.intended()
         if intent and intent.digest == digest(self._block(HANDOFF)):
             self._confirm(intent)
@@ -110,7 +110,7 @@ class SummaryJob:
         )
 
     def _ensure_checkpoint(self) -> bool:
-        """False if the user wants none."""
+        """Writes the checkpoint if there is none. Returns False if the user wants none."""
         workspace = self._workspace
         is_wanted = any(map(workspace.settings.flag, checkpoint.TRIGGERS.values()))
         if is_wanted and not workspace.files.load(self._key):
@@ -139,7 +139,7 @@ class SummaryJob:
 
 
 def _known_notes(workspace: Workspace, chunk: Chunk) -> dict[str, str]:
-    """The project's own notes on these turns. The summarizer was chosen for no other scope."""
+    """Project and team notes related to these turns. No personal or mounted note is sent."""
     query = Query(workspace.index, " ".join(entry.text for entry in chunk.entries))
     known: dict[str, str] = {}
     for doc, _ in query.ranked(_PASSAGES):

@@ -17,7 +17,7 @@ from rememo.store.workspace import Workspace
 
 
 def setup_for(workspace: Workspace, host: str) -> Setup:
-    """`host` ran the session that is to be summarized."""
+    """The summarizer's settings for a session that ran in `host`."""
     setup = Setup.of(workspace.settings, workspace.home.state / "summarizer")
     return summarizers.for_host(setup, host)
 
@@ -33,7 +33,7 @@ def ask(workspace: Workspace, host: str, prompt: str) -> str:
 
 
 def _count_call(workspace: Workspace) -> None:
-    """Before the call, since one that fails may be paid for too."""
+    """Counts a call before it is made, since one that fails may be paid for too."""
     name, today = f"summarizer calls {workspace.project.id}", clock.now()[:10]
     made = (marks.get(workspace.state, name) or {}).get(today, 0)
     if made >= (allowed := workspace.settings.number("summarizer.daily_calls")):
@@ -45,7 +45,7 @@ def _count_call(workspace: Workspace) -> None:
 
 
 def _ask_addon(workspace: Workspace, name: str, prompt: str, setup: Setup) -> str:
-    """In a daemon thread, which cannot keep the worker alive as an executor's would."""
+    """Calls an add-on in a daemon thread, so that one which hangs cannot keep the worker alive."""
     function = workspace.addons.function("summarizers", name)
     answer: Future[object] = Future()
 

@@ -33,7 +33,7 @@ class Trends:
         )
 
     def open_work(self) -> list[str]:
-        """Newest first. Of the lists that hold an item, the latest says whether it is done."""
+        """The open items, newest first. The latest list with an item says whether it is done."""
         plans = [(time, items_in("\n".join(recent.steps))) for time, recent in self._recent]
         dated = [(time, item) for time, items in [*self._todo_lists(), *plans] for item in items]
         # Times are to the second. Within one, an item was opened before it was closed.
@@ -68,7 +68,7 @@ class Trends:
         return [f"- Most edited lately: {one_line(', '.join(busiest))}"] if busiest else []
 
     def _checkpoints(self) -> list[tuple[str, Checkpoint]]:
-        """One for each session, from its latest branch, with its time."""
+        """The time and checkpoint of each recent session, from its latest branch; newest first."""
         workspace = self._workspace
         notes = catalog.matching(
             workspace.index, type="checkpoint", scope="project", since=self._since

@@ -18,7 +18,7 @@ _SHOWN = 500  # characters of a note
 
 
 def wanted(workspace: Workspace) -> dict[str, str]:
-    """The project's own notes, by key. At random, lest those that a model skips block the rest."""
+    """A few project notes that lack them, by key. At random, lest skipped ones block the rest."""
     own = [
         note
         for note in catalog.knowledge(workspace.index)

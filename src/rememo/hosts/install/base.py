@@ -47,7 +47,7 @@ class Installer(ABC):
         return bool(which(self.host.program)) or self.host.folder().is_dir()
 
     def is_older_than(self, *version: int) -> bool:
-        """False if the host is not on PATH, as when an editor brings its own, which is current."""
+        """Whether the host on PATH is that old. An editor's own copy counts as current."""
         program = which(self.host.program)
         return bool(program and (found := _version(program)) and found < version)
 

@@ -58,10 +58,10 @@ class ClaudeCodeInstaller(Installer):
         ]
 
     def _hooks(self, setup: Setup) -> dict[str, Json]:
-        """A project gets plain commands.
+        """The hooks for this version of Claude Code. A project gets plain commands.
 
-        Its server runs only once the user has approved it. And Copilot CLI reads the same file:
-        it ignores `args`, and drops all the settings if one hook is an `mcp_tool`.
+        Its server runs only once the user has approved it. And Copilot CLI reads the same file: it
+        ignores `args`, and drops all the settings if one hook is an `mcp_tool`.
         """
         program, args = setup.launcher[0], [*setup.launcher[1:], "hook", HOST.name]
         command: Json = {"command": files.hook_command(setup, HOST.name)}
@@ -76,9 +76,9 @@ class ClaudeCodeInstaller(Installer):
 
 
 def hooks_for(host: str, command: Json, server: str) -> dict[str, Json]:
-    """With a `server`, the prompt and tool hooks go to it.
+    """The hook for each event. With a `server`, the prompt and tool hooks go to it.
 
-    Those keep their command: Claude Code ignores it, `doctor` and older releases go by it.
+    Those keep their command: Claude Code ignores it, but `doctor` and older releases go by it.
     """
     hooks = {event: {"type": "command", **command, "timeout": 10} for event in HOST.moments}
     for event, fields in _SERVED.items() if server else ():

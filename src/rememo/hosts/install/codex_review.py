@@ -31,7 +31,7 @@ def advice(hooks: FileChange, setup: Setup) -> list[str]:
 
 
 def obstacles(directory: Path, hooks_files: list[Path]) -> list[Obstacle]:
-    """Only Codex knows whether a review still holds. Without it, go by whether there was one."""
+    """Asks Codex whether it trusts our hooks. Without Codex, goes by whether they had a review."""
     if not (program := shutil.which("codex")):
         is_reviewed = all(_has_reviews(path) for path in hooks_files)
         return [] if is_reviewed else [Obstacle("The hooks have not been reviewed.", _REVIEW)]
@@ -62,7 +62,7 @@ def _has_reviews(hooks_file: Path) -> bool:
 
 
 def _places(hooks_file: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:
-    """Codex files a review under the hook's event and position."""
+    """Each hook's event and position, by which Codex files a review, and whether it is ours."""
     events = files.read_json(hooks_file).get("hooks")
     for event, groups in events.items() if isinstance(events, dict) else ():
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
@@ -72,6 +72,7 @@ def _places(hooks_file: Path) -> Iterator[tuple[str, tuple[int, int], bool]]:
 
 
 def _ask(program: str, method: str, params: Json) -> Json | None:
+    """One request to `codex app-server`. None if it does not answer."""
     client = {"clientInfo": {"name": files.NAME, "version": "1"}}
     requests = [
         {"id": 0, "method": "initialize", "params": client},

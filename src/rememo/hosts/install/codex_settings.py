@@ -43,9 +43,9 @@ def changes(setup: Setup) -> list[FileChange]:
 
 
 def hooks_for(host: str, command: str, server: str) -> dict[str, Json]:
-    """With a `server`, the prompt and tool hooks go to it.
+    """The hook for each event. With a `server`, the prompt and tool hooks go to it.
 
-    Those keep their command: Codex ignores it, `doctor` and older releases go by it.
+    Those keep their command: Codex ignores it, but `doctor` and older releases go by it.
     """
     hook = {"type": "command", "command": command}
     hooks = {
@@ -67,7 +67,7 @@ def table(*path: str) -> Json:
 
 
 def _with_server(text: str, setup: Setup) -> str:
-    """The approval mode and further variables that the user chose stay."""
+    """The config with our server in it. The user's approval mode and further variables stay."""
     present = _servers(tomllib.loads(text)).get(files.NAME, {})
     wanted = {
         **files.server_command(setup),

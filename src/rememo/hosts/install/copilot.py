@@ -16,7 +16,7 @@ class CopilotInstaller(Installer):
     project_advice = "Copilot loads these files once you trust the folder."
 
     def is_present(self) -> bool:
-        """The CLI, or VS Code with Copilot's extension. Other programs are named `copilot` too."""
+        """Goes by the CLI's folder or VS Code's extension: other programs are named `copilot`."""
         return self.host.folder().is_dir() or any(
             Path.home().glob(".vscode*/extensions/github.copilot-chat-*")
         )

@@ -24,13 +24,13 @@ _FORM_KEYS = ("args", "server", "tool", "input")  # which only some forms of a h
 
 
 def hook_command(setup: Setup, host: str) -> str:
-    """For a POSIX shell, which Claude Code uses on Windows too."""
+    """The hook's command line for a POSIX shell, which Claude Code uses on Windows too."""
     program, *args = setup.launcher
     return shlex.join([Path(program).as_posix(), *args, "hook", host])
 
 
 def native_hook_command(setup: Setup, host: str) -> str:
-    """For a host that uses PowerShell on Windows."""
+    """The hook's command line for a host that uses PowerShell on Windows."""
     if sys.platform != "win32":
         return hook_command(setup, host)
     program, *args = setup.launcher
@@ -50,7 +50,7 @@ def served_hook(host: str, server: str, *fields: str) -> Json:
 
 
 def tool_matcher(host: Host, *others: str) -> str:
-    """The tools after which rememo may have something to say."""
+    """A pattern for the tools after which rememo may have something to say."""
     return "|".join([*host.file_tools, *host.shell_tools, *others])
 
 
@@ -70,7 +70,7 @@ def hooks_switched_off(paths: Iterable[Path]) -> list[Obstacle]:
 
 
 def read_json(path: Path) -> Json:
-    """Empty if the file is missing or broken."""
+    """A settings file, which may have comments. Empty if it is missing or broken."""
     try:
         document = jsonc.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError, RecursionError):
@@ -79,7 +79,7 @@ def read_json(path: Path) -> Json:
 
 
 def edit_text(path: Path, edit: Callable[[str], str]) -> FileChange:
-    """The edit sees `\\n` line ends. The file keeps its own, and its byte-order mark."""
+    """The change that `edit` makes. The file keeps its line ends and its byte-order mark."""
     before = path.read_bytes() if os.path.exists(path) else None
     try:
         if b"\0" in (before or b""):
@@ -98,7 +98,7 @@ def edit_text(path: Path, edit: Callable[[str], str]) -> FileChange:
 
 
 def own_file(path: Path, parts: Sequence[str], setup: Setup) -> FileChange:
-    """A program that the host loads, joined from files in `bridges/`. Another's file is left."""
+    """Writes or removes a program joined from files in `bridges/`, but never another's file."""
     before = path.read_bytes() if path.exists() else None
     if before and OWN_FILE.encode() not in before:
         if setup.remove:
@@ -110,7 +110,7 @@ def own_file(path: Path, parts: Sequence[str], setup: Setup) -> FileChange:
 
 
 def edit_json(path: Path, edit: Callable[[Json], None]) -> FileChange:
-    """Comments, layout and all other values stay as they are."""
+    """The change that `edit` makes. Comments, layout and all other values stay as they are."""
 
     def edit_source(text: str) -> str:
         source = text + "{}\n" if jsonc.is_blank(text) else text
@@ -168,7 +168,7 @@ def set_hooks(
     *,
     flat: bool = False,
 ) -> None:
-    """One hook of ours for each event. One that is already there keeps its place.
+    """Leaves one hook of ours for each event, in its old place if it has one; on removal, none.
 
     An event lists groups, each with a matcher and hooks; or, if `flat`, the hooks themselves.
     """
@@ -202,6 +202,7 @@ def set_hooks(
 
 
 def set_member(document: Json, path: tuple[str, ...], member: str, setup: Setup) -> None:
+    """Adds a member to the list at the path, or removes it."""
     if setup.remove and member not in _members(document, path):
         return
     members = _container(document, path, list)
@@ -213,7 +214,7 @@ def set_member(document: Json, path: tuple[str, ...], member: str, setup: Setup)
 
 
 def _set_server(document: Json, table: str, server: Json, setup: Setup) -> None:
-    """Fields that the user added to our entry stay."""
+    """Adds or removes our entry in a table of servers. Fields that the user added to it stay."""
     if setup.remove and NAME not in _members(document, (table,)):
         return
     servers = _container(document, (table,), dict)
@@ -230,6 +231,7 @@ def _members(document: Json, path: tuple[str, ...]) -> Any:
 
 
 def _container(document: Json, path: tuple[str, ...], kind: type) -> Any:
+    """The object or array at the path, which is created if it is missing."""
     for name in path[:-1]:
         document = _expect(document.setdefault(name, {}), dict, name)
     return _expect(document.setdefault(path[-1], kind()), kind, ".".join(path))

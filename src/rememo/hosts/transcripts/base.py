@@ -65,12 +65,15 @@ def refusal(call: Entry, subject: str, words: str) -> Entry:
 
 
 def titled(title: str) -> Entry:
-    """Hosts repeat a session's title, so its id comes from its words."""
+    """A title's entry. Hosts repeat a session's title, so its id comes from its words."""
     return Entry(f"title {digest(title)}", "title", title)
 
 
 class Reader(ABC):
-    """A `user` entry may hold all that the host sent; `speech.typed` is applied afterwards."""
+    """Turns one host's records into entries.
+
+    A `user` entry may hold all that the host sent, as `speech.typed` is applied afterwards.
+    """
 
     version = 2  # Raise it when a reader learns more: transcripts already read are read again.
     session_field: tuple[str, ...] = ()  # where the first record has the session's id, if it does
@@ -100,7 +103,7 @@ class Reader(ABC):
         return None
 
     def folders_of(self, groups: Iterable[Path]) -> Iterator[Path]:
-        """For a host that keeps the transcripts of each launch folder in one folder of its own."""
+        """The launch folders, where a host keeps each one's transcripts in a group of their own."""
         for group in groups:
             found = filter(None, map(self.folder_of, group.glob("*.jsonl")))
             yield from islice(found, 1)
@@ -115,9 +118,9 @@ class Reader(ABC):
         return
 
     def stored_records(self, transcript: Path, position: Json) -> Iterator[Json] | None:
-        """For a host whose transcripts are not JSON Lines. It moves `position` as it reads."""
+        """The unread records, if they are not JSON Lines. It moves `position` as it reads."""
         return None
 
     def extent(self, transcript: Path) -> int | None:
-        """A position's `offset` once all is read; None if there is no transcript."""
+        """A number that changes whenever the transcript does; None if there is no transcript."""
         return transcript.stat().st_size if transcript.is_file() else None

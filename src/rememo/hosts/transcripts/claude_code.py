@@ -37,7 +37,7 @@ class ClaudeCodeReader(Reader):
         return self.folders_of(self.host.folder().glob("projects/*"))
 
     def transcripts(self, directory: Path) -> Mapping[str, Path]:
-        """Older versions kept subagents' transcripts here too, as `agent-ID.jsonl`."""
+        """Leaves out `agent-ID.jsonl`, the subagents' transcripts that older versions kept here."""
         paths = sorted(project_folder(directory).glob("*.jsonl"))
         return {path.stem: path for path in paths if not path.stem.startswith("agent-")}
 
@@ -105,7 +105,7 @@ def _queue_operation(record: Json, line: Entry, memo: Json) -> Iterator[Entry]:
 
 
 def _once(said: str, route: str, line: Entry, memo: Json) -> Iterator[Entry]:
-    """A message typed during a turn, which some versions record by two routes."""
+    """Yields a message typed during a turn, unless it has come by another route already."""
     if not (said := typed(said)):
         return
     heard, mark = memo.get("heard", []), digest(said)
@@ -117,7 +117,7 @@ def _once(said: str, route: str, line: Entry, memo: Json) -> Iterator[Entry]:
 
 
 def _title(record: Json, memo: Json) -> Iterator[Entry]:
-    """A `summary` row may be another session's; it is ours if the row that it names is."""
+    """The title in a row. A `summary` row may be another session's, so it waits for its leaf."""
     title = text_in(record, "customTitle") or text_in(record, "aiTitle")
     if record.get("type") == "summary":
         title, leaf = text_in(record, "summary"), text_in(record, "leafUuid")

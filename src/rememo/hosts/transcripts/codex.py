@@ -65,7 +65,7 @@ class CodexReader(Reader):
 
 @cache  # by size too. An import asks once for each folder.
 def _launch(rollout: Path, size: int) -> tuple[str, str]:
-    """Its session and folder; empty for a subagent's."""
+    """A rollout's session and folder; empty for a subagent's."""
     meta = first_record(rollout).get("payload")
     if text_in(meta, "thread_source") == "subagent" or value_at(meta, "source", "subagent"):
         return "", ""
@@ -73,7 +73,7 @@ def _launch(rollout: Path, size: int) -> tuple[str, str]:
 
 
 def _item(item: Json, line: Entry, memo: Json) -> Iterator[Entry]:
-    """Items have one form, whether the model called a tool directly or from a script."""
+    """An item's entries, alike whether the model called a tool directly or from a script."""
     kind, entry = item["type"], line._replace(id=text_in(item, "id"))
     if kind == "Plan":  # Proposed in plan mode; whether it was accepted is not recorded.
         yield entry._replace(kind="assistant", text=text_in(item, "text"))
@@ -94,7 +94,7 @@ def _item(item: Json, line: Entry, memo: Json) -> Iterator[Entry]:
 
 
 def _event(kind: str, message: str, line: Entry, memo: Json) -> Iterator[Entry]:
-    """Events have no ids, so they are numbered."""
+    """An older rollout's event as an entry. Events have no ids, so they are numbered."""
     if kind not in ("user_message", "agent_message", "context_compacted"):
         return
     memo["events"] = memo.get("events", 0) + 1
@@ -106,7 +106,7 @@ def _event(kind: str, message: str, line: Entry, memo: Json) -> Iterator[Entry]:
 
 
 def _message(entry: Entry, memo: Json, form: str, *, is_prompt: bool) -> Iterator[Entry]:
-    """A rollout changes its form when a newer Codex resumes it, and some versions write both."""
+    """Yields a message once, though some versions write it both as an event and as an item."""
     mark = digest(f"{is_prompt} {entry.text}")
     if mark == memo.get("last") and form != memo.get("form"):
         return

@@ -75,7 +75,7 @@ def _outcome(pending: Json, output: str, entry: Entry, memo: Json) -> Iterator[E
 
 
 def _plan(call: Json) -> str:
-    """A plan leaves no item. It is in the call: JSON, or the JavaScript that makes the call."""
+    """The plan that a call sets, as JSON or in the JavaScript that makes it. No item records it."""
     if call.get("name") == "update_plan":
         return todo_list(json.loads(call["arguments"])["plan"], "step")
     _, found, script = text_in(call, "input").rpartition("tools.update_plan(")

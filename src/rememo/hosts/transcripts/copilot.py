@@ -47,7 +47,7 @@ class CopilotReader(Reader):
         return Path(cwd) if cwd else None
 
     def wait_for_turn(self, transcript: Path) -> None:
-        """The CLI writes its events a moment late, and last of all that our hook has begun."""
+        """Waits until the CLI's last line is this hook's start, as it writes a moment late."""
         give_up = time.monotonic() + _FLUSH_SECONDS
         while transcript.name == "events.jsonl" and time.monotonic() < give_up:  # not VS Code's
             with suppress(OSError), transcript.open("rb") as file:
@@ -162,7 +162,7 @@ def _plan(steps: list[tuple[str, str]]) -> str:
 
 
 def _todos(database: Path) -> list[tuple[str, str]]:
-    """The CLI's todo list is a table beside the transcript, which holds only the SQL."""
+    """The CLI's todo list, from a database beside the transcript, which has only the SQL."""
     uri = f"{database.absolute().as_uri()}?mode=ro"
     with suppress(sqlite3.Error), closing(sqlite3.connect(uri, timeout=1, uri=True)) as db:
         return db.execute("SELECT title, status FROM todos ORDER BY rowid").fetchall()
@@ -170,7 +170,7 @@ def _todos(database: Path) -> list[tuple[str, str]]:
 
 
 def _title(memo: Json) -> Iterator[Entry]:
-    """The session's name is in a file beside the transcript, and starts out as the first prompt."""
+    """The session's name, from a file beside the transcript, unless it repeats the first prompt."""
     import yaml
 
     with suppress(OSError, ValueError, yaml.YAMLError):

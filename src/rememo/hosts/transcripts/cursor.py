@@ -19,7 +19,7 @@ _TIME = r"<timestamp>\w+, ([^<(]+) \(UTC(?:([+-])(\d+)(?::(\d+))?)?\)</timestamp
 
 class CursorReader(Reader):
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
-        """Cursor rewrites the file. An id made from all that came before stays the same."""
+        """Makes each id from all that came before, so it holds when Cursor rewrites the file."""
         content = record["message"]["content"]
         said, time = texts_in(content), memo.get("time", "")
         if record["role"] == "user" and said:
@@ -41,7 +41,7 @@ class CursorReader(Reader):
 
 
 def _query_in(message: str) -> str:
-    """Open files, rules and notifications stand outside the tags."""
+    """What the user typed. Open files, rules and notifications stand outside its tags."""
     before, opened, rest = message.partition("<user_query>")
     if opened:
         return rest.rpartition("</user_query>")[0] or rest
@@ -49,7 +49,7 @@ def _query_in(message: str) -> str:
 
 
 def _time_in(message: str) -> str:
-    """From `<timestamp>Tuesday, Oct 27, 2026, 2:50 PM (UTC-4)</timestamp>`."""
+    """The time in `<timestamp>Tuesday, Oct 27, 2026, 2:50 PM (UTC-4)</timestamp>`."""
     if found := re.search(_TIME, message):
         local, sign, hours, minutes = found.groups("0")
         offset = f"{'-' if sign == '-' else '+'}{hours:0>2}{minutes:0>2}"

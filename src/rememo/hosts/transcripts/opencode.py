@@ -55,7 +55,7 @@ class OpenCodeReader(Reader):
 
 
 def _unquoted(prompt: str) -> str:
-    """`opencode run` puts quotes around an argument that has spaces."""
+    """The prompt without the quotes that `opencode run` puts around an argument with spaces."""
     quoted = re.fullmatch(r'"((?:[^"\\]|\\.)*)"', prompt, re.S)
     return quoted[1].replace('\\"', '"') if quoted else prompt
 

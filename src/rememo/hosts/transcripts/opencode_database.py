@@ -37,7 +37,7 @@ def extent(transcript: Path) -> int | None:
 
 
 def messages(transcript: Path, position: Json) -> Iterator[Json]:
-    """From the last one that was read, since that may have grown."""
+    """The title, then the messages from the last one that was read, since that may have grown."""
     offset = extent(transcript)
     if transcript.is_file():
         export = _export(transcript)

@@ -48,7 +48,7 @@ class PiReader(Reader):
         return {self.session_of(path): path for path in sorted(paths)}
 
     def _in_chosen_folder(self) -> list[Path]:
-        """A folder that the user chose holds the sessions of every project side by side."""
+        """The transcripts in the folder that the user chose, which has every project's together."""
         chosen = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
         return [*Path(chosen).expanduser().glob("*.jsonl")] if chosen else []
 

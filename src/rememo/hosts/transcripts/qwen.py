@@ -55,7 +55,7 @@ class QwenReader(Reader):
 
 
 def _prompt(record: Json, parts: list[Json], line: Entry, memo: Json) -> Entry:
-    """A command's template is stored as the user's words, with the command beside or before it."""
+    """A user's record as an entry: for a slash command, the command and not its template."""
     is_typed = record.get("subtype") in (None, "mid_turn_user_message")
     if not is_typed or record.get("provenance", "real_user") != "real_user":
         return line._replace(kind="notice")

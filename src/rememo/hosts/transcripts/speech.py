@@ -24,7 +24,7 @@ _SETTINGS_COMMANDS = (
 
 
 def typed(prompt: str) -> str:
-    """Empty for a machine's prompt. A slash command comes back as `/name arguments`."""
+    """What the person typed; empty for a machine's prompt. A slash command is `/name arguments`."""
     text = frame.without_injections(prompt)
     if (opening := re.match(rf"<({_MACHINES})[ >]", text[:100])) and f"</{opening[1]}>" in text:
         return ""

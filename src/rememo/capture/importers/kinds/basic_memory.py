@@ -22,7 +22,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
 
 
 def _short_forms(permalink: str) -> Iterator[str]:
-    """A permalink may start with its project's name, which links may leave out."""
+    """The permalink with and without its first part, a project's name that links may leave out."""
     return filter(None, (permalink, permalink.partition("/")[2]))
 
 

@@ -62,7 +62,7 @@ def _rows(source: Path) -> Iterator[tuple[str, Json]]:
 
 
 def _opened(source: Path) -> sqlite3.Connection:
-    """Even read-only, SQLite would create or write a `-shm` file beside the source."""
+    """Opens it without touching any file. Even read-only, SQLite would write a `-shm` file."""
     if not os.path.exists(f"{source}-wal") and not os.path.exists(f"{source}-journal"):
         return sqlite3.connect(f"{source.as_uri()}?immutable=1", uri=True)
     if os.path.exists(f"{source}-shm"):
@@ -117,7 +117,7 @@ def find(place: Place) -> list[Path]:
 
 
 def _chosen_in(settings: Path) -> str:
-    """Older settings files nest their values under `env`."""
+    """The data folder that the settings name. Older files nest their values under `env`."""
     for found in json_files.objects(settings) if settings.is_file() else ():
         if not isinstance(found, Problem):
             return text_in(found[1], "env", _DATA_FOLDER) or text_of(found[1], _DATA_FOLDER.lower())

@@ -91,7 +91,10 @@ def _rollout(file: Path, text: str) -> Iterator[Record | Problem]:
 
 
 def _is_ours(place: Place, cwd: str) -> bool:
-    """`cwd` may list several folders, or be from another machine, where only names compare."""
+    """Whether a memory's `cwd` names this project.
+
+    It may list several folders, or be from another machine, where only the names can be compared.
+    """
     for written in {cwd, *re.split(r",|\s(?:and|or)\s", cwd)}:
         path = Path(os.path.expanduser(written.strip("`'\" ").replace("\\", "/").replace("\0", "")))
         if place.from_project:

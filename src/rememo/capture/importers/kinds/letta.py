@@ -60,7 +60,7 @@ def _block(source: Path, where: str, block: Json, agents: list[Json]) -> Iterato
 
 
 def _is_in_prompt(block: Json, agent: Json) -> bool:
-    """An agent sees the blocks attached to it; with git-backed memory, only those in `system/`."""
+    """Whether the block is attached to the agent, and with git-backed memory, in `system/`."""
     if "block_ids" in agent and text_of(block, "id") not in as_texts(agent["block_ids"]):
         return False
     return _GIT_BACKED not in as_texts(agent.get("tags")) or _is_system(text_of(block, "label"))
@@ -71,7 +71,7 @@ def _is_system(path: str) -> bool:
 
 
 def _memfs(source: Path) -> Iterator[Item]:
-    """In memfs-v2, which has an index at its top, the top's files are the prompt's."""
+    """The folder's notes. Letta's prompt holds `system/`, or in memfs-v2 the files at the top."""
     while (source / "memory").is_dir() and not _is_top(source):
         source = source / "memory"  # from the agent's folder, and in older repositories
     is_v2 = (source / _INDEX).is_file()

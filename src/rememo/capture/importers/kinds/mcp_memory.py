@@ -36,7 +36,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
 
 
 def _rows(source: Path) -> Iterator[tuple[str, Json] | Problem]:
-    """Also from a saved `read_graph` result, which is one object with two lists."""
+    """The entities and relations of the server's file, or of a saved `read_graph` result."""
     for found in json_files.objects(source, "name", "from"):
         if isinstance(found, Problem) or "entities" not in found[1]:
             yield found
@@ -46,7 +46,7 @@ def _rows(source: Path) -> Iterator[tuple[str, Json] | Problem]:
 
 
 def _add(row: Json, entities: defaultdict[str, _Entity]) -> str:
-    """Returns why it cannot, if so."""
+    """Adds an entity or a relation. Returns the reason if the row is neither, or else nothing."""
     kind = text_of(row, "type").lower() or ("relation" if "from" in row else "entity")
     name, start, end = (one_line(text_of(row, key)) for key in ("name", "from", "to"))
     if kind == "entity" and name:

@@ -59,7 +59,7 @@ def _memory(source: Path, where: str, row: Json) -> Iterator[Item]:
 
 
 def _field(row: Json, name: str) -> str:
-    """The Node library writes `created_at` as `createdAt`."""
+    """A field under either name: the Node library writes `created_at` as `createdAt`."""
     return text_of(row, name, name.replace("_", ""))
 
 

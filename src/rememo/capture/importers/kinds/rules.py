@@ -19,7 +19,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
 
 
 def _rule_folders(root: Path) -> list[Path]:
-    """Those at the top, and those of the packages that git knows below it."""
+    """The rule folders at the top, and those in packages below it that git does not ignore."""
     if not root.is_dir():
         return []
     patterns = [f":(glob)**/{name}/**" for name in _FOLDERS]
@@ -39,6 +39,7 @@ def _package_of(folder: Path, worktree: Path) -> str:
 
 
 def _within(package: str, rule: Record) -> Record:
+    """The rule with its globs and its key confined to the package."""
     paths = [
         glob if glob.startswith(f"{package}/") else f"{package}/{'**/' * ('/' not in glob)}{glob}"
         for glob in rule.note.paths or ["*"]

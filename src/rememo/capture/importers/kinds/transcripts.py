@@ -21,7 +21,7 @@ def read(source: Path, place: Place) -> list[Item]:
 
 
 def of_project(place: Place) -> list[Transcript | Problem]:
-    """Outside git, each folder is a project of its own, so subfolders are left out."""
+    """The project's sessions. Outside git, a subfolder is a project of its own, and is left out."""
     worktrees = [folder for folder in place.folders if (folder / ".git").exists()]
     return _launched(place.folders, lambda folder: any(_is_within(folder, w) for w in worktrees))
 
@@ -29,7 +29,7 @@ def of_project(place: Place) -> list[Transcript | Problem]:
 def _launched(
     folders: Sequence[Path], is_wanted: Callable[[Path], bool]
 ) -> list[Transcript | Problem]:
-    """In the folders, and in whichever others are wanted."""
+    """The sessions that were launched in the folders, or in any other folder that is wanted."""
     found: list[Transcript | Problem] = []
     for name in hosts.NAMES:
         try:
@@ -43,7 +43,7 @@ def _launched(
 
 
 def _is_within(folder: Path, root: Path) -> bool:
-    """Not if another repository lies between, such as a submodule. The folder may be gone."""
+    """Whether the folder, which may be gone, is under the root with no other repository between."""
     if not folder.is_relative_to(root):
         return False
     between = (above for above in (folder, *folder.parents) if root in above.parents)
@@ -58,11 +58,12 @@ def _held_in(folder: Path) -> Iterator[Transcript | Problem]:
 
 
 def _oldest_first(transcripts: list[Transcript]) -> list[Transcript]:
-    """So that a session comes before its forks, which repeat it."""
+    """Sorted by time, so that a session comes before the forks that repeat it."""
     return sorted(transcripts, key=lambda t: t.file.stat().st_mtime if t.file.is_file() else 0)
 
 
 def _recognised(file: Path) -> Transcript | Problem:
+    """The file as a transcript of the first host whose reader finds a turn in it."""
     for reader in map(hosts.reader, hosts.NAMES):
         try:
             if has_turns(reader, file):

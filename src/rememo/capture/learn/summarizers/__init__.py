@@ -24,7 +24,7 @@ PRESETS: dict[str, Summarizer] = {**_HOSTS, "openai": apis.openai, "anthropic": 
 
 
 def for_host(setup: Setup, host: str) -> Setup:
-    """Under the preset `host`, that host's own, or none: its sessions go to no other provider."""
+    """Resolves the preset `host` to that host's CLI or to none, but never to another provider."""
     if setup.preset != _OWN_HOST:
         return setup
     has_cli = host in _HOSTS and shutil.which(hosts.get(host).program)  # An editor may have none.
@@ -32,7 +32,7 @@ def for_host(setup: Setup, host: str) -> Setup:
 
 
 def choose(setup: Setup, extra: Mapping[str, Summarizer]) -> Summarizer:
-    """A command comes before a preset. Add-ons' presets (`extra`) keep their names."""
+    """The command, or else the preset. An add-on's (`extra`) wins over ours of the same name."""
     if setup.command:
         return programs.command
     known = {**PRESETS, **extra}

@@ -74,7 +74,7 @@ def _request(prompt: str, setup: Setup) -> dict[str, Any]:
 
 
 def _completion_limit(setup: Setup) -> dict[str, int]:
-    """Reasoning counts against this limit, so there is none unless the user has set one."""
+    """The limit under its newer name. Reasoning counts against it, so there is no default."""
     return {"max_completion_tokens": setup.max_tokens} if setup.max_tokens else {}
 
 
@@ -87,7 +87,7 @@ def _refused(reason: str) -> Refused:
 
 
 def _key(setup: Setup, usual_variable: str) -> str:
-    """The vendor's key goes to another address only if the user names its variable."""
+    """The API key. The vendor's goes to another address only if the user names its variable."""
     variable = setup.key_variable or ("" if setup.url else usual_variable)
     key = os.environ.get(variable, "").strip() if variable else ""
     # The name is not repeated: people paste the key itself there.

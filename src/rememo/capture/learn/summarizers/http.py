@@ -38,7 +38,7 @@ class _Reply(NamedTuple):
 
 
 def post(address: httpx2.URL, headers: dict[str, str], body: dict[str, Any], seconds: int) -> Any:
-    """`seconds` is for all the tries together."""
+    """Returns the JSON of the reply. `seconds` is for all the tries together."""
     give_up, pause = time.monotonic() + seconds, _FIRST_PAUSE
     where = address.netloc.decode()  # without any password or query
     for retries_left in range(_RETRIES, -1, -1):
@@ -81,7 +81,7 @@ def endpoint(url: str, path: str) -> httpx2.URL:
 
 
 def _send(url: httpx2.URL, headers: dict[str, str], body: dict[str, Any], give_up: float) -> _Reply:
-    """Redirects are not followed, and a local model is never reached through a proxy."""
+    """One try. Redirects are not followed, and a local model is never reached through a proxy."""
     client = httpx2.Client(
         timeout=max(give_up - time.monotonic(), 0.1), trust_env=url.host not in _LOOPBACK
     )
@@ -101,6 +101,7 @@ def _send(url: httpx2.URL, headers: dict[str, str], body: dict[str, Any], give_u
 
 
 def _may_pass(reply: _Reply) -> bool:
+    """Whether the error may be gone at the next try."""
     if reply.status == 429 and any(code in reply.text for code in _OUT_OF_MONEY):
         return False
     if (advice := reply.headers.get("x-should-retry")) in ("true", "false"):
@@ -126,7 +127,7 @@ def _message(text: str) -> str:
 
 
 def _error_in(answer: object) -> object:
-    """A gateway that has already sent its 200 puts the error in the body or the first choice."""
+    """The error in a reply. A gateway that has sent its 200 puts it in the body or a choice."""
     choices = objects_in(value_at(answer, "choices"))
     return value_at(answer, "error") or (choices and choices[0].get("error"))
 

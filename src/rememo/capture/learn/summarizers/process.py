@@ -22,7 +22,7 @@ from rememo.errors import Unavailable
 def run(
     command: str | list[str], prompt: str, setup: Setup, variables: Mapping[str, str] | None = None
 ) -> str:
-    """What it printed. A string is a command line for the shell."""
+    """Returns what the program printed. A string is a command line for the shell."""
     inherited = environment.without_session()
     disk.make_folder(setup.folder)
     # Files, since a pipe stays open for as long as any of the program's children lives.
@@ -52,7 +52,7 @@ def run(
 
 
 def end_tree(pid: int) -> None:
-    """Its descendants, which may have left its group, and its group, which may hold orphans."""
+    """Kills a process, its descendants, which may have left its group, and its group's orphans."""
     with suppress(psutil.Error):
         parent = psutil.Process(pid)
         for process in [parent, *parent.children(recursive=True)]:
@@ -82,5 +82,5 @@ def _text(output: IO[bytes]) -> str:
 
 
 def _last_lines(output: IO[bytes]) -> str:
-    """Whole lines, since a secret that is cut in two may no longer be recognised."""
+    """The output's last lines, uncut, since half a secret may no longer be recognised."""
     return one_line(" ".join(_text(output).strip().split("\n")[-3:]))

@@ -43,7 +43,7 @@ def gemini(prompt: str, setup: Setup) -> str:
 
 
 def opencode(prompt: str, setup: Setup) -> str:
-    """As an agent of its own, whose permissions come before the user's."""
+    """Runs an agent of our own, whose permissions come before the user's."""
     agent = {"mode": "primary", "prompt": _ROLE, "permission": {"*": "deny"}}
     settings = {"OPENCODE_CONFIG_CONTENT": json.dumps({"agent": {"rememo-summarizer": agent}})}
     flags = ["run", "--pure", "--agent", "rememo-summarizer", "--title", "rememo handoff"]
@@ -68,12 +68,12 @@ def pi(prompt: str, setup: Setup) -> str:
 
 
 def _without_mentions(prompt: str) -> str:
-    """A host would attach the file that `@path` names. The data is JSON, so it means the same."""
+    """The prompt with `@` escaped for its JSON, as a host would attach the file at `@path`."""
     return prompt.replace("@", "\\u0040")
 
 
 def _codex_servers(setup: Setup) -> list[str]:
-    """Codex has no switch for all of them, and refuses a name that it does not know."""
+    """The names of Codex's MCP servers. It has no switch for all, and refuses an unknown name."""
     listing = process.run([_program("codex"), "mcp", "list", "--json"], "", setup)
     return [server["name"] for server in json.loads(listing)]
 
