@@ -43,7 +43,7 @@ def save(
     """Writes the session's checkpoint. A `routine` one waits until the user has said something.
 
     A `late` one, written after the session stopped, is dated by the last entry. So is that of a
-    `past` session, which also says nothing of today's repository.
+    `past` session, which also keeps what it said of the repository, and adds nothing of today's.
     """
     conversation = Conversation.find(
         workspace.state, workspace.project.id, session.host, session.id
@@ -54,11 +54,12 @@ def save(
     if routine and (is_forgotten or not whole.objective):
         return None
     key = checkpoint_key(session.host, session.id, conversation.branch if conversation else "")
+    repository = workspace.files.checkpoint(str(key)).repository if past else _repository(workspace)
     said = exchange.fitted(whole.exchange, _EXCHANGE_ROOM)
     text = whole._replace(
         exchange=tuple(said),
         more_messages=whole.more_messages + len(whole.exchange) - len(said),
-        repository=() if past else _repository(workspace),
+        repository=repository,
     ).render()
     branches = catalog.under(workspace.index, str(checkpoint_key(session.host, session.id)))
     fields = {

@@ -41,13 +41,14 @@ def test_this_projects_sessions_are_found_in_every_worktree(memory, repo, tmp_pa
 
 def test_a_session_that_was_captured_live_gains_only_what_is_new(memory, repo):
     session = claude_session(repo, "s1").user("Otters?")
-    memory.checkpoint(host="claude-code", transcript=session.path, session="s1")
+    key = memory.checkpoint(host="claude-code", transcript=session.path, session="s1").key
     assert memory.import_("transcripts", repo).skipped == 1
 
     session.assistant("Herons.")
 
     assert memory.import_("transcripts").updated == 1
     assert memory.show("conversations/claude-code/s1").body == "user: Otters?\n\nassistant: Herons."
+    assert "Herons." in (body := memory.show(key).body) and "branch main" in body
 
 
 def test_one_broken_host_or_file_does_not_stop_the_rest(memory, repo):
