@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from rememo import Memory
+from rememo.core import clock
 from rememo.errors import BadInput, NotFound, ReadOnly
 from support.user import REMEMO
 
@@ -31,6 +32,23 @@ def test_only_plain_standing_instructions_are_proposed(memory, session, capture,
     assert texts(memory) == wanted
     assert [p.scope for p in memory.review().proposals] == ["project", "project", "personal"]
     assert not learned()
+
+
+def test_what_the_agent_then_saved_itself_is_not_proposed_too(memory, session, capture, repo):
+    said = session().user(
+        "remember that the office is shut until jan 10, dont deploy till then. "
+        "Always run the linter before you say its done, you didnt. Never push to main.",
+        timestamp=clock.now(),
+    )
+    with Memory(repo, agent="claude-code", session="s1") as agent:
+        agent.remember("Do not deploy until 2099-01-10: the office is shut.", expires="2099-01-10")
+        agent.append("slots/guidance", "Always run the linter before saying that work is done.")
+    capture(said.user("Always run the formatter before you say its done.", timestamp="2099-01-01"))
+    assert texts(memory) == [
+        "Never push to main.",
+        "Always run the formatter before you say its done.",
+        "Always run the linter before saying that work is done.",
+    ]
 
 
 def test_repeats_make_one_proposal_and_one_standing_line(memory, session, capture, learned):

@@ -3,8 +3,9 @@
 from rememo.capture import findings
 from rememo.capture.learn import lessons, reflection
 from rememo.capture.learn.consolidation import consolidate, stage
-from rememo.core.language import cues
-from rememo.store.state import inbox, sessions
+from rememo.core.language import compare, cues
+from rememo.store.files import authorship, slots
+from rememo.store.state import audit, inbox, sessions
 from rememo.store.state.backlog import Backlog
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.inbox import Observation
@@ -12,6 +13,9 @@ from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
 _NOTHING = "the session has expired, or learning from it is off"
+_SAVING = ("remember", "write", "append", "replace")  # actions in the log
+_LOG_LINES = 2000
+_REWORDED = 0.5  # the share of an instruction's words that the agent's note keeps
 
 
 def summarize(workspace: Workspace, host: str, session: str) -> str:
@@ -56,8 +60,31 @@ def _observations(
         for recovery in findings.recoveries(conversation.evidence)
     ]
     if workspace.settings.flag("learn.instructions"):
-        for text, message in findings.instructions(conversation.evidence):
+        for text, message in _unsaved_instructions(workspace, session, conversation):
             scope = "personal" if cues.has("everywhere", text) else "project"
             source = inbox.source_of(session, message)
             found.append(Observation("instruction", text, source, scope, type="feedback"))
     return found
+
+
+def _unsaved_instructions(
+    workspace: Workspace, session: Session, conversation: Conversation
+) -> list[findings.Instruction]:
+    """Without those that the agent then saved itself, in its own words and with any expiry."""
+    saved: list[tuple[str, str]] = []  # a time and a line
+    log = audit.latest(workspace.state, workspace.project.id, _LOG_LINES, session.id)
+    for time, _, _, action, key, *_ in log:
+        if action in _SAVING and (stored := workspace.files.usable(key)):
+            is_pinned = slots.is_pinned(stored.key, stored.note)
+            text = authorship.split(stored.note)[1] if is_pinned else stored.note.body
+            saved += [(time, line) for line in text.split("\n")]
+    said_at = {entry.id: entry.time for _, entry in conversation.entries()} if saved else {}
+    return [
+        instruction
+        for instruction in findings.instructions(conversation.evidence)
+        if not any(
+            time >= said_at.get(instruction.message, "")
+            and compare.rests_on(instruction.text, line, _REWORDED)
+            for time, line in saved
+        )
+    ]
