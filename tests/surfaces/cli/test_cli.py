@@ -1,8 +1,11 @@
 import json
+import sys
 
 import pytest
 
-from rememo.surfaces.cli.main import SECTIONS
+from rememo import hosts
+from rememo.core import frame
+from rememo.surfaces.cli.main import SECTIONS, run
 
 
 def test_exit_statuses_and_json_errors(user):
@@ -74,6 +77,51 @@ def test_install_ends_with_what_is_left_to_do(user):
     user.run("install", "tau", "--project")
     *_, restart, warning = user.run("install", "tau").stderr.splitlines()
     assert restart.startswith("Restart") and "hooks may run twice" in warning
+
+
+def test_every_agent_is_disconnected_at_once(user, memory):
+    user.run("install", "claude")
+    memory.install("tau")
+    removed = user.json("uninstall", "all")["hosts"]
+    assert [result["host"] for result in removed] == ["claude-code", "tau"]
+    assert "Nothing to change." in user.run("uninstall", "all").stderr
+
+
+def test_one_agents_broken_settings_stop_no_other(user, memory):
+    for host in ("claude-code", "tau"):
+        memory.install(host)
+    hosts.get("claude-code").hooks_file(None).write_text("{broken")
+    done = user.run("uninstall", "all", status=1)
+    assert "settings.json" in done.stderr and done.stdout.startswith("Changed")
+    assert not hosts.get("tau").has_hooks(None)
+
+
+def test_a_query_needs_no_quotes_but_a_wrong_option_is_not_searched_for(rememo, memory):
+    key = memory.remember("Totals were one cent off.").key
+    assert rememo("search", "zebra", "--limit", 1, "cent")["hits"][0]["key"] == key
+    assert rememo("search", "cent", "--newest", status=2)["error"]["code"] == "usage"
+
+
+def test_a_terminal_gets_short_lists_and_a_pipe_gets_everything(
+    memory, user, repo, capsys, monkeypatch
+):
+    memory.remember("Totals round half to even.")
+    memory.checkpoint(focus="Fix the export.")
+    user.hook("SessionStart")
+    monkeypatch.chdir(repo)
+
+    def printed(*args, on_screen):
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: on_screen)
+        with pytest.raises(SystemExit):
+            run(list(args))
+        return capsys.readouterr().out
+
+    assert "checkpoints/" in printed("list", on_screen=False)
+    assert "checkpoints/" not in printed("list", on_screen=True)
+    assert "checkpoints/" in printed("list", "--type", "checkpoint", on_screen=True)
+    assert frame.OPEN in printed("log", on_screen=False)
+    assert frame.OPEN not in printed("log", on_screen=True)
+    assert frame.OPEN in printed("log", "--full", on_screen=True)
 
 
 def test_slots_and_todo_from_the_command_line(user):

@@ -115,6 +115,14 @@ def test_a_task_is_closed_and_a_bad_status_changes_nothing(agent, memory):
     assert version_in(reply) == note.version
 
 
+def test_a_refused_field_does_not_hide_that_the_text_was_saved(agent, memory):
+    old = memory.write("quota-old", "The quota is 5.").key
+    memory.write("quota-new", "The quota is 9.", supersedes=old)
+    refusal = agent.refusal("edit", key=old, text="Until May.", status="active")
+    assert "The text was saved, but not status" in refusal
+    assert memory.show(old).body.endswith("Until May.")
+
+
 def test_loosely_typed_arguments_mean_what_the_model_meant(agent, memory):
     for number in range(6):
         memory.remember(f"Walrus habit number {number}.")

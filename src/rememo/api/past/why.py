@@ -33,7 +33,7 @@ def why(workspace: Workspace, place: str, limit: int) -> Why:
         turns = _behind_line(turns, shaping, warnings)
     notes = notes_about(workspace, names)
     if not (notes or changes or turns or os.path.lexists(workspace.worktree / path)):
-        raise NotFound(f"There is no file {path}, and nothing is known of an earlier one.")
+        raise NotFound(f"There is no file {path}, and no note, commit or session names it.")
     known = _commits(workspace, shaping)
     weightiest = sorted(known, key=lambda commit: -lines[commit.hash])[:limit]
     ranked = sorted(turns, key=lambda name: _weight(turns[name], lines), reverse=True)
@@ -57,7 +57,7 @@ def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
         return whole, 0
     path, line = path_in(workspace.worktree, workspace.directory, numbered[1]), int(numbered[2])
     if not os.path.isfile(workspace.worktree / path):
-        raise NotFound(f"There is no file {path}. Leave out the line to ask about an earlier one.")
+        raise NotFound(f"There is no file {path}. If it was deleted or renamed, leave out :{line}.")
     with (workspace.worktree / path).open("rb") as file:
         length = sum(1 for _ in file)
     if not 1 <= line <= length:

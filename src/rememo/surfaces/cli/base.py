@@ -25,7 +25,7 @@ class Command(click.Command):
     A word that is shaped like an option, but is none, is still a usage error.
     """
 
-    allow_extra_args = True  # `parse_args` refuses them, with a hint
+    allow_extra_args = True  # They go to `take_extra_words`.
     ignore_unknown_options = True
     takes_flags_as_text = False
 
@@ -40,8 +40,11 @@ class Command(click.Command):
             args = ["--help"]
         self._refuse_unknown_options(ctx, args)
         if extra := super().parse_args(ctx, args):
-            ctx.fail(f"Too many arguments: {' '.join(extra)}. Put quotes around text with spaces.")
+            self.take_extra_words(ctx, extra)
         return []
+
+    def take_extra_words(self, ctx: click.Context, words: list[str]) -> None:
+        ctx.fail(f"Too many arguments: {' '.join(words)}. Put quotes around text with spaces.")
 
     def _refuse_unknown_options(self, ctx: click.Context, args: list[str]) -> None:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
@@ -63,6 +66,16 @@ class QuoteCommand(Command):
     """A command whose text may well be a flag, as in `search --no-verify`."""
 
     takes_flags_as_text = True
+
+
+class QueryCommand(QuoteCommand):
+    """A command that only reads, and whose first argument is a text that needs no quotes."""
+
+    def take_extra_words(self, ctx: click.Context, words: list[str]) -> None:
+        name = str(self.params[0].name)
+        if any(map(_OPTION.fullmatch, [ctx.params[name], *words])):  # It may be a wrong option.
+            super().take_extra_words(ctx, words)
+        ctx.params[name] = encodable(" ".join([ctx.params[name], *words]))
 
 
 class Group(click.Group):

@@ -1,12 +1,14 @@
 """Commands that connect agents, and check the connections."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
+from functools import partial
 
 import click
 
 from rememo import hosts, records
+from rememo.core.home import Home
 from rememo.errors import BadInput, NotFound, RememoError
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import Command, memory
@@ -16,15 +18,17 @@ class _HostName(click.Choice[str]):
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> None:
         """Usage then says HOST, as the list of names is too long for it."""
 
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert("claude-code" if value == "claude" else value, param, ctx)
 
-_HOSTS = _HostName(hosts.NAMES)
+
 _COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 _project = click.option("--project", is_flag=True, help="Use this worktree's settings, not yours.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 
 
 @click.command(cls=Command, epilog=f"\b\nHOST: {', '.join(hosts.NAMES)}.")
-@click.argument("host", type=_HOSTS, required=False)
+@click.argument("host", type=_HostName(hosts.NAMES), required=False)
 @_project
 @_dry_run
 @click.option("--yes", is_flag=True, help="Connect every agent that is found, without asking.")
@@ -37,22 +41,23 @@ def install(host: str | None, dry_run: bool, yes: bool, **how: bool) -> None:
     With no HOST, it finds the agents on this machine and asks about each.
     """
     chosen = [host] if host else _chosen_hosts(ask=not (yes or dry_run))
-    results = (memory().install(name, dry_run=dry_run, **how) for name in chosen)
-    if not output.wants_json():
-        _narrate(results, ask=not yes and sys.stdin.isatty() and sys.stderr.isatty())
-    elif host:
-        output.emit(next(results), str)
-    else:
-        output.emit({"hosts": [asdict(result) for result in results]}, str)
+    results = _for_each(chosen, lambda name: memory().install(name, dry_run=dry_run, **how))
+    ask = not yes and sys.stdin.isatty() and sys.stderr.isatty()
+    _report(results, as_list=not host, then=None if dry_run else partial(_make_offers, ask=ask))
 
 
 @click.command(cls=Command)
-@click.argument("host", type=_HOSTS)
+@click.argument("host", type=_HostName([*hosts.NAMES, "all"]))
 @_project
 @_dry_run
 def uninstall(host: str, project: bool, dry_run: bool) -> None:
-    """Disconnect an agent. The memory stays."""
-    output.emit(memory().uninstall(host, project=project, dry_run=dry_run), _changes)
+    """Disconnect an agent, or `all` of them. The memory stays."""
+    remove = partial(memory().uninstall, project=project, dry_run=dry_run)
+    if host == "all":
+        _report((r for r in _for_each(hosts.NAMES, remove) if r.changes), as_list=True)
+    else:
+        _report([remove(host)], as_list=False)
+    output.remark(f"Your memory stays in {Home().path}.")
 
 
 @click.command(cls=Command)
@@ -76,20 +81,41 @@ def _chosen_hosts(*, ask: bool) -> list[str]:
         raise BadInput(f"Found {', '.join(present)}. Name one, or add --yes for all.") from None
 
 
-def _narrate(results: Iterable[records.Installed], *, ask: bool) -> None:
-    """Print each host's changes as they are made, then the offers, and last what is left to do."""
+def _for_each(
+    names: Iterable[str], change: Callable[[str], records.Installed]
+) -> Iterator[records.Installed]:
+    """Each host's result. One host's failure stops no other, and is raised at the end."""
+    errors = []
+    for name in names:
+        try:
+            yield change(name)
+        except RememoError as error:
+            errors.append(error)
+    if errors:
+        raise type(errors[0])("\n".join(map(str, errors)))
+
+
+def _report(
+    results: Iterable[records.Installed], *, as_list: bool, then: Callable[[], None] | None = None
+) -> None:
+    """Print each host's changes as they are made, call `then`, and end with what is left to do."""
+    if output.wants_json():
+        listed = [asdict(result) for result in results]
+        output.emit({"hosts": listed} if as_list else listed[0], str)
+        return
     done = []
     try:
         for result in results:
             done.append(result)
             output.emit(replace(result, warnings=()), _changes)
-        if any(not result.dry_run for result in done):
-            _make_offers(ask=ask)
-    finally:  # The agents are connected even if a later step fails or is interrupted.
+        if not done:
+            output.remark("Nothing to change.")
+        elif then:
+            then()
+    finally:  # What was changed stays so, even if a later step fails or is interrupted.
         if any(result.changes and not result.dry_run for result in done):
-            output.remark("Restart any open agent sessions. `rememo doctor` checks the connection.")
-        for result in done:
-            output.warn(result.warnings)
+            output.remark("Restart any open agent sessions. `rememo doctor` checks the set-up.")
+        output.warn(warning for result in done for warning in result.warnings)
 
 
 def _make_offers(*, ask: bool) -> None:

@@ -22,9 +22,14 @@ def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("json"))
 
 
+def on_screen() -> bool:
+    """Whether a person reads the output. A pipe or `--json` is never given a shortened list."""
+    return sys.stdout.isatty() and not wants_json()
+
+
 def can_ask() -> bool:
     """Whether a person is there to answer a question."""
-    return sys.stdin.isatty() and sys.stdout.isatty() and not wants_json()
+    return sys.stdin.isatty() and on_screen()
 
 
 def emit(record: _Record, render: Callable[[_Record], str]) -> None:

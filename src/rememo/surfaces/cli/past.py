@@ -9,7 +9,7 @@ import click
 from rememo import records
 from rememo.recall.filters import KINDS
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, Number, QuoteCommand, memory
+from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
 from rememo.surfaces.tools import items
 
 _HIT_ROOM = 300  # characters
@@ -19,7 +19,7 @@ _until = click.option("--until", metavar="WHEN", help="Up to and including a dat
 _limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1))
 
 
-@click.command(cls=QuoteCommand)
+@click.command(cls=QueryCommand)
 @click.argument("query", type=TEXT)
 @_limit(default=10, help="How many hits.")
 @click.option("--kind", type=click.Choice(KINDS), help="Only hits of this kind.")

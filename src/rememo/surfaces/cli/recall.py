@@ -6,15 +6,17 @@ import click
 
 from rememo import records
 from rememo.core.period import local_time
+from rememo.core.text import some_of
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, Number, QuoteCommand, memory
+from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
 
+_MOST_KEYS = 2  # named on one line of the log
 _budget = click.option(
     "--budget", cls=Number, type=click.IntRange(min=0), help="At most this many characters."
 )
 
 
-@click.command(cls=QuoteCommand)
+@click.command(cls=QueryCommand)
 @click.argument("topic", required=False, type=TEXT)
 @_budget
 def brief(topic: str | None, budget: int | None) -> None:
@@ -22,7 +24,7 @@ def brief(topic: str | None, budget: int | None) -> None:
     output.emit(memory().brief(topic, budget=budget), _context)
 
 
-@click.command(cls=QuoteCommand)
+@click.command(cls=QueryCommand)
 @click.argument("prompt", type=TEXT)
 @_budget
 @click.option("--explain", is_flag=True, help="Say why each candidate was sent or left out.")
@@ -47,9 +49,14 @@ def checkpoint(**request: Any) -> None:
 @click.command(cls=Command)
 @click.option("--limit", cls=Number, default=50, help="How many entries.")
 @click.option("--session", metavar="ID", help="Only this session's entries.")
-def log(limit: int, session: str | None) -> None:
+@click.option("--full", is_flag=True, help="In a terminal too, print the text that was given.")
+def log(limit: int, session: str | None, full: bool) -> None:
     """Show what agents were given, and each change or refusal."""
-    output.emit(memory().log(limit=limit, session=session), _log)
+    found = memory().log(limit=limit, session=session)
+    with_text = full or not output.on_screen()
+    output.emit(found, lambda r: _log(r, with_text))
+    if not with_text and any(entry.text for entry in found.entries):
+        output.remark("`rememo log --full` prints the text that agents were given.")
 
 
 def _context(context: records.Context) -> str:
@@ -60,14 +67,15 @@ def _context(context: records.Context) -> str:
     return "\n\n".join(filter(None, [context.text, verdicts]))
 
 
-def _log(found: records.Log) -> str:
+def _log(found: records.Log, with_text: bool) -> str:
     lines = []
     for entry in reversed(found.entries):
         who = f"{entry.agent} {entry.session[:8]}".strip()
-        start = f"{output.dim(local_time(entry.time))}  {who}  {entry.action}"
+        what = output.key(entry.key) or entry.detail
         if entry.text:
-            text = output.dim(output.indented(entry.text))
-            lines.append(f"{start}  {len(entry.text):,} characters\n{text}")
-        else:
-            lines.append(f"{start}  {output.key(entry.key) or entry.detail}")
+            keys = output.key(some_of(entry.key.split(), _MOST_KEYS))
+            what = f"{len(entry.text):,} characters  {keys}"
+        lines.append(f"{output.dim(local_time(entry.time))}  {who}  {entry.action}  {what}".strip())
+        if entry.text and with_text:
+            lines.append(output.dim(output.indented(entry.text)))
     return "\n".join(lines) or "No entries."

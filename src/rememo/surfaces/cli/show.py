@@ -7,7 +7,7 @@ import click
 from rememo import records
 from rememo.core.format import blocks
 from rememo.core.period import local_day, local_time
-from rememo.core.text import headline
+from rememo.core.text import counted, headline
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import Command, Number, memory, scope_option
 from rememo.surfaces.cli.output import dim, indented, table
@@ -40,9 +40,16 @@ def show(key: str, **part: Any) -> None:
 @click.option("--session", metavar="ID", help="Only notes that this session wrote.")
 @click.option("--since", metavar="WHEN", help="From a date, yesterday, or an age like 7d.")
 def list_(**wanted: Any) -> None:
-    """List notes, newest first."""
-    none = "No notes match." if any(wanted.values()) else _NO_NOTES
-    output.emit(memory().list(**wanted), lambda found: _notes(found) or none)
+    """List notes, newest first.
+
+    In a terminal, checkpoints are left out unless a filter is given.
+    """
+    found, is_filtered = memory().list(**wanted), any(wanted.values())
+    hidden = "checkpoint" if output.on_screen() and not is_filtered else None
+    shown = [note for note in found.notes if note.type != hidden]
+    output.emit(found, lambda _: _notes(shown) or ("No notes match." if is_filtered else _NO_NOTES))
+    if left_out := len(found.notes) - len(shown):
+        output.remark(f"And {counted(left_out, 'checkpoint')}: `rememo list --type checkpoint`.")
 
 
 @click.command(cls=Command)
@@ -88,7 +95,7 @@ def _conversation(found: records.Shown) -> str:
     return "\n\n".join(parts)
 
 
-def _notes(found: records.NoteList) -> str:
+def _notes(notes: list[records.NoteSummary]) -> str:
     rows = (
         [
             output.key(n.key),
@@ -96,7 +103,7 @@ def _notes(found: records.NoteList) -> str:
             dim(n.type),
             headline(n.name or n.summary, _TITLE_ROOM),
         ]
-        for n in found.notes
+        for n in notes
     )
     return table(rows)
 

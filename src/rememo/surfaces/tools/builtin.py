@@ -10,7 +10,7 @@ from rememo.api.tools import Tools
 from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import STATUSES, one_of
 from rememo.errors import AlreadyExists, BadInput, ReadOnly, RememoError
-from rememo.records import Hits
+from rememo.records import Hits, Saved
 from rememo.surfaces.tools import replies
 from rememo.surfaces.tools.tool import Lines, Tool
 
@@ -154,9 +154,7 @@ def edit(
         saved = memory.replace(note.key, old, text, if_version=version)
     else:
         saved = memory.append(note.key, text, if_version=version)
-    if fields:
-        saved = replace(saved, version=memory.write(note.key, **fields).version)
-    return replies.saved(saved)
+    return replies.saved(_with_fields(memory, saved, fields) if fields else saved)
 
 
 def forget(memory: Memory, key: str) -> str:
@@ -169,6 +167,15 @@ def checkpoint(memory: Memory, focus: str = "") -> str:
     """Save a handoff of this session now, for the next session or another agent.
     focus: what they most need to know, such as the next step."""
     return replies.saved(memory.checkpoint(focus=focus))
+
+
+def _with_fields(memory: Memory, saved: Saved, fields: dict[str, Any]) -> Saved:
+    """Set a note's fields in a second write, after its text was saved."""
+    try:
+        second = memory.write(saved.key, **fields)
+    except RememoError as error:  # Otherwise the model would add its text again.
+        raise type(error)(f"The text was saved, but not {' or '.join(fields)}. {error}") from error
+    return replace(saved, version=second.version, warnings=(*saved.warnings, *second.warnings))
 
 
 def _lines(text: str) -> list[str]:
