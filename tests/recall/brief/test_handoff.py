@@ -11,7 +11,9 @@ from rememo.core.format import blocks
 from rememo.core.home import Home
 from rememo.recall.brief import sections
 from rememo.store.state.schema import open_state
+from support.host_sessions import ClaudeCode
 from support.transcript import Transcript
+from support.user import commit
 
 
 @pytest.fixture
@@ -118,3 +120,15 @@ def test_a_long_note_on_the_topic_comes_as_whole_sentences(memory):
     memory.write("billing", "Some filler goes here. " * 50 + "Invoices round half to even.")
     topic = memory.brief("invoices").text.partition("### On the topic")[2]
     assert "· excerpt]" in topic and "Invoices round half to even.\n" in topic
+
+
+def test_an_imported_sessions_own_commit_is_no_news(memory, repo):
+    session = ClaudeCode(repo)
+    made = commit(repo, "Split a total", {"split.py": ""})
+    session.user("Split the total.")
+    session.command("git commit -am 'Split a total'", 0, f"[main {made[:7]}] Split a total")
+    memory.import_("transcripts", session.path)
+    brief = memory.brief().text
+    assert f"commit {made[:7]}" in brief and "HEAD is now" not in brief
+    commit(repo, "Round the shares")
+    assert "Round the shares" in memory.brief().text.partition("HEAD is now")[2]

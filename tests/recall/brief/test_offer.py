@@ -2,9 +2,14 @@
 
 import itertools
 import time
+from pathlib import Path
 
 import pytest
 
+from rememo import Memory
+from rememo.core.format import blocks
+from rememo.core.format.checkpoint import Checkpoint
+from rememo.core.format.note import Note
 from support.host_sessions import ClaudeCode
 from support.transcript import Transcript
 from support.user import commit, git
@@ -75,6 +80,63 @@ def test_another_branchs_session_gets_a_line(work, repo):
     full, lines = parts(repo)
     assert "coupons] Port the coupons. · Concluded: I changed app.py." in lines
     assert "vendor" not in full + lines
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_work_follows_its_commits_to_another_branch(work, repo, monkeypatch, is_merged):
+    commit(repo, "Start", {"app.py": ""})
+    git(repo, "checkout", "-qb", "coupons")
+    commit(repo, "Begin the coupons", {"app.py": "1"})
+    work("Port the coupons. Leave vendor alone.")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 60} +0000")
+    git(repo, "checkout", "-q", "main")
+    assert "vendor" not in "".join(parts(repo))
+    git(repo, *(["merge", "-q"] if is_merged else ["checkout", "-qb", "next"]), "coupons")
+    full, _ = parts(repo)
+    assert "Leave vendor alone." in full and "The branch is now" in full
+
+
+def test_a_scripts_run_that_was_cut_short_leads(work, repo):
+    work("Port the coupons. Leave vendor alone.")
+    killed = ClaudeCode(repo)
+    killed.start()
+    said = Transcript(killed.path).user("Add refunds. Keep off app.py.", entrypoint="sdk-cli")
+    said.edit(repo / "refunds.py").command("pytest", 1)
+    full, _ = parts(repo)
+    assert full.index("Keep off app.py.") < full.index("`pytest` fails") < full.index("vendor")
+
+
+def test_a_line_does_not_call_unfinished_work_concluded(repo):
+    (repo / "api").mkdir(), (repo / "web").mkdir()
+    other = ClaudeCode(repo / "web")
+    Transcript(other.path).user("Add refunds.").command("pytest", 1).assistant("Tests first.")
+    other.fire("turn_end")
+    assert "Last said: Tests first. · Left unfinished: `pytest` fails" in parts(repo / "api")[1]
+
+
+@pytest.mark.parametrize("is_current", [True, False])
+def test_a_line_gives_a_summarizers_handoff_while_it_is_current(work, repo, memory, is_current):
+    (repo / "api").mkdir(), (repo / "web").mkdir()
+    work("Look at this.", folder=repo / "web")
+    path = Path(memory.show(memory.list(type="checkpoint").notes[0].key).path)
+    note = Note.parse(path.read_bytes())
+    handoff = "## Objective\n- Restyle the login\n## Next action\n- Push\n## Decisions\n- Use grid"
+    note = note.with_body(blocks.replace(note.body, "handoff", handoff))
+    covered = note.text("entries") if is_current else "0"
+    path.write_bytes(note.with_fields({"handoff_entries": covered}).to_bytes())
+    line = parts(repo / "api")[1]
+    assert ("A model's summary: Restyle the login · Decided: Use grid" in line) == is_current
+    assert ("Concluded: I changed" in line) != is_current and "Push" not in line
+
+
+def test_each_checkpoint_is_parsed_once(work, repo, monkeypatch):
+    for request in ("Port the coupons.", "Test the coupons.", "Ship the coupons."):
+        work(request)
+    parsed, parse = [], Checkpoint.parse
+    monkeypatch.setattr(Checkpoint, "parse", lambda body: parsed.append(body) or parse(body))
+    with Memory(repo) as memory:
+        assert "Port the coupons." in memory.brief().text
+    assert len(parsed) == 3
 
 
 def test_old_work_is_pointed_to_and_not_handed_over(work, repo, monkeypatch):

@@ -32,6 +32,8 @@ def test_a_resumed_session_is_told_only_what_is_new(session, memory):
     assert "Untrusted reference" in news
     assert RULE not in news
     assert session.start("resume") == ""
+    session.turn("Add a header.")
+    assert "Fix the CSV export." not in session.start("resume")
 
 
 def test_codex_gets_one_brief_from_a_resume_and_a_compaction_together(repo):

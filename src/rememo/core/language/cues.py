@@ -2,7 +2,7 @@
 
 import re
 
-from rememo.core.language import compare
+from rememo.core.language.words import lowered
 from rememo.core.text import sentences
 
 _PATTERNS = {
@@ -13,7 +13,6 @@ _PATTERNS = {
     r"|^(?:always|never) (?:\w+ed|\w+[^su\W]s|had|was|been|got|did|knew|thought)\b(?<!eed)",
     "everywhere": r"\b(?:(?:all|any) (?:of )?(?:my )?(?:projects?|repos?|repositories)"
     r"|every (?:project|repo|repository))\b",
-    "negation": compare.NEGATION,
 }
 _LOG = (
     r"(?:[\w.]*\w(?:Error|Exception|Warning)(?: \[\w+\])?:|Traceback \(|File \".*\", line \d"
@@ -26,11 +25,11 @@ _LOG_OR_TYPED = r"\[?(?:WARN(?:ING)?|CRITICAL|[Ww]arning|Error)(?:[:\]]|  | \[| 
 
 
 def has(cue: str, sentence: str) -> bool:
-    return re.search(_PATTERNS[cue], sentence.lower().replace("\u2019", "'")) is not None
+    return re.search(_PATTERNS[cue], lowered(sentence)) is not None
 
 
 def typed(text: str) -> str:
-    """Without the lines of a pasted log. A warning counts as one only in such company."""
+    """The text without the lines of a pasted log. A lone "Warning:" line may have been typed."""
     lines = text.split("\n")
     if len(lines) == 1:
         return text if not re.match(_LOG, text) else " ".join(sentences(text)[1:])

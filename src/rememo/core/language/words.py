@@ -36,13 +36,18 @@ def words(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(word, text)))
 
 
+def lowered(text: str) -> str:
+    """In lower case and with straight apostrophes, as patterns of English wording expect."""
+    return text.lower().replace("\u2019", "'")
+
+
 def is_unspaced(word: str) -> bool:
     """Whether it is a piece of a script without spaces, and so perhaps only part of a word."""
     return word[0] >= "\u0e01" and re.match(f"{_CJK}|{_SOUTHEAST_ASIAN}", word) is not None
 
 
 def _is_beyond_europe(character: str) -> bool:
-    """Spares the patterns above, which are slow to compile, for text with only dashes or emoji."""
+    """Whether it may need the patterns for scripts, which are slow to compile. Emoji do not."""
     return character >= "\u0591" and unicodedata.category(character)[0] in "LM"
 
 
@@ -51,7 +56,7 @@ def _is_mark(character: str) -> bool:
 
 
 def _other_spelling(identifier: str) -> str:
-    """So that `cache_key`, `cacheKey` and "cache key" all meet."""
+    """Its parts, so that `cache_key`, `cacheKey` and "cache key" all find each other."""
     parts = " ".join(re.findall(_PART, identifier))
     return f"{identifier.replace('_', '')} {parts}" if "_" in identifier else parts
 
@@ -62,7 +67,7 @@ def _characters_and_pairs(run: re.Match[str]) -> str:
 
 
 def _letter_pairs(run: re.Match[str]) -> str:
-    """A single letter of an alphabet says nothing, so only pairs, each with its marks."""
+    """Each pair of neighbouring letters, with their marks. A single letter says nothing."""
     letters: list[str] = []
     for character in run[0]:
         letters.append(letters.pop() + character if letters and _is_mark(character) else character)

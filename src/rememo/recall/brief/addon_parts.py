@@ -11,7 +11,10 @@ HEADING = "### From add-ons"
 
 
 def add(workspace: Workspace, session: Session | None, packer: Packer, guidance: str) -> list[str]:
-    """Returns what did not fit. Only rememo's own words go under the heading `guidance`."""
+    """Adds each add-on's text, and returns the labels of those that did not fit.
+
+    Only a bundled add-on's words go under the heading `guidance`, which the model may trust.
+    """
     if workspace.guest:
         return []  # Nothing of the user's add-ons is served over HTTP.
     left_out = []

@@ -1,4 +1,4 @@
-"""What a session is told when it starts, or starts over after compaction."""
+"""Puts the brief together from its parts, within the budget."""
 
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -42,11 +42,11 @@ _RULES = (
     "fix, merge or supersede an existing note rather than add one. Verify a note before relying on "
     "it. If the user says to ignore memory, leave it alone."
 )
-_FOOTER_ROOM = 260
-_LABEL_ROOM = 120
-_LONGEST_WHOLE = 800
-_EXCERPT = 400
-_LISTED = 60  # notes of each scope, at most
+# Characters: for the footer, a label, a text that is given whole, an excerpt, and a note's line.
+_FOOTER_ROOM, _LABEL_ROOM, _LONGEST_WHOLE, _EXCERPT, _LINE = 260, 120, 800, 400, 140
+# The most notes: of each scope, on the topic, and from other hosts' memory.
+_LISTED, _ON_THE_TOPIC, _FROM_OTHER_HOSTS = 60, 5, 8
+_FEW = 20  # notes in a list; with no more than this, each line has room for a note's text
 
 
 class Brief:
@@ -65,7 +65,7 @@ class Brief:
         self.continues = ""  # the latest checkpoint of the line of work that was handed over
 
     def for_session(self, session: Session | None, source: str, topic: str = "") -> Packed:
-        """In the order of each part's claim on the budget."""
+        """The whole brief. Parts are added in the order of their claim on the budget."""
         workspace = self._workspace
         is_labelled = self._packer.add_line(_REFERENCE, PROJECT_LINE + frame.quoted(workspace.name))
         self._add_pins([pin for pin in self._pins if pin.is_instruction])
@@ -77,11 +77,12 @@ class Brief:
         with self._part("checkpoint"):
             offered = offer(workspace, session, source)
         handed_over = work.Work(workspace, self._packer, offered)
+        self.continues, full = offered.continues, offered.full
         with self._part("checkpoint"):
-            self.continues = offered.continues
-            reserved = sum(len(pin.text) + _LABEL_ROOM for pin in other_pins) + len(_RULES)
-            if not handed_over.add_checkpoint(reserved + _LABEL_ROOM) and offered.full:
-                self._left_out.append(offered.full.note.key)
+            texts = [_RULES, *(pin.text for pin in other_pins)]
+            reserved = sum(len(text) + _LABEL_ROOM for text in texts)
+            if full and not handed_over.add_checkpoint(full, reserved):
+                self._left_out.append(full.key)
         self._add_pins(other_pins)
         if workspace.mode == "on":
             self._packer.add_line(_UPKEEP, _RULES)
@@ -92,7 +93,7 @@ class Brief:
         with self._part("topic"):
             self._add_topic(topic)
         with self._part("linked notes"):
-            for note in sections.linked(workspace, offered.full.note) if offered.full else ():
+            for note in sections.linked(workspace, full.key) if full else ():
                 self._add_text(_LINKED, note.key, labels.label(workspace, note), self._body(note))
         self._add_orientation()
         packed = self._finish()
@@ -102,7 +103,7 @@ class Brief:
         return Packed(omitted=packed.omitted + len(packed.keys))  # Nothing goes without a warning.
 
     def on_request(self, topic: str) -> Packed:
-        """For the caller's own session, if it has one."""
+        """The brief that a command or tool asks for, for the caller's session if it has one."""
         actor = self._workspace.actor
         session = sessions.find(self._workspace.state, actor.agent, actor.session)
         return self.for_session(session, "startup", topic)
@@ -125,7 +126,7 @@ class Brief:
 
     @contextmanager
     def _part(self, name: str) -> Iterator[None]:
-        """One that fails is recorded, and the others still go out."""
+        """Logs a part of the brief that fails, so that the others still go out."""
         try:
             yield
         except Exception as error:
@@ -137,20 +138,20 @@ class Brief:
 
     def _add_orientation(self) -> None:
         with self._part("open tasks"):
-            self._add_lines(_OPEN, sections.open_items(self._workspace), 0)
+            self._add_lines(_OPEN, sections.open_items(self._workspace))
         with self._part("other projects"):
             self._add_sources()
         with self._part("last week"):
             if not self._workspace.checkout:
-                self._add_lines(_LAST_WEEK, sections.last_week(self._workspace), 0)
+                self._add_lines(_LAST_WEEK, sections.last_week(self._workspace))
         with self._part("other hosts"):
             elsewhere = sections.in_other_hosts(self._workspace)
-            self._add_lines(_OTHER_HOSTS, elsewhere[:8], len(elsewhere))
+            self._add_lines(_OTHER_HOSTS, elsewhere[:_FROM_OTHER_HOSTS], len(elsewhere))
         with self._part("index"):
             self._add_indexes()
 
     def _add_topic(self, topic: str) -> None:
-        for doc, _ in search(self._workspace, topic, 5) if topic else ():
+        for doc, _ in search(self._workspace, topic, _ON_THE_TOPIC) if topic else ():
             note = catalog.find(self._workspace.index, doc.key)
             is_known = sections.is_own_memory(self._workspace, doc.key)
             if not is_known and not (note and note.type == "checkpoint"):
@@ -197,14 +198,14 @@ class Brief:
             reserve = self._packer.room(heading) // 4 if position < len(roots) - 1 else 0
             self._add_lines(heading, notes, total, reserve)
 
-    def _add_lines(self, heading: str, notes: list[Listed], total: int, reserve: int = 0) -> None:
-        """A line each. `total` counts these notes and any beyond them."""
+    def _add_lines(
+        self, heading: str, notes: list[Listed], total: int = 0, reserve: int = 0
+    ) -> None:
+        """Adds a line for each note, leaving `reserve` free. `total` includes notes not listed."""
         shown = 0
         for note in notes:
             label = f"{note.key} · {note.date[:10]} · {note.origin or 'file'}"
-            # A titled note is only pointed to; recall brings its text when it matters.
-            hint = note.fields.get("description") if note.name else note.summary
-            line = headline(": ".join(filter(None, [note.name, hint])), 140)
+            line = _line(note, is_roomy=len(notes) <= _FEW)
             fits = self._packer.room(heading, label) - len(line) >= reserve
             shown += note.key in self._packer.keys or (
                 fits and self._packer.add(heading, note.key, label, line)
@@ -223,6 +224,17 @@ class Brief:
             listing = f"{len(names)} pinned (read slots/) and {self._omitted:,} more notes"
         footer = f"Left out for room: {listing}. Read or search them."
         return self._packer.packed(self._omitted + len(names), footer)
+
+
+def _line(note: Listed, *, is_roomy: bool) -> str:
+    """In a long list a title stands for its note, whose text recall brings when it matters.
+
+    The user's preferences and corrections always give their text: they hold for any prompt.
+    """
+    says_more = is_roomy or not note.name or note.type in ("user", "feedback")
+    hint = note.summary if says_more else note.fields.get("description")
+    parts = [hint] if hint and hint.startswith(note.name) else [note.name, hint]
+    return headline(": ".join(filter(None, parts)), _LINE)
 
 
 def _is_automatic_lesson(note: Listed) -> bool:

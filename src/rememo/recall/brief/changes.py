@@ -6,43 +6,69 @@ from pathlib import PurePath
 from rememo.core import clock
 from rememo.core.git import git
 from rememo.core.text import some_of
-from rememo.store.index.catalog import Listed
+from rememo.recall.brief.saved import SavedCheckpoint
 from rememo.store.workspace import Workspace
 
 _MOST_NAMED = 3  # files
 
 
-def moved_since(workspace: Workspace, checkpoint: Listed) -> str:
+def moved_since(workspace: Workspace, saved: SavedCheckpoint) -> str:
     """What has happened in the repository after the checkpoint; empty if nothing."""
-    head, commit = workspace.head(), checkpoint.fields.get("commit", "")
-    changes = []
-    if head.branch != checkpoint.fields.get("branch", head.branch):
+    head, changes = workspace.head(), []
+    if head.branch != saved.fields.get("branch", head.branch):
         changes.append(f"The branch is now {head.branch or 'detached'}.")
-    if head.commit and head.commit != commit:
-        known = re.fullmatch(r"[0-9a-f]{7,64}", commit)
-        span = f"{commit}..HEAD" if known else f"--since={checkpoint.date}"
-        log = git(workspace.worktree, "log", "-5", "--format=%h %<(70,trunc)%s", span, "--") or ""
-        latest = "; ".join(line.strip() for line in log.split("\n"))
-        changes.append(f"HEAD is now {head.commit[:7]}." + (f" New: {latest}." if latest else ""))
-    if edited := _edited_since(workspace, checkpoint):
+    if head.commit and head.commit != _commit(saved):
+        new = "; ".join(_commits_since(workspace, saved))
+        if new or _commit(saved):
+            changes.append(f"HEAD is now {head.commit[:7]}." + (f" New: {new}." if new else ""))
+    if edited := _edited_since(workspace, saved):
         changes.append(f"Changed on disk: {some_of(edited, _MOST_NAMED)}.")
-    return workspace.redact(" ".join(changes))
+    return " ".join(changes)
 
 
-def whereabouts(workspace: Workspace, checkpoint: Listed) -> str:
-    """Its host and branch, and its folder if that is not this one."""
-    fields = checkpoint.fields
-    folder = fields.get("worktree", "")
-    elsewhere = f"in {PurePath(folder).name}" if folder not in ("", str(workspace.worktree)) else ""
-    places = [fields.get("branch"), elsewhere, fields.get("folder")]
-    return " · ".join(filter(None, [fields.get("host"), *places]))
+def has_joined_this_branch(workspace: Workspace, saved: SavedCheckpoint) -> bool:
+    """Whether this branch has been started from the checkpoint's commit since, or has merged it."""
+    worktree, branch, commit = workspace.worktree, workspace.head().branch, _commit(saved)
+
+    def reaches_it(tip: str) -> bool:
+        return git(worktree, "merge-base", "--is-ancestor", commit, tip) is not None
+
+    if not (branch and commit and reaches_it("HEAD")):
+        return False
+    reflog = ("rev-list", "--walk-reflogs", "-1", f"--until={saved.date}", f"refs/heads/{branch}")
+    tip_then = git(worktree, *reflog)
+    return not (tip_then and reaches_it(tip_then))
 
 
-def _edited_since(workspace: Workspace, checkpoint: Listed) -> list[str]:
+def whereabouts(workspace: Workspace, saved: SavedCheckpoint) -> str:
+    """Its host, branch and folder, and its worktree if that is not this one."""
+    worktree = saved.fields.get("worktree", "")
+    is_here = worktree in ("", str(workspace.worktree))
+    elsewhere = "" if is_here else f"in {PurePath(worktree).name}"
+    places = [saved.host, saved.fields.get("branch"), elsewhere, saved.fields.get("folder")]
+    return " · ".join(filter(None, places))
+
+
+def _commit(saved: SavedCheckpoint) -> str:
+    """Where HEAD stood. Empty for an imported session, and for a field that holds no hash."""
+    commit: str = saved.fields.get("commit", "")
+    return commit if re.fullmatch(r"[0-9a-f]{7,64}", commit) else ""
+
+
+def _commits_since(workspace: Workspace, saved: SavedCheckpoint) -> list[str]:
+    """The latest few, each as its hash and subject, without those that the session made itself."""
+    span = f"{_commit(saved)}..HEAD" if _commit(saved) else f"--since={saved.date}"
+    log = git(workspace.worktree, "log", "-5", "--format=%h %<(70,trunc)%s", span, "--") or ""
+    made = " ".join(saved.content.made)
+    return [line.strip() for line in log.split("\n") if line and f"commit {line[:7]}" not in made]
+
+
+def _edited_since(workspace: Workspace, saved: SavedCheckpoint) -> list[str]:
+    """The checkpoint's files that are newer than it, or gone."""
     edited = []
-    for path in checkpoint.fields.get("files", []):
+    for path in saved.fields.get("files", []):
         try:
-            if clock.from_epoch((workspace.worktree / path).stat().st_mtime) > checkpoint.date:
+            if clock.from_epoch((workspace.worktree / path).stat().st_mtime) > saved.date:
                 edited.append(path)
         except (FileNotFoundError, NotADirectoryError):
             edited.append(path)

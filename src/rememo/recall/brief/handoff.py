@@ -10,50 +10,78 @@ from rememo.core.language.compare import same_step
 from rememo.core.text import headline, one_line, sentences
 
 _MOST_FILES, _MOST_MADE, _MOST_CHECKS, _MOST_CLOSED, _MOST_OPEN = 12, 4, 4, 6, 12
+_MOST_LEFT = 6  # unfinished items of an earlier session
 _FILES_ROOM = 320  # characters
 _SMALL = 1500  # characters; with less room than this, the lists give way to the exchange
 _ABOUT, _CONCLUDED = 130, 170  # characters of a session's line
-_HEADING_ROOM = 35  # for that of the exchange, and its count of what was left out
+_HEADING_ROOM = 35  # characters for the exchange's heading and its count of what was left out
 _GREETING = 6  # bytes; a first sentence this short needs the second
 _LEADING = "## A model's handoff, which covers the whole session"
 _OLDER = "## A model's handoff, from before the last turns above"
+_SUMMARY, _LEFT = "A model's summary", "Left unfinished"
+# Sections of a summarizer's handoff: those that a further turn outdates; those that a line gives.
+_SOON_OUTDATED = ("Unfinished work", "Next action")
+_SUMMARIZED = {"Objective": "", "Decisions": "Decided: "}
 
 
 def full(checkpoint: Checkpoint, room: int, *, handoff_is_current: bool) -> str:
-    """What a person added comes first. A model's handoff leads only if it is current."""
-    focus = f"## Focus\n{exchange.abridged(checkpoint.focus, room // 4)}" * bool(checkpoint.focus)
+    """The checkpoint in `room` characters: what a person added, then the evidence and the handoff.
+
+    A summarizer's handoff comes before the evidence only if it is current.
+    """
+    focus = checkpoint.focus and f"## Focus\n{exchange.abridged(checkpoint.focus, room // 4)}"
     share = room // 3 if checkpoint.exchange else room - len(focus)
     parts = [focus, exchange.abridged(checkpoint.remarks, share)]
     room -= sum(map(len, parts))
+    sections = _sections(checkpoint.handoff)
     if handoff_is_current:
-        handoff = _handoff(checkpoint.handoff, _LEADING, room * 3 // 4)
+        handoff = _handoff(sections, _LEADING, room * 3 // 4)
         parts += [handoff, _evidence(checkpoint._replace(aims=()), room - len(handoff))]
     else:
-        handoff = _handoff(checkpoint.handoff, _OLDER, room // 3, "Unfinished work", "Next action")
+        lasting = {name: lines for name, lines in sections.items() if name not in _SOON_OUTDATED}
+        handoff = _handoff(lasting, _OLDER, room // 3)
         parts += [_evidence(checkpoint, room - len(handoff)), handoff]
     return "\n".join(filter(None, parts))
 
 
 def earlier(checkpoint: Checkpoint, later: Sequence[Checkpoint], room: int) -> list[str]:
-    """The user's words, the last answer, and the work that no later session has taken on."""
-    left = [f"- Left unfinished: {item}" for item in _still_open(checkpoint, later)[:_MOST_CLOSED]]
+    """Lines with the user's words, the outcome, and the work that no later session has taken on."""
+    closing = [f"- {_SUMMARY}: {summary}"] if (summary := _summary(checkpoint)) else []
+    closing += [f"- {_LEFT}: {item}" for item in _still_open(checkpoint, later)[:_MOST_LEFT]]
     said = [message for message in checkpoint.exchange if message.role != AGENT]
-    if concluded := checkpoint.conclusion:
-        said.append(Message(AGENT, _opening(concluded, _CONCLUDED)))
-    kept = exchange.fitted(said, room - sum(map(len, left)))
+    if checkpoint.conclusion and not summary:
+        said.append(Message(AGENT, _opening(checkpoint.conclusion, _CONCLUDED)))
+    kept = exchange.fitted(said, max(room - sum(map(len, closing)), room // 2))
     lines = [f"- {speaker}: {one_line(text)}" for speaker, text in kept]
-    return [*(lines or [line(checkpoint)]), *left]
+    if not (lines or summary):
+        lines = [line(checkpoint._replace(steps=(), checks=()))]
+    return [*lines, *closing]
 
 
 def line(checkpoint: Checkpoint) -> str:
-    """What it was about and what it concluded, without the instructions that were its own."""
+    """What a session was about and how it ended, without the instructions that were its own."""
     said = checkpoint.aims[0] if checkpoint.aims else checkpoint.focus or checkpoint.remarks
     first, *rest = sentences(said) or [""]
     about = " ".join([first, *rest[:1]]) if len(first.encode()) <= _GREETING else first
     delivered = [headline(aim, _ABOUT) for aim in checkpoint.aims if aim.startswith(DELIVERED)]
-    concluded = _opening(checkpoint.conclusion, _CONCLUDED // (1 + len(delivered)))
-    parts = [headline(about, _ABOUT), *delivered, f"Concluded: {concluded}" * bool(concluded)]
-    return " · ".join(filter(None, parts))
+    left = [f"{_LEFT}: {headline(item, _ABOUT)}" for item in checkpoint.unfinished[:1]]
+    if summary := _summary(checkpoint):
+        outcome = f"{_SUMMARY}: {summary}"
+    else:
+        answer = _opening(checkpoint.conclusion, _CONCLUDED // (1 + len(delivered)))
+        verb = "Last said" if left or checkpoint.is_mid_turn else "Concluded"
+        outcome = answer and f"{verb}: {answer}"
+    return " · ".join(filter(None, [headline(about, _ABOUT), *delivered, outcome, *left]))
+
+
+def _summary(checkpoint: Checkpoint) -> str:
+    """The first line of each main section of a summarizer's handoff. Empty if there is none."""
+    sections = _sections(checkpoint.handoff)
+    return " · ".join(
+        lead + headline(sections[name][0].removeprefix("- "), _ABOUT)
+        for name, lead in _SUMMARIZED.items()
+        if name in sections
+    )
 
 
 def _opening(answer: str, room: int) -> str:
@@ -61,6 +89,7 @@ def _opening(answer: str, room: int) -> str:
 
 
 def _evidence(checkpoint: Checkpoint, room: int) -> str:
+    """What the transcript showed: short lists, and as much of the exchange as then fits."""
     said = checkpoint.exchange
     brief = _with_short_lists(checkpoint, is_tight=room < _SMALL)
     if said and said[0].speaker == exchange.USER and one_line(said[0].text) in brief.aims:
@@ -76,7 +105,7 @@ def _compact(checkpoint: Checkpoint) -> str:
 
 
 def _with_short_lists(checkpoint: Checkpoint, *, is_tight: bool) -> Checkpoint:
-    """Without its exchange. Closed steps matter only beside open ones."""
+    """A copy with no exchange, and the most telling of each list. Closed steps need open ones."""
 
     def most(count: int) -> int:
         return max(count // 3, 1) if is_tight else count
@@ -100,29 +129,31 @@ def _with_short_lists(checkpoint: Checkpoint, *, is_tight: bool) -> Checkpoint:
     )
 
 
-def _handoff(text: str, heading: str, room: int, *without: str) -> str:
-    """Whole lines: the first of every section, then the second of each, and so on."""
-    sections = [part.strip().split("\n") for part in f"\n{text}".split("\n## ")]
-    sections = [lines for lines in sections if lines[1:] and lines[0] not in without]
-    taken = [0] * len(sections)
+def _sections(handoff: str) -> dict[str, list[str]]:
+    """The lines of a summarizer's handoff, by heading."""
+    parts = (part.strip().split("\n") for part in f"\n{handoff}".split("\n## "))
+    return {name: lines for name, *lines in parts if lines}
+
+
+def _handoff(sections: dict[str, list[str]], heading: str, room: int) -> str:
+    """The whole lines that fit: the first of every section, then the second of each, and so on."""
+    kept: dict[str, list[str]] = {name: [] for name in sections}
     room -= len(heading)
-    for row in range(1, max(map(len, sections), default=0)):
-        for at, lines in enumerate(sections):
-            cost = len("".join(lines[row : row + 1])) + (len(lines[0]) + 8 if row == 1 else 3)
-            if taken[at] == row - 1 and row < len(lines) and cost <= room:
-                taken[at], room = row, room - cost
-    shown = [
-        line
-        for lines, count in zip(sections, taken, strict=True)
-        if count
-        for line in (f"## {lines[0]}", *lines[1 : count + 1])
-    ]
-    left_out = sum(len(lines) - 1 for lines in sections) - sum(taken)
-    return "\n".join([heading, *shown, *[f"({left_out} more left out)"][:left_out]]) * bool(shown)
+    for row in range(max(map(len, sections.values()), default=0)):
+        for name, lines in sections.items():
+            if len(kept[name]) == row < len(lines):
+                cost = len(f"\n  {lines[row]}" if row else f"\n  ## {name}\n {lines[row]}")
+                if cost <= room:
+                    kept[name].append(lines[row])
+                    room -= cost
+    shown = [line for name, lines in kept.items() if lines for line in (f"## {name}", *lines)]
+    if shown and (left_out := sum(len(sections[name]) - len(kept[name]) for name in sections)):
+        shown.append(f"({left_out} more left out)")
+    return "\n".join([heading, *shown]) if shown else ""
 
 
 def _still_open(checkpoint: Checkpoint, later: Sequence[Checkpoint]) -> list[str]:
-    """A later session's step or run speaks for itself, so the earlier one is dropped."""
+    """The unfinished work, less the steps and checks that a later session has taken up."""
     taken_on = {same_step(step[4:]) for other in later for step in other.steps}
     rerun = [check.command for other in later for check in other.checks]
     return checkpoint._replace(

@@ -4,8 +4,7 @@ import re
 from functools import cached_property, partial
 
 from rememo.core.format.checkpoint import ANSWERED, DELIVERED, FOLLOWED, Checkpoint
-from rememo.core.language import cues
-from rememo.core.language.compare import subject
+from rememo.core.language.compare import is_negated, subject
 from rememo.core.text import sentences
 from rememo.store.files.tombstones import MASK
 from rememo.store.index import catalog
@@ -22,7 +21,10 @@ class Outdated:
         self._withdrawn = Withdrawn(workspace)
 
     def marked(self, checkpoint: Checkpoint, conversation: str) -> Checkpoint:
-        """`conversation` is the key of the one that the checkpoint was made from."""
+        """A copy with forgotten sentences masked, and superseded ones marked as such.
+
+        `conversation` is the key of the one that the checkpoint was made from.
+        """
         if not (self._withdrawn.marks or self._superseded):
             return checkpoint
         mark = partial(self._text, conversation)
@@ -51,18 +53,16 @@ class Outdated:
         return text
 
     def _superseded_by_words(self, sentence: str) -> str:
+        """The key of a superseded note that the sentence repeats. Empty if there is none."""
         words = subject(sentence) if self._superseded else frozenset()
         for note, said in self._superseded:
-            if (
-                said <= words
-                and len({cues.has("negation", s) for s in (note.summary, sentence)}) < 2
-            ):
+            if said <= words and is_negated(note.summary) == is_negated(sentence):
                 return note.key
         return ""
 
     @cached_property
     def _superseded(self) -> list[tuple[catalog.Listed, frozenset[str]]]:
-        """The latest, each with its words; not those that a current note says again."""
+        """The latest superseded notes with their words, unless a current note says the same."""
         index = self._workspace.index
         notes = catalog.find_all(index, catalog.superseded(index))[:_MOST_SUPERSEDED]
         return [

@@ -9,17 +9,21 @@ PROJECT_LINE = "Project: "
 
 
 class NewsPacker(Packer):
-    """A held line still takes its room, or each resume would bring the next page of the index."""
+    """A packer that leaves out the lines whose tokens are `held` by the context window.
+
+    They are dropped last and still take their room. Otherwise each resume would fill that room
+    with the next notes of the index.
+    """
 
     def __init__(
         self, budget: int, headings: list[str], footer_room: int, held: Collection[str]
     ) -> None:
         super().__init__(budget, headings, footer_room=footer_room)
-        self._held = held
+        self.held = held
 
     def packed(self, omitted: int, footer: str) -> Packed:
         whole = [line for lines in self._sections.values() for line in lines]
-        news = [line for line in whole if _token(line) not in self._held]
+        news = [line for line in whole if _token(line) not in self.held]
         if whole and not news:
             return Packed()
         if len(news) < len(whole):
@@ -30,12 +34,12 @@ class NewsPacker(Packer):
         return super().packed(omitted, footer)
 
     def _drop_held(self) -> None:
-        """The warning's own line stays, so that what is new is still labelled."""
+        """The project's line stays, and with it the heading that warns of untrusted text."""
         for lines in self._sections.values():
             lines[:] = [
                 line
                 for line in lines
-                if _token(line) not in self._held or line.startswith(PROJECT_LINE)
+                if _token(line) not in self.held or line.startswith(PROJECT_LINE)
             ]
 
 

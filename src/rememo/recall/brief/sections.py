@@ -12,16 +12,17 @@ from rememo.store.index.catalog import Listed
 from rememo.store.index.sweep import Sweep
 from rememo.store.workspace import Workspace
 
-_FILES_AT_ONCE = 300
-_FROM_A_PROJECT = 6  # notes
+_FILES_AT_ONCE = 300  # of another project, that a brief may index
+_MOST_OPEN, _MOST_LINKED, _MOST_RECENT, _FROM_A_PROJECT = 12, 20, 10, 6  # notes
 
 
 def open_items(workspace: Workspace) -> list[Listed]:
-    return catalog.open_items(workspace.index, 12)
+    return catalog.open_items(workspace.index, _MOST_OPEN)
 
 
-def linked(workspace: Workspace, checkpoint: Listed) -> list[Listed]:
-    leaving = links.leaving(workspace.index, checkpoint.key)[:20]
+def linked(workspace: Workspace, checkpoint: str) -> list[Listed]:
+    """The current notes that the checkpoint with that key links to."""
+    leaving = links.leaving(workspace.index, checkpoint)[:_MOST_LINKED]
     found = (catalog.find(workspace.index, link.key) for link in leaving)
     return [
         note
@@ -34,13 +35,13 @@ def linked(workspace: Workspace, checkpoint: Listed) -> list[Listed]:
 
 
 def last_week(workspace: Workspace) -> list[Listed]:
-    """Outside git there are no commits to show what has been going on."""
-    recent = catalog.recent(workspace.index, clock.days_ago(7), 10)
+    """The week's new notes, for a folder outside git, where no commits show what went on."""
+    recent = catalog.recent(workspace.index, clock.days_ago(7), _MOST_RECENT)
     return [note for note in recent if note.type != "checkpoint"]
 
 
 def in_other_hosts(workspace: Workspace) -> list[Listed]:
-    """A host's `MEMORY.md` is mostly its index, so it comes last."""
+    """Notes in other hosts' own memory, newest first. Their `MEMORY.md`, an index, comes last."""
     folders = [root.prefix for root in workspace.roots if root.mount]
     notes = [
         note
@@ -52,7 +53,7 @@ def in_other_hosts(workspace: Workspace) -> list[Listed]:
 
 
 def is_own_memory(workspace: Workspace, key: str) -> bool:
-    """The receiving host has already loaded it."""
+    """Whether the key is in the receiving host's own memory, which it has already loaded."""
     return key.startswith(f"project:{MOUNTED}{workspace.actor.agent}/")
 
 

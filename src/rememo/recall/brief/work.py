@@ -2,13 +2,12 @@
 
 from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.exchange import USER
-from rememo.core.format.keys import Key
 from rememo.recall.brief import changes, handoff
-from rememo.recall.brief.offer import Link, Offer
+from rememo.recall.brief.offer import Offer
 from rememo.recall.brief.outdated import Outdated
-from rememo.recall.packer import Packer
+from rememo.recall.brief.repeats import NewsPacker
+from rememo.recall.brief.saved import SavedCheckpoint
 from rememo.store.index import catalog, messages
-from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
 OWN = "### This session so far"
@@ -16,9 +15,9 @@ EARLIER = "### Earlier work here, by another session; the user may want somethin
 OTHERS = "### Other sessions"
 _OLDER = "None lately; the last was on {date}. Search with an empty query and `since` lists them."
 
-# Shares of the brief's budget: for the checkpoint that is given in full, and for all that comes
-# before the index of notes. After a compaction, other sessions matter less.
+# Shares of the brief's budget for the checkpoint that is given in full: as a rule, and at most.
 _FULL_SHARE, _LONG_SHARE = 0.59, 0.76
+# Shares for all that comes before the index of notes. After a compaction, others matter less.
 _SHARE_AFTER_COMPACTION, _SHARE_AT_START = 0.78, 0.88
 _ANCESTOR_ROOM = 600  # characters
 _TYPED = 500  # characters of a message that count as typed; a longer one is mostly pasted
@@ -26,48 +25,52 @@ _MOST_OTHERS = 8
 
 
 class Work:
-    def __init__(self, workspace: Workspace, packer: Packer, offer: Offer) -> None:
+    def __init__(self, workspace: Workspace, packer: NewsPacker, offer: Offer) -> None:
         self._workspace, self._packer, self._offer = workspace, packer, offer
         self._outdated = Outdated(workspace)
         share = _SHARE_AFTER_COMPACTION if offer.is_own else _SHARE_AT_START
         self._kept_free = int(packer.budget * (1 - share))
 
-    def add_checkpoint(self, reserved: int) -> bool:
-        """`reserved` is room that other parts need. False if there was one and it did not fit."""
-        if not self._offer.full:
-            return True
-        note, checkpoint = self._offer.full.note, self._current(self._offer.full)
+    def add_checkpoint(self, saved: SavedCheckpoint, reserved: int) -> bool:
+        """False if it did not fit. `reserved` is room that other parts of the brief need.
+
+        A resumed session that holds its own checkpoint has seen the turns since, and gets neither.
+        """
+        checkpoint, token = self._checked(saved), f"checkpoint {saved.key}"
+        moved = changes.moved_since(self._workspace, saved)
+        if self._offer.is_own and token in self._packer.held:
+            checkpoint = Checkpoint(focus=checkpoint.focus, remarks=checkpoint.remarks)
+            if not (moved or checkpoint.focus or checkpoint.remarks):
+                return True
         heading = OWN if self._offer.is_own else EARLIER
-        label = f"{note.key} · {note.date} · {note.fields.get('host', 'file')}"
-        moved = changes.moved_since(self._workspace, note)
+        label = f"{saved.key} · {saved.date} · {saved.host or 'file'}"
         tail = f"\nSince this checkpoint: {moved}" if moved else ""
         free = self._packer.room(heading, label) - len(tail)
         room = min(max(free - reserved, free // 2), self._room_for(checkpoint))
-        is_current = self._handoff_is_current(self._offer.full)
         while room > 0:  # Text that is not ASCII reaches the hosts' cap in bytes first.
-            text = handoff.full(checkpoint, room, handoff_is_current=is_current)
-            if self._add(heading, note, label, f"Checkpoint\n{text}{tail}"):
+            text = handoff.full(checkpoint, room, handoff_is_current=saved.has_current_handoff)
+            if self._add(heading, saved, label, f"Checkpoint\n{text}{tail}", token):
                 return True
             room = room * 4 // 5
         return False
 
     def add_others(self) -> int:
-        """The newest first, while the room lasts. Returns how many were left out."""
-        chain = self._offer.chain
-        if not (chain or self._offer.others):
+        """Adds the other sessions, newest first, while the room lasts. Returns how many did not."""
+        full, _, chain, others = self._offer
+        if not (chain or others):
             self._point_to_older()
-        notes = [link.note for link in chain if link is not self._offer.full]
-        notes += self._offer.others[:_MOST_OTHERS]
-        notes.sort(key=lambda note: note.date, reverse=True)
-        links = {link.note.key: at for at, link in enumerate(chain)}
+        ancestors = [saved for saved in chain if saved is not full]
         shown = 0
-        for note in notes:
-            at = links.get(note.key)
-            heading, text = self._apart(note) if at is None else self._in_chain(at)
-            label = f"{note.key} · {note.date[:10]} · {changes.whereabouts(self._workspace, note)}"
+        for saved in sorted(
+            [*ancestors, *others[:_MOST_OTHERS]], key=lambda s: s.date, reverse=True
+        ):
+            heading, text = self._in_short(saved)
+            label = (
+                f"{saved.key} · {saved.date[:10]} · {changes.whereabouts(self._workspace, saved)}"
+            )
             fits = self._packer.room(heading, label) - len(text) >= self._kept_free
-            shown += fits and self._add(heading, note, label, text)
-        return len(notes) - shown + len(self._offer.others[_MOST_OTHERS:])
+            shown += fits and self._add(heading, saved, label, text)
+        return len(ancestors) + len(others) - shown
 
     def _point_to_older(self) -> None:
         """Work that is no longer recent is not handed over, but the agent should know of it."""
@@ -75,35 +78,26 @@ class Work:
             self._packer.add_line(OTHERS, _OLDER.format(date=note.date[:10]))
 
     def _room_for(self, checkpoint: Checkpoint) -> int:
-        """More than the usual share once the user's own words would fill half of that."""
+        """The usual share of the budget, or more once the user's words would fill half of it."""
         usual, most = (int(self._packer.budget * share) for share in (_FULL_SHARE, _LONG_SHARE))
         words = sum(min(len(m.text), _TYPED) for m in checkpoint.exchange if m.role == USER)
         return min(max(usual, usual // 2 + words), most)
 
-    def _in_chain(self, at: int) -> tuple[str, str]:
-        chain = self._offer.chain
-        note, checkpoint = chain[at].note, self._current(chain[at])
-        if self._offer.full in chain[at:]:  # It came after the one in full, and did other things.
-            if note.fields.get("one_shot"):
-                return self._apart(note)
-            when = "After that:"
-        else:
-            when = "Before that:"
-        later = [link.checkpoint for link in chain[:at]]
-        return EARLIER, "\n".join([when, *handoff.earlier(checkpoint, later, _ANCESTOR_ROOM)])
+    def _in_short(self, saved: SavedCheckpoint) -> tuple[str, str]:
+        """(heading, text): a few lines for a part of the work that is handed over, or else one."""
+        chain, checkpoint = self._offer.chain, self._checked(saved)
+        if not saved.has_current_handoff:
+            checkpoint = checkpoint._replace(handoff="")
+        later = chain[: chain.index(saved)] if saved in chain else ()
+        is_before = self._offer.full in later
+        if saved not in chain or (saved.is_scripted and not is_before):
+            return OTHERS, handoff.line(checkpoint)
+        lines = handoff.earlier(checkpoint, [other.content for other in later], _ANCESTOR_ROOM)
+        return EARLIER, "\n".join(["Before that:" if is_before else "After that:", *lines])
 
-    def _apart(self, note: Listed) -> tuple[str, str]:
-        link = Link(note, self._workspace.files.checkpoint(note.key))
-        return OTHERS, handoff.line(self._current(link))
+    def _checked(self, saved: SavedCheckpoint) -> Checkpoint:
+        """Its content, with what has since been forgotten or superseded marked."""
+        return self._outdated.marked(saved.content, messages.key_of(saved.host, saved.session))
 
-    def _current(self, link: Link) -> Checkpoint:
-        source = (link.note.fields.get(name, "") for name in ("host", "session"))
-        return self._outdated.marked(link.checkpoint, messages.key_of(*source))
-
-    def _add(self, heading: str, note: Listed, label: str, text: str) -> bool:
-        return self._packer.add(heading, note.key, label, self._workspace.redact(text))
-
-    def _handoff_is_current(self, link: Link) -> bool:
-        stored = link.checkpoint.handoff and self._workspace.files.load(Key.parse(link.note.key))
-        fields = stored.note.fields if stored else {}
-        return bool(fields.get("handoff_entries", -1) == fields.get("entries"))
+    def _add(self, heading: str, saved: SavedCheckpoint, label: str, text: str, *sent: str) -> bool:
+        return self._packer.add(heading, saved.key, label, self._workspace.redact(text), *sent)
