@@ -11,11 +11,11 @@ def is_merge(message: str) -> bool:
 
 
 def own_words(message: str) -> str:
-    """Without a merge's stock subject, and without trailers such as `Signed-off-by`."""
+    """The message without a merge's stock subject, or trailers such as `Signed-off-by`."""
     return re.sub(_TRAILERS, "", re.sub(f"^{_MERGE}", "", message)).strip()
 
 
 def reverts(message: str, commit: str, its_message: str) -> bool:
-    """By hash or by subject, since a rebase changes the hash."""
+    """Whether `message` reverts the commit: by hash or, as a rebase changes that, by subject."""
     subject = its_message.partition("\n")[0]
     return f"reverts commit {commit[:7]}" in message or message.startswith(f'Revert "{subject}"')

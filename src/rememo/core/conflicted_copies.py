@@ -16,8 +16,10 @@ _NAMES = (
     # but rememo gives no slot such a label.
     r"^slots/[a-z0-9_]+(?: \d+| ?\(\d+\)|(?: -)? copy\b.*|-(?-i:[A-Z]).*)$",
 )
+_CLUES = ("(", "conflict", "slots/")  # Each name has one. The patterns are slow to compile.
 
 
 def is_conflicted_copy(path: str) -> bool:
-    """`path` is a key's: relative to its scope, and without `.md`."""
-    return re.search("|".join(_NAMES), path, re.IGNORECASE) is not None
+    """Takes a key's path: relative to its scope, and without `.md`."""
+    has_clue = any(clue in path.lower() for clue in _CLUES)
+    return has_clue and re.search("|".join(_NAMES), path, re.IGNORECASE) is not None

@@ -10,7 +10,8 @@ from rememo.core.home import Home
 from rememo.core.secrets.redaction import redact
 from rememo.errors import StorageError
 
-_KEPT = 50
+_KEPT = 50  # failures
+_LONGEST = 1000  # characters of a message
 
 
 class Failure(NamedTuple):
@@ -25,8 +26,8 @@ def path(home: Home) -> Path:
 
 
 def record(home: Home, where: str, session: str, message: str) -> bool:
-    """Whether it could be written."""
-    failure = Failure(clock.now(), where, session, redact(message).text[:1000])
+    """Adds a failure to the log. False if that could not be written."""
+    failure = Failure(clock.now(), where, session, redact(message).text[:_LONGEST])
     lines = [json.dumps(kept._asdict()) + "\n" for kept in [*latest(home)[1 - _KEPT :], failure]]
     try:
         disk.save(path(home), "".join(lines).encode(), durable=False)

@@ -59,10 +59,12 @@ def signature(output: str) -> str:
 
 
 def _bare(line: str) -> str:
+    """The line without a runner's or logger's prefix."""
     return re.sub(_PREFIX, "", line.strip()[: 4 * _LONGEST_LINE]).strip()
 
 
 def _stable(line: str) -> str:
+    """The line without what differs from run to run."""
     for volatile, stand_in in _VOLATILE:
         line = re.sub(volatile, stand_in, line)
     return " ".join(line.split())[:_LONGEST_LINE]

@@ -1,5 +1,6 @@
 """What git knows of one file or folder: its commits, its earlier names, and who wrote each line."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -48,7 +49,7 @@ def path_in(worktree: Path, directory: Path, written: str) -> str:
     inside = [path for path in choices if not Path(path).anchor and path.split("/")[0] != ".."]
     if not inside or not written.strip() or "\0" in written:
         raise BadInput(f"{written!r} is not a path in this project, which is at {worktree}.")
-    return next((path for path in inside if _is_there(worktree / path)), inside[0])
+    return next((path for path in inside if os.path.exists(worktree / path)), inside[0])
 
 
 def is_at(path: str, place: str) -> bool:
@@ -57,8 +58,9 @@ def is_at(path: str, place: str) -> bool:
 
 
 def is_edit_of(edited: str, place: str) -> bool:
-    """A file in another worktree is recorded by its absolute path, and is known by how that ends.
+    """Whether an edited path is that file, or is in that folder, in this worktree or another.
 
+    A file in another worktree is recorded by its absolute path, and is known by how that ends.
     A bare name such as `README.md` ends too many paths for that.
     """
     is_absolute = edited.startswith("/") or edited[1:2] == ":"
@@ -70,7 +72,7 @@ def is_edit_of(edited: str, place: str) -> bool:
 class FileHistory:
     def __init__(self, worktree: Path, path: str) -> None:
         self._worktree, self.path = worktree, path
-        self._is_folder = _is_there(worktree / path) and (worktree / path).is_dir()
+        self._is_folder = os.path.isdir(worktree / path)
 
     def changes(self) -> list[Change] | None:
         """Newest first, through a file's renames. None if git cannot tell."""
@@ -79,7 +81,7 @@ class FileHistory:
         return None if log is None else changes_in(log)
 
     def names(self, changes: list[Change]) -> list[str]:
-        """The present one first."""
+        """The names that the file has had in these changes, the present one first."""
         return list(dict.fromkeys([self.path, *(path for c in changes for path in c.paths)]))
 
     def lines_by_commit(self) -> Counter[str]:
@@ -107,10 +109,3 @@ class FileHistory:
 
     def _git(self, *args: str) -> str | None:
         return git(self._worktree, "--literal-pathspecs", *args)
-
-
-def _is_there(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:  # such as a name that is too long
-        return False

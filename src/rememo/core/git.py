@@ -64,14 +64,15 @@ class Checkout(NamedTuple):
         if not target.startswith("ref: "):
             return Head("", target)
         ref = target.removeprefix("ref: ")
-        if (self.common_dir / "reftable").is_dir():
+        if (self.common_dir / "reftable").is_dir():  # a binary format, which only git reads
             ref = git(self.worktree, "symbolic-ref", "-q", "HEAD") or ""
-        commit = _first_line(self.common_dir / ref) or self._packed(ref)
+            commit = git(self.worktree, "rev-parse", "-q", "--verify", "HEAD") or ""
+        else:
+            commit = _first_line(self.common_dir / ref) or self._packed(ref)
         return Head(ref.removeprefix("refs/heads/"), commit)
 
     def _packed(self, ref: str) -> str:
-        if (self.common_dir / "reftable").is_dir():
-            return git(self.worktree, "rev-parse", "-q", "--verify", "HEAD") or ""
+        """The commit of a ref that has no file of its own."""
         try:
             packed = (self.common_dir / "packed-refs").read_bytes()
         except OSError:

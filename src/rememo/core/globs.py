@@ -9,7 +9,7 @@ _MEANINGS = {"**/": "(?:.*/)?", "/**": "/.*", "*": "[^/]*", "?": "[^/]"}
 
 
 def matches(path: str, pattern: str) -> bool:
-    """`path` is relative to the worktree, with forward slashes.
+    """Whether the pattern covers the path, which is relative and has forward slashes.
 
     A pattern that names a folder covers everything in it. As in `.gitignore`, a glob with no
     slash matches at any depth. A plain name is a path, so that it can be a citation.

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from rememo.core import disk
+from rememo.core.text import decode
 from rememo.errors import BrokenFile, StorageError
 
 FORMAT = 1
@@ -30,7 +31,7 @@ class Home:
                 self.path.chmod(0o700)
                 disk.save(marker, b"%d\n" % FORMAT)
             disk.make_folder(self.state)
-            found = marker.read_bytes().decode("utf-8-sig", errors="replace").strip()
+            found = decode(marker.read_bytes()).strip()
         except OSError as error:
             raise StorageError(
                 f"Cannot use {self.path} as the memory folder: {error.strerror}. "

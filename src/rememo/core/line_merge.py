@@ -1,6 +1,6 @@
 """A three-way merge of lines that keeps what either side added.
 
-Git's own calls two appends a conflict, and its union mode hides real ones.
+Git's own merge calls two appends a conflict, and its union mode hides real ones.
 """
 
 from difflib import SequenceMatcher
@@ -58,7 +58,7 @@ def _edits(base: list[str], side: list[str]) -> list[_Edit]:
 
 
 def _union(first: list[str], second: list[str]) -> list[str]:
-    """Each side's lines stay together. Only a block that the other holds whole is not repeated."""
+    """Two additions at one place, each kept together. Shared opening lines stand once."""
     if _holds(first, second):
         return first
     if _holds(second, first):

@@ -1,4 +1,4 @@
-"""What was lost or repaired in the home. Kept in a plain file, since the database may be it."""
+"""Notices of what was lost or repaired. They are in a plain file: the database may be lost."""
 
 import json
 from contextlib import suppress
@@ -15,7 +15,7 @@ _Notice = tuple[str, str, bool]  # time, message, whether a hook has shown it
 
 
 def add(home: Home, message: str) -> None:
-    """Also prints it on stderr, unless the calling program has set up logging."""
+    """Stores a notice, and prints it on stderr unless the calling program has set up logging."""
     import logging
 
     from rememo.core import error_log
@@ -26,12 +26,12 @@ def add(home: Home, message: str) -> None:
 
 
 def recent(home: Home) -> list[str]:
-    """For `status` and `doctor`."""
+    """The notices of the last two weeks, and older ones that no hook has shown."""
     return [f"{time[:10]}: {message}" for time, message, _ in _load(home)]
 
 
 def untold(home: Home) -> str:
-    """For hooks: those that no hook has shown yet, which from now on count as shown."""
+    """The notices that no hook has shown yet. From now on they count as shown."""
     kept = _load(home)
     news = " ".join(message for _, message, is_told in kept if not is_told)
     if news:

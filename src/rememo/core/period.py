@@ -50,7 +50,7 @@ def local_day(moment: str) -> str:
 
 
 def _moment(given: str, time_of_day: str) -> str:
-    """`time_of_day` completes a bare date."""
+    """The stored time that a person's words name. `time_of_day` completes a bare date."""
     text = given.strip().lower()
     if age := re.fullmatch(r"(\d{1,5})([hdw])", text):
         return clock.days_ago(int(age[1]) * _DAYS_IN[age[2]])

@@ -47,7 +47,7 @@ def commands(command: str) -> list[Words]:
 
 
 def steps(command: str) -> list[Words]:
-    """Those that do more than look."""
+    """The simple commands in it that do more than look."""
     return [words for words in commands(command) if not _looks(words)]
 
 
@@ -64,7 +64,7 @@ def is_check(command: str) -> bool:
 
 
 def check_kinds(command: str) -> set[str]:
-    """Whether it runs tests, a linter, a type checker or a build, going by its words."""
+    """The kinds of check that it runs, going by its words: tests, lint, types or a build."""
     kinds: set[str] = set()
     for words in steps(command):
         line = re.sub(f"^{_LAUNCHER}", "", " ".join(w for w in words if len(w.split()) == 1))
@@ -94,7 +94,7 @@ def option(words: Words, *names: str) -> str:
 
 
 def hides_status(command: str) -> bool:
-    """As in `make | tail` and `make || true`, where exit 0 is not the work's own."""
+    """Whether the exit status is not the work's own, as in `make | tail` and `make || true`."""
     hiding = (";", "||") if "pipefail" in command else (";", "||", "|")
     is_hidden = False
     for step in _parsed(command):
@@ -108,12 +108,12 @@ def known_status(command: str, status: int | None) -> int | None:
 
 
 def is_failure(command: str, status: int | None) -> bool:
-    """A search that finds nothing has not failed."""
+    """Whether the work is known to have failed. A search that finds nothing has not."""
     return bool(known_status(command, status)) and not only_looks(command)
 
 
 def plain(command: str) -> str:
-    """Without the options that change only what is printed."""
+    """The command without the options that change only what is printed."""
     line = " ".join(command.split())
     # Elsewhere one may take a value, as in `docker run -v a:b`.
     return re.sub(_OUTPUT_ONLY + ("" if re.match(_TEST_RUN, line) else r"(?! [^-|&2])"), "", line)
@@ -126,7 +126,7 @@ def settles(passed: str, failed: str) -> bool:
 
 
 def is_relaunch(command: str, earlier: str) -> bool:
-    """The same with something before it, as `uv run` is."""
+    """Whether it is the earlier command with a launcher, such as `uv run`, before it."""
     before = command.removesuffix(earlier)
     launcher = rf"(?:.* && )?{_LAUNCHER}(?:\S*/)?"
     return before not in ("", command) and re.fullmatch(launcher, before) is not None

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+QUESTION_MARKS, COLONS = ("?", "？", "؟"), (":", "：")
+
 _OR_WINDOWS_1252 = "rememo-or-windows-1252"
 # Western text has its accents among plain letters, and no use for these bytes.
 _NOT_WINDOWS_1252 = (
@@ -62,7 +64,7 @@ def one_line(text: str) -> str:
 
 
 def headline(text: str, limit: int) -> str:
-    """A label for a text that is stored whole elsewhere."""
+    """The text on one line, cut at a word if need be. For labels: stored text is never cut."""
     line = one_line(text)
     return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
 

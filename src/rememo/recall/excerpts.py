@@ -8,7 +8,7 @@ from rememo.core.text import sentences
 from rememo.store.index import fulltext
 
 GAP = " […] "
-_MOST_WORDS = 60
+_MOST_WORDS = 60  # of `about`
 _MOSTLY_FITS = 1.5  # times the room
 _NEXT_TO_A_MATCH = 0.5  # of its worth, for the sentence after it: what a heading announces
 # These only order sentences: wording that lays something down, and what looks like a value.
@@ -61,7 +61,7 @@ def _joined(parts: Sequence[str], chosen: Sequence[int]) -> str:
 
 
 def _matched(parts: Sequence[str], about: str) -> list[float]:
-    """How well each matches. A word counts for less the more parts hold it."""
+    """How well each part matches `about`. A word counts for less the more parts hold it."""
     worth = [0.0] * len(parts)
     wanted = content_words(about)[:_MOST_WORDS]
     for word, holders in fulltext.engine().holders(parts, wanted).items() if wanted else ():

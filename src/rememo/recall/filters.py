@@ -34,7 +34,7 @@ class Filters(NamedTuple):
         return cls(one_of("kind", kind, KINDS) or None, Period.parse(since, until), path)
 
     def documents(self, workspace: Workspace) -> list[int] | None:
-        """The ids of those that pass, newest first. None if there is no filter."""
+        """The ids of the documents that pass, newest first. None if there is no filter."""
         if self == NO_FILTERS:
             return None
         keys = _about_file(workspace, self.path) if self.path else None

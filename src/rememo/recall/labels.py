@@ -6,6 +6,7 @@ from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
 _STALE = {"changed": "has changed", "moved": "has moved", "gone": "is no longer there"}
+_MOST_CHECKED, _MOST_DOUBTS = 10, 3  # citations of one note, and remarks in its label
 
 
 def label(workspace: Workspace, note: Listed) -> str:
@@ -16,6 +17,11 @@ def label(workspace: Workspace, note: Listed) -> str:
     return " · ".join(filter(None, parts))
 
 
+def titled(note: Listed, text: str) -> str:
+    """The text, after the note's title unless it says that already."""
+    return text if note.name.lower() in text.lower() else f"{note.name}: {text}"
+
+
 def _doubts(workspace: Workspace, note: Listed) -> list[str]:
     doubts = ["set aside by a sync, not current"] if note.path.startswith(CLASHES) else []
     if (branch := note.fields.get("branch")) and _is_unmerged(workspace, note):
@@ -23,15 +29,16 @@ def _doubts(workspace: Workspace, note: Listed) -> list[str]:
     if note.scope != "personal" and (cites := note.fields.get("cites")):
         from rememo.core.citations import verify
 
-        for citation in cites[:10]:
+        for citation in cites[:_MOST_CHECKED]:
             seal = str(note.fields.get("seals", {}).get(citation, "")) or None
             verdict = verify(workspace.worktree, citation, seal, search=False)
             if verdict.state in _STALE:
                 doubts.append(f"{citation} {_STALE[verdict.state]}")
-    return doubts[:3]
+    return doubts[:_MOST_DOUBTS]
 
 
 def _is_unmerged(workspace: Workspace, note: Listed) -> bool:
+    """Whether the note was saved on another branch, at a commit that HEAD does not reach."""
     commit = note.fields.get("commit")
     if not commit or note.fields["branch"] == workspace.head().branch:
         return False

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from rememo.core import frame
 
 HOST_BYTE_CAP = 9_900  # hosts cut a hook's context at 10,000
+EXCERPT = " · excerpt"  # ends the label of a text that is not whole
+SMALLEST_EXCERPT = 150  # characters
 
 
 class Verdict(NamedTuple):
@@ -21,7 +23,7 @@ class Packed(NamedTuple):
     text: str = ""
     keys: tuple[str, ...] = ()
     omitted: int = 0
-    delivered: tuple[str, ...] = ()  # what the context window now holds, so it is not sent again
+    delivered: tuple[str, ...] = ()  # tokens for what was sent, so that it is not sent again
     verdicts: tuple[Verdict, ...] = ()
 
 
@@ -43,7 +45,7 @@ class Packer:
         return min(self._characters, self._bytes) - overhead
 
     def add_line(self, heading: str, line: str) -> bool:
-        """For rememo's own words; stored text goes through `add`."""
+        """Adds rememo's own words, if they fit. Stored text goes through `add`."""
         cost = self._cost(heading, line)
         if len(cost) > self._characters or len(cost.encode()) > self._bytes:
             return False
@@ -53,6 +55,7 @@ class Packer:
         return True
 
     def add(self, heading: str, key: str, label: str, text: str, *delivered: str) -> bool:
+        """Adds stored text, if it fits. `delivered` are the tokens that then count as sent."""
         if not self.add_line(heading, frame.item(label, text)):
             return False
         self.keys += [] if key in self.keys else [key]
@@ -60,6 +63,7 @@ class Packer:
         return True
 
     def packed(self, omitted: int, footer: str) -> Packed:
+        """The framed text. It ends with the footer if anything was omitted."""
         lines = [line for h, body in self._sections.items() if body for line in (h, *body)]
         text = frame.wrap([*lines, footer] if omitted else lines) if lines else ""
         return Packed(text, tuple(self.keys), omitted, tuple(self.delivered))

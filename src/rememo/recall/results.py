@@ -1,14 +1,13 @@
-"""search, recall and brief, as records."""
+"""The results of `search`, `recall` and `brief`, as the records that the API returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from rememo.core.error_signature import signature
 from rememo.core.text import encodable
 from rememo.recall.filters import NO_FILTERS, Filters, check_limit
 from rememo.recall.packer import Packed
-from rememo.recall.search import first_fit, fragments_in, search
-from rememo.recall.weak_matches import weak
+from rememo.recall.search import first_shown, fragments_in, search
 from rememo.records import Context, Hit, Hits, Judgement
 from rememo.store import meaning
 from rememo.store.index import catalog, commits, fulltext, selection
@@ -17,15 +16,16 @@ from rememo.store.index.query import Query
 from rememo.store.state.messages import ERROR
 from rememo.store.workspace import Workspace
 
-NO_FTS5 = "This SQLite has no FTS5, so search goes by plain word overlap."
+_NO_FTS5 = "This SQLite has no FTS5, so search goes by plain word overlap."
 
 _NEAREST = 200  # documents that are considered for their meaning
 _MOST_HITS = 10**6
 _AT_ONCE = 200  # documents read from the index at a time
+_ENOUGH_WORDS, _CLOSE = 0.4, 0.4  # a share of the query's weight, and a cosine: below both is weak
 
 
 def hits(workspace: Workspace, query: str, limit: int, filters: Filters = NO_FILTERS) -> Hits:
-    """With filters and no query, the newest of what passes them."""
+    """The best matches or, with filters and no query, the newest of what passes them."""
     check_limit(limit)
     found = _found(workspace, encodable(query), min(limit, _MOST_HITS), filters)
     return Hits(tuple(found), meaning.method(workspace), tuple(_warnings(workspace)))
@@ -39,16 +39,28 @@ def context(packed: Packed, *, explain: bool = False) -> Context:
 def _found(workspace: Workspace, text: str, limit: int, filters: Filters) -> list[Hit]:
     passing = filters.documents(workspace)
     if not text.strip():
-        newest = first_fit(workspace, _docs(workspace, passing or []), limit)
+        newest = first_shown(workspace, _docs(workspace, passing or []), limit)
         return [_hit(workspace, doc, 1.0, is_weak=False) for doc in newest]
     only = None if passing is None else set(passing)
     cosines = meaning.nearest(workspace, text, _NEAREST, only=only)
     ranked = search(workspace, text, limit, cosines, only)
-    marks = weak(Query(workspace.index, text, literal=True), [doc for doc, _ in ranked], cosines)
-    return [
-        _hit(workspace, doc, score, is_weak=is_weak and not _is_literal(doc, text))
-        for (doc, score), is_weak in zip(ranked, marks, strict=True)
-    ]
+    weak = _weak(workspace, text, [doc for doc, _ in ranked], cosines)
+    return [_hit(workspace, doc, score, is_weak=doc in weak) for doc, score in ranked]
+
+
+def _weak(
+    workspace: Workspace, text: str, docs: list[Doc], cosines: Mapping[int, float]
+) -> set[Doc]:
+    """The documents that hold little of the query, and are not close to it in meaning."""
+    query = Query(workspace.index, text, literal=True)
+    texts = ["\n".join((doc.title, doc.text, doc.extra, doc.when_lines)) for doc in docs]
+    return {
+        doc
+        for doc, held in zip(docs, query.matches(texts), strict=True)
+        if query.mass(held) < _ENOUGH_WORDS * query.mass()
+        and cosines.get(doc.id, 0) < _CLOSE
+        and not _is_literal(doc, text)
+    }
 
 
 def _docs(workspace: Workspace, ids: list[int]) -> Iterator[Doc]:
@@ -78,5 +90,5 @@ def _hit(workspace: Workspace, doc: Doc, score: float, *, is_weak: bool) -> Hit:
 def _warnings(workspace: Workspace) -> list[str]:
     checkout = workspace.checkout if workspace.settings.flag("recall.commits") else None
     obstacle = commits.History(workspace.index, workspace.worktree, checkout).obstacle()
-    notices = [obstacle, "" if fulltext.has_fts5() else NO_FTS5]
+    notices = [obstacle, "" if fulltext.has_fts5() else _NO_FTS5]
     return [*workspace.files.problems(), *filter(None, notices)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rememo.core.format.keys import CHECKPOINTS, MOUNTED
+from rememo.core.format.keys import CHECKPOINTS, CLASHES, MOUNTED
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, commits, messages
 from rememo.store.index.catalog import Listed
@@ -22,6 +22,8 @@ ALREADY_SENT = "already in this context window"
 
 
 class Screen:
+    """Checks items against what was withdrawn or retired, and what a session already has."""
+
     def __init__(self, workspace: Workspace, session: Session | None = None) -> None:
         self._workspace = workspace
         self._session = session
@@ -34,13 +36,15 @@ class Screen:
         return not self._sent.isdisjoint(tokens)
 
     def objection(self, note: Listed | None) -> str:
-        """To sending a note unasked. Empty if there is none."""
+        """Why the note must not be sent unasked. Empty if it may be."""
         if not note or note.status == "retired":
             return "retired or superseded"
         if self.was_sent([catalog.token(note)]):
             return ALREADY_SENT
         if note.type == "checkpoint":
             return "a checkpoint, which only the brief carries"
+        if note.path.startswith(CLASHES):
+            return "set aside by a sync, for the user to settle"
         if note.origin == "extracted" and re.match(DOUBTFUL, note.fields.get("confidence", "")):
             return "a doubtful lesson"
         if note.origin == "extracted" and note.type == "slot":
@@ -74,7 +78,7 @@ class Screen:
 
     @cached_property
     def _compacted_at(self) -> int:
-        """The session's words up to there have left its context window."""
+        """Where the session was last compacted. Earlier words have left its context window."""
         workspace, session = self._workspace, self._session
         own = session and Conversation.find(workspace.state, workspace.project.id, *session[:2])
         return int(own.position.get("compacted_at", 0)) if own else 0

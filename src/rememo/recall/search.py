@@ -27,6 +27,8 @@ _PARTIAL_HISTORY = 0.9  # times the score, so that notes lead among partial matc
 _MOST_FRAGMENTS, _LONGEST_PARTIAL = 5, 200  # words and characters; a partial match scans all text
 _MEANING = 0.45  # of the best score by words
 _RELATED = 0.25  # a cosine that texts on different subjects seldom reach
+_BEST, _MOST_SUPERSEDED = 50, 5  # hits among which superseded notes are looked for, and such notes
+_DROPPED = 0.5  # a weight of words: about half of a rare one
 
 
 def search(
@@ -58,12 +60,15 @@ def search(
     outdated = _saying_what_was_superseded(index, query, list(scores))
     ranked = sorted(scores, key=lambda doc: (scores[doc], doc.time), reverse=True)
     allowed = (doc for doc in ranked if doc not in outdated and (only is None or doc.id in only))
-    found = first_fit(workspace, allowed, limit)
+    found = first_shown(workspace, allowed, limit)
     return [(doc, scores[doc] / scores[found[0]]) for doc in found]
 
 
-def first_fit(workspace: Workspace, docs: Iterable[Doc], limit: int) -> list[Doc]:
-    """The first that may be shown, with one passage of each note, message or commit."""
+def first_shown(workspace: Workspace, docs: Iterable[Doc], limit: int) -> list[Doc]:
+    """The first documents that may be shown, with one passage of each note, message or commit.
+
+    A checkpoint is left out once its own conversation has been found.
+    """
     index, screen = workspace.index, Screen(workspace)
     found: dict[tuple[str, str], Doc] = {}
     for doc in docs:
@@ -72,7 +77,7 @@ def first_fit(workspace: Workspace, docs: Iterable[Doc], limit: int) -> list[Doc
         is_hidden = forgotten_keys.hides(workspace.folder, doc) or not screen.admits(doc)
         if is_hidden or catalog.is_retired(index, doc.key):
             continue
-        note = catalog.find(index, doc.key) if is_checkpoint(doc) else None
+        note = catalog.find(index, doc.key) if _is_checkpoint(doc) else None
         fields = note.fields if note else {}
         conversation = messages.key_of(fields.get("host", ""), fields.get("session", ""))
         if not note or all(key != conversation for key, _ in found):
@@ -80,7 +85,7 @@ def first_fit(workspace: Workspace, docs: Iterable[Doc], limit: int) -> list[Doc
     return list(found.values())
 
 
-def is_checkpoint(doc: Doc) -> bool:
+def _is_checkpoint(doc: Doc) -> bool:
     return doc.key.startswith(f"project:{CHECKPOINTS}")
 
 
@@ -92,7 +97,7 @@ def fragments_in(text: str) -> list[str]:
 
 
 def _standing(doc: Doc) -> float:
-    return _CHECKPOINT if is_checkpoint(doc) else 1
+    return _CHECKPOINT if _is_checkpoint(doc) else 1
 
 
 def _with_partial_words(
@@ -103,7 +108,10 @@ def _with_partial_words(
     limit: int,
     only: Collection[int] | None,
 ) -> dict[Doc, float]:
-    """Texts that hold every piece lead if one is no whole word, and else fill what is left."""
+    """Adds the texts that hold every fragment of the query, even inside a word.
+
+    They lead if some fragment is no whole word in the index, and otherwise only fill the limit.
+    """
     is_unfinished = not all(query.frequencies.values())
     if not (fragments := fragments_in(text)) or not (is_unfinished or len(scores) < limit):
         return scores
@@ -129,7 +137,7 @@ def _with_exact_matches(index: Index, text: str, scores: dict[Doc, float]) -> di
 def _with_meaning(
     index: Index, by_words: dict[Doc, float], cosines: Mapping[int, float]
 ) -> dict[Doc, float]:
-    """Best first."""
+    """The scores by words with a share for closeness in meaning added, best first."""
     best, nearest = max(by_words.values(), default=1), max(cosines.values(), default=0)
     if not by_words:  # Something is always nearest; alone, it has to be near.
         cosines = {doc: cosine for doc, cosine in cosines.items() if cosine >= _RELATED}
@@ -143,6 +151,7 @@ def _with_meaning(
 
 
 def _with_context(index: Index, query: Query, own: dict[Doc, float]) -> dict[Doc, float]:
+    """The scores with what each message gains from its neighbours, conversation and speaker."""
     hits = [doc for doc in own if doc.kind == "message"][:_EXPANDED]
     if not hits:
         return own
@@ -167,16 +176,16 @@ def _with_context(index: Index, query: Query, own: dict[Doc, float]) -> dict[Doc
 
 def _saying_what_was_superseded(index: Index, query: Query, docs: list[Doc]) -> set[Doc]:
     """Messages that hold most of a superseded note, and something that its successor dropped."""
-    messages = [doc for doc in docs if doc.kind == "message"]
-    superseded = set(catalog.superseded(index)) if messages else ()
+    talk = [doc for doc in docs if doc.kind == "message"]
+    if not (talk and (superseded := set(catalog.superseded(index)))):
+        return set()
     found = set()
-    for old in (
-        [doc for doc, _ in query.ranked(50) if doc.key in superseded][:5] if superseded else ()
-    ):
+    matching = [doc for doc, _ in query.ranked(_BEST) if doc.key in superseded]
+    for old in matching[:_MOST_SUPERSEDED]:
         note, said = catalog.find(index, old.key), Query(index, old.text)
         successors = catalog.successors(index, note) if note else []
         kept = said.matches([" ".join(new.summary for new in successors)])[0]
-        for doc, shared in zip(messages, said.matches([doc.text for doc in messages]), strict=True):
-            if said.is_restated_by(shared) and said.mass(shared - kept) > 0.5:
+        for doc, shared in zip(talk, said.matches([doc.text for doc in talk]), strict=True):
+            if said.is_restated_by(shared) and said.mass(shared - kept) > _DROPPED:
                 found.add(doc)
     return found

@@ -109,3 +109,8 @@ def test_a_new_opener_hides_only_new_text(memory):
     memory.write("a", "The code is unknown for now.\nLine two.")
     memory.replace("a", "unknown", "<private>4821\nor 4822")
     assert memory.show("a").body == "The code is [redacted private] for now.\nLine two."
+
+
+def test_a_notes_key_is_not_read_as_a_sentence():
+    assert not redact("project:das-passwort-fur-staging-ist-xk29fjq7lm-5861dc").kinds
+    assert redact("Das Staging-Passwort ist xK29fjq7lm").kinds

@@ -132,3 +132,10 @@ def test_an_imported_sessions_own_commit_is_no_news(memory, repo):
     assert f"commit {made[:7]}" in brief and "HEAD is now" not in brief
     commit(repo, "Round the shares")
     assert "Round the shares" in memory.brief().text.partition("HEAD is now")[2]
+
+
+def test_an_earlier_sessions_question_stays_before_its_answer(day):
+    question = "I would add a flag for the month. Shall I use argparse?"
+    day(lambda s: s.user("Write a CLI.").assistant(question).user("Ja, bitte.").edit("cli.py"))
+    brief = day(lambda s: s.user("Fix a typo.").edit("README.md"))
+    assert brief.index("Write a CLI.") < brief.index(question) < brief.index("Ja, bitte.")

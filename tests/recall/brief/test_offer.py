@@ -104,6 +104,7 @@ def test_a_scripts_run_that_was_cut_short_leads(work, repo):
     said.edit(repo / "refunds.py").command("pytest", 1)
     full, _ = parts(repo)
     assert full.index("Keep off app.py.") < full.index("`pytest` fails") < full.index("vendor")
+    assert "has no closing answer" in full
 
 
 def test_a_line_does_not_call_unfinished_work_concluded(repo):
@@ -144,7 +145,8 @@ def test_old_work_is_pointed_to_and_not_handed_over(work, repo, monkeypatch):
     later = time.time() + 30 * 24 * 3600
     monkeypatch.setattr(time, "time", lambda: later)
     full, lines = parts(repo)
-    assert "None lately; the last was on 20" in lines and "coupons" not in full + lines
+    assert "The last was on 20" in lines and "read project:checkpoints/claude-code-" in lines
+    assert "coupons" not in full + lines
 
 
 def test_many_scheduled_runs_do_not_push_out_the_users_work(work, repo):

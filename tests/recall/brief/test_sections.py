@@ -81,3 +81,11 @@ def test_a_titled_note_gives_its_text_if_there_are_few_or_it_is_a_correction(mem
         memory.write(f"n{number}", f"Fact {number}.")
     brief = memory.brief().text
     assert "Stdlib only: Add no package without asking." in brief and "] Storage\n" in brief
+
+
+def test_a_version_that_a_sync_set_aside_is_not_sent_unasked(memory):
+    current = Path(memory.write("storage", "Expenses live in SQLite.").path)
+    current.with_name("sync-clashes").mkdir()
+    (current.parent / "sync-clashes/storage-1.md").write_text("Expenses live in JSON.")
+    for told in (memory.brief().text, memory.recall("where do expenses live?").text):
+        assert "SQLite" in told and "JSON" not in told

@@ -108,3 +108,29 @@ def test_the_same_request_about_another_link_recalls_nothing(memory, chat):
     link = "https://code.example.com/acme/storefront/merge_requests"
     chat("a", "2026-03-01", [f"review {link}/41", "Nothing blocks it; two remarks on naming."])
     assert memory.recall(f"review {link}/58").text == ""
+
+
+@pytest.mark.parametrize("steps", [1, 2])
+def test_talk_of_a_superseded_decision_comes_after_the_current_one(memory, chat, steps):
+    chat("a", "2026-03-01", ["Keep the expenses in one JSON file, with no db.", "It is written."])
+    key = memory.remember("Expenses are kept in one JSON file.").key
+    for text in ["Everything moved to CSV.", "Everything moved to SQLite."][-steps:]:
+        key = memory.remember(text, supersedes=key).key
+    text = memory.recall("which db do we use").text
+    assert text.index("moved to SQLite") < text.index(f"older than {key}") < text.index("no db")
+    assert "CSV" not in text
+
+
+def test_other_talk_of_that_session_is_not_marked(memory, chat):
+    chat("a", "2026-03-01", [*THUMBNAILS, "Keep the expenses in one JSON file.", "It is written."])
+    old = memory.remember("Expenses are kept in one JSON file.").key
+    memory.remember("Everything moved to SQLite.", supersedes=old)
+    text = memory.recall(AGAIN).text
+    assert "exif_transpose" in text and "SQLite" not in text and "older than" not in text
+
+
+@pytest.mark.parametrize("mark", ["?", "？", "؟"])
+def test_a_question_is_never_given_as_what_was_settled(memory, chat, mark):
+    chat("a", "2026-03-01", [*THUMBNAILS, f"Are portrait thumbnails always 64 px{mark}", "No."])
+    text = memory.recall(AGAIN).text
+    assert "EXIF" in text and "64" not in text

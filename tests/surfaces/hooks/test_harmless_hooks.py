@@ -133,7 +133,7 @@ def test_a_prompt_loads_no_settings_editor_or_writer(session):
     session.start()
     session.turn("Fix the CSV export.")
     modules = imports_of(session, "prompt")[1]
-    assert "rememo.surfaces.hooks.prompt" in modules
+    assert "rememo.recall.prompt.deliver" in modules
     assert not modules & {
         "rememo.hosts.install.base",
         "rememo.store.files.writer",

@@ -1,6 +1,6 @@
 """Tie a note to the files and symbols it is about, and tell later whether they still hold.
 
-The prompt hook imports this package, so parsers and git are loaded only when they are needed.
+A prompt that recalls a note imports this, so parsers and git are loaded only when they are needed.
 """
 
 from collections.abc import Sequence

@@ -10,8 +10,8 @@ _MARKER = re.compile(r"^<!-- /?rememo:.* -->\n?", re.M)
 def replace(body: str, name: str, text: str) -> str:
     """Rewrite the block, or add it at the end. Lines that someone put inside it move below it.
 
-    With no text, the block goes.
-    The closing marker lists a digest of each generated line, which is how those are told apart.
+    With no text, the block is removed. The closing marker lists a digest of each generated line,
+    which is how a person's lines are told from them.
     """
     lines = text.replace("<!-- ", "<!--\u00a0").split("\n")
     digests = " ".join(line_mark(line) for line in lines if line.strip())

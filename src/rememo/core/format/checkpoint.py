@@ -11,7 +11,7 @@ from rememo.core import shell
 from rememo.core.format import blocks
 from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Message, is_short
 from rememo.core.format.keys import CHECKPOINTS, Key
-from rememo.core.text import digest, one_line, slug
+from rememo.core.text import COLONS, digest, one_line, slug
 
 EVIDENCE, FOCUS, HANDOFF = "evidence", "focus", "handoff"  # the blocks of a checkpoint's note
 # How the later lines of an objective start.
@@ -87,14 +87,14 @@ class Checkpoint(NamedTuple):
 
     @property
     def objective(self) -> str:
-        """On one line. A first request alone often misses what the session went on to do."""
+        """The main aims on one line. A first request alone often misses what followed."""
         return " · ".join(self.main_aims)
 
     @property
     def conclusion(self) -> str:
         """The agent's last answer that is more than "Pushed." or the lead-in to a tool call."""
         answers = [message.text for message in self.exchange if message.role == AGENT]
-        telling = (a for a in reversed(answers) if not (a.endswith(":") or is_short(a)))
+        telling = (a for a in reversed(answers) if not (a.endswith(COLONS) or is_short(a)))
         return next(telling, "".join(answers[-1:]))
 
     @property
@@ -112,7 +112,7 @@ class Checkpoint(NamedTuple):
     @property
     def is_mid_turn(self) -> bool:
         """Whether the last request has no closing answer."""
-        return any(last.role != AGENT or last.text.endswith(":") for last in self.exchange[-1:])
+        return any(last.role != AGENT or last.text.endswith(COLONS) for last in self.exchange[-1:])
 
     def render(self) -> str:
         sections = {
@@ -135,7 +135,7 @@ class Checkpoint(NamedTuple):
 
     @classmethod
     def parse(cls, body: str) -> "Checkpoint":
-        """From a whole note, in this layout, the first release's, or a person's own."""
+        """Reads a note's body in this layout, in the first release's, or in a person's own."""
         evidence, focus, handoff = (blocks.read(body, name) for name in (EVIDENCE, FOCUS, HANDOFF))
         for block in (evidence, focus, handoff):
             body = body.replace(f"-->\n{block}\n", "-->\n", 1)
@@ -185,6 +185,7 @@ def _left_out(count: int) -> list[str]:
 
 
 def _counted(items: list[str]) -> tuple[list[str], int]:
+    """The items without the lines that count what was left out, and that count."""
     counts = {item: int(found[1]) for item in items if (found := re.fullmatch(_LEFT_OUT, item))}
     return [item for item in items if item not in counts], sum(counts.values())
 
@@ -225,7 +226,7 @@ def _checks(lines: list[str], unfinished: list[str]) -> tuple[Check, ...]:
 
 
 def _former_messages(found: dict[str, list[str]]) -> list[Message]:
-    """Each once, and none of the next actions that were made up from steps and failures."""
+    """The first release's lines as messages: each once, and without its made-up next actions."""
     unfinished = found.get(_UNFINISHED, [])
     remarks = [line for line in unfinished if not line.startswith((*_OPEN, "`"))]
     said = [Message(who, line) for name, who in _FORMER.items() for line in found.get(name, ())]

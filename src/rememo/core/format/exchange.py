@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rememo.core.text import both_ends, one_line, sentences
+from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line, sentences
 
 USER, AGENT, PLAN, SUMMARY = "User", "Agent", "Approved plan", "Host's summary"
 GAP = "[…]"
@@ -22,10 +22,9 @@ _PASTED = 5  # times its length, for a line of code, a log or a table
 _SHORT_REPLY = 40  # bytes, so that scripts without spaces are measured alike
 _LONGEST_SENTENCE = 700  # characters; a longer one is taken by clauses, or by words
 _READ = 40_000  # characters from each end of a message
-_LONGEST_LEAD = 80
+_LONGEST_LEAD = 80  # characters in a lead-in
 _LIST_ITEM = r"(?:[-*+•]|\d+[.)]) "
-_QUESTION_MARKS = ("?", "？", "؟")
-# These only move a sentence forward in a message that must be cut.
+# Wording that gives a sentence an earlier claim in a message that must be cut. It labels nothing.
 _TELLING = (
     r"(?i)\b(?:never|always|must|do not|don't|instead|rather than|because|root cause"
     r"|the (?:problem|issue|bug|fix|cause))\b"
@@ -48,7 +47,7 @@ class _Sentence(NamedTuple):
 
 
 def fitted(messages: Sequence[Message], room: int) -> list[Message]:
-    """Those that get any room, in order, with `GAP` wherever sentences were left out."""
+    """The messages that get any room, in order, with `GAP` where sentences were left out."""
     if sum(len(one_line(m.text)) + _overhead(m) for m in messages) <= room:
         return list(messages)
     offers = []
@@ -120,7 +119,7 @@ def _weights(messages: Sequence[Message]) -> list[float]:
     for message in reversed(messages):
         role = message.role if message.role in _WEIGHTS else USER
         weight = _WEIGHTS[role] * (_REACTION if message.speaker != role else 1)
-        if role == AGENT and message.text.endswith((":", "：")):
+        if role == AGENT and message.text.endswith(COLONS):
             weight *= _INTERRUPTED
         elif role in (USER, AGENT):
             weight *= _LATEST[later[role]] if later[role] < len(_LATEST) else 1
@@ -130,7 +129,10 @@ def _weights(messages: Sequence[Message]) -> list[float]:
 
 
 def _priced(message: Message, reply: str | None) -> Iterator[tuple[float, _Sentence]]:
-    """Its sentences, the most needed first. `reply` is a short one; "" if one is still awaited."""
+    """The message's sentences with their prices, the most needed first.
+
+    `reply` is the user's short reply to it, "" if one is still awaited, and otherwise None.
+    """
     text, found = message.text, list(_sentences(message))
     asked = _asked(text, found, reply) if message.role == AGENT and reply is not None else []
     typed = [sentence for sentence in found if not sentence.is_pasted]
@@ -156,7 +158,7 @@ def _priced(message: Message, reply: str | None) -> Iterator[tuple[float, _Sente
 def _asked(text: str, found: list[_Sentence], reply: str) -> list[_Sentence]:
     """The question that ends a message, and the options that the reply picks from it."""
     said = {sentence: text[sentence.start : sentence.end] for sentence in found}
-    question = [s for s in found[-6:] if said[s].rstrip("*_) ").endswith(_QUESTION_MARKS)][-2:]
+    question = [s for s in found[-6:] if said[s].rstrip("*_) ").endswith(QUESTION_MARKS)][-2:]
     picked = []
     for label in re.findall(r"(?a)(?<![\w'])(?:\d\d?|[A-Ea-e])(?![\w'])", reply)[:3]:
         option = rf"(?im)^[-*#\s]*(?:\w+ )?\(?{label}[.):]"
@@ -165,7 +167,7 @@ def _asked(text: str, found: list[_Sentence], reply: str) -> list[_Sentence]:
 
 
 def _sentences(message: Message) -> Iterator[_Sentence]:
-    """A lead-in goes with the sentence after it: `Steps:`, `2.`, or an agent's `Done.`"""
+    """Its sentences. A lead-in, such as `Steps:`, `2.` or an agent's `Done.`, joins the next."""
     text, lead = message.text, None
     for line, is_pasted in _lines(text):
         position = line.start()
@@ -177,10 +179,10 @@ def _sentences(message: Message) -> Iterator[_Sentence]:
             elif lead:
                 start = lead.start
             said, lead = text[start:position], None
-            is_lead = (said.endswith((":", "：")) and len(said) < _LONGEST_LEAD) or (
+            is_lead = (said.endswith(COLONS) and len(said) < _LONGEST_LEAD) or (
                 re.fullmatch(r"\W*\d+[.)]", part) or (message.role == AGENT and is_short(said))
             )
-            if is_lead and not is_pasted and not said.endswith(_QUESTION_MARKS) and part != GAP:
+            if is_lead and not is_pasted and not said.endswith(QUESTION_MARKS) and part != GAP:
                 lead = _Sentence(start, position, is_pasted)
             elif part != GAP and not re.fullmatch(r"```\w*", part):
                 yield _Sentence(start, position, is_pasted)
@@ -189,7 +191,7 @@ def _sentences(message: Message) -> Iterator[_Sentence]:
 
 
 def _lines(text: str) -> list[tuple[re.Match[str], bool]]:
-    """Each with whether it is fenced, looks pasted, or stands between two lines that do."""
+    """Each line, with whether it is fenced, looks pasted, or stands between two that do."""
     lines, pasted, in_fence = list(re.finditer(r".+", text)), [], False
     for line in lines:
         is_fence = line[0].lstrip().startswith("```")
@@ -211,13 +213,13 @@ def _parts(line: str, is_pasted: bool) -> Iterator[str]:
 
 
 def _looks_pasted(line: str) -> bool:
-    """Code, logs and tables are indented, or have many signs and digits among their letters."""
+    """Whether it is indented or full of signs and digits, as code, logs and tables are."""
     bare = line.strip()
     if bare.startswith("|") or (line.startswith(("    ", "\t")) and not re.match(_LIST_ITEM, bare)):
         return True
     prose = re.sub(r"`[^`]*`|https?://\S+", "", re.sub(f"^{_LIST_ITEM}", "", bare))
     signs = len(re.findall(r"[\d{}\[\]<>=/\\_|:;$#\"()]", prose))
-    return 6 * signs > len(prose) > 0 and not bare.endswith((":", *_QUESTION_MARKS))
+    return 6 * signs > len(prose) > 0 and not bare.endswith((*COLONS, *QUESTION_MARKS))
 
 
 def _joined(text: str, chosen: list[_Sentence]) -> str:

@@ -13,9 +13,10 @@ import yaml
 from rememo.errors import BrokenFile, TooLarge
 
 MAX_BYTES = 64 * 1024
-MAX_DEPTH = 20
+_MAX_DEPTH = 20
 _MAX_VALUES = 64 * 1024  # counted with aliases expanded
-_TOO_DEEP = f"its frontmatter is nested over {MAX_DEPTH} levels deep"
+_FIRST_LINE = 2  # of the file, after its `---`
+_TOO_DEEP = f"its frontmatter is nested over {_MAX_DEPTH} levels deep"
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -33,8 +34,10 @@ def parse(header: str) -> dict[str, Any]:
         if "nesting" in str(error):  # libyaml looks ahead, and may meet its own limit first.
             raise TooLarge(_TOO_DEEP) from error
         mark = getattr(error, "problem_mark", None)
-        where = f" near line {mark.line + 1}" if mark else ""
-        raise BrokenFile(f"its frontmatter is not valid YAML{where}") from error
+        where = f" near line {mark.line + _FIRST_LINE}" if mark else ""
+        is_colon = "mapping values are not allowed" in str(error)
+        hint = " (a value with a colon needs quotes)" if is_colon else ""
+        raise BrokenFile(f"its frontmatter is not valid YAML{where}{hint}") from error
 
 
 def check_size(header: str) -> None:
@@ -60,6 +63,7 @@ def edit(header: str, changes: Mapping[str, object]) -> str:
 
 
 def _keeps(header: str, fields: Mapping[str, object]) -> bool:
+    """Whether the header is valid, and has these values."""
     try:
         found = {key.lower(): value for key, value in parse(header).items()}
     except BrokenFile:
@@ -138,7 +142,7 @@ class _Reader:
         return value
 
     def _collection(self, start: Any, depth: int) -> Any:
-        if depth > MAX_DEPTH:
+        if depth > _MAX_DEPTH:
             raise TooLarge(_TOO_DEEP)
         items = []
         while not isinstance(event := self.next(), yaml.CollectionEndEvent):

@@ -25,6 +25,7 @@ def loads(text: str) -> Any:
 
 
 def updated(text: str, wanted: Any) -> str:
+    """The text, edited one difference at a time until it holds the wanted value."""
     while (current := loads(text)) != wanted:
         source = _Source(text)
         text = source.one_step(source.skip(0), current, wanted)
@@ -32,7 +33,7 @@ def updated(text: str, wanted: Any) -> str:
 
 
 class _Source:
-    """`bare` has no comments and `strict` no trailing commas either. Positions agree in all."""
+    """A text, also `bare` of comments and `strict` with no trailing commas. Positions agree."""
 
     def __init__(self, text: str) -> None:
         self.text, self.bare, self.strict = text, _blanked(text, _COMMENT), strict(text)

@@ -1,4 +1,4 @@
-"""The one stemmer: SQLite's Porter, lent by an empty table in memory to text outside the index."""
+"""Stems words as the index does, by passing them through an FTS5 table in memory."""
 
 import sqlite3
 import threading
@@ -37,6 +37,7 @@ def holders(texts: Sequence[str], wanted: Sequence[str]) -> dict[str, list[int]]
 
 @contextmanager
 def _holding(texts: Sequence[str]) -> Iterator[sqlite3.Connection]:
+    """The table with just these texts in it, for one thread at a time."""
     with _lock:
         table = _table()
         try:

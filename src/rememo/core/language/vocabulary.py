@@ -10,9 +10,10 @@ from pathlib import Path
 from rememo.core.language.words import is_unspaced, words
 
 _SURELY_ENGLISH, _SURELY_OTHER = 0.35, 0.2  # shares of a text's words that are on one list
+_TERSE_ENGLISH = 0.5  # the share of function and everyday words, as in "add test for parser"
 _ACCENTED = 0.4  # the share of words with other letters, beyond which a text is not English
 _FEWEST_WORDS = 3  # from which a language can be told
-_EVERYDAY = 0.25
+_EVERYDAY = 0.25  # what an everyday word says, where any other says 1
 _PAIR_OF_LETTERS = 0.35  # a Thai word is three or four of them; a CJK pair is mostly a word
 
 # English has a list of its own: the library's drops "name", "home" and "page" as well.
@@ -62,21 +63,21 @@ EVERYDAY_WORDS = frozenset(
 
 
 def content_words(text: str) -> list[str]:
-    """Without function words, or single CJK characters where their pairs stand for them."""
+    """The text's words, less function words and CJK characters that are in one of its pairs."""
     found = words(text)
-    unwanted = function_words(found)
+    unwanted = _function_words(found)
     unwanted |= {char for word in found if len(word) == 2 and is_unspaced(word) for char in word}
     return [word for word in found if word not in unwanted]
 
 
-def function_words(found: list[str]) -> set[str]:
+def _function_words(found: list[str]) -> set[str]:
     """Those of a text's words that only hold it together, in English and in its own language.
 
     Only one other list applies, since "die" and "log" mean nothing in some languages.
     """
     english = {word for word in found if word in STOP_WORDS}
     is_ascii = all(map(str.isascii, found))
-    if is_ascii and (len(english) >= _SURELY_ENGLISH * len(found) or len(found) < _FEWEST_WORDS):
+    if is_ascii and (len(found) < _FEWEST_WORDS or _is_plainly_english(found)):
         return english
     present = set(found)
     other = max((present.intersection(listed) for listed in _other_languages()), key=len)
@@ -91,11 +92,18 @@ def is_english(text: str) -> bool:
     """True unless its function words or its letters show otherwise."""
     found = words(text)
     is_accented = sum(not word.isascii() for word in found) > _ACCENTED * len(found)
-    return not is_accented and len(function_words(found) - STOP_WORDS) < 2
+    return not is_accented and len(_function_words(found) - STOP_WORDS) < 2
+
+
+def _is_plainly_english(found: list[str]) -> bool:
+    """Whether the other languages' lists, which take milliseconds to load, need not be asked."""
+    function = len(STOP_WORDS.intersection(found))
+    listed = len([word for word in found if word in STOP_WORDS or word in EVERYDAY_WORDS])
+    return function >= _SURELY_ENGLISH * len(found) or listed > _TERSE_ENGLISH * len(found)
 
 
 def _is_grammar(word: str, listed: set[str]) -> bool:
-    """A pair of characters that are both function words, or both hiragana."""
+    """Whether it is a pair of characters that are both function words, or both hiragana."""
     return is_unspaced(word) and all(c in listed or "\u3041" <= c <= "\u309f" for c in word)
 
 

@@ -14,7 +14,7 @@ _KEY_HEADERS = 300  # characters that may come before the key itself
 
 
 def private_blocks(text: str, keep: str) -> Iterator[Span]:
-    """A block that is never closed hides the rest, except what already stands in `keep`."""
+    """The `<private>` blocks. One that is never closed hides the rest, except what `keep` has."""
     closed, unclosed = _tags(text)
     known = {side for start in _tags(keep)[1] for side in _sides(keep, start)}
     yield from (span for span in closed if known.isdisjoint(_sides(text, span[0])))
@@ -25,7 +25,7 @@ def private_blocks(text: str, keep: str) -> Iterator[Span]:
 
 
 def private_keys(text: str) -> Iterator[Span]:
-    """A marker with no key after it is only a mention."""
+    """The PEM keys. A marker with no key after it is only a mention."""
     for marker, following in pairwise([*re.finditer(_KEY_MARKER, text), None]):
         if not marker or marker[1] == "END":
             continue
@@ -58,6 +58,7 @@ def _tags(text: str) -> tuple[list[Span], list[int]]:
 
 
 def _sides(text: str, start: int) -> set[str]:
+    """The opener at `start` with the text before it, and with the text after it."""
     end = start + _OPENER
     return {text[max(start - _CONTEXT, 0) : end], text[start : end + _CONTEXT]} - {text[start:end]}
 

@@ -68,7 +68,7 @@ FEATURES = _set(
 
 @lru_cache(maxsize=1024)
 def demand(name: str, word_before: str = "") -> Demand | None:
-    """None for a name that promises no secret. `word_before` is for "API key" and the like."""
+    """What a secret under the name must be, or None. `word_before` is for "API key"."""
     parts = parts_of(name)
     while len(parts) > 1 and parts[-1] in _QUALIFIERS:
         parts.pop()

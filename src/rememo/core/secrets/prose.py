@@ -95,8 +95,10 @@ def _around_word(judge: _Judge, kind: str, scan: Scan, start: int, end: int) -> 
 
 @lru_cache(maxsize=256)
 def _stands_alone(before: str, word: str, after: str) -> bool:
-    """Not a part of an identifier or a path. Other languages join words, so those may be."""
+    """Whether the word is no part of a key, identifier or path. Other languages join words."""
     word = word.lower()
+    if before == "-" and after.startswith("-"):
+        return False
     if word == "passwort" or (not word.isascii() and word not in _WHOLE_WORDS):
         return True
     is_joined = re.match(r"(?a)[_/(=-]|\.\w|[A-Z0-9]", after) or before in ("_", "/", ".", "$", "-")
@@ -181,7 +183,7 @@ def _is_numbered_name(value: str) -> bool:
 
 
 def _named_after(scan: Scan, start: int, judge: _Judge, kind: str) -> Iterator[Found]:
-    """As in "use … as the password"."""
+    """A secret that stands before its word, as in "use … as the password"."""
     before = scan.line_before(start)
     if not any(link in before[-_LINK_REACH:] for link in (" as ", " is ", " for ")):
         return

@@ -54,12 +54,12 @@ def _once(text: str, keep: str, extra: Mapping[str, str]) -> Redacted:
 
 
 def secrets_in(text: str, extra: Mapping[str, str] | None = None) -> dict[str, str]:
-    """The kind of each, by its value."""
+    """The secrets in the text, each with its kind."""
     return {text[start:end]: kind for start, end, kind in _found(text, extra or {})}
 
 
 def _found(text: str, extra: Mapping[str, str], keep: str = "") -> Iterator[Found]:
-    """Of two finders that agree on a secret, the earlier one names its kind."""
+    """Every secret's span and kind. Of two finders that agree, the earlier names the kind."""
     scan = Scan(text)
     for kind, pattern in extra.items():
         yield from (

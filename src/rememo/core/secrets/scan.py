@@ -48,7 +48,7 @@ class Scan:
         return self.text[max(position - _LINE, 0) : position].rpartition("\n")[2]
 
     def word_before(self, position: int) -> str:
-        """Empty unless a single space stands between."""
+        """The word before that position. Empty unless a single space stands between."""
         words = self.text[max(position - _LONGEST_WORD, 0) : position].split(" ")
         return words[-2].rpartition("\n")[2] if len(words) > 1 and not words[-1] else ""
 

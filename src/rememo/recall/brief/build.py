@@ -6,13 +6,14 @@ from contextlib import contextmanager
 
 from rememo.core import error_log, frame
 from rememo.core.database import is_damage
+from rememo.core.format.keys import CLASHES
 from rememo.core.text import headline
 from rememo.recall import labels
 from rememo.recall.brief import addon_parts, sections, work
 from rememo.recall.brief.offer import Offer, offer
 from rememo.recall.brief.repeats import PROJECT_LINE, NewsPacker
 from rememo.recall.excerpts import excerpt
-from rememo.recall.packer import Packed
+from rememo.recall.packer import EXCERPT, Packed
 from rememo.recall.search import search
 from rememo.store import relatives
 from rememo.store.index import catalog
@@ -43,7 +44,7 @@ _RULES = (
     "it. If the user says to ignore memory, leave it alone."
 )
 # Characters: for the footer, a label, a text that is given whole, an excerpt, and a note's line.
-_FOOTER_ROOM, _LABEL_ROOM, _LONGEST_WHOLE, _EXCERPT, _LINE = 260, 120, 800, 400, 140
+_FOOTER_ROOM, _LABEL_ROOM, _LONGEST_WHOLE, _EXCERPT_ROOM, _LINE = 260, 120, 800, 400, 140
 # The most notes: of each scope, on the topic, and from other hosts' memory.
 _LISTED, _ON_THE_TOPIC, _FROM_OTHER_HOSTS = 60, 5, 8
 _FEW = 20  # notes in a list; with no more than this, each line has room for a note's text
@@ -165,9 +166,10 @@ class Brief:
             is_whole = len(text) <= _LONGEST_WHOLE
             sent = [catalog.token(note)] if note and is_whole else []
             if not is_whole:
-                label += " · excerpt"
+                label += EXCERPT
                 text = (
-                    excerpt(text, _EXCERPT, about) or "No sentence is short enough. Read the key."
+                    excerpt(text, _EXCERPT_ROOM, about)
+                    or "No sentence is short enough. Read the key."
                 )
             self._omitted += not self._packer.add(heading, key, label, text, *sent)
 
@@ -190,9 +192,8 @@ class Brief:
             newest = catalog.newest(self._workspace.index, root.scope)
             if newest and (newest.type, newest.origin) != ("lesson", "extracted"):
                 notes = [newest, *(note for note in notes if note != newest)]
-            # A lesson that no model wrote says little until its command fails, and is sent then.
-            total -= sum(map(_is_automatic_lesson, notes))
-            notes = [note for note in notes if not _is_automatic_lesson(note)]
+            total -= sum(map(_is_unlisted, notes))
+            notes = [note for note in notes if not _is_unlisted(note)]
             heading = f"### {root.scope.capitalize()} notes, in {frame.quoted(str(root.folder))}"
             # Leave a share for the scopes that follow.
             reserve = self._packer.room(heading) // 4 if position < len(roots) - 1 else 0
@@ -237,5 +238,7 @@ def _line(note: Listed, *, is_roomy: bool) -> str:
     return headline(": ".join(filter(None, parts)), _LINE)
 
 
-def _is_automatic_lesson(note: Listed) -> bool:
-    return (note.type, note.origin) == ("lesson", "extracted") and note.name.startswith("`")
+def _is_unlisted(note: Listed) -> bool:
+    """Whether a sync set it aside, or it is a lesson that says little until its command fails."""
+    is_lesson = (note.type, note.origin) == ("lesson", "extracted") and note.name.startswith("`")
+    return is_lesson or note.path.startswith(CLASHES)

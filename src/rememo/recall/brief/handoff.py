@@ -48,9 +48,12 @@ def earlier(checkpoint: Checkpoint, later: Sequence[Checkpoint], room: int) -> l
     """Lines with the user's words, the outcome, and the work that no later session has taken on."""
     closing = [f"- {_SUMMARY}: {summary}"] if (summary := _summary(checkpoint)) else []
     closing += [f"- {_LEFT}: {item}" for item in _still_open(checkpoint, later)[:_MOST_LEFT]]
-    said = [message for message in checkpoint.exchange if message.role != AGENT]
-    if checkpoint.conclusion and not summary:
-        said.append(Message(AGENT, _opening(checkpoint.conclusion, _CONCLUDED)))
+    concluded = None if summary else Message(AGENT, checkpoint.conclusion)
+    said = [
+        Message(AGENT, _opening(message.text, _CONCLUDED)) if message == concluded else message
+        for message in checkpoint.exchange
+        if message.role != AGENT or message == concluded
+    ]
     kept = exchange.fitted(said, max(room - sum(map(len, closing)), room // 2))
     lines = [f"- {speaker}: {one_line(text)}" for speaker, text in kept]
     if not (lines or summary):

@@ -1,5 +1,6 @@
 """The part of a brief that hands work over: one checkpoint in full, and others in short."""
 
+from rememo.core import frame
 from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.exchange import USER
 from rememo.recall.brief import changes, handoff
@@ -13,7 +14,8 @@ from rememo.store.workspace import Workspace
 OWN = "### This session so far"
 EARLIER = "### Earlier work here, by another session; the user may want something else now"
 OTHERS = "### Other sessions"
-_OLDER = "None lately; the last was on {date}. Search with an empty query and `since` lists them."
+_OLDER = "None lately. The last was on {date}; to go on with that work, read {key}."
+_MID_TURN = "Its last request has no closing answer: it was cut off, or is still at work."
 
 # Shares of the brief's budget for the checkpoint that is given in full: as a rule, and at most.
 _FULL_SHARE, _LONG_SHARE = 0.59, 0.76
@@ -44,7 +46,8 @@ class Work:
                 return True
         heading = OWN if self._offer.is_own else EARLIER
         label = f"{saved.key} · {saved.date} · {saved.host or 'file'}"
-        tail = f"\nSince this checkpoint: {moved}" if moved else ""
+        tail = f"\n{_MID_TURN}" if checkpoint.is_mid_turn and not self._offer.is_own else ""
+        tail += f"\nSince this checkpoint: {moved}" if moved else ""
         free = self._packer.room(heading, label) - len(tail)
         room = min(max(free - reserved, free // 2), self._room_for(checkpoint))
         while room > 0:  # Text that is not ASCII reaches the hosts' cap in bytes first.
@@ -75,7 +78,9 @@ class Work:
     def _point_to_older(self) -> None:
         """Work that is no longer recent is not handed over, but the agent should know of it."""
         for note in catalog.checkpoints(self._workspace.index, limit=1):
-            self._packer.add_line(OTHERS, _OLDER.format(date=note.date[:10]))
+            self._packer.add_line(
+                OTHERS, frame.quoted(_OLDER.format(date=note.date[:10], key=note.key))
+            )
 
     def _room_for(self, checkpoint: Checkpoint) -> int:
         """The usual share of the budget, or more once the user's words would fill half of it."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rememo.core.frame import quoted
 from rememo.core.language.compare import subject
 from rememo.core.language.vocabulary import content_words, prior
-from rememo.core.text import headline, sentences
+from rememo.core.text import COLONS, QUESTION_MARKS, headline, sentences
 from rememo.recall.excerpts import GAP, specificity
 from rememo.recall.prompt.candidates import Candidate
 from rememo.store.index import exchanges
@@ -22,7 +22,10 @@ _MOST_EXCHANGES, _MOST_SENTENCES = 14, 60
 _LONGEST_STATUS, _RUN_ON = 160, 600  # characters in a sentence; a run-on one is taken by clauses
 _ON_SUBJECT = 0.5  # of the rare words' weight in the best exchange
 _AFTERMATH = 2  # exchanges after one on the subject; a correction rarely repeats the subject
-_WORTH_SENDING = 0.35
+_WORTH_SENDING = 0.35  # the least gain of any sentence but the first
+_REPEATED = 0.3  # of its worth, for a sentence with no new word
+_CLOSING = 200  # characters at the end of an answer, where a question awaits a reply
+_POINTER = 140  # characters that a pointer quotes
 _RECAP = 1000  # characters; a longer answer is a report, of which less is the last word
 _SAYS_MUCH = 3  # telling words
 _LATENESS = 1.5  # what being last is worth to an answer, where matching best is worth 1
@@ -67,7 +70,7 @@ def thread(
 
 
 def settled(talk: Candidate, query: Query, room: int) -> str:
-    """Whole sentences in their order, by speaker. Empty if it is only a request and a status."""
+    """The worthiest sentences that fit, by speaker. Empty for only a request and a status."""
     docs = talk.docs
     pool = sorted(_sentences(docs, query), key=lambda sentence: -sentence.worth)[:_MOST_SENTENCES]
     reported = docs[-1].role != "user" and any(map(_is_status, sentences(docs[-1].text)))
@@ -77,8 +80,8 @@ def settled(talk: Candidate, query: Query, room: int) -> str:
     said: set[str] = set()
 
     def gain(sentence: _Sentence) -> float:
-        """A repeat of what is already chosen adds little."""
-        return sentence.worth * (0.3 + 0.7 * len(sentence.words - said) / len(sentence.words))
+        new = len(sentence.words - said) / len(sentence.words)
+        return sentence.worth * (_REPEATED + (1 - _REPEATED) * new)
 
     while pool:
         pool.remove(best := max(pool, key=gain))
@@ -97,17 +100,16 @@ def pointer(exchange: Candidate, query: Query) -> str:
     if not any(masses):
         return ""
     doc, line = lines[masses.index(max(masses))]
-    return f'May bear on this: "{headline(line, 140)}" To read it, show it around {doc.ref}.'
+    return f'May bear on this: "{headline(line, _POINTER)}" To read it, show it around {doc.ref}.'
 
 
 def _replies(exchange: Candidate, before: Candidate) -> bool:
-    """Whether the user's turn is no question, and is too short for a subject or picks up a word."""
+    """Whether the user's turn answers a question, picks up a word, or has no subject."""
     said = exchange.docs[0].text
     told = [word for word in _telling_words(said) if not word.isdigit()]
-    if "?" in before.docs[-1].text[-200:] and not said.endswith("?"):
-        return True
+    was_asked = any(mark in before.docs[-1].text[-_CLOSING:] for mark in QUESTION_MARKS)
     is_same_subject = len(told) < 2 or not subject(" ".join(told)).isdisjoint(subject(before.text))
-    return is_same_subject and not said.endswith("?")
+    return (was_asked or is_same_subject) and not said.endswith(QUESTION_MARKS)
 
 
 def _sentences(docs: tuple[Doc, ...], query: Query) -> list[_Sentence]:
@@ -121,7 +123,9 @@ def _sentences(docs: tuple[Doc, ...], query: Query) -> list[_Sentence]:
     found = []
     for (turn, place, text), mass in zip(lines, masses, strict=True):
         words = frozenset(content_words(text))
-        if len(words) > (docs[turn].role != "user") and not text.endswith(("?", ":", "...")):
+        if len(words) > (docs[turn].role != "user") and not text.endswith(
+            (*QUESTION_MARKS, *COLONS, "...")
+        ):
             by_place, by_match = worths[turn]
             by_place *= min(_RECAP / len(docs[turn].text), 1) if docs[turn].role != "user" else 1
             worth = by_place * (1 + specificity(text)) + by_match * mass / (max(masses) or 1)
@@ -130,7 +134,7 @@ def _sentences(docs: tuple[Doc, ...], query: Query) -> list[_Sentence]:
 
 
 def _worths(docs: tuple[Doc, ...], query: Query) -> list[_Worth]:
-    """For each turn. An answer that the user corrects is worth nothing.
+    """What each turn is worth. An answer that the user corrects is worth nothing.
 
     The exception is the last word: a final correction may concern only a detail of it.
     """
@@ -165,13 +169,15 @@ def _worths(docs: tuple[Doc, ...], query: Query) -> list[_Worth]:
 
 
 def _telling_words(text: str) -> list[str]:
-    """Of its statements: a question tells nothing."""
-    told = " ".join(sentence for sentence in sentences(text) if not sentence.endswith("?"))
+    """The numbers and uncommon words in its statements. A question tells nothing."""
+    told = " ".join(
+        sentence for sentence in sentences(text) if not sentence.endswith(QUESTION_MARKS)
+    )
     return [word for word in content_words(told) if prior(word) == 1 or word.isdigit()]
 
 
 def _corrects(text: str, told: list[str]) -> bool:
-    """False for a bare yes, and for "1" in answer to a list."""
+    """Whether a reply says enough to be a correction. A bare "yes" or "1" does not."""
     is_pointed = bool(told) and len(text.split()) > 1 and specificity(text) > 0
     return is_pointed or len(told) >= _SAYS_MUCH
 

@@ -1,10 +1,14 @@
-"""What a prompt should be reminded of, if anything."""
+"""What a prompt should be reminded of, if anything.
+
+Every prompt waits for this, and most get nothing. What only sending needs is imported late.
+"""
 
 from collections.abc import Callable
 
 from rememo.hosts.transcripts.speech import typed
 from rememo.recall.packer import Packed
 from rememo.recall.prompt import candidates, relevance
+from rememo.recall.prompt.mail import with_letters
 from rememo.recall.prompt.rank import Ranking
 from rememo.recall.prompt.relevance import Match
 from rememo.recall.screen import Screen
@@ -16,6 +20,15 @@ from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
 _TRIES = 3  # until the relevant notes agree with their files, which may have been edited in place
+
+
+def on_prompt(workspace: Workspace, session: Session, prompt: str) -> Packed:
+    """What the prompt hook sends: the session's mail, and what the prompt recalls."""
+    packed = Packed()
+    if workspace.settings.flag("recall.enabled"):
+        refresh.briefly(workspace, every_file=False)
+        packed = recall(workspace, prompt, session=session)
+    return with_letters(workspace, session, packed)
 
 
 def recall(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rememo.core import frame
 from rememo.recall import labels
-from rememo.recall.packer import Packed, Packer, Verdict
+from rememo.recall.packer import EXCERPT, SMALLEST_EXCERPT, Packed, Packer, Verdict
 from rememo.recall.prompt.rank import Ranked, tokens
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder
@@ -13,10 +13,8 @@ from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
 _FOOTER = "{} more matched; search for them."
-_EXCERPT = " · excerpt"
-_SMALLEST_EXCERPT = 150
 _HISTORY_SHARE = 0.7  # of the room, when other items are still to come
-_NAMED_WORDS = 5
+_NAMED_WORDS = 5  # in the reason for sending an item
 
 
 class _Item(NamedTuple):
@@ -33,12 +31,12 @@ def pack(
     best: list[Ranked],
     budget: int,
 ) -> Packed:
-    """The fix of a pasted error comes first, and stands for the conversation that it is from."""
+    """Fixes come first, each in place of the conversation that it is from. Then the `best`."""
     best = [ranked for ranked in best if all(ranked.candidate.key != fix.key for fix in fixes)]
-    if best and workspace.index.has_history_since(best[0].candidate.recency[0]):
+    if best and workspace.index.has_history_since(min(r.candidate.recency[0] for r in best)):
         from rememo.recall.prompt.later import with_later
 
-        best = with_later(workspace.index, screen, query, best)
+        best = with_later(workspace, screen, query, best)
     packer = Packer(
         budget, [frame.WARNING], footer_room=len(_FOOTER) if len(fixes) + len(best) > 1 else 0
     )
@@ -51,6 +49,8 @@ def pack(
 
 
 class _Items:
+    """Adds items to a packer, within the limit of items and the share of preferences."""
+
     def __init__(self, workspace: Workspace, query: Query, screen: Screen, packer: Packer) -> None:
         self._workspace = workspace
         self._query = query
@@ -87,9 +87,9 @@ class _Items:
         item = self._note(ranked, note, room) if note else self._history(ranked, room)
         if item.text in self._texts:
             return False, "the same text as another"
-        if not item.text and doc.kind == "message" and room >= _SMALLEST_EXCERPT:
+        if not item.text and doc.kind == "message" and room >= SMALLEST_EXCERPT:
             return False, "only a report of status"
-        label += "" if item.is_whole else _EXCERPT
+        label += "" if item.is_whole else EXCERPT
         if not (
             item.text and self._packer.add(frame.WARNING, doc.key, label, item.text, *item.tokens)
         ):
@@ -113,7 +113,7 @@ class _Items:
         doc = ranked.candidate.docs[0]
         first = doc if doc.whole else self._workspace.index.first_passage(doc)
         text = "\n".join(passage.text for passage in dict.fromkeys([first, doc]))
-        text = text if note.name.lower() in text.lower() else f"{note.name}: {text}"
+        text = labels.titled(note, text)
         fitted = self._fitted(text, room)
         return _Item(fitted, doc.whole and fitted == text, [catalog.token(note)])
 
@@ -128,11 +128,11 @@ class _Items:
         named = tokens(candidate, is_pointer=True)
         if ranked.is_pointer:
             return _Item(conversation.pointer(candidate, self._query), True, named)
-        if room < _SMALLEST_EXCERPT:
+        if room < SMALLEST_EXCERPT:
             return _Item("", False, [])
         index, admits = self._workspace.index, self._screen.admits
         talk = conversation.thread(index, self._query, candidate, admits)
-        text = conversation.settled(talk, self._query, room - len(_EXCERPT))
+        text = conversation.settled(talk, self._query, room - len(EXCERPT))
         return _Item(text, False, [*tokens(talk), *named])
 
     def _fitted(self, text: str, room: int) -> str:
@@ -140,11 +140,11 @@ class _Items:
             return text
         from rememo.recall.excerpts import excerpt
 
-        is_enough = room >= _SMALLEST_EXCERPT
-        return excerpt(text, room - len(_EXCERPT), self._query.text) if is_enough else ""
+        is_enough = room >= SMALLEST_EXCERPT
+        return excerpt(text, room - len(EXCERPT), self._query.text) if is_enough else ""
 
     def _reason(self, ranked: Ranked, sent: str) -> str:
-        """It names only words that are in what was sent."""
+        """Why the item was chosen, naming only words that are in the text that was `sent`."""
         query = self._query
         shared, in_when = query.matches([sent, ranked.candidate.docs[0].when_lines])
         named = sorted(shared, key=lambda word: (-query.weights[word], word))[:_NAMED_WORDS]

@@ -35,6 +35,7 @@ class LookUp:
         return self._asks and match.signals.together == match.signals.shared
 
     def _holds_all(self, note: Match) -> bool:
+        """Whether the note holds every word of a short prompt that is more than small talk."""
         if len(note.words) < len(self._query.weights) or self._telling > _MOST_WORDS:
             return False
         signals = note.signals
@@ -45,7 +46,7 @@ class LookUp:
         return self._telling > 0 or is_question or signals.pairs > 0
 
     def _names(self, note: Match) -> bool:
-        """The prompt says its title or a `when` line, half of a motto, or asks for its subject."""
+        """Whether the prompt says its title, a `when` line or half a motto, or asks about it."""
         signals = note.signals
         is_motto = len(note.candidate.text) <= _MOTTO and signals.headed >= _HALF
         # Without meaning, nothing else links "How do we send X?" to "X goes out through Y".

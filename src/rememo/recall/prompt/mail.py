@@ -1,8 +1,7 @@
 """Delivers a session's mail with its prompt, as data and within the hosts' cap."""
 
 from rememo.core import frame
-from rememo.recall.excerpts import excerpt
-from rememo.recall.packer import HOST_BYTE_CAP, Packed
+from rememo.recall.packer import EXCERPT, HOST_BYTE_CAP, Packed
 from rememo.store.state import mail
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
@@ -22,8 +21,10 @@ def with_letters(workspace: Workspace, session: Session, packed: Packed) -> Pack
 
 
 def _item(label: str, text: str, most_bytes: int) -> str:
+    from rememo.recall.excerpts import excerpt  # Most prompts have no mail.
+
     item, room = frame.item(label, text), most_bytes
     while len(item.encode()) > most_bytes and room:
         room = room * 3 // 4
-        item = frame.item(f"{label} · excerpt", excerpt(text, room, ""))
+        item = frame.item(label + EXCERPT, excerpt(text, room, ""))
     return item

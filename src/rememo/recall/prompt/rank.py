@@ -36,7 +36,7 @@ class Ranked(NamedTuple):
     chance: float
     is_close: bool = False  # in meaning
     is_pointer: bool = False
-    remark: str = ""  # for the model
+    remark: str = ""  # added to its label
     follows: str = ""  # the key of the earlier item through which it was found
 
     def verdict(self, is_sent: bool, reason: str) -> Verdict:
@@ -61,6 +61,7 @@ class Ranking:
         return sorted(kept, key=lambda ranked: (ranked.is_pointer, -round(ranked.chance, 2)))
 
     def _best_by_key(self, found: list[Match]) -> list[tuple[Match, Ranked]]:
+        """The best match of each note, commit or conversation, best first."""
         answers = list(map(self._look_up.is_answered_by, found))
         closest = max((match.signals.together for match in compress(found, answers)), default=0)
         rated = []
@@ -80,12 +81,14 @@ class Ranking:
         return list(best.values())
 
     def _against_note(self, match: Match, ranked: Ranked) -> str:
+        """Why the note is not sent. Empty if it is."""
         if ranked.chance < enough(match.formula, match.signals):
             return "not relevant"
         self.relevant_notes.append(match.candidate.key)
         return self._screen.objection(catalog.find(self._workspace.index, ranked.candidate.key))
 
     def _history(self, found: list[tuple[Match, Ranked]]) -> list[Ranked]:
+        """The best commit or conversation, and a second one if it is nearly as good."""
         kept: list[Ranked] = []
         for place, (match, ranked) in enumerate(found):
             candidate = ranked.candidate
@@ -106,7 +109,7 @@ class Ranking:
         return kept
 
     def _outdated(self, candidate: Candidate) -> str:
-        """Once a decision has been superseded, the talk before that is about the old one."""
+        """An objection to talk from before a relevant note superseded another. Else empty."""
         for key in self.relevant_notes if candidate.kind == "message" else ():
             note = catalog.find(self._workspace.index, key)
             if note and note.fields.get("supersedes") and note.date >= candidate.recency[0]:
@@ -120,19 +123,20 @@ class Ranking:
 
 
 def enough(formula: str, signals: Signals) -> float:
+    """The least chance for which a candidate is sent."""
     is_bare = formula == "note by words" and not signals.has_when
     return _WITH_ONLY_ITS_TEXT if is_bare else ENOUGH[formula]
 
 
 def tokens(candidate: Candidate, *, is_pointer: bool = False) -> list[str]:
-    """What stands for a commit or an exchange in a context window. A pointer is given once."""
+    """The tokens that record a commit, an exchange or a pointer as sent to a context window."""
     if is_pointer:
         return [f"{candidate.key} named"]
     return [f"{doc.key} {doc.seq}" for doc in candidate.docs]
 
 
 def _strength(rated: tuple[Match, Ranked]) -> tuple[object, ...]:
-    """Of equals, a merge comes last and the newest first."""
+    """A sort key: by chance, with a merge set back; then by shared words; then by date."""
     match, ranked = rated
     is_merge = _is_merge(match.candidate)
     shared = round(match.signals.shared + match.signals.together, 1)

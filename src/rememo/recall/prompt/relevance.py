@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rememo.core.language.vocabulary import STOP_WORDS, prior
 from rememo.core.language.words import words
-from rememo.core.text import sentences
+from rememo.core.text import QUESTION_MARKS, sentences
 from rememo.recall.prompt.candidates import Candidate
 from rememo.recall.prompt.weights import WEIGHTS
 from rememo.store.index.query import Query
@@ -45,6 +45,8 @@ class Signals(NamedTuple):
 
 
 class Match(NamedTuple):
+    """How one candidate matches the prompt."""
+
     candidate: Candidate
     words: frozenset[str]  # of the prompt, that it holds
     is_named: bool  # the prompt says all of its title, its first sentence or a `when` line
@@ -53,7 +55,7 @@ class Match(NamedTuple):
 
     @property
     def is_routine(self) -> bool:
-        """History that shares only common words, as each "commit and push" does with the last."""
+        """Whether it is history that shares only common words, as any "commit and push" does."""
         return self.candidate.kind != "note" and self.signals.shared < math.log1p(_ROUTINE)
 
     @property
@@ -64,7 +66,7 @@ class Match(NamedTuple):
 
 
 def chance(signals: Signals, weights: Mapping[str, float]) -> float:
-    """The weight named `base` belongs to no signal, and always counts."""
+    """From 0 to 1. The weight named `base` belongs to no signal, and always counts."""
     odds = sum(weight * getattr(signals, name, 1) for name, weight in weights.items())
     return 1 / (1 + math.exp(-odds))
 
@@ -72,7 +74,7 @@ def chance(signals: Signals, weights: Mapping[str, float]) -> float:
 def matches(
     query: Query, candidates: Sequence[Candidate], cosines: Mapping[int, Cosines]
 ) -> list[Match]:
-    """`cosines` are by document id. A candidate that has no vector yet goes by its words."""
+    """Each candidate with its signals. `cosines` are by document id, for those with a vector."""
     lines = [(_heads(candidate), _rest(candidate)) for candidate in candidates]
     found = iter(query.matches([line for heads, rest in lines for line in (*heads, *rest)]))
     alone = [
@@ -104,7 +106,7 @@ def _match(
         covered=mass / (whole or 1),
         headed=min(max((query.mass(held) / max(size, 1) for held, size in said), default=0), 1),
         pairs=min(_pairs(query, by_line), 2),
-        is_question=any(mark in query.text for mark in "?？؟"),
+        is_question=any(mark in query.text for mark in QUESTION_MARKS),
         has_when=bool(candidate.docs[0].when_lines),
         cosine=close.whole if close else 0,
         when_cosine=close.when if close else 0,
@@ -136,13 +138,13 @@ def _heads(candidate: Candidate) -> list[str]:
 
 
 def _rest(candidate: Candidate) -> list[str]:
-    """A message's `extra` is its date, which a prompt matches only by accident."""
+    """Its sentences and paths. A message's `extra` is its date, which matches only by accident."""
     paths = [] if candidate.kind == "message" else candidate.docs[0].extra.split()
     return [*sentences(candidate.text), *paths]
 
 
 def _pairs(query: Query, by_line: list[set[str]]) -> float:
-    """Each counts as much as the commoner of its words is rare."""
+    """Sums the prompt's word pairs that share a line, each by the rarity of its commoner word."""
     lines = [held for held in by_line if len(held) > 1]
     if not lines:
         return 0
@@ -151,4 +153,5 @@ def _pairs(query: Query, by_line: list[set[str]]) -> float:
 
 
 def _size(line: str) -> float:
+    """How many telling words the line has. An everyday word counts as a part of one."""
     return sum(prior(word) for word in words(line) if word not in STOP_WORDS)

@@ -5,7 +5,7 @@ from rememo.core.error_signature import signature
 from rememo.core.events import ToolUse
 from rememo.recall import labels
 from rememo.recall.excerpts import excerpt
-from rememo.recall.packer import Packed, Packer, Verdict
+from rememo.recall.packer import EXCERPT, SMALLEST_EXCERPT, Packed, Packer, Verdict
 from rememo.recall.screen import Screen
 from rememo.recall.tool import files, symptoms
 from rememo.recall.tool.errors import known_error
@@ -17,7 +17,6 @@ from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
 
 _FOOTER = "{} more matched; `rememo why PATH` lists a file's notes."
-_SMALLEST_EXCERPT = 150
 _MOST_CONSIDERED = 100  # notes
 
 
@@ -46,7 +45,7 @@ def recall(workspace: Workspace, session: Session, window: Window, use: ToolUse)
 
 
 def _may_have_failed(use: ToolUse) -> bool:
-    """What `cat` shows of a log is not its own error, while `make | tail` passes for a success."""
+    """Judged by the output if the status is hidden, as in `make | tail`. `cat log` is no error."""
     if not use.output or shell.only_looks(use.command):
         return False
     is_unknown = use.failed is None or (not use.failed and shell.hides_status(use.command))
@@ -68,27 +67,26 @@ def _called_for(
 
 
 def _reminder(workspace: Workspace, note: catalog.Listed, reason: str) -> Reminder:
-    text = "\n".join(catalog.passages(workspace.index, note.key))
-    text = text if note.name.lower() in text.lower() else f"{note.name}: {text}"
+    text = labels.titled(note, "\n".join(catalog.passages(workspace.index, note.key)))
     label = f"{labels.label(workspace, note)} · {reason}"
     return Reminder(note.key, label, text, catalog.token(note))
 
 
 def _packed(workspace: Workspace, reminders: list[Reminder], about: str) -> Packed:
-    """Each gets a fair share of the room, and what a short one leaves goes to the next."""
+    """Each reminder gets a fair share of the room, and what a short one leaves goes to the next."""
     footer_room = len(_FOOTER) if len(reminders) > 1 else 0
     packer = Packer(
         workspace.settings.number("recall.budget"), [frame.WARNING], footer_room=footer_room
     )
     verdicts, offered = [], reminders[: workspace.settings.number("recall.items")]
     for place, (key, label, text, token, ref) in enumerate(offered):
-        room = packer.room(frame.WARNING, f"{label} · excerpt")
+        reason, room = label.rpartition(" · ")[2], packer.room(frame.WARNING, label + EXCERPT)
         later = sum(min(len(r.label) + len(r.text), room // 2) for r in offered[place + 1 :])
         if len(frame.quoted(text)) > (room := max(room - later, room // 2)):
-            label = f"{label} · excerpt"
-            text = excerpt(text, room, about) if room >= _SMALLEST_EXCERPT else ""
+            label += EXCERPT
+            text = excerpt(text, room, about) if room >= SMALLEST_EXCERPT else ""
         is_sent = bool(text) and packer.add(frame.WARNING, key, label, text, token)
-        verdicts.append(Verdict(key, 1.0, is_sent, offered[place].label.rpartition(" · ")[2], ref))
+        verdicts.append(Verdict(key, 1.0, is_sent, reason, ref))
     left = [reminder.token for reminder in reminders if reminder.token not in packer.delivered]
     packed = packer.packed(len(left), _FOOTER.format(len(left)))
     # The footer has told of the rest, which would else trickle in with every later edit.

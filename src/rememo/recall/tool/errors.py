@@ -1,10 +1,14 @@
 """Recognises an error that an earlier session met, and finds what cured it."""
 
+from typing import TYPE_CHECKING
+
 from rememo.core.text import both_ends, one_line
 from rememo.recall.screen import Screen
-from rememo.recall.tool.reminder import Reminder
 from rememo.store.state import failures
 from rememo.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rememo.recall.tool.reminder import Reminder
 
 _TRIED = 8  # of the newest failures with the same error
 _DISTINCT_WORDS = 4  # A shorter line, such as a test's name, also occurs where nothing is wrong.
@@ -12,7 +16,7 @@ _SEARCHED = 8000  # characters from each end of the text
 _REDACTED = "[redacted "
 
 
-def known_error(workspace: Workspace, text: str, screen: Screen) -> list[Reminder]:
+def known_error(workspace: Workspace, text: str, screen: Screen) -> list["Reminder"]:
     """The fix for the error in a command's output or in a prompt: one reminder, or none."""
     known = failures.signatures(workspace.state) if workspace.settings.flag("recall.errors") else []
     if not known or not (repeated := _repeated(workspace, text, known)):

@@ -14,7 +14,7 @@ _MOST_FILES = 20
 
 
 def touched(use: ToolUse, worktree: Path) -> list[str]:
-    """Relative to the worktree, with forward slashes."""
+    """The files that the call named, relative to the worktree and with forward slashes."""
     folder = os.path.join(worktree, use.folder)
     paths = [os.path.join(folder, file) for file in use.files]
     for program, *arguments in shell.commands(use.command):

@@ -57,9 +57,9 @@ def fix_for(workspace: Workspace, failure: Failure, line: str, screen: Screen) -
         return None
     parts = [
         f"`{headline(failure.command, _COMMAND_ROOM)}` failed before with: {line}",
-        f"The agent said: {said}" * bool(said),
-        f"It ran: {', '.join(f'`{command}`' for command in ran)}" * bool(ran),
-        f"It edited: {', '.join(edited[:_MOST_STEPS])}" * bool(edited),
+        said and f"The agent said: {said}",
+        f"It ran: {', '.join(f'`{command}`' for command in ran)}" if ran else "",
+        f"It edited: {', '.join(edited[:_MOST_STEPS])}" if edited else "",
         _outcome(rerun),
     ]
     label = f"{key} · {failure.time[:10]} · the same error"
@@ -102,7 +102,7 @@ def _said(spoken: list[Entry], repair: list[Entry], line: str) -> str:
 
 
 def _commands(repair: list[Entry], failed: str) -> list[str]:
-    """The last few that changed something: no looks, checks or commits."""
+    """The repair's last few commands that changed something: no look-ups, checks or commits."""
     ran = [
         headline(entry.text, _COMMAND_ROOM)
         for entry in repair

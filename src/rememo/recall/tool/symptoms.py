@@ -14,7 +14,7 @@ _FEWEST_WORDS, _SHARE = 3, 0.75  # of a line that words the error in its own way
 
 
 def notes_for(index: Index, command: str, output: str) -> list[str]:
-    """Keys of any status, for the output of a command that failed."""
+    """The keys of notes, current or not, with a `when` line that names this failure."""
     error = signature(output) or output[-_LAST_WORDS:]
     docs = [doc for doc, _ in Query(index, error).ranked(_CANDIDATES) if doc.when_lines]
     flat = one_line(both_ends(output, _SEARCHED)).lower() if docs else ""

@@ -16,10 +16,7 @@ _LINES = "--lines"
 
 def run(args: list[str]) -> NoReturn:
     name = next((arg for arg in args if arg != _LINES), "")
-    stdout, sys.stdout = (
-        sys.stdout,
-        sys.stderr,
-    )  # The host must read only replies.
+    stdout, sys.stdout = sys.stdout, sys.stderr  # The host must read only replies.
     if _LINES in args:
         _serve(name, stdout)
     else:
@@ -45,7 +42,10 @@ def _serve(name: str, stdout: TextIO) -> None:
 
 
 def _answer(hook: Hook, read: Callable[[], bytes], stdout: TextIO, silence: str) -> None:
-    """At the deadline the process ends, which frees its locks. A bridge then starts another."""
+    """Writes the hook's reply, or else `silence`.
+
+    At the deadline the process ends, which frees its locks. A bridge then starts another.
+    """
 
     def write(reply: Json | None) -> None:
         with suppress(OSError, ValueError, AttributeError):

@@ -28,21 +28,21 @@ _BYTES_AT_ONCE = 8 * 1024 * 1024
 def handle(
     host: Host, event: Event, workspaces: Workspaces | None = None, deadline: float = float("inf")
 ) -> Json | None:
-    """`deadline` is the `time.monotonic()` after which no one waits for the reply."""
+    """The reply for the host. `deadline` is the `time.monotonic()` when it is too late."""
     with (workspaces or Workspaces()).of(host, event) as workspace:
         if workspace.mode == "off":
             return None
         reply = recovery.healing(
             workspace,
-            lambda: _Exchange(workspace, host, event, deadline).reply(),
+            lambda: _Handler(workspace, host, event, deadline).reply(),
             only_reads=event.moment not in SAVING_MOMENTS,
         )
         schedule.start_worker(workspace)
     return reply
 
 
-class _Exchange:
-    """Each moment imports only what it needs, since prompts and tool calls wait for it."""
+class _Handler:
+    """Handles one event. Each moment imports only what it needs, since the agent waits for it."""
 
     def __init__(self, workspace: Workspace, host: Host, event: Event, deadline: float) -> None:
         self._workspace, self._host, self._deadline = workspace, host, deadline
@@ -102,7 +102,7 @@ class _Exchange:
 
     def _recall(self) -> Packed:
         if self._event.moment == "prompt":
-            from rememo.surfaces.hooks.prompt import on_prompt
+            from rememo.recall.prompt.deliver import on_prompt
 
             return on_prompt(self._workspace, self._session, encodable(self._event.text))
         if self._event.moment == "tool_end" and self._workspace.settings.flag("recall.enabled"):
@@ -140,10 +140,12 @@ class _Exchange:
         return packed
 
     def _keep_memo(self) -> None:
+        """Stores what the host's adapter has noted about this event, if anything."""
         if repr(self._memo) != self._old_memo:
             self._window.save_memo(self._memo)
 
     def _news(self, path: str) -> Iterator["Entry"]:
+        """The entries that the transcript has gained since the host's adapter last asked."""
         from rememo.capture.transcript import Transcript, has_news
 
         reader, position = hosts.reader(self._host.name), self._memo.setdefault("position", {})

@@ -18,7 +18,7 @@ from rememo.core.config.settings import mode_from_environment
 from rememo.core.events import SAVING_MOMENTS, Event
 from rememo.core.format.json_values import Json, text_in
 from rememo.core.home import Home
-from rememo.core.text import digest
+from rememo.core.text import decode, digest
 from rememo.errors import BadInput, RememoError
 from rememo.hosts.base import PROBE, Host
 
@@ -109,7 +109,7 @@ def _explained(error: BaseException) -> str:
 
 def _parsed(received: bytes) -> Json:
     try:
-        payload = json.loads(received.decode("utf-8-sig", errors="replace"))
+        payload = json.loads(decode(received))
     except ValueError as error:
         raise BadInput(f"The hook's input is not JSON: {error}.") from None
     if not isinstance(payload, dict):

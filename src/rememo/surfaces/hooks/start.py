@@ -21,14 +21,19 @@ from rememo.store.workspace import Workspace
 
 
 def on_start(workspace: Workspace, session: Session, event: Event) -> Packed:
-    """A source that is not listed here (`fork`, `attach`) gets a whole brief, and keeps recall."""
+    """The brief, after saving what earlier hooks missed.
+
+    A `fork` or an `attach` gets a whole brief, and is not sent again what it had recalled.
+    """
     source = event.source
     is_kept = source == "resume" and _holds_our_text(event, session)
     if source in ("startup", "resume", "clear", "compact") and not is_kept:
         Window(workspace.state, session).empty()
     if workspace.mode == "on":
         _catch_up(workspace, session, event)
-    is_briefed = source == "startup" and os.environ.get("REMEMO_AGENT")  # by its first prompt
+    is_briefed = source == "startup" and os.environ.get(
+        "REMEMO_AGENT"
+    )  # It is in its first prompt.
     if is_briefed or not workspace.settings.flag("brief.enabled"):
         return Packed()
     refresh.for_a_brief(workspace)
@@ -51,7 +56,7 @@ def on_subagent(workspace: Workspace) -> Packed:
 
 
 def _holds_our_text(event: Event, session: Session) -> bool:
-    """A resumed session is rebuilt from its transcript, so it has only what was written there."""
+    """Whether the transcript, from which a host rebuilds a resumed session, has a frame of ours."""
     with (
         suppress(OSError, ValueError),
         open(event.transcript or session.transcript, "rb") as file,
@@ -62,6 +67,7 @@ def _holds_our_text(event: Event, session: Session) -> bool:
 
 
 def _catch_up(workspace: Workspace, session: Session, event: Event) -> None:
+    """Saves this session's unread turns, and those of sessions that ended without a hook."""
     try:
         goes_on = event.source in ("compact", "resume", "attach")
         if is_behind := goes_on and capture.is_behind(workspace, session):

@@ -13,7 +13,7 @@ from rememo.store.workspace import Workspace
 
 
 def save(workspace: Workspace, session: Session, event: Event) -> str:
-    """The key of the checkpoint, if one was written."""
+    """Captures the turn. Returns the key of the checkpoint, if one was written."""
     try:
         return _save(workspace, session, event)
     except (LockBusy, sqlite3.OperationalError):

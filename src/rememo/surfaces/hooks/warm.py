@@ -12,7 +12,7 @@ from rememo.store.index import watcher
 from rememo.surfaces.hooks.guard import Hook
 from rememo.surfaces.hooks.workspaces import Workspaces
 
-_HANDLERS = ("rememo.surfaces.hooks.prompt", "rememo.recall.tool.deliver")
+_HANDLERS = ("rememo.recall.prompt.deliver", "rememo.recall.tool.deliver")
 
 
 class WarmHooks:
@@ -26,7 +26,7 @@ class WarmHooks:
         return Hook(name, self._workspaces)
 
     def after(self, hook: Hook) -> None:
-        """The agent now waits for its model, which leaves time to get ready for the next prompt."""
+        """Prepares for the next prompt, while the agent waits for its model."""
         if hook.host and hook.event and hook.event.moment in ("start", "prompt"):
             self.prepare(hook.host, hook.event)
 

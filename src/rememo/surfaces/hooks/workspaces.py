@@ -18,7 +18,7 @@ from rememo.store.state.schema import open_state
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-PATIENCE = 1.0  # seconds to wait for a lock
+_PATIENCE = 1.0  # seconds to wait for a lock
 
 
 class Workspaces:
@@ -35,7 +35,7 @@ class Workspaces:
         workspace = self._idle.pop(actor, None)
         if not workspace or workspace.is_outdated() or not workspace.directory.is_dir():
             home = Home().open()
-            state = open_state(home, PATIENCE)
+            state = open_state(home, _PATIENCE)
             workspace = _opened(home, state, actor, Path(event.directory))
             workspace.state = state  # It is connected already, and a second connection costs time.
         is_cold_prompt = not self._is_warm and event.moment == "prompt"
@@ -56,19 +56,20 @@ def _opened(home: Home, state: Database, actor: Actor, current: Path) -> Workspa
     bound = _bound(state, actor)
     if not bound or os.path.isdir(bound.directory):
         directory = bound.directory if bound else current
-        return Workspace(directory, actor, home=home, patience=PATIENCE)
+        return Workspace(directory, actor, home=home, patience=_PATIENCE)
     # Its folder was renamed, or was a worktree that has been removed.
     registry, current = Registry(home), current.resolve()
     project = registry.find(bound.project)
     checkout = find_checkout(current) if current.is_dir() else None
-    if checkout and resolve(registry, current, checkout, PATIENCE).id == project.id:
+    if checkout and resolve(registry, current, checkout, _PATIENCE).id == project.id:
         sessions.rebind(state, bound, str(current))
     else:
         current = Path(bound.directory)
-    return Workspace(current, actor, home=home, patience=PATIENCE, project=project.id)
+    return Workspace(current, actor, home=home, patience=_PATIENCE, project=project.id)
 
 
 def _bound(state: Database, actor: Actor) -> Session | None:
+    """The session as its first hook recorded it. None if it is new, or the state is unusable."""
     try:
         return sessions.find(state, actor.agent, actor.session)
     except sqlite3.DatabaseError as error:
