@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rememo.api.admin import settings as _settings
 from rememo.api.admin.losses import losses
 from rememo.api.admin.strays import strays
+from rememo.capture.importers.past_sessions import unread_warnings
 from rememo.capture.learn import review
-from rememo.capture.past_session import unread_warnings
 from rememo.core import clock, error_log, git
 from rememo.core.config.options import OPTIONS
 from rememo.core.config.parser import unknown_settings

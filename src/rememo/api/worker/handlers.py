@@ -25,7 +25,7 @@ def _capture(workspace: Workspace, host: str, session: str) -> str:
         return "the session has expired"
     capture.read(workspace, known)
     wanted = workspace.settings.flag("checkpoint.turn_end")
-    written = checkpoint.save(workspace, known) if wanted else None
+    written = checkpoint.save(workspace, known, late=True) if wanted else None
     refresh.everything(workspace)
     schedule.after(workspace, known, "end" if known.ended else "turn_end")
     return written.version if written else "no checkpoint"

@@ -73,6 +73,8 @@ def _chosen_hosts(*, ask: bool) -> list[str]:
     present = [name for name in hosts.NAMES if hosts.installer(name).is_present()]
     if not present:
         raise NotFound(f"No agent was found here. Name one: {', '.join(hosts.NAMES)}.")
+    if absent := [name for name in hosts.NAMES if name not in present]:
+        output.remark(f"Not found: {', '.join(absent)}. `rememo install HOST` connects one anyway.")
     try:
         return [n for n in present if not ask or click.confirm(f"Connect {n}?", True, err=True)]
     except click.Abort:
