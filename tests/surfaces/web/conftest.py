@@ -57,12 +57,17 @@ def client(server):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
+    """Its parameter lists those of Playwright's own switches that are to be left out."""
     from playwright.sync_api import sync_playwright
 
     assert chromium.find(), chromium.MISSING
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium.find(), args=_QUIET)
+        yield playwright.chromium.launch(
+            executable_path=chromium.find(),
+            args=_QUIET,
+            ignore_default_args=getattr(request, "param", []),
+        )
 
 
 @pytest.fixture

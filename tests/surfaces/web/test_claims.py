@@ -135,11 +135,17 @@ def test_a_new_title_names_the_links_that_it_breaks_and_links_lists_them(page, m
 
 
 def test_names_and_globs_are_not_taken_for_emphasis(page, memory):
-    names = "Keep pkg/__init__.py, _version_.py, src/**/*.py, *.md and docs/*.txt"
+    names = (
+        "Keep pkg/__init__.py, _version_.py, src/**/*.py, *.md, docs/*.txt, *_test.go, fix/*, "
+        r"2*3*4, 2**8, f(**kwargs), C:\Users\me\.config, \\host\share and &lt;"
+    )
     memory.append("slots/guidance", f"{names} **short** and _plain_.")
     page.goto("slots")
     expect(page.locator(".slot .prose")).to_have_text(f"{names} short and plain.")
     expect(page.locator(".slot .prose :is(strong, em)")).to_have_text(["short", "plain"])
+    memory.remember(f"{names} **short**")
+    page.goto("notes")
+    expect(page.locator(".snippet")).to_contain_text(f"{names} short")
 
 
 def test_one_change_is_one_card_with_its_message_and_stays_rejected(page, memory, repo):
@@ -173,3 +179,62 @@ def test_an_agents_deletion_of_a_rule_is_a_card_with_no_wording(page, memory, re
     press(page, "Accept")
     expect(page.get_by_role("status")).to_contain_text("Accepted")
     assert memory.show("slots/guidance").body == "Ask before migrating."
+
+
+def test_a_pin_that_the_brief_has_no_room_for_is_not_promised(page, memory):
+    memory.write("long", "A long rule. " * 700)
+    page.goto("note?key=long")
+    press(page, "Pin")
+    expect(page.get_by_role("status")).to_have_text("Pinned.")
+    follow(page, "Slots")
+    expect(page.locator(".banner.warn")).to_contain_text("no room for project:long")
+    expect(page.locator("main")).not_to_contain_text("Every session starts")
+
+
+def test_forget_promises_no_history_where_none_is_kept(page, memory):
+    memory.config_set("history.versions", 0, global_=True)
+    memory.write("ports", "first")
+    page.goto("note?key=ports")
+    press(page, "Forget")
+    expect(page.get_by_role("status")).to_contain_text("No history is kept")
+    expect(page.locator("h1")).to_have_text("Notes")
+
+
+def test_history_credits_no_one_with_text_older_than_it_and_shows_accepting(page, memory, repo):
+    memory.config_set("history.versions", 1, global_=True)
+    memory.append("slots/guidance", "Never push to main.")
+    with Memory(repo, agent="codex") as agent:
+        agent.append("slots/guidance", "Ask before migrating.")
+    page.goto("slots")
+    press(page, "Make it mine")
+    expect(page.get_by_role("status")).to_contain_text("your own")
+    page.goto("history?key=slots/guidance")
+    accepted, by_agent = page.locator(".version").all()
+    expect(accepted.locator(".fields")).to_have_text("unreviewed lines 1")
+    expect(by_agent).to_contain_text("Never push to main.")
+    expect(by_agent.locator(".added")).to_have_count(0)
+
+
+# Users' browsers keep whole pages for Back. Playwright's `go_back` hangs on such a page.
+@pytest.mark.parametrize("browser", [["--disable-back-forward-cache"]], indirect=True)
+def test_back_does_not_show_a_note_as_it_was_before_a_save(page, memory):
+    memory.write("ports", "first")
+    page.goto("note?key=ports")
+    follow(page, "Edit")
+    text_box(page).fill("second")
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    page.evaluate("history.go(-2)")
+    expect(page.get_by_role("status")).to_have_count(0)
+    expect(page.locator("article")).to_have_text("second")
+
+
+def test_a_card_that_was_decided_elsewhere_gives_its_wording_back(page, memory, repo):
+    with Memory(repo, agent="codex") as agent:
+        agent.append("slots/guidance", "Ask before migrating.")
+    page.goto("review")
+    page.get_by_label("Wording").fill("Ask before every migration.")
+    memory.review_reject(memory.review().proposals[0].id)
+    press(page, "Accept")
+    expect(page.get_by_role("alert")).to_contain_text("decided elsewhere")
+    expect(page.locator("main pre")).to_have_text("Ask before every migration.")

@@ -3,10 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from rememo import Memory
 from rememo.core.period import local_day
 from support.page_actions import follow, press
 from support.past_sessions import PastSession
-from support.user import commit
+from support.user import commit, make_repository
 
 pytestmark = pytest.mark.browser
 
@@ -112,3 +113,55 @@ def test_a_pinned_slot_in_the_brief_can_be_unpinned(page, memory, user):
     press(page, "Unpin")
     expect(page.get_by_role("status")).to_have_text("Unpinned.")
     assert "migrating" not in memory.brief().text
+
+
+@pytest.mark.parametrize("section", ["try", "seen"])
+def test_a_recalled_conversation_opens_at_the_recalled_message(page, memory, user, repo, section):
+    prompt = "Why does the staging gateway listen on port 7200?"
+    session = PastSession(repo, "old").user("Draw a new logo.").assistant("Drawn.").user(prompt)
+    session.assistant("The staging gateway listens on port 7200 because the proxy took 7100.")
+    memory.import_("transcripts")
+    memory.recall(prompt)  # which indexes the conversation
+    assert "7200" in user.hook("UserPromptSubmit", prompt=prompt)
+    page.goto(section)
+    if section == "try":
+        page.get_by_label("Prompt").fill(prompt)
+        press(page, "Try it")
+    follow(page, prompt)
+    expect(page.locator(".message[aria-current]")).to_contain_text(prompt)
+
+
+@pytest.mark.parametrize(
+    ("line", "button", "mark"),
+    [
+        ("weather", "Switch off", "off"),
+        ("is static", "Stop reading blog", "off"),
+        ("is static", "Retire", "retired"),
+    ],
+)
+def test_a_line_from_an_addon_or_another_project_can_be_stopped(
+    page, memory, user, home, tmp_path, line, button, mark
+):
+    with Memory(make_repository(tmp_path / "blog")) as blog:
+        blog.write("site", "The blog is static.", type="decision")
+    memory.config_set("project.sources", ["blog"])
+    (home / "addons/weather").mkdir(parents=True)
+    addon = "from rememo.addons import hookimpl\n@hookimpl\ndef brief(): return 'Fine weather.'\n"
+    (home / "addons/weather/__init__.py").write_text(addon, encoding="utf-8")
+    assert line in user.hook("SessionStart", source="startup")
+    page.goto("seen")
+    page.locator("summary").click()
+    row = page.locator(".reasons li", has_text=line)
+    row.get_by_role("link", name="Stop recalling").click()
+    press(page, button)
+    expect(row.locator("> .tag")).to_have_text(mark)
+    assert line not in user.run("brief").stdout
+
+
+def test_a_filter_is_chosen_with_the_keyboard_before_it_is_sent(page, sessions):
+    page.goto("timeline")
+    page.get_by_label("Branch").focus()
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key, delay=200)
+    page.wait_for_url("**branch=main")
+    expect(page.locator(".moment")).to_have_count(2)

@@ -1,5 +1,7 @@
 """Nothing that was typed or stored is lost through the page."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -130,3 +132,78 @@ def test_the_switcher_names_the_project_that_save_writes_to(page, memory, tmp_pa
         press(page, "Save")
         expect(page.get_by_role("status")).to_have_text("Saved.")
         assert (len(blog.list().notes), memory.list().notes) == (2, ())
+
+
+@pytest.mark.parametrize("form", ["key", "supersedes"])
+def test_a_second_try_keeps_what_changed_in_fields_that_were_left_alone(page, memory, form):
+    memory.write("ports", "first", name="Ports", description="Where", when="which port")
+    page.goto(f"edit?{form}=ports")
+    page.get_by_label("Description").fill("Mine")
+    memory.write("ports", "first\nappended", name="Theirs", when="no route", force=True)
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("nothing was saved")
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    (now,) = (memory.show(note.key) for note in memory.list().notes)
+    assert (now.body, now.name, now.when) == ("first\nappended", "Theirs", ("no route",))
+    assert now.description == "Mine"
+
+
+@pytest.mark.parametrize("form", ["key", "supersedes"])
+def test_unsaved_text_outlives_its_note_through_a_reload(page, memory, form):
+    memory.write("ports", "first")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"edit?{form}=ports")
+    text_box(page).fill("an hour of thought")
+    memory.forget("ports")
+    page.reload()
+    expect(text_box(page)).to_have_value("an hour of thought")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("was removed")
+    press(page, "Save")
+    expect(page.locator("article")).to_have_text("an hour of thought")
+
+
+def test_restore_does_not_replace_a_line_that_the_history_did_not_show(page, memory):
+    memory.write("ports", "first")
+    memory.append("ports", "second")
+    page.goto("history?key=ports")
+    memory.append("ports", "third")
+    press(page, "Restore")
+    follow(page, "See what changed")
+    expect(page.locator(".added")).to_have_text(["third", "second"])
+    assert memory.show("ports").body == "first\nsecond\nthird"
+
+
+def test_a_windows_file_keeps_its_line_ends_indent_and_unknown_fields(page, memory):
+    path = Path(memory.write("notes", "first").path)
+    header = "---\r\nname: Żółw 東京\r\ntags: [a, b]\r\ntype: odd\r\n"
+    path.write_bytes(f"\ufeff{header}---\r\n    indented\r\n".encode())
+    page.goto("edit?key=notes")
+    page.keyboard.press("Control+End")
+    page.keyboard.type("\nשלום 😀")
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_have_text("Saved.")
+    saved = path.read_bytes().decode()
+    assert saved.startswith(header)
+    assert saved.endswith("---\r\n    indented\r\nשלום 😀\r\n")
+
+
+def test_the_editor_says_at_once_that_a_note_cannot_be_saved(page, memory):
+    Path(memory.write("odd", "first").path).write_text("---\nname: [a\n---\nb", encoding="utf-8")
+    for key in ("odd", memory.slot_create("fixed", read_only=True).key):
+        page.goto(f"edit?key={key}")
+        expect(page.locator(".banner.warn")).to_contain_text("cannot be saved")
+
+
+def test_a_rewording_stays_when_another_card_is_decided_with_the_server_gone(page, server, repo):
+    with Memory(repo, agent="codex") as agent:
+        agent.append("slots/guidance", "Run the slow test alone.")
+        agent.append("slots/guidance", "Ask before migrating.")
+    page.goto("review")
+    page.get_by_label("Wording").nth(1).fill("Ask before every migration.")
+    server.stop()
+    server.thread.join()
+    page.get_by_role("button", name="Accept").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("not answering")
+    expect(page.get_by_label("Wording").nth(1)).to_have_value("Ask before every migration.")

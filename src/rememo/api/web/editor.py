@@ -1,11 +1,12 @@
-"""A note as the editor's fields, and those fields as a write."""
+"""Fills the editor's form from a note, and saves what comes back in it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from rememo.api.web.links import naming_broken
+from rememo.api.web.links import warn_of_broken_links
 from rememo.core.format.keys import Key
 from rememo.core.format.note import STATUSES, TYPES, Note, version_of
-from rememo.core.text import one_line
+from rememo.core.text import digest, one_line
 from rememo.errors import Conflict
 from rememo.notes import write
 from rememo.records import Saved
@@ -14,13 +15,20 @@ from rememo.store.files import slots, succession
 from rememo.store.index import catalog, successions
 from rememo.store.workspace import Workspace
 
+NO_NOTE = version_of(b"")  # the version of a note that does not exist
+_TYPED_FIELDS = (
+    *("name", "description", "type", "status"),
+    *("when", "paths", "expires", "cites", "text"),
+)
+
 
 class Form(NamedTuple):
-    """With no key, it makes a new note. A list has one item on each line."""
+    """The editor's fields. With no key it makes a new note. A list has one item on each line."""
 
     key: str = ""
     supersedes: str = ""
     version: str = ""  # of the note that either of those names
+    began: str = ""  # a digest of each typed field as the form opened, to tell which were edited
     scope: str = ""
     name: str = ""
     description: str = ""
@@ -34,17 +42,28 @@ class Form(NamedTuple):
 
     @property
     def subject(self) -> str:
+        """The key of the note that is edited or superseded."""
         return self.key or self.supersedes
+
+    def digests(self) -> dict[str, str]:
+        return {field: digest(getattr(self, field).strip(), 8) for field in _TYPED_FIELDS}
+
+    def opened(self) -> "Form":
+        """The form, with its present values on record as those that the user began from."""
+        return self._replace(began=" ".join(self.digests().values()))
 
 
 class Circumstances(NamedTuple):
+    """What the editor shows around the form."""
+
     scopes: list[str]  # that can be written
     limit: int = 0  # in characters, if the subject is a slot
     is_pinned: bool = False
-    lapse: str = ""  # why the subject counts as retired whatever its status says
+    warning: str = ""  # why the subject cannot be saved, or stays retired whatever its status
 
 
 def stored(workspace: Workspace, wanted: str) -> Form:
+    """The form for editing a note."""
     key, note, version, _, _ = workspace.files.require(workspace.files.resolve(wanted))
     is_retired = catalog.is_retired(workspace.index, str(key))
     status = "retired" if is_retired else note.text("status").lower()
@@ -61,34 +80,47 @@ def stored(workspace: Workspace, wanted: str) -> Form:
         expires=note.expires,
         cites="\n".join(note.items("cites")),
         text=note.body,
-    )
+    ).opened()
 
 
 def successor_of(workspace: Workspace, wanted: str) -> Form:
-    """A new note that starts as a copy of the old one, or of whatever has superseded that."""
-    old = stored(workspace, _latest(workspace, str(workspace.files.resolve(wanted))))
+    """The form for superseding a note: a copy of it, or of whatever has superseded it."""
+    old = stored(
+        workspace, successions.latest(workspace.index, str(workspace.files.resolve(wanted)))
+    )
     expires = "" if old.status == "retired" else old.expires  # It may be in the past.
-    return old._replace(key="", supersedes=old.key, status="", expires=expires)
+    return old._replace(key="", supersedes=old.key, status="", expires=expires).opened()
 
 
 def after_conflict(workspace: Workspace, typed: Form) -> tuple[Form, Form | None]:
-    """The form, aimed at the note as it now is, and that note. None if it has gone."""
+    """The form for a second try, and the note as it now is (None if it has gone).
+
+    Fields that the user left alone take the note's new values, or saving would undo those.
+    """
     key = str(workspace.files.resolve(typed.subject))
-    key = _latest(workspace, key) if typed.supersedes else key
+    key = successions.latest(workspace.index, key) if typed.supersedes else key
     if not workspace.files.usable(key):
-        return typed._replace(supersedes="", version=version_of(b"") if typed.key else ""), None
-    theirs = stored(workspace, key)
-    return typed._replace(supersedes=typed.supersedes and key, version=theirs.version), theirs
+        return typed._replace(supersedes="", version=NO_NOTE if typed.key else ""), None
+    fresh = successor_of(workspace, key) if typed.supersedes else stored(workspace, key)
+    began = dict(zip(_TYPED_FIELDS, typed.began.split(), strict=False))
+    edited = [field for field, now in typed.digests().items() if now != began.get(field)]
+    merged = fresh._replace(scope=typed.scope, **{field: getattr(typed, field) for field in edited})
+    return merged, fresh
 
 
 def circumstances(workspace: Workspace, form: Form) -> Circumstances:
     scopes = [root.scope for root in workspace.roots if not root.mount]
     if not form.subject:
         return Circumstances(scopes)
-    key, note, *_ = workspace.files.require(workspace.files.resolve(form.subject))
+    key, note, _, path, _ = workspace.files.require(workspace.files.resolve(form.subject))
     limit = slots.limit_of(key, note) if key.is_slot else 0
-    lapse = succession.why_lapsed(workspace.index, key)
-    return Circumstances(scopes, limit, slots.is_pinned(key, note), lapse)
+    if note.problem:
+        warning = f"This note cannot be saved here: {note.problem}. Fix {path}"
+    elif key.is_slot and note.flag("read_only"):
+        warning = "This slot is read-only, so it cannot be saved. Unlock it with `rememo slot set`."
+    else:
+        warning = succession.why_lapsed(workspace.index, key)
+    return Circumstances(scopes, limit, slots.is_pinned(key, note), warning)
 
 
 def save(workspace: Workspace, typed: Form) -> Saved:
@@ -103,11 +135,13 @@ def save(workspace: Workspace, typed: Form) -> Saved:
             return write.set_fields(workspace, key, details, typed.version)
         return write.write(workspace, key, typed.text, details, typed.version, force=False)
 
-    return naming_broken(workspace, str(key), change)
+    return warn_of_broken_links(workspace, str(key), change)
 
 
 def _create(workspace: Workspace, typed: Form) -> Saved:
-    details = _changes(Form(), typed, typed.supersedes, typed.cites.splitlines())
+    details = replace(
+        _changes(Form(), typed), supersedes=typed.supersedes, cite=typed.cites.splitlines()
+    )
     old = Key.parse(typed.supersedes) if typed.supersedes else None
     topic = old.path.rpartition("/")[0] if old and not old.is_mounted else None
     version = typed.version if old and typed.version else None
@@ -123,7 +157,7 @@ def _check_unchanged(workspace: Workspace, old: Key, version: str) -> None:
         raise Conflict(f"{old} is already superseded by {later[0]}. Nothing was changed.")
 
 
-def _changes(old: Form, new: Form, supersedes: str = "", cite: list[str] | None = None) -> Details:
+def _changes(old: Form, new: Form) -> Details:
     """Only what the user changed, so that a value which the form cannot show is kept."""
 
     def changed(field: str) -> str | None:
@@ -136,19 +170,7 @@ def _changes(old: Form, new: Form, supersedes: str = "", cite: list[str] | None 
         description=changed("description"),
         type=changed("type") or None,
         status=changed("status") or None,
-        supersedes=supersedes or (),
-        cite=cite or (),
         when=None if when is None else when.splitlines(),
         paths=None if paths is None else paths.splitlines(),
         expires=changed("expires"),
     )
-
-
-def _latest(workspace: Workspace, key: str) -> str:
-    """The end of the chain of notes that supersede this one."""
-    chain = [key]
-    while later := [
-        k for k in successions.successors(workspace.index, chain[-1]) if k not in chain
-    ]:
-        chain.append(later[0])
-    return chain[-1]

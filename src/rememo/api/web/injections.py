@@ -1,15 +1,20 @@
 """What each session was given, matched to its prompts."""
 
 import re
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from datetime import datetime
 from functools import cache, partial
 from typing import NamedTuple
 
+from rememo.api.admin.projects import open_project
 from rememo.api.web import items
 from rememo.api.web.items import Item
 from rememo.core.entries import Entry
 from rememo.core.format.keys import SCOPES
+from rememo.errors import RememoError
 from rememo.records import LogEntry
+from rememo.store import relatives
 from rememo.store.index import catalog, messages
 from rememo.store.state import audit, sessions
 from rememo.store.state.conversations import Conversation
@@ -17,6 +22,10 @@ from rememo.store.workspace import Workspace
 
 _SAME_MOMENT = 10  # seconds between a prompt and its hook
 _BETWEEN_KEYS = re.compile(rf" (?=(?:{'|'.join(SCOPES)}):)")  # A key may hold a space too.
+# A brief's lines that have no key in this project are known by their labels.
+_FROM_AN_ADDON = re.compile(r"^- \[add-on (.+?)\]", re.M)
+_FROM_A_PROJECT = re.compile(r"^- \[project (.+?) · (.+?) · ", re.M)
+_ORDER_IN_A_SECOND = {"prompt": 1, "tool": 2}  # A brief comes before both.
 
 
 class Session(NamedTuple):
@@ -26,6 +35,14 @@ class Session(NamedTuple):
     objective: str
 
 
+class Given(NamedTuple):
+    """One item of an injection."""
+
+    item: Item
+    reason: str = ""  # why it was sent, if that is known
+    project: str = ""  # the id of the project that it is from, if that is another one
+
+
 class Step(NamedTuple):
     """A prompt, an injection, or the two together."""
 
@@ -33,7 +50,7 @@ class Step(NamedTuple):
     occasion: str  # prompt, tool, or for a brief what started the session, such as `compact`
     prompt: Entry | None = None
     text: str = ""
-    given: tuple[tuple[Item, str], ...] = ()  # each item, with why it was sent if that is known
+    given: tuple[Given, ...] = ()
 
 
 class Record(NamedTuple):
@@ -42,7 +59,7 @@ class Record(NamedTuple):
 
 
 def recent_sessions(workspace: Workspace, limit: int) -> list[Session]:
-    """Those of this machine, newest first."""
+    """The project's sessions on this machine, newest first."""
     objectives = {
         (note.fields.get("host"), note.fields.get("session")): note.summary
         for note in reversed(catalog.checkpoints(workspace.index))
@@ -54,6 +71,7 @@ def recent_sessions(workspace: Workspace, limit: int) -> list[Session]:
 
 
 def record(workspace: Workspace, agent: str, session: str) -> Record:
+    """A session's prompts, and all that rememo added to it."""
     conversation = Conversation.find(workspace.state, workspace.project.id, agent, session)
     entries = conversation.entries() if conversation else ()
     prompts = [entry for _, entry in entries if entry.kind == "user" and entry.text]
@@ -61,16 +79,30 @@ def record(workspace: Workspace, agent: str, session: str) -> Record:
         LogEntry(*row) for row in audit.latest(workspace.state, workspace.project.id, -1, session)
     )
     sent = [row for row in log if row.agent == agent and row.action in audit.INJECTIONS][::-1]
-    asked, describe = _prompts_of(sent, prompts), cache(partial(items.described, workspace))
+    asked = _prompts_of(sent, prompts)
+    described = cache(partial(items.described, workspace))
+    borrowed = cache(partial(_borrowed, workspace))
     steps = []
     for place, row in enumerate(sent):
-        given = tuple((describe(key), why) for key, why in _reasons(row).items())
+        given = (
+            *(Given(described(key, ref), reason) for key, ref, reason in _logged_items(row)),
+            *(Given(_addon(workspace, name)) for name in _FROM_AN_ADDON.findall(row.text)),
+            *(borrowed(name, path) for name, path in _FROM_A_PROJECT.findall(row.text)),
+        )
         steps.append(Step(row.time, _occasion(row), asked.get(place), row.text, given))
     answered = set(asked.values())
     steps += [Step(entry.time, "prompt", entry) for entry in prompts if entry not in answered]
-    # Within one second, a brief comes before a prompt, and that before its tools.
-    steps.sort(key=lambda step: (step.time, {"prompt": 1, "tool": 2}.get(step.occasion, 0)))
+    steps.sort(key=lambda step: (step.time, _ORDER_IN_A_SECOND.get(step.occasion, 0)))
     return Record(messages.key_of(agent, session), steps)
+
+
+def listed_sources(workspace: Workspace) -> dict[str, str]:
+    """The names in `project.sources`, each with its project's id, or "" if it names none."""
+    found = dict.fromkeys(workspace.settings.names("project.sources"), "")
+    for name in found:
+        with suppress(RememoError):
+            found[name] = workspace.registry.find(name).id
+    return found
 
 
 def _occasion(row: LogEntry) -> str:
@@ -79,19 +111,38 @@ def _occasion(row: LogEntry) -> str:
     return "prompt" if row.version else "tool"
 
 
-def _reasons(row: LogEntry) -> dict[str, str]:
-    lines = row.detail.split("\n")
-    return {
-        key: next((x.removeprefix(f"{key}: ") for x in lines if x.startswith(f"{key}: ")), "")
-        for key in filter(None, _BETWEEN_KEYS.split(row.key))
-    }
+def _logged_items(row: LogEntry) -> Iterator[tuple[str, str, str]]:
+    """(key, ref, reason) of each item, from the log's lines `KEY[ around REF]: REASON`."""
+    for key in filter(None, _BETWEEN_KEYS.split(row.key)):
+        line = re.search(rf"^{re.escape(key)}(?: around (.+?))?: (.*)", row.detail, re.M)
+        yield (key, line[1] or "", line[2]) if line else (key, "", "")
+
+
+def _addon(workspace: Workspace, name: str) -> Item:
+    is_off = name in workspace.settings.names("addons.disabled")
+    return Item(name, "add-on", name, "", status="off" if is_off else "active")
+
+
+def _borrowed(workspace: Workspace, name: str, path: str) -> Given:
+    """A note of another project. Its status is `off` if briefs no longer read that project."""
+    key, reason = f"project:{path}", f"from the project {name}"
+    try:
+        project = workspace.registry.find(name)
+        with closing(open_project(workspace, project)) as other:
+            item = items.described(other, key)
+    except RememoError:
+        return Given(Item(key, "note", "", "", status="forgotten"), reason)
+    is_read = project.id in listed_sources(workspace).values()
+    if item.status != "forgotten" and not is_read and project != relatives.parent(workspace):
+        item = item._replace(status="off")
+    return Given(item, reason, project.id)
 
 
 def _prompts_of(sent: list[LogEntry], prompts: list[Entry]) -> dict[int, Entry]:
-    """By the injection's place in the list.
+    """The prompt that each injection answered, by the injection's place in `sent`.
 
-    The audit keeps only a mark of the prompt, in `version`. A prompt that was stored redacted or
-    without its wrappers has another mark, and is known by its time.
+    The audit keeps only a checksum of the prompt, in `version`. A prompt that was stored redacted
+    or without its wrappers has another checksum, and is matched by its time.
     """
     marks = {prompt: audit.prompt_mark(prompt.text) for prompt in prompts}
     found: dict[int, Entry] = {}

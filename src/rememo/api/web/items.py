@@ -1,8 +1,9 @@
-"""A note, a conversation or a commit, as one entry of a list."""
+"""How the page names things: a note, conversation or commit in a list, and a note's source."""
 
 import re
 from typing import NamedTuple
 
+from rememo.core import clock
 from rememo.core.format.keys import SLOTS
 from rememo.core.text import headline, sentences
 from rememo.errors import RememoError
@@ -12,16 +13,19 @@ from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
 _LONGEST_HEADING = 90  # characters
-_MARKUP = re.compile(r"\[\[|\]\]|`+|(?<!\S)#+ |(?<!/)\*\*(?!/)")
+_MARKUP = re.compile(r"\[\[(?=\S)|(?<=\S)\]\]|`+|(?<!\S)#+ ")
+_BOLD = re.compile(
+    r"(?<![\w/])\*\*(?![\s/])([^*]{1,300})(?<!\s)\*\*", re.A
+)  # not `**kwargs`, `2**3`
 
 
 class Item(NamedTuple):
     key: str
-    type: str  # a note's type, or message, conversation or commit
+    type: str  # a note's type, or message, conversation, commit or add-on
     title: str  # empty if it has none
     text: str
     date: str = ""
-    status: str = "active"  # a note's status, or `forgotten`
+    status: str = "active"  # a note's status; `forgotten`; or `off`, for an add-on or a project
     pinned: bool = False
     ref: str = ""  # of a message
     author: str = ""  # of a message or a commit
@@ -34,35 +38,63 @@ class Item(NamedTuple):
         return self.title or headline(opening, _LONGEST_HEADING) or self.key
 
 
+class Source(NamedTuple):
+    """Who gave a note or a proposal its text, and where that can be read."""
+
+    who: str  # an agent, a surface or a command
+    where: str = ""  # the rest, such as a session's id or an imported file's name
+    time: str = ""
+    conversation: str = ""  # its key, if it is kept on this machine
+    ref: str = ""  # of the message
+
+
 def of_note(note: Listed) -> Item:
     title = note.name or (note.path.removeprefix(SLOTS) if note.type == "slot" else "")
-    facts = note.date, note.status, bool(note.pinned)
-    return Item(note.key, note.type, title, plain(note.summary), *facts)
+    text = plain(note.summary)
+    return Item(note.key, note.type, title, text, note.date, note.status, bool(note.pinned))
 
 
-def described(workspace: Workspace, key: str) -> Item:
-    """What has the key now. If nothing has, the status is `forgotten`."""
+def described(workspace: Workspace, key: str, ref: str = "") -> Item:
+    """The item with this key; a conversation as its message `ref`, or else its first request.
+
+    If nothing has the key, the item's status is `forgotten`.
+    """
     if note := catalog.find(workspace.index, key):
         return of_note(note)
     kinds = {messages.PREFIX: "conversation", commits.PREFIX: "commit"}
     kind = next((kind for prefix, kind in kinds.items() if key.startswith(prefix)), "")
-    docs = selection.passages(workspace.index, key) if is_kept(workspace, key) else []
+    docs = selection.passages(workspace.index, key) if _is_kept(workspace, key) else []
     if not docs:
         return Item(key, kind or "note", "", "", status="forgotten")
     if kind == "commit":
         subject, _, body = docs[0].text.partition("\n")
         return Item(key, kind, subject, body.strip(), docs[0].time, author=docs[0].role)
+    if message := next((doc for doc in docs if doc.ref == ref), None):
+        return Item(key, kind, "", message.text, message.time, ref=ref)
     first = next((doc for doc in docs if doc.role == "user"), docs[0])
     return Item(key, kind, "", first.text, first.time)
 
 
-def is_kept(workspace: Workspace, key: str) -> bool:
+def source(workspace: Workspace, given: str) -> Source:
+    """Reads `host:session`, `host:session#message` or `actor TIME`."""
+    who, _, when = given.rpartition(" ")
+    if who and (time := clock.parse(when)):
+        return Source(who, time=time)
+    host, _, rest = given.partition(":")
+    session, _, ref = rest.partition("#")
+    if session and _is_kept(workspace, key := messages.key_of(host, session)):
+        return Source(host, rest, conversation=key, ref=ref)
+    return Source(host, rest)
+
+
+def plain(markdown: str) -> str:
+    """The text without Markdown's commonest marks, for a heading or a snippet."""
+    return _BOLD.sub(r"\1", _MARKUP.sub("", markdown))
+
+
+def _is_kept(workspace: Workspace, key: str) -> bool:
     """Whether it is the key of a conversation or a commit that has not been forgotten."""
     try:
         return past.find(workspace, key) == key
     except RememoError:
         return False
-
-
-def plain(markdown: str) -> str:
-    return _MARKUP.sub("", markdown)

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from rememo.api.web import items
 from rememo.api.web.items import Item
+from rememo.core.text import some_of
 from rememo.notes import check
 from rememo.records import Forgotten, Saved
 from rememo.store.index import catalog, links
@@ -39,7 +40,7 @@ def network(workspace: Workspace) -> Network:
     )
 
 
-def naming_broken(workspace: Workspace, key: str, change: Callable[[], _Result]) -> _Result:
+def warn_of_broken_links(workspace: Workspace, key: str, change: Callable[[], _Result]) -> _Result:
     """Make a change to a note, and warn of each link that no longer leads to it."""
     before = set(links.reaching(workspace.index, key))
     result: _Result = change()
@@ -53,11 +54,6 @@ def _warnings(broken: set[links.Resolved]) -> list[str]:
         if link.relation != "supersedes":
             sources.setdefault(link.target, []).append(link.source)
     return [
-        f"`[[{target}]]` no longer leads to this note, in {_named(keys)}."
+        f"`[[{target}]]` no longer leads to this note, in {some_of(keys, _MOST_NAMED)}."
         for target, keys in sources.items()
     ]
-
-
-def _named(keys: list[str]) -> str:
-    rest = len(keys) - _MOST_NAMED
-    return ", ".join(keys[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")

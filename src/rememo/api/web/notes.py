@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from rememo.api.web import items, sources
-from rememo.api.web.items import Item
-from rememo.api.web.sources import Source
+from rememo.api.web import items
+from rememo.api.web.items import Item, Source
 from rememo.core.format import blocks
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
@@ -14,6 +13,7 @@ from rememo.notes.slots import listing
 from rememo.records import CitationState, Link, Shown, Slot, Version
 from rememo.store.files import authorship, slots
 from rememo.store.index import catalog, successions
+from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
 _MOST_LINKS = 50  # in each direction
@@ -37,18 +37,18 @@ class Surroundings(NamedTuple):
 
 class Revision(NamedTuple):
     version: Version
-    fields: dict[str, str]  # those that a person may set, by their names on the page
+    fields: dict[str, str]  # of the header, by their names on the page
 
 
 class SlotContents(NamedTuple):
     slot: Slot
     version: str
     own: str  # the user's lines
-    others: str
+    others: str  # the lines that agents added
 
 
 def show(workspace: Workspace, wanted: str) -> Shown:
-    """By key, or by whatever else a `[[link]]` may hold."""
+    """What `Memory.show` gives, but also by a title or whatever else a `[[link]]` may hold."""
     try:
         return read.show(workspace, wanted)
     except (NotFound, BadKey):
@@ -63,9 +63,8 @@ def surroundings(workspace: Workspace, shown: Shown) -> Surroundings:
     stored = workspace.files.require(Key.parse(shown.key)) if is_file else None
     has_code = workspace.registry.directories(workspace.project.id)
     can_check = listed and shown.cites and has_code and listed.scope != "personal"
-    item = items.of_note(listed)._replace(text=_opening(shown)) if listed else None
     return Surroundings(
-        heading=item.heading if item else shown.key.rstrip("/").split(":")[-1].split("/")[-1],
+        heading=_heading(shown, listed),
         is_indexed=bool(listed),
         is_editable=bool(stored and not stored.key.is_mounted),
         is_pinned=bool(stored and slots.is_pinned(stored.key, stored.note)),
@@ -76,7 +75,7 @@ def surroundings(workspace: Workspace, shown: Shown) -> Surroundings:
         successors=[
             items.described(workspace, k) for k in successions.successors(index, shown.key)
         ],
-        sources=[sources.described(workspace, source) for source in shown.sources],
+        sources=[items.source(workspace, source) for source in shown.sources],
     )
 
 
@@ -93,7 +92,7 @@ def history(workspace: Workspace, wanted: str) -> tuple[str, list[Revision]]:
 
 
 def slot_contents(workspace: Workspace) -> list[SlotContents]:
-    """The empty ones last."""
+    """Every slot with its text, the empty ones last."""
     found = []
     for slot in sorted(listing(workspace).slots, key=lambda slot: not slot.size):
         stored = workspace.files.require(Key.parse(slot.key))
@@ -103,16 +102,20 @@ def slot_contents(workspace: Workspace) -> list[SlotContents]:
 
 
 def pinned(workspace: Workspace) -> list[Item]:
-    """Other than slots."""
+    """The pinned notes that are not slots."""
     return [items.of_note(note) for note in catalog.pinned(workspace.index)]
 
 
-def _opening(shown: Shown) -> str:
-    """The text from which an untitled note gets its heading."""
-    text = shown.description if shown.type == "checkpoint" else shown.body
-    lines = blocks.without_markers(text).split("\n")
+def _heading(shown: Shown, listed: Listed | None) -> str:
+    """The title or, for want of one, the note's first words."""
+    if not listed:  # It is a topic, or a slot that has not been written.
+        return shown.key.rstrip("/").split(":")[-1].split("/")[-1]
+    if shown.type == "checkpoint" and shown.description:
+        return shown.name or shown.description
+    lines = blocks.without_markers(shown.body).split("\n")
     worded = (authorship.wording(line) for line in lines if not line.startswith("```"))
-    return items.plain(next(filter(None, worded), ""))
+    opening = items.plain(next(filter(None, worded), ""))
+    return items.of_note(listed)._replace(text=opening).heading
 
 
 def _headed(workspace: Workspace, links: tuple[Link, ...]) -> list[tuple[Link, str]]:
@@ -120,6 +123,11 @@ def _headed(workspace: Workspace, links: tuple[Link, ...]) -> list[tuple[Link, s
 
 
 def _fields(version: Version, note: Note) -> dict[str, str]:
-    named = {"title": version.name, "description": version.description}
-    named["pinned"] = "yes" if version.pinned else ""
+    unreviewed = sum(len(text.split("\n")) for text in authorship.additions(note).values())
+    named = {
+        "title": version.name,
+        "description": version.description,
+        "pinned": "yes" if version.pinned else "",
+        "unreviewed lines": str(unreviewed or ""),
+    }
     return named | {field: "; ".join(note.items(field)) for field in _COMPARED_FIELDS}

@@ -16,7 +16,7 @@ from rememo.recall.filters import Filters
 from rememo.records import Hit
 from rememo.store.index import catalog, selection
 from rememo.store.index.catalog import Listed
-from rememo.store.state import forgotten_notes
+from rememo.store.state import versions
 from rememo.store.workspace import Workspace
 
 _HISTORY = ("message", "commit")
@@ -28,7 +28,7 @@ _MOST_WORDS = 8  # of a query, that are looked for letter by letter
 
 
 class Wanted(NamedTuple):
-    """An empty field lets everything pass."""
+    """The search box and the filters. An empty one lets everything pass."""
 
     text: str
     type: str
@@ -46,7 +46,7 @@ class Found(NamedTuple):
 
 
 def find(workspace: Workspace, wanted: Wanted, limit: int) -> Found:
-    """Best first, or with no text newest first."""
+    """The best matches first or, if no text is given, the newest."""
     return Found(_items(workspace, wanted, limit)[:limit], workspace.files.problems())
 
 
@@ -70,13 +70,13 @@ def _items(workspace: Workspace, wanted: Wanted, limit: int) -> list[Item]:
 
 
 def _note_keys(workspace: Workspace, wanted: Wanted) -> list[str]:
-    """Of the notes that pass the filters, newest first."""
+    """The keys of the notes that pass the filters, newest first."""
     text, kind, scope, status = wanted
     if scope not in ("", *SCOPES) or status not in ("", "pinned", *STATUSES):
         return []
     if status == "pinned":
-        pinned = catalog.matching(workspace.index, type=kind, scope=scope, status=status)
-        return [note.key for note in pinned]
+        listed = catalog.matching(workspace.index, type=kind, scope=scope)
+        return [note.key for note in listed if note.pinned and note.status != "retired"]
     notes = read.listing(workspace, read.Filter(kind, None, scope, status, None, None)).notes
     on_other_pages = () if kind or status or text.strip() else ("checkpoint", "slot")
     return [note.key for note in notes if note.type not in on_other_pages]
@@ -103,7 +103,7 @@ def _of_passage(note: Listed, passage: str, words: list[str]) -> Item:
 
 
 def _retired(workspace: Workspace, wanted: Wanted, limit: int, keys: list[str]) -> list[Item]:
-    """Ranked search leaves retired notes out, so these are the ones that hold every word."""
+    """The retired notes that hold every word. Ranked search would leave them out."""
     only = selection.ids(workspace.index, None, ALWAYS, keys)
     docs = selection.holding(workspace.index, wanted.words, len(only), only)
     passages = {doc.key: doc.text for doc in reversed(docs)}
@@ -113,7 +113,7 @@ def _retired(workspace: Workspace, wanted: Wanted, limit: int, keys: list[str]) 
 
 def _forgotten(workspace: Workspace, wanted: Wanted) -> list[Item]:
     found = []
-    for key, time, content in forgotten_notes.of(workspace.state, workspace.project.id):
+    for key, time, content in versions.forgotten(workspace.state, workspace.project.id):
         note = Note.parse(content)
         kind, text = note.type or "project", f"{key} {note.name} {note.body}".casefold()
         if (
@@ -128,7 +128,7 @@ def _forgotten(workspace: Workspace, wanted: Wanted) -> list[Item]:
 
 
 def _snippet(text: str, words: list[str]) -> str:
-    """From a little before the first of the words."""
+    """One line of the text, starting a little before the first of the words."""
     text = one_line(text)
     first = re.search("|".join(map(re.escape, words)), text, re.I)
     if not first or first.start() < _SNIPPET // 2:

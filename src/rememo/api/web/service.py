@@ -1,15 +1,14 @@
 """What the web page calls."""
 
-from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
-from rememo.api.admin import status
 from rememo.api.feature import Feature
-from rememo.api.web import editor, injections, items, links, notes, search, sources, timeline
+from rememo.api.web import editor, injections, items, links, notes, search, timeline
 from rememo.capture.learn import review
-from rememo.core.config.options import Value
 from rememo.notes import read, write
 from rememo.notes.slots import Setup, configure
+from rememo.recall.brief.build import Brief
 from rememo.records import Forgotten, Saved, Shown, Why
 from rememo.store import removal
 from rememo.store.workspace import Workspace
@@ -21,7 +20,7 @@ class Projects(NamedTuple):
 
 
 class Web(Feature):
-    """A `version` is that of the text which the user saw. If the note has another, it conflicts."""
+    """A change takes the `version` that the user saw, and conflicts if the note has another."""
 
     # Around every page
 
@@ -37,9 +36,6 @@ class Web(Feature):
     def waiting(self) -> int:
         """How many proposals there are to review."""
         return len(self._calls.plain(review.proposals))
-
-    def settings(self) -> dict[str, Value]:
-        return {s.name: s.value for s in self._calls.plain(status.settings_in_force).settings}
 
     # Reading
 
@@ -59,16 +55,18 @@ class Web(Feature):
         """The slots, and the other pinned notes."""
         return self._calls.reading(lambda w: (notes.slot_contents(w), notes.pinned(w)))
 
+    def pins_left_out(self) -> list[str]:
+        """The keys of the pinned notes that the brief has no room for."""
+        return self._calls.plain(lambda w: list(dict.fromkeys(Brief(w).pins_left_out())))
+
     def network(self) -> links.Network:
         return self._calls.reading(links.network)
 
-    def described(self, keys: Iterable[str]) -> dict[str, items.Item]:
-        wanted = set(keys)
-        return self._calls.plain(lambda w: {key: items.described(w, key) for key in wanted})
+    def described(self, key: str, ref: str = "") -> items.Item:
+        return self._calls.plain(lambda w: items.described(w, key, ref))
 
-    def described_sources(self, given: Iterable[str]) -> dict[str, sources.Source]:
-        wanted = set(given)
-        return self._calls.plain(lambda w: {one: sources.described(w, one) for one in wanted})
+    def source(self, given: str) -> items.Source:
+        return self._calls.plain(lambda w: items.source(w, given))
 
     def past_work(self, day: str, agent: str, branch: str, limit: int) -> timeline.Timeline:
         return self._calls.reading(lambda w: timeline.timeline(w, day, agent, branch, limit))
@@ -81,6 +79,9 @@ class Web(Feature):
 
     def given_to(self, agent: str, session: str) -> injections.Record:
         return self._calls.plain(lambda w: injections.record(w, agent, session))
+
+    def listed_sources(self) -> dict[str, str]:
+        return self._calls.plain(injections.listed_sources)
 
     # The editor
 
@@ -112,14 +113,21 @@ class Web(Feature):
     def forget_note(self, key: str, version: str) -> Forgotten:
         def work(w: Workspace) -> Forgotten:
             found = w.files.resolve(key)
-            return links.naming_broken(w, str(found), lambda: removal.forget(w, found, version))
+            change = partial(removal.forget, w, found, version)
+            return links.warn_of_broken_links(w, str(found), change)
 
         return self._calls.changing("forget", work, sweep=True)
 
-    def restore(self, key: str, version: str) -> Saved:
+    def restore(self, key: str, version: str, if_version: str) -> Saved:
+        """Bring back `version`. An empty `if_version` stands for whatever the note is now."""
+
         def work(w: Workspace) -> Saved:
             found = read.resolve_with_history(w, key)
-            return links.naming_broken(w, str(found), lambda: write.restore(w, found, version))
+            with w.locked():
+                if if_version:
+                    w.writer.check_version(found, if_version)
+                change = partial(write.restore, w, found, version)
+                return links.warn_of_broken_links(w, str(found), change)
 
         return self._calls.changing("restore", work, sweep=True)
 

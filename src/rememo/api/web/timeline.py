@@ -14,6 +14,8 @@ from rememo.store.workspace import Workspace
 
 
 class Work(NamedTuple):
+    """One card of the timeline."""
+
     session: PastSession
     part: SessionPart
     continues: str  # the key of the checkpoint that the session was started from
@@ -27,7 +29,7 @@ class Timeline(NamedTuple):
 
 
 def timeline(workspace: Workspace, day: str, agent: str, branch: str, limit: int) -> Timeline:
-    """An empty filter lets everything pass. The limit counts sessions."""
+    """The work of at most `limit` sessions. An empty filter lets everything pass."""
     filters = Filters(period=Period.parse(day, day))
     found = listing(workspace, filters, branch or None, limit, agent or None)
     checkpoints = {note.key: note.fields for note in catalog.checkpoints(workspace.index)}
@@ -36,7 +38,7 @@ def timeline(workspace: Workspace, day: str, agent: str, branch: str, limit: int
         for session in found.sessions
         for part in _with_parts(session).parts
     ]
-    if found.omitted:  # Earlier days would show resumed sessions only, and so seem complete.
+    if found.omitted:  # Drop days before the last listed session: they lack the omitted ones.
         cut = max(entry.part.ended for entry in work if entry.session is found.sessions[-1])
         work = [entry for entry in work if entry.part.ended >= cut]
     spans = activity.spans(workspace.state, workspace.project.id)
@@ -48,7 +50,7 @@ def timeline(workspace: Workspace, day: str, agent: str, branch: str, limit: int
 
 
 def behind(workspace: Workspace, place: str, limit: int) -> Why:
-    """The page shows paths from the worktree's root, wherever the server was started."""
+    """`why` for a path from the worktree's root, wherever the server was started."""
     found = why(workspace, str(workspace.worktree / place), limit)
     return replace(found, sessions=tuple(map(_with_parts, found.sessions)))
 

@@ -49,6 +49,8 @@ _FORMS: dict[str, Page] = {
     "retire": actions.retire,
     "pin": actions.pin,
     "restore": actions.restore,
+    "switch-off": actions.switch_off,
+    "stop-reading": actions.stop_reading,
     "accept": slots.accept,
     "decide": review.decide,
     "try": recall.try_prompt,  # A prompt may be long, and should stay out of browser history.
@@ -71,8 +73,10 @@ def _endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]
         try:
             return page(visit)
         except RememoError as error:
-            note = visit.url("note" if visit["key"] else "notes", key=visit["key"])
-            return visit.render("error", status_of(error), note if is_form else "", error=error)
+            on_reload = visit.url("note" if visit["key"] else "notes", key=visit["key"])
+            return visit.render(
+                "error", status_of(error), on_reload if is_form else "", error=error
+            )
 
     async def endpoint(request: Request) -> Response:
         form = parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True)

@@ -1,11 +1,12 @@
 """The difference between two texts, by line and, within a changed line, by word."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-_CONTEXT = 2
+_CONTEXT = 2  # unchanged lines around a change
 _MOST_WORDS = 1000  # in a changed stretch; comparing more takes too long
 _ALIKE = 0.5  # below this, marking the words that differ is only noise
 _NO_NOTE = "/dev/null"
@@ -32,25 +33,29 @@ def between(old: str, new: str) -> list[Line]:
 
 
 def from_unified(diff: str) -> list[Line]:
-    """A diff that may cover several notes."""
+    """The lines of a unified diff, which may cover several notes."""
     lines: list[Line] = []
     parts = _FILE_HEADER.split(f"{diff}\n")
     for old, new, hunks in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         lines.append(Line("note", [(old if new == _NO_NOTE else new, False)]))
         for place, hunk in enumerate(_HUNK_HEADER.split(hunks)[1:]):
             lines += [Line("gap", [])] if place else []
-            for is_same, run in groupby(
-                hunk.split("\n")[:-1], key=lambda x: x[:1] not in ("-", "+")
-            ):
-                texts = list(run)
-                if is_same:
-                    lines += [Line("same", [(text[1:], False)]) for text in texts]
-                else:
-                    lines += _changed(*("\n".join(x[1:] for x in texts if x[0] == s) for s in "-+"))
+            lines += _hunk(hunk.split("\n")[:-1])
     return lines
 
 
+def _hunk(rows: list[str]) -> Iterator[Line]:
+    for is_changed, group in groupby(rows, key=lambda row: row.startswith(("-", "+"))):
+        run = list(group)
+        if is_changed:
+            old, new = ("\n".join(row[1:] for row in run if row[0] == sign) for sign in "-+")
+            yield from _changed(old, new)
+        else:
+            yield from (Line("same", [(row[1:], False)]) for row in run)
+
+
 def _changed(old: str, new: str) -> list[Line]:
+    """A removed and an added stretch, with the words that differ marked if they are few."""
     before, after = (re.findall(r"\w+ ?|\W ?", text) for text in (old, new))
     removed, added = [(old, False)], [(new, False)]
     matcher = SequenceMatcher(None, before, after, autojunk=False)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from rememo.api.web.links import Edge
 
 BOX_WIDTH, BOX_HEIGHT = 204, 32
-_COLUMN, _ROW, _MARGIN = 264, 44, 4
-_DEPTH = 3
+_COLUMN, _ROW, _MARGIN = 264, 44, 4  # pixels
+_BULGE = 36  # pixels that an arrow between two boxes of one column stands out to the right
+_DEPTH = 3  # links from the centre
 _MOST_NOTES = 40  # in one picture
 
 
@@ -31,7 +32,7 @@ class Cluster(NamedTuple):
 
 
 def clusters(links: Sequence[Edge], focus: str = "") -> Iterator[Cluster]:
-    """Around `focus`; or around each most linked note that no earlier picture shows."""
+    """The picture around `focus`; without one, pictures of all notes, the most linked first."""
     touching: dict[str, list[Edge]] = {}
     for link in links:
         if link.key != link.source:
@@ -46,18 +47,17 @@ def clusters(links: Sequence[Edge], focus: str = "") -> Iterator[Cluster]:
         if centre in neighbours and centre not in shown:
             boxes = _boxes(centre, neighbours)
             shown |= boxes.keys()
-            inside = (
-                k for key in boxes for k in touching[key] if k.source == key and k.key in boxes
-            )
+            leaving = (link for key in boxes for link in touching[key] if link.source == key)
             yield Cluster(
                 list(boxes.values()),
-                [Arrow(link, _curve(boxes[link.source], boxes[link.key])) for link in inside],
-                max(box.x for box in boxes.values()) + _COLUMN - _ROW // 2,
+                [_arrow(link, boxes) for link in leaving if link.key in boxes],
+                max(box.x for box in boxes.values()) + BOX_WIDTH + _BULGE,
                 max(box.y for box in boxes.values()) + BOX_HEIGHT + _MARGIN,
             )
 
 
 def _boxes(centre: str, neighbours: dict[str, list[str]]) -> dict[str, Box]:
+    """A column for each distance from the centre. A box is level with the middle of its branch."""
     depths, children, queue = {centre: 0}, dict[str, list[str]](), [centre]
     for key in queue:
         room = _MOST_NOTES - len(depths) if depths[key] < _DEPTH else 0
@@ -84,10 +84,11 @@ def _boxes(centre: str, neighbours: dict[str, list[str]]) -> dict[str, Box]:
     }
 
 
-def _curve(start: Box, end: Box) -> str:
-    """From side to facing side; within one column, out to the right and back."""
+def _arrow(link: Edge, boxes: dict[str, Box]) -> Arrow:
+    """A curve between the boxes' facing sides; within one column, out to the right and back."""
+    start, end = boxes[link.source], boxes[link.key]
     x1 = start.x + BOX_WIDTH * (start.x <= end.x)
     x2 = end.x + BOX_WIDTH * (end.x <= start.x)
     y1, y2 = start.y + BOX_HEIGHT // 2, end.y + BOX_HEIGHT // 2
-    bend = x1 + 36 if start.x == end.x else (x1 + x2) // 2
-    return f"M{x1} {y1}C{bend} {y1} {bend} {y2} {x2} {y2}"
+    bend = x1 + _BULGE if start.x == end.x else (x1 + x2) // 2
+    return Arrow(link, f"M{x1} {y1}C{bend} {y1} {bend} {y2} {x2} {y2}")

@@ -7,14 +7,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rememo.core import clock
+from rememo.core.text import counted
 from rememo.surfaces.web import diffs, markdown, marks
 
-_UNITS = (("year", 365 * clock.DAY), ("month", 30 * clock.DAY), ("day", clock.DAY))
-_UNITS_OF_A_DAY = (("hour", 3600), ("minute", 60))
+_SECONDS_IN = {
+    "year": 365 * clock.DAY,
+    "month": 30 * clock.DAY,
+    "day": clock.DAY,
+    "hour": 3600,
+    "minute": 60,
+}
 
 
 def local(time: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    """In this machine's time zone. What is no usable time is shown as it is."""
+    """The time in this machine's zone. Text that is not a time is shown as it is."""
     try:
         return datetime.fromisoformat(clock.parse(time) or "").astimezone().strftime(pattern)
     except (ValueError, OverflowError, OSError):
@@ -22,25 +28,22 @@ def local(time: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
 
 
 def ago(time: str) -> Markup:
+    """`3 days ago`, with the date as a tooltip. A time in the future is given as a date."""
     if not (moment := clock.parse(time)):
         return Markup.escape(time)
     seconds = (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds()
     spans = (
         f"{counted(int(seconds // size), unit)} ago"
-        for unit, size in (*_UNITS, *_UNITS_OF_A_DAY)
+        for unit, size in _SECONDS_IN.items()
         if seconds >= size
     )
     words = next(spans, "just now") if seconds > -60 else local(time)
     return Markup('<time datetime="{}" title="{}">{}</time>').format(moment, local(time), words)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def sentence(message: object) -> Markup:
     """Plain text in which code stands in backticks, as in rememo's own messages."""
-    parts = re.split(r"`([^`]+)`", str(message))
+    parts = re.split(r"`+([^`]+)`+", str(message))
     return Markup().join(
         Markup("<code>{}</code>").format(part) if i % 2 else part for i, part in enumerate(parts)
     )

@@ -16,9 +16,14 @@ from rememo.surfaces.web.marks import marked
 
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]{1,200}))?\]\]")
 _WEB_ADDRESS = re.compile(r"(?i)https?://|mailto:")
-# Underscores and stars that belong to a name or a glob: `__init__`, `_version_.py`, `src/**/*.py`.
-_PART_OF_NAME = re.compile(
-    r"__\w{1,80}__|_\w{1,80}_(?=\.\w|[/(])|(?<=/)\*\*?(?=/|\.\w)|\*\*(?=/\*)|\*(?=\.\w)"
+# Programmers seldom put these in backticks, and Markdown would swallow their punctuation.
+_LITERAL = re.compile(
+    r"""__\w{1,80}__ | _\w{1,80}_(?=\.\w|[/(])                      # __init__, _version_.py
+    | (?<=/)\*(?!\*) | (?<=/)\*\*(?=/|\.\w) | \*\*(?=/\*) | \*(?=[._]\w)  # src/**/*.py, *_test.go
+    | (?<=[A-Za-z0-9])\*{1,2}(?=[A-Za-z0-9])                        # 2*3, 2**8
+    | \\(?![*_`\[\]|#<>~])                                          # C:\Users\me\.config
+    """,
+    re.X,
 )
 _FRAMES = {"text": "{}", "code_inline": "<code>{}</code>", "fence": "<pre><code>{}</code></pre>\n"}
 
@@ -31,8 +36,8 @@ def render(
     return Markup(_PARSER.render(blocks.without_markers(body), env))
 
 
-def _part_of_name(state: StateInline, silent: bool) -> bool:
-    if not (found := _PART_OF_NAME.match(state.src, state.pos, state.posMax)):
+def _literal(state: StateInline, silent: bool) -> bool:
+    if not (found := _LITERAL.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
         state.pending += found[0]
@@ -41,6 +46,7 @@ def _part_of_name(state: StateInline, silent: bool) -> bool:
 
 
 def _with_marks(_: object, tokens: Sequence[Token], place: int, __: object, env: Any) -> str:
+    """Renders a text or code token with the words of the query marked."""
     token = tokens[place]
     return _FRAMES[token.type].format(marked(token.content, env["query"]))
 
@@ -67,7 +73,7 @@ def _adjust(state: StateCore) -> None:
 
 
 def _aim(link: Token, state: StateCore) -> None:
-    """A link leads to the web or to a note, and nowhere else."""
+    """Let a link lead to the web or to a note. Any other loses its address."""
     address = str(link.attrs.get("href", ""))
     if _WEB_ADDRESS.match(address):
         link.attrs |= {"rel": "noreferrer", "target": "_blank"}
@@ -81,9 +87,10 @@ def _aim(link: Token, state: StateCore) -> None:
         link.attrs = {"title": unquote(address)}
 
 
-_PARSER = MarkdownIt("js-default", {"breaks": True}).disable("image")  # raw HTML is off
+# This preset has raw HTML off. `&lt;` and a line such as `[1]: see below` are shown as written.
+_PARSER = MarkdownIt("js-default", {"breaks": True}).disable(["image", "entity", "reference"])
 _PARSER.inline.ruler.before("link", "wiki_link", _wiki_link)
-_PARSER.inline.ruler.before("emphasis", "part_of_name", _part_of_name)
+_PARSER.inline.ruler.before("escape", "literal", _literal)
 _PARSER.core.ruler.push("adjust", _adjust)
 for _kind in _FRAMES:
     _PARSER.add_render_rule(_kind, _with_marks)

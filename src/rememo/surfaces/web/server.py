@@ -16,7 +16,7 @@ _LOOPBACK = "127.0.0.1"
 
 
 class Server:
-    """Connections are accepted from the moment it is made, and answered once it runs."""
+    """Listens from the moment that it is made, so `url` can be opened before `run` is called."""
 
     def __init__(self, directory: Path, port: int = 0) -> None:
         site = Site(directory)

@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from rememo.api.memory import Memory
 from rememo.api.view import View
 from rememo.api.web.service import Projects, Web
+from rememo.core.config.options import Value
 from rememo.errors import Conflict, NotFound, RememoError, StorageError
 from rememo.records import Forgotten, Saved
 from rememo.surfaces.web.jinja import TEMPLATES
@@ -23,7 +24,7 @@ _LONGEST_LIMIT = 6  # digits
 
 
 class Notice(NamedTuple):
-    """What a form did."""
+    """What a form did, for the page that follows it to say."""
 
     text: str
     warnings: tuple[str, ...]
@@ -45,16 +46,18 @@ class Held(Generic[_Value]):
 
 
 class Site:
+    """What the server keeps between requests."""
+
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._memories: dict[str, Memory] = {}
         self.notices = Held[Notice]()
-        self.prompts = Held[str]()  # that were tried; an address would put them in the history
-        # An unusable home is reported in the terminal, before anything opens.
+        self.prompts = Held[str]()  # under "Try a prompt"; kept out of the browser's history
+        # Fail now on an unusable home, so that the error is in the terminal.
         Web(self.memory("")).projects()
 
     def memory(self, project: str) -> Memory:
-        """With no project, that of the folder in which the server was started."""
+        """A project's memory; by default, that of the folder in which the server was started."""
         if project not in self._memories:
             # Whichever shell started the server, a person is at the page.
             view = View(surface="web", person=True, project=project or None)
@@ -63,14 +66,17 @@ class Site:
 
 
 class Visit:
+    """One request. `visit[name]` is a value from its query or form, or "" if there is none."""
+
     def __init__(self, site: Site, given: dict[str, str]) -> None:
         self.site = site
-        self.given = given  # the query and the form
+        self.given = given
 
     def __getitem__(self, name: str) -> str:
         return self.given.get(name, "")
 
     def limit(self, default: int) -> int:
+        """How many rows to show. "Show more" raises it."""
         given = self["limit"][:_LONGEST_LIMIT]
         return (given.isdecimal() and int(given)) or default
 
@@ -86,7 +92,12 @@ class Visit:
     def projects(self) -> Projects:
         return self.web.projects()
 
+    @cached_property
+    def settings(self) -> dict[str, Value]:
+        return {setting.name: setting.value for setting in self.memory.config().settings}
+
     def url(self, page: str, /, **query: object) -> str:
+        """The address of a page in this visit's project. Empty values are left out."""
         query = {"project": self["project"], **query}
         return f"{page}?{urlencode({k: v for k, v in query.items() if v}, safe=':/')}".rstrip("?")
 
@@ -97,7 +108,7 @@ class Visit:
     def render(
         self, template: str, status: int = 200, address: str = "", **values: Any
     ) -> Response:
-        """A page that answers a form needs an `address`, from which Back and reload can get it."""
+        """A whole page. One that answers a form needs an `address` for Back and reload to use."""
         projects, waiting = Projects("", {}), 0
         with suppress(RememoError):  # The error page must show even when the settings are broken.
             projects, waiting = self.projects, self.web.waiting()
@@ -115,7 +126,7 @@ class Visit:
     def done(
         self, text: str, result: Saved | Forgotten | None, page: str, **query: str
     ) -> Response:
-        """Go to a page that says what a form did."""
+        """Redirect to `page`, which says `text` and the result's warnings."""
         warnings = result.warnings if result else ()
         if isinstance(result, Saved) and result.redacted:
             warnings += (f"Redacted before saving: {', '.join(result.redacted)}.",)

@@ -1,4 +1,8 @@
-"""The buttons that pin, retire, forget and restore, and the page that offers them for one item."""
+"""The buttons that pin, retire, forget and restore, and the page that stops an item's recall.
+
+"What agents saw" passes on its `agent` and `session`, so that a button leads back there. For a note
+of another project it also passes `reader`, the id of the project whose session was given the note.
+"""
 
 from starlette.responses import Response
 
@@ -8,14 +12,18 @@ from rememo.surfaces.web.site import Visit
 
 
 def stop(visit: Visit) -> Response:
-    """The ways to keep a note, a conversation or a commit from agents."""
+    """The ways to keep a note, a conversation, a commit or an add-on's text from agents."""
+    if visit["addon"]:
+        return visit.render("stop_addon")
     shown = visit.web.show(visit["key"])
+    sources = _reader(visit).web.listed_sources() if visit["reader"] else {}
     return visit.render(
         "stop",
         shown=shown,
-        item=visit.web.described([shown.key])[shown.key],
+        item=visit.web.described(shown.key),
         around=visit.web.surroundings(shown),
         is_managed=bool(Key.parse(shown.key.rstrip("/")).reserved_folder),
+        is_listed_source=visit.projects.current in sources.values(),
     )
 
 
@@ -23,14 +31,14 @@ def pin(visit: Visit) -> Response:
     pinned = bool(visit["pinned"])
     saved = visit.web.pin(visit["key"], visit["version"], pinned=pinned)
     text = "Pinned." if pinned else "Unpinned."
-    if pinned and visit.web.settings()["brief.enabled"] and saved.key in visit.memory.brief().keys:
+    if pinned and visit.settings["brief.enabled"] and saved.key not in visit.web.pins_left_out():
         text = "Pinned: new sessions start with it."
-    return _done(visit, text, saved, "note")
+    return _done(visit, text, saved, "note", saved.key)
 
 
 def retire(visit: Visit) -> Response:
     saved = visit.memory.write(visit["key"], status="retired", if_version=visit["version"])
-    return _done(visit, f"Retired {saved.key}.", saved, "note")
+    return _done(visit, f"Retired {saved.key}.", saved, "note", saved.key)
 
 
 def forget(visit: Visit) -> Response:
@@ -38,16 +46,39 @@ def forget(visit: Visit) -> Response:
         gone = visit.memory.forget(visit["key"])
         return _done(visit, f"Forgotten: {gone.key}.", gone, "timeline")
     gone = visit.web.forget_note(visit["key"], visit["version"])
-    return _done(visit, "Forgotten. Its history can restore it.", gone, "history")
+    if not visit.settings["history.versions"]:
+        return _done(visit, f"Forgotten: {gone.key}. No history is kept.", gone, "notes")
+    return _done(visit, "Forgotten. Its history can restore it.", gone, "history", gone.key)
 
 
 def restore(visit: Visit) -> Response:
-    saved = visit.web.restore(visit["key"], visit["version"])
-    return _done(visit, "Restored." if saved.changed else "It already was so.", saved, "note")
+    saved = visit.web.restore(visit["key"], visit["version"], visit["if_version"])
+    text = "Restored." if saved.changed else "It already was so."
+    return _done(visit, text, saved, "note", saved.key)
 
 
-def _done(visit: Visit, text: str, result: Saved | Forgotten, page: str) -> Response:
-    """Back to the session under which the item was listed, if it was; else on to `page`."""
+def switch_off(visit: Visit) -> Response:
+    addon = visit.memory.addons_disable(visit["addon"])
+    return _done(visit, f"The add-on {addon.name} is off.", None, "seen")
+
+
+def stop_reading(visit: Visit) -> Response:
+    """Take this visit's project out of the reader's `project.sources`."""
+    reader, (current, names) = _reader(visit), visit.projects
+    kept = [name for name, project in reader.web.listed_sources().items() if project != current]
+    reader.memory.config_set("project.sources", kept)
+    return _done(visit, f"This project no longer reads {names[current]}.", None, "seen")
+
+
+def _reader(visit: Visit) -> Visit:
+    return Visit(visit.site, {"project": visit["reader"] or visit["project"]})
+
+
+def _done(
+    visit: Visit, text: str, result: Saved | Forgotten | None, page: str, key: str = ""
+) -> Response:
+    """Go back to the session under which the item was listed, if it was, and else to `page`."""
     if visit["session"]:
-        return visit.done(text, result, "seen", agent=visit["agent"], session=visit["session"])
-    return visit.done(text, result, page, key=result.key if page != "timeline" else "")
+        session = {"agent": visit["agent"], "session": visit["session"]}
+        return _reader(visit).done(text, result, "seen", **session)
+    return visit.done(text, result, page, key=key)

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from starlette.responses import Response
 
-from rememo.api.web.editor import Circumstances, Form
+from rememo.api.web.editor import NO_NOTE, Circumstances, Form
 from rememo.core.format.note import STATUSES, TYPES
 from rememo.core.text import unix_newlines
-from rememo.errors import Conflict, RememoError
+from rememo.errors import Conflict, NotFound, RememoError
 from rememo.records import Saved
 from rememo.surfaces.web.site import Visit, status_of
 
@@ -15,9 +15,12 @@ _OWN_TYPES = ("slot", "checkpoint")  # which rememo gives, and a person does not
 
 
 def form(visit: Visit) -> Response:
-    if visit["supersedes"]:
-        return _form_page(visit, visit.web.form_to_supersede(visit["supersedes"]))
-    return _form_page(visit, visit.web.form_to_edit(visit["key"]) if visit["key"] else Form())
+    try:
+        if visit["supersedes"]:
+            return _form_page(visit, visit.web.form_to_supersede(visit["supersedes"]))
+        return _form_page(visit, visit.web.form_to_edit(visit["key"]) if visit["key"] else Form())
+    except NotFound as error:  # The browser may hold unsaved text, and needs a form to put it in.
+        return _form_page(visit, Form(key=visit["key"], version=NO_NOTE), error)
 
 
 def save(visit: Visit) -> Response:
@@ -34,7 +37,7 @@ def save(visit: Visit) -> Response:
 
 
 def _typed(visit: Visit) -> Form:
-    """A field that the request leaves out stays as the note has it."""
+    """The posted form. A field that the request leaves out stays as the note has it."""
     kept = Form()
     with suppress(RememoError):
         kept = visit.web.form_to_edit(visit["key"]) if visit["key"] else kept
@@ -43,7 +46,7 @@ def _typed(visit: Visit) -> Form:
 
 
 def _address(visit: Visit) -> str:
-    """Where the editing began. The browser keeps its draft under this name, and posts that back."""
+    """The address at which the editing began. It is also the name of the browser's draft."""
     if visit["draft"].startswith("edit?"):
         return visit["draft"]
     project = visit["project"]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from starlette.responses import Response
 
+from rememo.api.web.editor import NO_NOTE
 from rememo.records import Shown
 from rememo.surfaces.web.site import Visit
 
@@ -22,16 +23,19 @@ def note(visit: Visit) -> Response:
 
 def history(visit: Visit) -> Response:
     key, revisions = visit.web.history(visit["key"])
+    latest = revisions[0].version
+    is_forgotten = latest.action != "current"
     return visit.render(
         "history",
         key=key,
         revisions=list(zip(revisions, [*revisions[1:], None], strict=True)),
-        is_forgotten=revisions[0].version.action != "current",
+        is_forgotten=is_forgotten,
+        if_version=NO_NOTE if is_forgotten else latest.version,
     )
 
 
 def _conversation(visit: Visit, whole: Shown) -> Response:
-    """Around the message that `at` names, or from the start."""
+    """The messages around the one that `at` names, or else the first ones."""
     said, limit = whole.messages, visit.limit(_MESSAGES)
     hit = next((place for place, message in enumerate(said) if message.ref == visit["at"]), None)
     start, stop = max((hit or 0) - limit, 0), min((hit or 0) + limit + 1, len(said))
@@ -39,7 +43,7 @@ def _conversation(visit: Visit, whole: Shown) -> Response:
     return visit.render(
         "conversation",
         shown=replace(whole, messages=said[start:stop], earlier=start, later=len(said) - stop),
-        heading=visit.web.described([whole.key])[whole.key].heading,
+        heading=visit.web.described(whole.key).heading,
         agent=agent,
         session=session,
         hit=hit,

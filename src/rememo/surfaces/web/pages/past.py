@@ -21,5 +21,5 @@ def why(visit: Visit) -> Response:
         found = visit.web.why(path, limit) if path else None
     except (BadInput, NotFound) as error:
         return visit.render("why", status_of(error), why=None, error=error)
-    notes = visit.web.described(note.key for note in found.notes) if found else {}
+    notes = [visit.web.described(note.key) for note in found.notes] if found else []
     return visit.render("why", why=found, error=None, notes=notes, more=limit * 2)

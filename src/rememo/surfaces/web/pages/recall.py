@@ -21,30 +21,27 @@ def seen(visit: Visit) -> Response:
         steps=steps[-limit:],
         more=limit * 2 if len(steps) > limit else 0,
         sizes=[len(step.text) for step in steps if step.text],
-        days=visit.web.settings()["log.days"],
     )
 
 
 def try_prompt(visit: Visit) -> Response:
     prompt = visit["prompt"] or visit.site.prompts.get(visit["tried"]) or ""
-    feature, settings = "brief" if visit["brief"] else "recall", visit.web.settings()
-    is_on, context = settings[f"{feature}.enabled"] and settings["mode"] != "off", None
+    feature = "brief" if visit["brief"] else "recall"
+    is_on = visit.settings[f"{feature}.enabled"] and visit.settings["mode"] != "off"
+    context = None
     if is_on and feature == "brief":
         context = visit.memory.brief()
     elif is_on and prompt.strip():
         context = visit.memory.recall(prompt, explain=True)
+    candidates = context.candidates if context else ()
     ticket = visit.site.prompts.put(prompt) if visit["prompt"] else visit["tried"]
     return visit.render(
         "try",
         address=visit.url("try", tried=ticket, brief=visit["brief"]),
         prompt=prompt,
         feature=feature,
-        switch=""
-        if is_on
-        else "mode on"
-        if settings["mode"] == "off"
-        else f"{feature}.enabled true",
+        is_on=is_on,
         context=context,
-        budget=settings[f"{feature}.budget"],
-        items=visit.web.described(one.key for one in context.candidates) if context else {},
+        budget=visit.settings[f"{feature}.budget"],
+        candidates=[(one, visit.web.described(one.key, one.ref)) for one in candidates],
     )

@@ -15,8 +15,10 @@ def inbox(visit: Visit, error: RememoError | None = None) -> Response:
         visit.url("review"),
         inbox=found,
         error=error,
-        sources=visit.web.described_sources(s for one in found.proposals for s in one.sources),
-        notes=visit.web.described(one.key for one in found.proposals if one.key),
+        sources={
+            one.id: visit.web.source(one.sources[-1]) for one in found.proposals if one.sources
+        },
+        notes={one.key: visit.web.described(one.key) for one in found.proposals if one.key},
     )
 
 

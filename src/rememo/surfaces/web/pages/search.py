@@ -54,7 +54,7 @@ def _found(visit: Visit) -> dict[str, Any]:
 
 
 def _interleaved(lists: list[list[tuple[str, Item]]]) -> list[tuple[str, Item]]:
-    """Scores do not compare between projects, so they take turns. A personal note comes once."""
+    """The projects' rows in turns, as their scores do not compare. A personal note comes once."""
     unique: dict[object, tuple[str, Item]] = {}
     for project, item in filter(None, chain(*zip_longest(*lists))):
         is_personal = item.key.startswith("personal:")

@@ -7,8 +7,8 @@ from rememo.surfaces.web.site import Visit
 
 def listing(visit: Visit) -> Response:
     cards, pinned = visit.web.slots()
-    is_briefed = visit.web.settings()["brief.enabled"]
-    return visit.render("slots", cards=cards, pinned_notes=pinned, is_briefed=is_briefed)
+    left_out = visit.web.pins_left_out()
+    return visit.render("slots", cards=cards, pinned_notes=pinned, left_out=left_out)
 
 
 def accept(visit: Visit) -> Response:

@@ -6,8 +6,9 @@
 
 import { all, ask, one } from "./dom.js";
 
-const unsaved = new Set();
-let stage = ""; // of sending a form: "", then "asking" whether the server is up, "answered", "sent"
+const LAST_SENT = "last sent"; // in the tab's storage: when any page last sent a form
+const unsaved = new Set(); // the forms that hold typed text
+let stage = "idle"; // of sending a form; then "asking" whether the server is up, "ready" and "sent"
 
 function keep(form) {
   unsaved.add(form);
@@ -44,26 +45,40 @@ function watch(form) {
   }
 }
 
-async function sendOnce(event) {
+function send(event) {
   const form = event.target;
   if (form.method !== "post") return;
-  if (stage === "" && !unsaved.has(form)) stage = "answered";
-  if (stage === "answered") return void (stage = "sent");
+  if (stage === "ready" || (stage === "idle" && !unsaved.size)) {
+    stage = "sent";
+    sessionStorage.setItem(LAST_SENT, Date.now());
+    return;
+  }
   event.preventDefault();
-  if (stage !== "") return;
-  // Posting to a server that has stopped would leave an error page where the text was.
+  if (stage === "idle") sendIfServerIsUp(form, event.submitter);
+}
+
+/** Posting to a server that has stopped would leave an error page where the typed text was. */
+async function sendIfServerIsUp(form, button) {
   stage = "asking";
-  stage = (await ask("static/logo.svg")) ? "answered" : "";
-  if (stage === "answered") form.requestSubmit(event.submitter);
-  if (stage === "answered") stage = ""; // The browser found a field invalid.
+  if (await ask("static/logo.svg")) {
+    stage = "ready";
+    form.requestSubmit(button);
+  }
+  if (stage !== "sent") stage = "idle"; // The server has gone, or the browser refused a field.
+}
+
+/** Back may show a page that the browser kept whole, as it was before a form changed the memory. */
+function reloadIfOutdated(event) {
+  if (!event.persisted || sessionStorage.getItem(LAST_SENT) < performance.timeOrigin) return;
+  stage = "sent"; // No warning is needed: typed text comes back.
+  location.reload();
 }
 
 const { settled } = document.body.dataset;
 if (settled) sessionStorage.removeItem(settled);
 all("form:has([name=draft])").forEach(watch);
-addEventListener("submit", sendOnce);
+addEventListener("submit", send);
 // The second click of a double click may land on the next page, on Unpin or another card's Reject.
 addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
 addEventListener("beforeunload", (event) => unsaved.size && stage !== "sent" && event.preventDefault());
-// A page that the browser has kept whole shows what was true before the form was sent.
-addEventListener("pageshow", (event) => event.persisted && stage === "sent" && location.reload());
+addEventListener("pageshow", reloadIfOutdated);

@@ -24,16 +24,32 @@ function searchAsYouType(form) {
   form.addEventListener("input", update);
 }
 
-/** The reset keeps the form true to this page, should the user stay on it or come back. */
+/** A choice by mouse is sent at once. Keys pass through other values, so Enter or leaving sends it. */
 function submitOnChange(form) {
-  form.addEventListener("change", ({ target }) => {
-    if (target.type === "date" && /^0/.test(target.value)) return; // The year is being typed.
+  let isKeyDown = false;
+  let isChanged = false;
+  function submit() {
+    if (!isChanged) return;
+    isChanged = isKeyDown = false;
     form.submit();
-    form.reset();
+    form.reset(); // The form must stay true to this page, should the user stay on it or come back.
+  }
+  form.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && isChanged) {
+      event.preventDefault();
+      submit();
+    } else isKeyDown = !event.altKey && !["Enter", " "].includes(event.key); // Those open the list.
+  });
+  form.addEventListener("keyup", () => (isKeyDown = false));
+  form.addEventListener("pointerdown", () => (isKeyDown = false));
+  form.addEventListener("focusout", submit);
+  form.addEventListener("change", () => {
+    isChanged = true;
+    if (!isKeyDown) submit();
   });
 }
 
-/** So that Back and reload neither post a form again nor repeat what it did. */
+/** Give the page a plain address, so that Back and reload repeat neither a post nor its notice. */
 function settleAddress() {
   const address = new URL(document.body.dataset.address || location, location);
   address.hash = location.hash;
@@ -69,4 +85,6 @@ settleAddress();
 all("#search").forEach(searchAsYouType);
 all("[data-submit-on-change]").forEach(submitOnChange);
 addEventListener("keydown", onKey);
+// In a narrow window the sessions are a strip, and the chosen one may be far along it.
+all(".sessions [aria-current]").forEach((link) => (link.parentNode.scrollLeft = link.offsetLeft - link.parentNode.offsetLeft));
 if (location.hash === "#search") one("[name=q]")?.focus();
