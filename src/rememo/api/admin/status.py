@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from rememo.api.admin import settings as _settings
 from rememo.api.admin.losses import losses
 from rememo.api.admin.strays import strays
 from rememo.capture.importers.past_sessions import unread_warnings
@@ -16,8 +15,6 @@ from rememo.store.index import fulltext
 from rememo.store.state import marks, queue
 from rememo.store.workspace import Workspace
 from rememo.sync.warnings import warnings as sync_warnings
-
-settings_in_force = _settings.listing
 
 
 def status(workspace: Workspace) -> Status:
