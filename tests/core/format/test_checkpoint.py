@@ -16,6 +16,7 @@ PIECES = [
 ]
 lines = st.lists(st.sampled_from(PIECES), min_size=1, max_size=3)
 speakers = st.sampled_from(["User", "Agent", "Approved plan", "User, refusing `npm run a:b`"])
+FAILING = Check("make x", 2, 3, True, True, "Error: `a` fails (exit 1): no")
 checkpoints = st.builds(
     Checkpoint,
     aims=st.tuples(lines.map(" ".join)),
@@ -23,12 +24,20 @@ checkpoints = st.builds(
     files=st.dictionaries(st.sampled_from(["a.py", "b, c.txt", "d/é f"]), st.integers(1, 9)),
     made=st.just(("commit 1a2b3c4 Add it",)),
     checks=st.sampled_from(
-        [(), (Check("make x", 2, 3, True, True), Check("tox", None), Check("ruff", 0, 1))]
+        [
+            (),
+            (
+                FAILING,
+                Check("tox", None),
+                Check("ruff", 0, 1),
+            ),
+        ]
     ),
     steps=st.just(("[x] One", "[-] Two", "[/] Three", "[ ] Four")),
     repository=st.just(("shop, branch main",)),
     more_messages=st.integers(0, 99),
     more_files=st.integers(0, 99),
+    is_working=st.booleans(),
     focus=st.just(""),
     handoff=st.just(""),
     remarks=st.just(""),

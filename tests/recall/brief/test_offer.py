@@ -104,7 +104,6 @@ def test_a_scripts_run_that_was_cut_short_leads(work, repo):
     said.edit(repo / "refunds.py").command("pytest", 1)
     full, _ = parts(repo)
     assert full.index("Keep off app.py.") < full.index("`pytest` fails") < full.index("vendor")
-    assert "has no closing answer" in full
 
 
 def test_a_line_does_not_call_unfinished_work_concluded(repo):

@@ -4,7 +4,10 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from rememo import Memory
+from rememo.errors import Proposed
 from support.host_sessions import Codex, Gemini
 from support.user import commit, git, make_repository
 
@@ -89,3 +92,14 @@ def test_a_version_that_a_sync_set_aside_is_not_sent_unasked(memory):
     (current.parent / "sync-clashes/storage-1.md").write_text("Expenses live in JSON.")
     for told in (memory.brief().text, memory.recall("where do expenses live?").text):
         assert "SQLite" in told and "JSON" not in told
+
+
+def test_the_brief_says_when_a_change_to_the_rules_waits_for_review(memory, repo):
+    memory.append("slots/guidance", "Add no package.")
+    assert "rememo review" not in memory.brief().text
+    with Memory(repo, agent="codex") as agent, pytest.raises(Proposed):
+        agent.write("slots/guidance", "Click is fine.", force=True)
+    rules = memory.brief().text.partition("## Keeping memory")[0]
+    assert "Add no package." in rules and "waits for the user in `rememo review`" in rules
+    memory.review_accept(memory.review().proposals[0].id)
+    assert "rememo review" not in memory.brief().text

@@ -4,7 +4,7 @@ Unlike conversations, checkpoints reach every machine, so what is rendered must 
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from rememo.core import shell
@@ -23,11 +23,12 @@ _OBJECTIVE, _EXCHANGE, _UNFINISHED = "Objective", "Exchange", "Unfinished work"
 _FILES, _MADE, _STEPS = "Files changed", "Commits and pull requests", "Plan steps closed"
 _CHECKS, _REPOSITORY = "Latest result of each check", "Repository"
 _LEFT_OUT = r"\((\d{1,9}) more (?:left out|are in the conversation)\)"
+_WORKING = "(The agent was still at work here.)"
 _SPOKEN = rf"(?s)((?:{USER}|{AGENT}|{PLAN}|{SUMMARY})(?:, (?:`[^`]*`|[^:`])*)?): (.*)"
 _RUN = (
     r"`(.*)`: exit (-?\d{1,9}|status unknown)(, before the last edit)?(?:, failed runs: (\d{1,9}))?"
 )
-_FAILS = r"`(.*)` fails \(exit (-?\d{1,9})\)"
+_FAILS = r"`(.*?)` fails \(exit (-?\d{1,9})\)(?:: (.*))?"
 # The first release sorted sentences under these headings by their wording, and often wrongly.
 # They are read as what they are known to be: words of one speaker, in about this order.
 _FORMER = {
@@ -48,18 +49,22 @@ class Check(NamedTuple):
     failures: int = 0
     is_stale: bool = False  # files were edited after it
     is_open: bool = False  # it failed, and nothing since suggests that it was put right
+    error: str = ""  # the most telling line of an open failure's output
 
     def render(self) -> str:
         status = "status unknown" if self.status is None else self.status
         history = f", failed runs: {self.failures}" if self.failures > bool(self.status) else ""
         return f"`{self.command}`: exit {status}{', before the last edit' * self.is_stale}{history}"
 
+    def render_failure(self) -> str:
+        return f"`{self.command}` fails (exit {self.status}){self.error and f': {self.error}'}"
+
     @classmethod
-    def parse(cls, line: str, failing: Iterable[str]) -> "Check | None":
+    def parse(cls, line: str) -> "Check | None":
         if not (run := re.fullmatch(_RUN, line)):
             return None
         status = None if "unknown" in run[2] else int(run[2])
-        return cls(run[1], status, int(run[4] or bool(status)), bool(run[3]), run[1] in failing)
+        return cls(run[1], status, int(run[4] or bool(status)), bool(run[3]))
 
 
 class Checkpoint(NamedTuple):
@@ -74,6 +79,7 @@ class Checkpoint(NamedTuple):
     repository: tuple[str, ...] = ()
     more_messages: int = 0  # left out for room
     more_files: int = 0
+    is_working: bool = False  # the transcript ended between the agent's tool calls
     focus: str = ""  # given at a compaction, or with `rememo checkpoint`
     handoff: str = ""  # a summarizer's
     remarks: str = ""  # what a person added
@@ -99,7 +105,7 @@ class Checkpoint(NamedTuple):
 
     @property
     def unfinished(self) -> list[str]:
-        failing = [f"`{c.command}` fails (exit {c.status})" for c in self.checks if c.is_open]
+        failing = [check.render_failure() for check in self.checks if check.is_open]
         return [*(step for step in self.steps if step.startswith(_OPEN)), *failing]
 
     @property
@@ -112,7 +118,8 @@ class Checkpoint(NamedTuple):
     @property
     def is_mid_turn(self) -> bool:
         """Whether the last request has no closing answer."""
-        return any(last.role != AGENT or last.text.endswith(COLONS) for last in self.exchange[-1:])
+        last = self.exchange[-1:]
+        return self.is_working or any(m.role != AGENT or m.text.endswith(COLONS) for m in last)
 
     def render(self) -> str:
         sections = {
@@ -120,6 +127,7 @@ class Checkpoint(NamedTuple):
             _EXCHANGE: [
                 *_left_out(self.more_messages),
                 *(f"{speaker}: {text}" for speaker, text in self.exchange),
+                _WORKING if self.is_working else "",
             ],
             _UNFINISHED: self.unfinished,
             _FILES: [
@@ -148,7 +156,7 @@ class Checkpoint(NamedTuple):
         steps = [line for line in unfinished if line.startswith(_OPEN)]
         return cls(
             tuple(found.get(_OBJECTIVE, ())),
-            (*map(_message, said), *_former_messages(found)),
+            (*(_message(item) for item in said if item != _WORKING), *_former_messages(found)),
             {edit[1]: int(edit[2] or 1) for edit in edits if edit},
             tuple(found.get(_MADE, ())),
             _checks([*found.get(_CHECKS, ()), *found.get(_FORMER_CHECKS, ())], unfinished),
@@ -156,6 +164,7 @@ class Checkpoint(NamedTuple):
             tuple(found.get(_REPOSITORY, ())),
             more_messages,
             more_files,
+            _WORKING in said,
             focus.removeprefix("## Focus\n"),
             handoff,
             "\n".join([*remarks, outside]).strip(),
@@ -217,10 +226,11 @@ def _message(item: str) -> Message:
 
 
 def _checks(lines: list[str], unfinished: list[str]) -> tuple[Check, ...]:
-    failing = {f[1]: int(f[2]) for line in unfinished if (f := re.fullmatch(_FAILS, line))}
-    listed = {check.command: check for line in lines if (check := Check.parse(line, failing))}
-    unlisted = {command: Check(command, code, 1, is_open=True) for command, code in failing.items()}
-    every = listed | {c: check for c, check in unlisted.items() if c not in listed}
+    every = {check.command: check for line in lines if (check := Check.parse(line))}
+    for failure in filter(None, (re.fullmatch(_FAILS, line) for line in unfinished)):
+        command, status, error = failure.groups("")
+        check = every.get(command, Check(command, int(status), 1))
+        every[command] = check._replace(is_open=True, error=error)
     # The first release listed every command, and took a merge's conflict for unfinished work.
     return tuple(check for command, check in every.items() if not shell.is_chore(command))
 

@@ -37,6 +37,7 @@ _HEADINGS = [
     *(_STANDING, _UPKEEP, _REFERENCE, _PINNED, work.OWN, work.EARLIER, _LINKED, work.OTHERS),
     *(_TOPIC, addon_parts.HEADING, _OPEN, _SOURCES, _LAST_WEEK, _OTHER_HOSTS),
 ]
+_CHANGE_WAITS = "A change to these has been proposed. It waits for the user in `rememo review`."
 _RULES = (
     "Remember corrections and confirmed approaches, with why and how to apply them; use absolute "
     "dates. Skip what code, git or AGENTS.md show, passing task state, and logs. Search first, and "
@@ -70,6 +71,9 @@ class Brief:
         workspace = self._workspace
         is_labelled = self._packer.add_line(_REFERENCE, PROJECT_LINE + frame.quoted(workspace.name))
         self._add_pins([pin for pin in self._pins if pin.is_instruction])
+        with self._part("proposed changes"):
+            if sections.has_proposed_change(workspace, self._packer.keys):
+                self._packer.add_line(_STANDING, _CHANGE_WAITS)
         with self._part("related projects"):
             if line := relatives.line(workspace):
                 self._packer.add_line(_REFERENCE, frame.quoted(line))

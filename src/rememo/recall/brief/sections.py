@@ -1,6 +1,6 @@
 """The notes that tell a session where things stand, beyond its checkpoint and the pins."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 
 from rememo.core import clock
@@ -10,6 +10,7 @@ from rememo.store import relatives
 from rememo.store.index import catalog, links
 from rememo.store.index.catalog import Listed
 from rememo.store.index.sweep import Sweep
+from rememo.store.state import changes
 from rememo.store.workspace import Workspace
 
 _FILES_AT_ONCE = 300  # of another project, that a brief may index
@@ -32,6 +33,13 @@ def linked(workspace: Workspace, checkpoint: str) -> list[Listed]:
         and note.type not in ("checkpoint", "slot")
         and not is_own_memory(workspace, note.key)
     ]
+
+
+def has_proposed_change(workspace: Workspace, keys: Collection[str]) -> bool:
+    """Whether an edit to one of the notes waits for review, and no later edit has overtaken it."""
+    waiting = (c for c in changes.waiting(workspace.state, workspace.project.id) if c.key in keys)
+    notes = ((change, catalog.find(workspace.index, change.key)) for change in waiting)
+    return any(note and note.date <= change.time for change, note in notes)
 
 
 def last_week(workspace: Workspace) -> list[Listed]:

@@ -15,7 +15,6 @@ OWN = "### This session so far"
 EARLIER = "### Earlier work here, by another session; the user may want something else now"
 OTHERS = "### Other sessions"
 _OLDER = "None lately. The last was on {date}; to go on with that work, read {key}."
-_MID_TURN = "Its last request has no closing answer: it was cut off, or is still at work."
 
 # Shares of the brief's budget for the checkpoint that is given in full: as a rule, and at most.
 _FULL_SHARE, _LONG_SHARE = 0.59, 0.76
@@ -46,8 +45,7 @@ class Work:
                 return True
         heading = OWN if self._offer.is_own else EARLIER
         label = f"{saved.key} · {saved.date} · {saved.host or 'file'}"
-        tail = f"\n{_MID_TURN}" if checkpoint.is_mid_turn and not self._offer.is_own else ""
-        tail += f"\nSince this checkpoint: {moved}" if moved else ""
+        tail = f"\nSince this checkpoint: {moved}" if moved else ""
         free = self._packer.room(heading, label) - len(tail)
         room = min(max(free - reserved, free // 2), self._room_for(checkpoint))
         while room > 0:  # Text that is not ASCII reaches the hosts' cap in bytes first.
