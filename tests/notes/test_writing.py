@@ -181,7 +181,7 @@ def test_the_log_has_changes_and_refusals_with_the_agent(memory, repo):
     assert entries == [("codex", "s1", "refused"), ("codex", "s1", "write")]
 
 
-def test_the_overview_is_bounded_and_adopts_added_lines(memory):
+def test_the_contents_are_bounded_and_added_lines_are_adopted(memory):
     folder = Path(memory.remember("A decision.", type="decision", name="Lead").path).parent
     for number in range(300):
         (folder / f"n{number}.md").write_text(f"Note {number} " + "word " * 60)

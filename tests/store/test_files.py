@@ -117,7 +117,7 @@ def test_a_note_in_an_unknown_encoding_is_never_rewritten(memory, folder, text, 
     assert (folder / "a.md").read_text(encoding) == text
 
 
-def test_an_old_copy_of_the_overview_brings_nothing_back(memory, folder):
+def test_an_old_copy_of_the_contents_brings_nothing_back(memory, folder):
     key = memory.remember("Staging uses port 7100").key
     old = (folder / "MEMORY.md").read_bytes()
     memory.forget(key)

@@ -249,19 +249,11 @@ def test_a_folder_made_where_another_was_deleted_is_another_project(tmp_path):
         assert memory.list().notes == ()
 
 
-def link_to_shop(folder):
-    def link(workspace):
-        with workspace.registry.editing():
-            resolver.link(workspace.registry, folder, workspace.registry.find("shop"))
-
-    inside(Memory(folder.parent), link)
-
-
 def test_a_plain_folders_link_is_not_for_repositories_put_at_its_path(tmp_path, repo):
     save(repo)
     (plain := tmp_path / "plain").mkdir()
     with mounted(plain) as workspace:
-        link_to_shop(workspace)
+        User(workspace).run("project", "link", "shop")
     for name in ("acme", "zenith"):
         with mounted(make_repository(tmp_path / name)):
             assert keys(workspace) == []
@@ -274,7 +266,7 @@ def test_a_link_passes_to_the_repository_made_in_its_folder_and_to_no_other(tmp_
     (plain := tmp_path / "plain").mkdir()
     origin = "https://example.org/acme/app"
     with mounted(plain) as workspace:
-        link_to_shop(workspace)
+        User(workspace).run("project", "link", "shop")
         git(workspace, "init", "-q")
         git(workspace, "remote", "add", "origin", origin)
         assert keys(workspace) == ["fact"]

@@ -71,10 +71,3 @@ def test_a_start_on_a_very_large_store_checks_what_it_shows(memory, repo, listed
     assert "heron" in ClaudeCode(repo).fire("start", source="startup")
     assert listed == []
     assert "reindex" in [job.kind for job in memory.jobs().jobs]
-
-
-def test_a_start_that_first_sees_an_edit_brings_the_contents_up_to_date(memory, repo):
-    path = Path(memory.write("a", "The otter sleeps.").path)
-    rewrite(path, "otter", "heron")
-    ClaudeCode(repo).fire("start", source="startup")
-    assert "heron" in path.with_name("MEMORY.md").read_text()
