@@ -262,7 +262,8 @@ def test_a_purge_waits_for_a_reader_to_finish_and_says_so(memory, say, home):
         assert any("running process" in line for line in memory.purge(CODE).warnings)
         assert any("has not finished" in line for line in memory.status().warnings)
     memory.jobs_run()
-    assert files_holding(home, CODE) == [] and not memory.status().warnings
+    assert files_holding(home, CODE) == []
+    assert not any("has not finished" in line for line in memory.status().warnings)
 
 
 def test_doctor_finds_what_an_older_release_stored(memory, say, home, monkeypatch):

@@ -200,6 +200,14 @@ def test_a_formatter_does_not_promote_reflections_lines(memory):
     assert "*Ship*" in memory.brief().text and standing(memory) == ""
 
 
+def test_reflections_lines_are_not_said_to_wait_for_review(memory, agent):
+    memory.todo_set([{"content": "Ship the exporter"}])
+    memory.reflect()
+    agent.append("slots/pending_items", "Ask about the importer.")
+    agents, _, reflections = memory.brief().text.partition("written by rememo")
+    assert "importer" in agents.partition("not reviewed")[2] and "exporter" in reflections
+
+
 def test_a_team_note_is_not_the_users_and_retires_none_of_their_rules(memory, rules):
     before = standing(memory)
     shared = memory.share(memory.write("hours", "The office opens at nine.").key)

@@ -67,8 +67,12 @@ def _pins_in(workspace: Workspace, stored: Stored) -> list[Pin]:
     if not rules.may_hold_rules(stored.key):
         source = "team" if stored.key.scope == "team" else "pinned"
         return [Pin(key, f"{label} · {source}", shown(stored.note.body), False, token)]
-    users, others = map(shown, authorship.split(stored.note))
+    lines = authorship.lines_of(stored.note)
+    unreviewed = "\n".join(line.text for line in lines if line.change and not line.is_reflected)
+    reflected = "\n".join(line.text for line in lines if line.change and line.is_reflected)
+    users = authorship.split(stored.note)[0]
     return [
-        Pin(key, f"{label} · user", users, not stored.note.problem, token),
-        Pin(key, f"{label} · not reviewed by the user", others, False, token),
+        Pin(key, f"{label} · user", shown(users), not stored.note.problem, token),
+        Pin(key, f"{label} · not reviewed by the user", shown(unreviewed), False, token),
+        Pin(key, f"{label} · written by rememo", shown(reflected), False, token),
     ]

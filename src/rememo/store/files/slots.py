@@ -19,12 +19,13 @@ class Default(NamedTuple):
     description: str
 
 
+# These are written into each slot's file, so a change would clash in a sync with an older release.
 DEFAULTS = {
     "persona": Default("personal", 1000, True, "The agent's role and tone"),
     "user_preferences": Default("personal", 2000, True, "The person's standing habits"),
     "tool_guidelines": Default("personal", 1500, True, "Which tools to use, and when to ask first"),
     "project_context": Default("project", 3000, True, "Architecture, conventions, build and test"),
-    "guidance": Default("project", 1500, True, "Standing rules and advice for this project"),
+    "guidance": Default("project", 1500, True, "Advice and risks for the next piece of work"),
     "pending_items": Default("project", 2000, True, "Open work and promises"),
     "session_patterns": Default("project", 1500, False, "What keeps going wrong"),
     "self_notes": Default("project", 1500, False, "Hypotheses and dead ends"),

@@ -210,20 +210,17 @@ def matching(
     *,
     type: str | None = None,
     scope: str | None = None,
-    status: str | None = None,
     folder: str = "",
     since: str = "",
 ) -> list[Listed]:
-    """Notes that meet every condition, newest first. `status` may be `current` or `pinned` too."""
-    statuses = {"current": _CURRENT, "pinned": f"pinned AND {_CURRENT}"}
+    """Notes that meet every condition, newest first."""
     given = [
         ("type = lower(?)", type),
         ("scope = ?", scope),
-        (f"{_STATUS} = ?", status not in statuses and status),
         ("instr(path, ?) = 1", folder),
         ("date >= ?", since),
     ]
-    conditions = [statuses.get(status or "", "1"), *(sql for sql, value in given if value)]
+    conditions = ["1", *(sql for sql, value in given if value)]
     where = f"{' AND '.join(conditions)} ORDER BY date DESC, key"
     return _select(index, where, [value for _, value in given if value])
 
