@@ -17,7 +17,9 @@ RULE = "Deploy only on weekdays."
 
 
 def standing(memory):
-    found = re.search(r"standing instructions\n(.*?)(\n## |\Z)", memory.brief().text, re.S)
+    """The brief's standing instructions, without dates or the line on a waiting proposal."""
+    pattern = r"standing instructions\n(.*?)(\n## |\nA change to |\Z)"
+    found = re.search(pattern, memory.brief().text, re.S)
     return re.sub(r" · \d{4}-\d\d-\d\d", "", found[1]) if found else ""
 
 
