@@ -8,6 +8,7 @@ import pytest
 from rememo import Memory
 from rememo.core import clock
 from rememo.core.format import blocks
+from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.git import git
 from support.transcript import Transcript
 from support.user import commit, files_holding
@@ -100,6 +101,16 @@ def test_a_commit_is_not_credited_to_another_command_with_its_words(
     given = {"command": "git commit -qam 'Quote fields'"}
     talk.user("Ship it.").tool("Bash", given, "Exit code 1" * status, bool(status), timestamp=ran)
     assert "## Commits" not in save().body
+
+
+def test_a_session_cut_off_at_work_says_so_and_names_its_error(save, talk):
+    talk.user("Add a settle command.").assistant("I will write the test first.")
+    talk.edit("test_settle.py").command("pytest", 1, "E   NameError: settle is not defined")
+    cut_off = Checkpoint.parse(save().body)
+    assert cut_off.is_mid_turn
+    assert cut_off.unfinished == ["`pytest` fails (exit 1): NameError: settle is not defined"]
+    talk.assistant("The test is written, and fails.")
+    assert not Checkpoint.parse(save().body).is_mid_turn
 
 
 def test_injected_text_and_host_boilerplate_are_never_captured(save, talk, home):

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from rememo.capture.outcome import error_of
 from rememo.core import shell
 from rememo.core.entries import Entry
 from rememo.core.format.checkpoint import Check
@@ -18,10 +19,11 @@ _FAILURE_LIFE = 2  # prompts, after which a failure that nobody came back to is 
 class _Run(NamedTuple):
     command: str
     status: int | None
-    failures: int
-    is_stale: bool
-    is_open: bool
-    prompt: int  # the number of the prompt that it ran under
+    failures: int = 0
+    is_stale: bool = False
+    is_open: bool = False
+    prompt: int = 0  # the number of the prompt that it ran under
+    error: str = ""  # the first line of its signature
 
 
 def latest(rows: list[Any], prompts: int) -> tuple[Check, ...]:
@@ -29,7 +31,7 @@ def latest(rows: list[Any], prompts: int) -> tuple[Check, ...]:
     runs = [_Run(*row) for row in rows]
     checks = [run for run in runs if shell.is_check(run.command)] or runs[-_MOST_OTHERS:]
     return tuple(
-        Check(*run[:4], is_open=run.is_open and prompts - run.prompt <= _FAILURE_LIFE)
+        Check(*run[:4], run.is_open and prompts - run.prompt <= _FAILURE_LIFE, run.error)
         for run in runs
         if run in checks or run.is_open or (run.status and run.failures > 1)
     )
@@ -47,7 +49,8 @@ def note_command(rows: list[Any], entry: Entry, prompt: int) -> None:
         runs = [run for run in runs if not (run.status and run.is_stale)]
     if not shell.is_chore(entry.text) and ("\n" not in command or shell.is_check(command)):
         status = shell.known_status(entry.text, entry.exit_status)
-        runs = _with(runs, _Run(headline(command, _LONGEST_SHOWN), status, 0, False, False, prompt))
+        new = _Run(headline(command, _LONGEST_SHOWN), status, prompt=prompt, error=error_of(entry))
+        runs = _with(runs, new)
     rows[:] = map(list, runs)
 
 

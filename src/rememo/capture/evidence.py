@@ -74,6 +74,7 @@ class Evidence:
             (*self._list("closed_steps"), *open_steps),
             more_messages=self._data.get("more_messages", 0),
             more_files=self._data.get("more_files", 0),
+            is_working=bool(self._data.get("is_working")),
         )
 
     def add(self, entry: Entry) -> None:

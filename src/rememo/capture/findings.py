@@ -6,6 +6,7 @@ It is kept in lists, whose every string a purge can scrub.
 import re
 from typing import Any, NamedTuple
 
+from rememo.capture.outcome import error_of
 from rememo.core import shell
 from rememo.core.entries import Entry
 from rememo.core.language import cues
@@ -77,8 +78,7 @@ def note_command(evidence: dict[str, Any], entry: Entry, task: str) -> None:
     if entry.exit_status:
         is_new = all(shell.plain(failure.failed) != shell.plain(command) for failure in failures)
         if is_new and shell.is_failure(command, entry.exit_status):
-            error = entry.detail.partition("\n")[0]
-            new = Recovery(command, entry.exit_status, [], [], error=error)
+            new = Recovery(command, entry.exit_status, [], [], error=error_of(entry))
             _keep(evidence, "failures", new, _OPEN_FAILURES)
         return
     for failure in failures:

@@ -89,6 +89,11 @@ def made(command: Entry) -> list[str]:
     return [] if command.exit_status else command.detail.splitlines()
 
 
+def error_of(command: Entry) -> str:
+    """The most telling line of a stored command's error; empty if it did not fail."""
+    return command.detail.partition("\n")[0] if command.exit_status else ""
+
+
 def _words(text: str) -> str:
     """The text's words between single spaces, which are the same however a shell quoted them."""
     return " ".join(["", *re.findall(r"\w+", text), ""]) if re.search(r"\w", text) else text

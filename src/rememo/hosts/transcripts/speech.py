@@ -26,7 +26,9 @@ _SETTINGS_COMMANDS = (
 def typed(prompt: str) -> str:
     """What the person typed; empty for a machine's prompt. A slash command is `/name arguments`."""
     text = frame.without_injections(prompt)
-    if (opening := re.match(rf"<({_MACHINES})[ >]", text[:100])) and f"</{opening[1]}>" in text:
+    # Each pattern is tried only where it may match, since a prompt waits while it is compiled.
+    opening = re.match(rf"<({_MACHINES})[ >]", text[:100]) if text.startswith("<") else None
+    if opening and f"</{opening[1]}>" in text:
         return ""
     text = frame.without_blocks(text, _WRAPPERS)
     if text.startswith(("<command-message>", "<command-name>")):
@@ -36,7 +38,8 @@ def typed(prompt: str) -> str:
         text = "\n".join([*re.findall(_REVIEW_COMMENT, "".join(preamble)), request.strip()])
     notice = re.match(_HOST_NOTICE, text)
     text = text[notice.end() :].strip() if notice else text.strip()
-    return "" if re.fullmatch(rf"{_SETTINGS_COMMANDS}(?: \S+)?", text) else text
+    is_setting = text.startswith("/") and re.fullmatch(rf"{_SETTINGS_COMMANDS}(?: \S+)?", text)
+    return "" if is_setting else text
 
 
 def approved_plan(prompt: str) -> str:
