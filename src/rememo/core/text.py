@@ -9,10 +9,11 @@ from collections.abc import Sequence
 QUESTION_MARKS, COLONS = ("?", "？", "؟"), (":", "：")
 
 _OR_WINDOWS_1252 = "rememo-or-windows-1252"
-# Western text has its accents among plain letters, and no use for these bytes.
 _NOT_WINDOWS_1252 = (
-    rb"[\x80-\x9f\xa1-\xff]{4}|(?<![A-Za-z])[\xc0-\xff]{2}(?![A-Za-z])"
-    rb"|[\x81\x83\x8d\x8f\x90\x9d]|[\x82-\x9f][@-~][\x82-\x9f][\xc0-\xff]"
+    rb"[\x81\x83\x8d\x8f\x90\x9d]"  # bytes that Western text has no use for
+    rb"|[\x80-\x9f\xa1-\xff]{4}"  # a run with no plain letter
+    rb"|(?<![A-Za-z])[\xc0-\xff]{2}(?![A-Za-z])"  # a word of two accented letters
+    rb"|[\x82-\x9f][@-~][\x82-\x9f][\xc0-\xff]"  # two kanji in Shift-JIS
 )
 
 
@@ -25,12 +26,15 @@ codecs.register_error(_OR_WINDOWS_1252, _as_windows_1252)
 
 
 def decode(data: bytes) -> str:
-    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` line ends in the result."""
+    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` line ends in the result.
+
+    Valid UTF-8 is always read as such, which the libraries that guess an encoding do not promise.
+    """
     return unix_newlines(data.decode(json.detect_encoding(data), _OR_WINDOWS_1252))
 
 
 def decodes_faithfully(data: bytes) -> bool:
-    """False for bytes that `decode` would garble: Shift-JIS, Windows-1251 or damaged UTF-8."""
+    """False if saving the decoded text would garble it, as with Shift-JIS or damaged UTF-8."""
     try:
         data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:

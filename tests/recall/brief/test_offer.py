@@ -91,9 +91,15 @@ def test_work_follows_its_commits_to_another_branch(work, repo, monkeypatch, is_
     monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 60} +0000")
     git(repo, "checkout", "-q", "main")
     assert "vendor" not in "".join(parts(repo))
-    git(repo, *(["merge", "-q"] if is_merged else ["checkout", "-qb", "next"]), "coupons")
+    git(
+        repo,
+        *(["merge", "-q", "--no-ff", "--no-edit"] if is_merged else ["checkout", "-qb", "next"]),
+        "coupons",
+    )
     full, _ = parts(repo)
     assert "Leave vendor alone." in full and "The branch is now" in full
+    commit(repo, "Begin the refunds"), commit(repo, "Finish the refunds")
+    assert "vendor" not in "".join(parts(repo))
 
 
 def test_a_scripts_run_that_was_cut_short_leads(work, repo):

@@ -27,17 +27,17 @@ def moved_since(workspace: Workspace, saved: SavedCheckpoint) -> str:
 
 
 def has_joined_this_branch(workspace: Workspace, saved: SavedCheckpoint) -> bool:
-    """Whether this branch has been started from the checkpoint's commit since, or has merged it."""
+    """Whether this branch has just been started from the checkpoint's commit, or has merged it.
+
+    Once HEAD is more than one commit past it, the branch is taken to be about something else.
+    """
     worktree, branch, commit = workspace.worktree, workspace.head().branch, _commit(saved)
-
-    def reaches_it(tip: str) -> bool:
-        return git(worktree, "merge-base", "--is-ancestor", commit, tip) is not None
-
-    if not (branch and commit and reaches_it("HEAD")):
+    head_and_parents = branch and commit and git(worktree, "rev-parse", "HEAD", "HEAD^@")
+    if not head_and_parents or commit not in head_and_parents:
         return False
     reflog = ("rev-list", "--walk-reflogs", "-1", f"--until={saved.date}", f"refs/heads/{branch}")
     tip_then = git(worktree, *reflog)
-    return not (tip_then and reaches_it(tip_then))
+    return not tip_then or git(worktree, "merge-base", "--is-ancestor", commit, tip_then) is None
 
 
 def whereabouts(workspace: Workspace, saved: SavedCheckpoint) -> str:
