@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import cache, partial
 from typing import NamedTuple
 
-from rememo.api.admin.projects import open_project
 from rememo.api.web import items
 from rememo.api.web.items import Item
 from rememo.core.entries import Entry
@@ -128,7 +127,7 @@ def _borrowed(workspace: Workspace, name: str, path: str) -> Given:
     key, reason = f"project:{path}", f"from the project {name}"
     try:
         project = workspace.registry.find(name)
-        with closing(open_project(workspace, project)) as other:
+        with closing(workspace.of_project(project.id)) as other:
             item = items.described(other, key)
     except RememoError:
         return Given(Item(key, "note", "", "", status="forgotten"), reason)
