@@ -84,6 +84,18 @@ def test_a_reader_that_keeps_the_file_open_fails_no_write(memory, note, monkeypa
     assert memory.show("plan").body == "n" and list(note.parent.glob(".*tmp")) == []
 
 
+def test_a_note_that_cannot_be_deleted_is_not_half_forgotten(memory, note, monkeypatch):
+    with note.open("rb"), monkeypatch.context() as patch:
+        if os.name != "nt":  # Windows itself refuses to delete an open file.
+            patch.setattr(os, "unlink", failing(os.unlink, errno.EACCES))
+        with pytest.raises(errors.StorageError, match=r"unchanged\..*permissions"):
+            memory.forget("plan")
+    assert [hit.key for hit in memory.search("old").hits] == ["project:plan"]
+    assert not (note.parent / ".forgotten").exists()
+    memory.forget("plan")
+    assert memory.search("old").hits == () and (note.parent / ".forgotten").exists()
+
+
 @pytest.mark.parametrize(
     ("code", "advice"), [(errno.ENOSPC, "space"), (errno.EACCES, "permissions")]
 )

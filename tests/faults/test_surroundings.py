@@ -42,6 +42,7 @@ def test_a_session_keeps_its_project_when_its_folder_is_renamed(user, repo, tmp_
     assert RULE in moved.hook("SessionStart", source="compact")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot delete an open file")
 def test_an_index_deleted_under_a_live_process_is_rebuilt_by_others(memory, user, home):
     key = memory.remember("Quokkas smile.").key
     for index in home.glob("cache/*.db"):

@@ -8,6 +8,8 @@ import sys
 import traceback
 from itertools import count
 
+import pytest
+
 _FILE_CHANGES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir")
 _WRITES = ("BEGIN", "COMMIT", "VACUUM", "PRAGMA wal_checkpoint", "PRAGMA journal_mode")
 _ROW_CHANGES = ("INSERT", "UPDATE", "DELETE", "REPLACE")
@@ -18,6 +20,8 @@ def killed_at_each_step(home, work):
 
     No database may be open meanwhile. It ends when the work gets through.
     """
+    if not hasattr(os, "fork"):
+        pytest.skip("Windows has no fork")
     pristine = shutil.copytree(home, home.with_name("pristine"))
     for step in count(1):
         shutil.rmtree(home)

@@ -3,6 +3,7 @@
 Such a test still runs on Linux. An empty repository needs no git: rememo knows it by its files.
 """
 
+import _winapi
 import os
 import sys
 
@@ -41,5 +42,6 @@ def _without_links(monkeypatch, tmp_path, home):
     monkeypatch.setattr(os, "symlink", _symlink)
 
 
+del _winapi.CopyFile2  # Wine lacks it, and shutil can do without.
 user.git = _git
 sys.meta_path.insert(0, _WithoutPydantic())
