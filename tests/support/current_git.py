@@ -1,14 +1,11 @@
 """A current git, which scripts/install-hosts brings, set to the defaults of Git 3.0."""
 
 import os
-import tempfile
 from pathlib import Path
 
+from support.tools import TOOLS
 from support.user import git
 
-TOOLS = Path(
-    os.environ.get("REMEMO_TEST_TOOLS") or Path(tempfile.gettempdir(), "rememo-test-tools")
-)
 _DEFAULTS = {
     "init.defaultRefFormat": "reftable",
     "init.defaultObjectFormat": "sha256",
