@@ -1,20 +1,15 @@
 """A scratch home, project, network and model, shared by every command of one test."""
 
 import http.client
-import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from rig.model import ScriptedModel
 from rig.network import open_network
 from rig.process import Process
 from rig.waiting import wait_until
-
-# Where scripts/install-hosts puts the hosts.
-DEFAULT_TOOLS = Path(tempfile.gettempdir(), "rememo-test-tools")
-TOOLS = Path(os.environ.get("REMEMO_TEST_TOOLS") or DEFAULT_TOOLS).resolve()
+from support.tools import TOOLS
 
 
 class Sandbox:

@@ -1,8 +1,8 @@
 """Drives GitHub Copilot CLI."""
 
 from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
-from rig.sandbox import TOOLS
 from rig.steps import call, say
+from support.tools import TOOLS
 
 
 class Copilot(Driver):

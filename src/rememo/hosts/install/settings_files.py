@@ -4,6 +4,7 @@ import codecs
 import copy
 import json
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -34,7 +35,8 @@ def native_hook_command(setup: Setup, host: str) -> str:
     if sys.platform != "win32":
         return hook_command(setup, host)
     program, *args = setup.launcher
-    return " ".join(["&", "'" + program.replace("'", "''") + "'", *args, "hook", host])
+    quoted = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", program)  # PowerShell takes curly ones too.
+    return " ".join([f"& '{quoted}'", *args, "hook", host])
 
 
 def server_command(setup: Setup) -> Json:
