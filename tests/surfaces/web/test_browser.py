@@ -139,6 +139,7 @@ def test_no_page_is_wider_than_a_narrow_window(page, memory, repo):
     for address in (
         *("notes", "note?key=long", "history?key=long", "edit?key=long", "slots", "links"),
         *("timeline", "seen", f"why?path={'f' * 120}.py", f"note?key={session.key}"),
+        *("try?brief=yes", "stop?key=long", f"stop?addon={'a' * 40}"),
     ):
         assert page.goto(address).status == 200
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address

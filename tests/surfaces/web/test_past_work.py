@@ -165,3 +165,14 @@ def test_a_filter_is_chosen_with_the_keyboard_before_it_is_sent(page, sessions):
         page.keyboard.press(key, delay=200)
     page.wait_for_url("**branch=main")
     expect(page.locator(".moment")).to_have_count(2)
+
+
+def test_a_long_path_and_a_code_block_do_not_garble_a_sessions_summary(page, memory, repo):
+    request = f"Please read /srv/{'docs/' * 14}plan.md and start on it."
+    answer = "It now prints this:\n```\nready\n```\nThe flag `--quiet` turns that line off."
+    PastSession(repo, "s1").user(request).assistant(answer)
+    memory.import_("transcripts")
+    page.goto("timeline")
+    expect(page.locator(".conclusion code").last).to_have_text("--quiet")
+    follow(page, "Checkpoint")
+    expect(page.locator("h1")).to_contain_text("plan.md")
