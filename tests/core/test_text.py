@@ -1,6 +1,6 @@
 import pytest
 
-from rememo.core.text import both_ends, decode, decodes_faithfully
+from rememo.core.text import both_ends, decode, decodes_faithfully, headline
 
 WESTERN = "Não há ação: “café” for 5 €\n"
 
@@ -35,3 +35,8 @@ def test_other_bytes_still_read_and_are_known_to_be_garbled(data):
 )
 def test_a_long_text_is_cut_to_its_ends_between_words(text, ends):
     assert both_ends(text, 9, "|") == ends
+
+
+def test_a_headline_ends_at_a_word_unless_that_would_leave_little():
+    assert headline("Please read the long manual", 20) == "Please read the…"
+    assert headline("Read /srv/docs/a/b/c/d/e", 20) == "Read /srv/docs/a/b/…"

@@ -70,7 +70,10 @@ def one_line(text: str) -> str:
 def headline(text: str, limit: int) -> str:
     """The text on one line, cut at a word if need be. For labels: stored text is never cut."""
     line = one_line(text)
-    return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
+    if len(line) <= limit:
+        return line
+    space = line.rfind(" ", limit // 2, limit - 1)  # A path or a script without spaces has none.
+    return line[: space if space > 0 else limit - 1] + "…"
 
 
 def both_ends(text: str, each: int, gap: str = "\n") -> str:

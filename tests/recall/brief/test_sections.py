@@ -76,12 +76,9 @@ def test_geminis_own_memory_reaches_other_hosts_only(repo):
         assert "half to even" not in asked_by_gemini.brief("invoices").text
 
 
-def test_a_titled_note_gives_its_text_if_there_are_few_or_it_is_a_correction(memory):
+def test_a_titled_note_gives_its_text_only_if_it_is_a_correction(memory):
     memory.remember("Add no package without asking.", name="Stdlib only", type="feedback")
     memory.remember("Expenses live in one SQLite file.", name="Storage", type="decision")
-    assert "Storage: Expenses live in one SQLite file." in memory.brief().text
-    for number in range(20):
-        memory.write(f"n{number}", f"Fact {number}.")
     brief = memory.brief().text
     assert "Stdlib only: Add no package without asking." in brief and "] Storage\n" in brief
 

@@ -48,7 +48,6 @@ _RULES = (
 _FOOTER_ROOM, _LABEL_ROOM, _LONGEST_WHOLE, _EXCERPT_ROOM, _LINE = 260, 120, 800, 400, 140
 # The most notes: of each scope, on the topic, and from other hosts' memory.
 _LISTED, _ON_THE_TOPIC, _FROM_OTHER_HOSTS = 60, 5, 8
-_FEW = 20  # notes in a list; with no more than this, each line has room for a note's text
 
 
 class Brief:
@@ -210,7 +209,7 @@ class Brief:
         shown = 0
         for note in notes:
             label = f"{note.key} · {note.date[:10]} · {note.origin or 'file'}"
-            line = _line(note, is_roomy=len(notes) <= _FEW)
+            line = _line(note)
             fits = self._packer.room(heading, label) - len(line) >= reserve
             shown += note.key in self._packer.keys or (
                 fits and self._packer.add(heading, note.key, label, line)
@@ -231,12 +230,12 @@ class Brief:
         return self._packer.packed(self._omitted + len(names), footer)
 
 
-def _line(note: Listed, *, is_roomy: bool) -> str:
-    """In a long list a title stands for its note, whose text recall brings when it matters.
+def _line(note: Listed) -> str:
+    """A title stands for its note, whose text recall brings when it matters.
 
-    The user's preferences and corrections always give their text: they hold for any prompt.
+    The user's preferences and corrections give their text too: they hold for any prompt.
     """
-    says_more = is_roomy or not note.name or note.type in ("user", "feedback")
+    says_more = not note.name or note.type in ("user", "feedback")
     hint = note.summary if says_more else note.fields.get("description")
     parts = [hint] if hint and hint.startswith(note.name) else [note.name, hint]
     return headline(": ".join(filter(None, parts)), _LINE)
