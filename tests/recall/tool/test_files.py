@@ -1,12 +1,12 @@
 """A note on a file arrives once, when the agent first reads or edits that file."""
 
+import os
 from pathlib import Path
 
 import pytest
 
 from rememo.core import globs
 from support.host_sessions import ClaudeCode, Codex, OpenCode
-from support.user import commit
 
 FROZEN = "Merged migrations are frozen; add a new one."
 ROUNDING = "Totals round half to even."
@@ -14,9 +14,9 @@ ROUNDING = "Totals round half to even."
 
 @pytest.fixture(autouse=True)
 def notes(memory, repo):
-    commit(
-        repo, "Start", dict.fromkeys(["db/old/001.sql", "db/002.sql", "pay.py", "a b.py"], "1\n")
-    )
+    (repo / "db/old").mkdir(parents=True)
+    for name in ("db/old/001.sql", "db/002.sql", "pay.py", "a b.py"):
+        (repo / name).write_text("1\n")
     memory.write("frozen", FROZEN, path="db/**/*.sql")
     memory.write("rounding", ROUNDING, cite="pay.py")
 
@@ -54,6 +54,7 @@ def test_codexs_subagent_is_known_by_its_rollout(repo, memory):
     [
         ("cd db && nl -ba 002.sql | sed -n 1,20p", True),
         ("rg -n CREATE db/002.sql", True),
+        (f"Get-Content {os.path.join('.', 'db', '002.sql')}", True),
         ("git add db/002.sql", False),
         ("cat db/missing.sql", False),
         ("echo 'cat db/002.sql'", False),
