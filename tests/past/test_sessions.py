@@ -34,9 +34,9 @@ def test_a_session_that_broke_off_has_no_conclusion_but_open_work(user, shop, me
 
     latest, *finished = user.run("sessions").stdout.split("\n\n")
 
-    assert "went on working: My plan" in latest and "Concluded" not in latest
-    assert "Unfinished then: `pytest -q` fails (exit 1)" in latest
-    assert len(finished) == 2 and not any("went on working" in text for text in finished)
+    assert "(no closing answer): My plan" in latest and "Concluded" not in latest
+    assert "Unfinished: `pytest -q` fails (exit 1)" in latest
+    assert len(finished) == 2 and not any("Last said" in text for text in finished)
 
 
 def test_a_resumed_session_is_on_each_day_and_branch_of_its_work_and_no_other(memory, shop):

@@ -116,7 +116,8 @@ def _report(
             then()
     finally:  # What was changed stays so, even if a later step fails or is interrupted.
         if any(result.changes and not result.dry_run for result in done):
-            output.remark("Restart any open agent sessions. `rememo doctor` checks the set-up.")
+            check = " `rememo doctor` checks the set-up." if then else ""
+            output.remark(f"Restart any open agent sessions.{check}")
         output.warn(warning for result in done for warning in result.warnings)
 
 

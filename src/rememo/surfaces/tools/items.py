@@ -48,7 +48,7 @@ def session(past: PastSession) -> Item:
         lines += [line for part in past.parts[-_MOST_PARTS:] for line in _part(part, past)]
     if past.unfinished:
         unfinished = [headline(line, _UNFINISHED_ROOM) for line in past.unfinished]
-        lines.append(f"Unfinished then: {some_of(unfinished, _MOST_UNFINISHED)}")
+        lines.append(f"Unfinished: {some_of(unfinished, _MOST_UNFINISHED)}")
     facts = joined(_span(past.started, past.ended), ", ".join(past.branches))
     return Item(past.key, facts, "\n".join(lines))
 
@@ -102,7 +102,7 @@ def _asked(part: SessionPart, past: PastSession) -> list[str]:
 
 def _results(work: PastSession | SessionPart) -> list[str]:
     made, more = work.commits[:_MOST_MADE], len(work.commits[_MOST_MADE:])
-    label = "Said, then went on working" if work.mid_turn else "Concluded"
+    label = "Last said (no closing answer)" if work.mid_turn else "Concluded"
     return [
         *([f"{label}: {headline(work.conclusion, _CONCLUSION_ROOM)}"] if work.conclusion else []),
         *files(sorted(work.files, key=os.path.isabs)),  # The project's own come first.
