@@ -1,5 +1,6 @@
 """What a shell command does, and what its exit status does and does not show."""
 
+import os
 import re
 import shlex
 from functools import lru_cache
@@ -174,6 +175,8 @@ def _tokens(command: str) -> list[str]:
     line = re.sub(r"(?m)\\\n|^\s*#.*", " ", line)
     lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
+    if os.name == "nt":  # There a backslash separates the parts of a path.
+        lexer.escape = ""
     try:
         return list(lexer)
     except ValueError:  # an open quote, or a shell with other rules
