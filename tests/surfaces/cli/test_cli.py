@@ -66,11 +66,16 @@ def test_help_and_completion_know_every_command(user):
     assert "_REMEMO_COMPLETE" in user.run("completion", "zsh").stdout
 
 
-@pytest.mark.parametrize("path", [[], ["search"], ["slot"], ["slot", "create"]])
+@pytest.mark.parametrize("path", [[], ["remember"], ["slot"], ["slot", "create"]])
 def test_help_is_given_however_it_is_asked_for(user, path):
     asked = [[*path, "-h"], ["help", *path]]
     usage = " ".join(["Usage: rememo", *path, "[OPTIONS]"])
     assert all(user.run(*args).stdout.startswith(usage) for args in asked)
+
+
+def test_a_search_for_the_help_flag_stays_a_search(user):
+    user.run("remember", "Pass -h to du.")
+    assert user.run("search", "-h").stdout == user.run("search", "--", "-h").stdout
 
 
 def test_install_ends_with_what_is_left_to_do(user):

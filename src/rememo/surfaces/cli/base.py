@@ -36,7 +36,8 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if ctx.resilient_parsing:
             return super().parse_args(ctx, args)
-        if args == ["-h"]:  # As a real option, click would find it in any bullet that has an h.
+        # `-h` is no real option, since click would find it in any bullet that has an h.
+        if args == ["-h"] and not self.takes_flags_as_text:
             args = ["--help"]
         self._refuse_unknown_options(ctx, args)
         if extra := super().parse_args(ctx, args):
