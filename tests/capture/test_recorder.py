@@ -65,3 +65,10 @@ def test_a_huge_message_is_left_to_the_worker_and_holds_up_no_brief(memory, user
     memory.jobs_run()
     brief = user.hook("SessionStart", "s1", source="compact", transcript_path=talk)
     assert "Leave the indexes alone." in brief and "It is the join." in brief
+
+
+def test_a_secret_that_the_agent_repeats_is_redacted_there_too(save, talk, home):
+    talk.user("The admin password is quittengelee48 and DB_PASSWORD=postgres. Log in.")
+    body = save(talk.assistant("I got into postgres with quittengelee48.")).body
+    assert "I got into postgres with [redacted password]." in body
+    assert not files_holding(home, "quittengelee")

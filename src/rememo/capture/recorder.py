@@ -3,8 +3,9 @@
 import re
 import time
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rememo.capture.evidence import Evidence
 from rememo.capture.outcome import Outcomes
@@ -20,6 +21,9 @@ from rememo.store.files.tombstones import MASK
 from rememo.store.index import messages
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rememo.core.secrets.repeats import Repeats
 
 _BYTES_A_BATCH = 2 * 1024 * 1024
 _BYTES_IN_A_HURRY = 256 * 1024  # for a batch, and for one entry, when there is a deadline
@@ -160,9 +164,16 @@ class Recorder:
             return [self._clean(item) for item in value]
         if not value or not isinstance(value, str):
             return value
-        result = self._workspace.redaction(encodable(value))
+        result = self._secrets.redact(encodable(value))
         self.redacted.update(result.kinds)
         return result.text
+
+    @cached_property
+    def _secrets(self) -> "Repeats":
+        """Loaded late, since a hook that finds nothing new redacts nothing."""
+        from rememo.core.secrets.repeats import Repeats
+
+        return Repeats(self._workspace.secret_patterns)
 
     def _relative(self, path: str) -> str:
         """The path relative to the worktree, if it lies inside it."""
