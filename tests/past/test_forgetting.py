@@ -85,7 +85,7 @@ def test_forks_made_before_lose_their_copy_and_keep_their_own(memory, home, shop
 def test_forgetting_a_fork_takes_nothing_from_its_original_or_a_sibling(memory, home, shop, fork):
     first, _ = fork("first"), fork("second")
     original = memory.show(shop.export.key).body
-    assert memory.forget(first.key).warnings == ()
+    assert "were kept there" in memory.forget(first.key).warnings[0]
 
     memory.jobs_run()
     memory.close()
@@ -93,6 +93,18 @@ def test_forgetting_a_fork_takes_nothing_from_its_original_or_a_sibling(memory, 
         path.unlink()
     memory.import_("transcripts")
     assert memory.show(shop.export.key).body == original
+
+
+def test_of_two_that_went_on_from_one_start_neither_is_erased_with_the_other(memory, shop, fork):
+    other = fork("other")
+    shop.export.user("Now sort the columns.")
+    memory.import_("transcripts")
+
+    warning = memory.forget(shop.export.key).warnings[0]
+
+    assert other.key in warning and "kept whole" in warning
+    assert {hit.key for hit in memory.search("ledger", kind="message").hits} == {other.key}
+    assert memory.search("sort columns").hits == ()
 
 
 def test_a_forgotten_chat_is_not_imported_again(memory, tmp_path):

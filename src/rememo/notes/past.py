@@ -145,7 +145,7 @@ def _checkpoints(workspace: Workspace, host: str, session: str) -> list[catalog.
 
 
 def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
-    """Delete a conversation, its checkpoints and its forks' copies of it.
+    """Delete a conversation, its checkpoints and the copies in sessions that carried it on.
 
     The tombstone is left first, so that no capture in between can bring it back. Returns warnings
     that name what stays: its notes, which someone chose, and its forks.
@@ -157,9 +157,7 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     for checkpoint in _checkpoints(workspace, host, session):
         workspace.writer.remove(Key.parse(checkpoint.key), "forget", routine=True)
         workspace.journal.erase(Key.parse(checkpoint.key), checkpoint.id)
-    forked = forks.of(state, conversation) if conversation else []
-    for fork in forked:
-        _clear_fork(workspace, host, fork)
+    cleared, sharing = _settle_forks(workspace, host, conversation) if conversation else ([], [])
     activity.erase(state, workspace.project.id, host, session)
     messages.remove(workspace.index, key)
     notes = [
@@ -169,11 +167,28 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     ]
     kept = {
         "Notes from that session were kept": notes,
-        "Its forks were kept, without their copy of it": [
-            messages.key_of(host, fork.session) for fork in forked
-        ],
+        "Its forks were kept, without their copy of it": cleared,
+        "These began with the same messages, and were kept whole": sharing,
     }
-    return [f"{what}: {', '.join(keys)}." for what, keys in kept.items() if keys]
+    warnings = [f"{what}: {', '.join(keys)}." for what, keys in kept.items() if keys]
+    if conversation and forks.copied(conversation):
+        warnings.append("It began with another conversation's messages, which were kept there.")
+    return warnings
+
+
+def _settle_forks(
+    workspace: Workspace, host: str, original: Conversation
+) -> tuple[list[str], list[str]]:
+    """Erase or hand over each fork's copy. Returns the keys of the former, and of the latter."""
+    cleared, sharing = [], []
+    for fork in forks.of(workspace.state, original):
+        if fork.is_sequel:
+            _clear_fork(workspace, host, fork)
+            cleared.append(messages.key_of(host, fork.session))
+        else:
+            forks.adopt_copies(workspace.state, fork, original)
+            sharing.append(messages.key_of(host, fork.session))
+    return cleared, sharing
 
 
 def _clear_fork(workspace: Workspace, host: str, fork: forks.Fork) -> None:

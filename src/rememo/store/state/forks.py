@@ -15,18 +15,23 @@ class Fork(NamedTuple):
     conversation: int
     session: str
     copies: list[int]  # the sequence numbers of its entries that repeat the original's
+    # Whether it holds the original's last message. If both went on, either may be the fork.
+    is_sequel: bool
 
 
 def own_entries(state: Database, conversation: Conversation) -> list[Entry]:
     """The entries that it did not copy from another, also those on branches that it has left."""
     query = "SELECT id, kind, text FROM entries WHERE conversation = ? AND seq > ?"
-    return [Entry(*row) for row in state.rows(query, [conversation.id, _copied(conversation)])]
+    return [Entry(*row) for row in state.rows(query, [conversation.id, copied(conversation)])]
 
 
 def of(state: Database, original: Conversation) -> list[Fork]:
     """The forks that still hold a copy of any of the original's own messages."""
     query = """
-        SELECT fork.id, fork.session, json_group_array(copy.seq) FROM conversations AS original
+        SELECT fork.id, fork.session, json_group_array(copy.seq),
+               max(own.seq) >= (SELECT max(seq) FROM entries
+                                WHERE conversation = ?1 AND kind IN ('user', 'assistant'))
+        FROM conversations AS original
         CROSS JOIN conversations AS fork USING (project, host)
         CROSS JOIN entries AS own ON own.conversation = original.id AND own.seq > ?2
         CROSS JOIN anchors ON (anchors.conversation, anchors.id) = (fork.id, own.id)
@@ -35,8 +40,8 @@ def of(state: Database, original: Conversation) -> list[Fork]:
               AND own.text != ''
         GROUP BY fork.id HAVING max(copy.kind IN ('user', 'assistant')
                                     AND copy.seq <= json_extract(fork.position, '$.copied'))"""
-    rows = state.rows(query, [original.id, _copied(original)])
-    return [Fork(fork, session, json.loads(copies)) for fork, session, copies in rows]
+    rows = state.rows(query, [original.id, copied(original)])
+    return [Fork(id_, session, json.loads(seqs), bool(whole)) for id_, session, seqs, whole in rows]
 
 
 def erase_copies(state: Database, host: str, fork: Fork) -> None:
@@ -58,5 +63,13 @@ def erase_copies(state: Database, host: str, fork: Fork) -> None:
         )
 
 
-def _copied(conversation: Conversation) -> int:
+def adopt_copies(state: Database, fork: Fork, original: Conversation) -> None:
+    """Make the copied entries the fork's own, so that they are shown and found there."""
+    query = """UPDATE conversations SET position = json_set(position, '$.copied', ?),
+                                        revision = revision + 1 WHERE id = ?"""
+    state.run(query, [min(fork.copies) - 1 if copied(original) else 0, fork.conversation])
+
+
+def copied(conversation: Conversation) -> int:
+    """The sequence number of the last message that it copied; 0 if it is no fork."""
     return int(conversation.position.get("copied", 0))
