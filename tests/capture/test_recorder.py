@@ -72,3 +72,10 @@ def test_a_secret_that_the_agent_repeats_is_redacted_there_too(save, talk, home)
     body = save(talk.assistant("I got into postgres with quittengelee48.")).body
     assert "I got into postgres with [redacted password]." in body
     assert not files_holding(home, "quittengelee")
+
+
+def test_a_repeat_is_looked_for_only_in_that_turn_and_not_in_paths(save, talk):
+    talk.user("Start it with POSTGRES_PASSWORD=shop-api2 set.").edit("shop-api2/migrate.py")
+    body = save(talk.user("Now tidy shop-api2.")).body
+    assert "shop-api2/migrate.py" in body and "Now tidy shop-api2." in body
+    assert "PASSWORD=[redacted password]" in body

@@ -143,6 +143,8 @@ class Recorder:
         if entry.kind == "anchor" or not (text or entry.kind in _WITHOUT_TEXT):
             yield Entry(encodable(entry.id), "anchor", follows=entry.follows)
             return
+        if entry.kind == "user":  # So that a turn is stored alike wherever the reading began.
+            self._secrets.clear()
         entry = entry._replace(
             id=encodable(entry.id),
             text=self._relative(text) if entry.kind == "edit" else text,
@@ -154,7 +156,9 @@ class Recorder:
             reduced = self._outcomes.of(entry)
         else:  # It is redacted before it is cut, as half a secret is not recognised.
             reduced = [entry._replace(detail=headline(self._clean(entry.detail), _LONGEST_DETAIL))]
-        yield from (part._replace(text=self._clean(part.text)) for part in reduced)
+        # A path is no repeat of a secret, though a development password may be a folder's name.
+        clean = self._workspace.redact if entry.kind == "edit" else self._clean
+        yield from (part._replace(text=clean(encodable(part.text))) for part in reduced)
 
     def _clean(self, value: Any) -> Any:
         """A string, or any JSON value, with its secrets redacted."""

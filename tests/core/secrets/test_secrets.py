@@ -114,3 +114,4 @@ def test_a_new_opener_hides_only_new_text(memory):
 def test_a_notes_key_is_not_read_as_a_sentence():
     assert not redact("project:das-passwort-fur-staging-ist-xk29fjq7lm-5861dc").kinds
     assert redact("Das Staging-Passwort ist xK29fjq7lm").kinds
+    assert redact("Das DB-Passwort-Prod ist xK29fjq7lm").kinds

@@ -96,9 +96,9 @@ def _around_word(judge: _Judge, kind: str, scan: Scan, start: int, end: int) -> 
 @lru_cache(maxsize=256)
 def _stands_alone(before: str, word: str, after: str) -> bool:
     """Whether the word is no part of a key, identifier or path. Other languages join words."""
-    word = word.lower()
-    if before == "-" and after.startswith("-"):
+    if before == "-" and after.startswith("-") and word == word.lower():  # as in a note's key
         return False
+    word = word.lower()
     if word == "passwort" or (not word.isascii() and word not in _WHOLE_WORDS):
         return True
     is_joined = re.match(r"(?a)[_/(=-]|\.\w|[A-Z0-9]", after) or before in ("_", "/", ".", "$", "-")

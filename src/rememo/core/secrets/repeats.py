@@ -25,6 +25,9 @@ class Repeats:
             clean = clean.replace(secret, f"{MARK}{self._kinds[secret]}]")
         return Redacted(clean, kinds)
 
+    def clear(self) -> None:
+        self._kinds.clear()
+
     def _learn(self, text: str) -> None:
         """A password that is a plain word is left out, as the word has other uses."""
         for secret, kind in secrets_in(text, self._patterns).items():
