@@ -76,6 +76,7 @@ def test_a_checkpoint_says_what_happened_and_labels_nothing(save, talk, repo):
     [
         ('git commit -qam "Don\'t quote \\"ids\\""', 0, False),
         ("git commit -q -F - <<'EOF' && git log -1\nDon't quote \"ids\"\n\nWhy.\nEOF", 0, False),
+        ('git commit -qm "$(cat <<\'EOF\'\nDon\'t quote "ids"\n\nWhy.\nEOF\n)"', 0, False),
         ("git commit -aF message.txt && git push", 1, True),
         ('git commit -qam "Don\'t quote \\"ids\\"" && git push', 1, False),
     ],
@@ -100,6 +101,12 @@ def test_a_commit_is_not_credited_to_another_command_with_its_words(
     ran = clock.from_epoch(int(git(repo, "log", "-1", "--format=%ct")) + seconds)
     given = {"command": "git commit -qam 'Quote fields'"}
     talk.user("Ship it.").tool("Bash", given, "Exit code 1" * status, bool(status), timestamp=ran)
+    assert "## Commits" not in save().body
+
+
+def test_a_refused_commit_is_not_taken_for_one_with_some_of_its_words(save, talk, repo):
+    commit(repo, "fix")
+    talk.user("Ship it.").command('git commit -am "fix the parser crash"', 1, "lint failed")
     assert "## Commits" not in save().body
 
 

@@ -56,11 +56,14 @@ class Outcomes:
         return [f"{COMMIT}{hash_[:12]} {self._subject(subject)}" for hash_, subject in found]
 
     def _unprinted(self, command: Entry) -> list[tuple[str, str]]:
-        """The reflog's commits of that time whose subjects are in the command, oldest first."""
+        """The reflog's commits of that time whose subjects the command gave, oldest first."""
         ran = datetime.fromisoformat(command.time or clock.now()).timestamp()
         # Some hosts date a command by its start. But after a failure, a later commit is a retry's.
         latest = ran if command.exit_status else ran + _LONGEST_COMMAND
-        typed = _words(command.text)
+        # A subject is a line of an argument, or of a here-document.
+        arguments = [word for step in shell.steps(command.text) for word in step]
+        lines = "\n".join([command.text, *arguments]).splitlines()
+        typed = {_words(re.sub("^(?:--message=|-m)", "", line)) for line in lines}
         return [
             (hash_, subject)
             for hash_, seconds, subject in reversed(self._reflog)
@@ -95,5 +98,5 @@ def error_of(command: Entry) -> str:
 
 
 def _words(text: str) -> str:
-    """The text's words between single spaces, which are the same however a shell quoted them."""
-    return " ".join(["", *re.findall(r"\w+", text), ""]) if re.search(r"\w", text) else text
+    """The text's words, which are the same however a shell quoted them."""
+    return " ".join(re.findall(r"\w+", text)) or text
