@@ -273,3 +273,13 @@ def test_a_link_passes_to_the_repository_made_in_its_folder_and_to_no_other(tmp_
     for name, url, notes in (("other", None, []), ("clone", origin, ["fact"])):
         with mounted(make_repository(tmp_path / name, url)):
             assert keys(workspace) == notes
+
+
+def test_a_project_opened_from_elsewhere_reads_no_repository_that_took_its_path(tmp_path, memory):
+    folder = make_repository(tmp_path / "app", "git@example.org:zoo/otter.git")
+    commit(folder, "Feed the otter")
+    save(folder)
+    assert memory.search("otter", all_projects=True).hits
+    folder.rename(tmp_path / "away")
+    commit(make_repository(folder, "git@example.org:sea/walrus.git"), "Feed the walrus")
+    assert memory.search("walrus", all_projects=True).hits == ()

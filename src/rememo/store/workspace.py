@@ -16,7 +16,7 @@ from rememo.core.home import Home
 from rememo.errors import BadInput, ReadOnly
 from rememo.store.index.documents import Index
 from rememo.store.project.registry import Registry
-from rememo.store.project.resolver import resolve
+from rememo.store.project.resolver import is_taken, resolve
 from rememo.store.state.schema import open_state
 
 if TYPE_CHECKING:
@@ -107,14 +107,21 @@ class Workspace:
     ) -> "Workspace":
         """A new workspace for any project, opened where its code is if that is on this machine."""
         is_own = project_id == self.project.id
-        directories = [self.directory] if is_own else self.registry.directories(project_id)
         return Workspace(
-            directories[0] if directories else self.home.state,
+            self.directory if is_own else self._directory_of(project_id),
             actor or self.actor,
             home=self.home,
             project=project_id,
             personal=self.personal if personal is None else personal,
         )
+
+    def _directory_of(self, project_id: str) -> Path:
+        """A folder of that project. One that another repository has taken since does not count."""
+        project = self.registry.find(project_id)
+        for directory in self.registry.directories(project_id):
+            if not is_taken(self.registry, directory, project, self.patience):
+                return directory
+        return self.home.state
 
     def head(self) -> Head:
         return self.checkout.head() if self.checkout else Head()
