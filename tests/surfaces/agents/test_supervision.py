@@ -1,5 +1,5 @@
 """Limits, crashes and stray processes. A small program misbehaves here as no real host will on
-request; tests/hosts/ has the real ones."""
+request; tests/real_hosts/ has the real ones."""
 
 import os
 import subprocess
@@ -11,7 +11,7 @@ import pytest
 from rememo import Memory
 from rememo.api.agents import control, processes
 from rememo.api.agents.limits import OverLimit
-from rememo.errors import BadInput, NotFound, Unavailable
+from rememo.errors import BadInput, NotFound, ReadOnly, Unavailable
 from rememo.store.state import agents as roster
 from rememo.store.state import mail
 from rememo.surfaces.agents.tools import agent_send, agent_spawn
@@ -145,6 +145,8 @@ def test_an_agent_gets_no_full_agent_unless_the_user_allows_it(agents, memory, r
             agent_spawn(model, "hello", permission="full")
         with pytest.raises(OverLimit, match="tool_permission"):
             agent_send(model, full, "hello")
+        with pytest.raises(ReadOnly, match="Only the user"):
+            model.config_set("agents.tool_permission", "full")
         memory.config_set("agents.tool_permission", "full")
         assert "full" in agent_spawn(model, "hello", permission="full")
     memory.addons_enable("agents")

@@ -2,6 +2,7 @@
 
 from rememo.core.config.options import OPTIONS, Value
 from rememo.core.config.settings import GLOBAL, Settings
+from rememo.errors import ReadOnly
 from rememo.records import Setting, SettingList
 from rememo.store.workspace import Workspace
 
@@ -15,6 +16,8 @@ def change(workspace: Workspace, name: str, value: Value | None, for_all: bool) 
     from rememo.core.config.editor import set_value
     from rememo.core.config.parser import option
 
+    if name == "agents.tool_permission" and workspace.actor.origin != "user":
+        raise ReadOnly(f"Only the user can change {name}, in a terminal of their own.")
     for_all = for_all or option(name).global_only
     set_value(workspace.home, GLOBAL if for_all else workspace.project.id, name, value)
     return _record(Settings(workspace.home, workspace.project.id), name)
