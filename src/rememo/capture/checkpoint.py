@@ -109,8 +109,8 @@ def _place(workspace: Workspace, session: Session, past: Conversation | None) ->
         "worktree": str(worktree),
         "folder": launched.relative_to(worktree).as_posix() if is_below else "",
     }
-    if past:
-        return place | {"branch": past.latest("git_branch")}
+    if past:  # Not every host's transcript names the branch.
+        return place | ({"branch": branch} if (branch := past.latest("git_branch")) else {})
     return place | workspace.head()._asdict()
 
 

@@ -55,7 +55,7 @@ def _with_successors(workspace: Workspace, screen: Screen, best: list[Ranked]) -
         talk = ranked.candidate
         note = _successor(workspace, talk) if talk.kind == "message" else None
         if note:
-            ranked = ranked._replace(remark=f"older than {note.key}, which changed the decision")
+            ranked = ranked._replace(remark=f"older than {note.key}, and may be outdated")
         if note and not screen.objection(note):
             current = Candidate(tuple(workspace.index.passages(note.key)[:1]))
             items.setdefault(
