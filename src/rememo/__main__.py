@@ -3,6 +3,8 @@
 import gc
 import sys
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def main() -> None:
     args = sys.argv[1:]
@@ -11,6 +13,11 @@ def main() -> None:
         from rememo.surfaces.hooks.command import run as run_hook
 
         run_hook(args[1:])
+    import atexit
+
+    # Collecting garbage during the imports and at exit took a fifth of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     from rememo.surfaces.cli.main import run
 
     run(args)

@@ -172,3 +172,8 @@ def test_slips_are_pointed_out(user, memory):
     memory.write("deploy-1", "Tag it.")
     assert memory.append("deploy-2", "Push it.").warnings == ()
     assert "Did you mean project:deploy-" in memory.append("deplyo-1", "Push it.").warnings[0]
+
+
+def test_a_search_does_not_load_the_settings_editor(user):
+    imported = user.run("search", "otter", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "rememo.api.memory" in imported and "tomlkit" not in imported

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from rememo.core.config.editor import set_value
 from rememo.core.format.keys import INDEX_NAME
 from rememo.core.text import encodable, one_line
 from rememo.errors import BadInput, NotFound
@@ -36,6 +35,8 @@ def chosen(workspace: Workspace, wanted: str | None) -> Project:
 
 def rename(workspace: Workspace, wanted: str | None, name: str) -> ProjectSummary:
     """Rename a project. Its folder keeps its name, so that no saved path goes stale."""
+    from rememo.core.config.editor import set_value  # Its TOML library is slow to load.
+
     if not (name := workspace.redact(one_line(encodable(name)))):
         raise BadInput("The name is empty. Give the project's new name.")
     registry, project = workspace.registry, chosen(workspace, wanted)._replace(name=name)
