@@ -80,7 +80,7 @@ def _function_words(found: list[str]) -> set[str]:
     if is_ascii and (len(found) < _FEWEST_WORDS or _is_plainly_english(found)):
         return english
     present = set(found)
-    other = max((present.intersection(listed) for listed in _other_languages()), key=len)
+    other = max((present & listed for listed in _other_languages()), key=len)
     is_its_language = len(other - english) > len(english - other) and (
         not is_ascii or len(other) >= max(_SURELY_OTHER * len(found), 2)
     )
@@ -108,7 +108,7 @@ def _is_grammar(word: str, listed: set[str]) -> bool:
 
 
 @cache
-def _other_languages() -> list[list[str]]:
+def _other_languages() -> list[frozenset[str]]:
     """The lists of `stopwordsiso`, read as data: importing it would double a hook's time."""
     from importlib.machinery import PathFinder
 
@@ -116,7 +116,7 @@ def _other_languages() -> list[list[str]]:
     if not package or not package.origin:
         raise ModuleNotFoundError("No module named 'stopwordsiso'. Install rememo again.")
     lists = json.loads(Path(package.origin).with_name("stopwords-iso.json").read_bytes())
-    return [listed for language, listed in lists.items() if language != "en"]
+    return [frozenset(listed) for language, listed in lists.items() if language != "en"]
 
 
 @lru_cache(maxsize=10_000)
