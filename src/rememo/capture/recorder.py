@@ -147,7 +147,7 @@ class Recorder:
             self._secrets.clear()
         entry = entry._replace(
             id=encodable(entry.id),
-            text=self._relative(text) if entry.kind == "edit" else text,
+            text=encodable(self._relative(text)) if entry.kind == "edit" else text,
             time=clock.parse(entry.time) or "",
             name=self._clean(entry.name),
             git_branch="" if entry.git_branch == "HEAD" else self._clean(entry.git_branch),
@@ -158,7 +158,7 @@ class Recorder:
             reduced = [entry._replace(detail=headline(self._clean(entry.detail), _LONGEST_DETAIL))]
         # A path is no repeat of a secret, though a development password may be a folder's name.
         clean = self._workspace.redact if entry.kind == "edit" else self._clean
-        yield from (part._replace(text=clean(encodable(part.text))) for part in reduced)
+        yield from (part._replace(text=clean(part.text)) for part in reduced)
 
     def _clean(self, value: Any) -> Any:
         """A string, or any JSON value, with its secrets redacted."""

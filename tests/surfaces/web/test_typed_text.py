@@ -103,12 +103,16 @@ def test_a_note_superseded_in_the_meantime_hands_over_to_its_successor(page, mem
     assert [note.summary for note in memory.list().notes] == ["Staging is on 7300."]
 
 
-def test_deciding_one_card_keeps_the_rewording_in_the_others(page, memory, repo):
+def reword_the_second_of_two_cards(page, repo):
     with Memory(repo, agent="codex") as agent:
         agent.append("slots/guidance", "Run the slow test alone.")
         agent.append("slots/guidance", "Ask before migrating.")
     page.goto("review")
     page.get_by_label("Wording").nth(1).fill("Ask before every migration.")
+
+
+def test_deciding_one_card_keeps_the_rewording_in_the_others(page, memory, repo):
+    reword_the_second_of_two_cards(page, repo)
     page.get_by_role("button", name="Accept").first.click()
     expect(page.get_by_role("status")).to_contain_text("Accepted")
     expect(page.get_by_label("Wording")).to_have_value("Ask before every migration.")
@@ -197,11 +201,7 @@ def test_the_editor_says_at_once_that_a_note_cannot_be_saved(page, memory):
 
 
 def test_a_rewording_stays_when_another_card_is_decided_with_the_server_gone(page, server, repo):
-    with Memory(repo, agent="codex") as agent:
-        agent.append("slots/guidance", "Run the slow test alone.")
-        agent.append("slots/guidance", "Ask before migrating.")
-    page.goto("review")
-    page.get_by_label("Wording").nth(1).fill("Ask before every migration.")
+    reword_the_second_of_two_cards(page, repo)
     server.stop()
     server.thread.join()
     page.get_by_role("button", name="Accept").first.click()

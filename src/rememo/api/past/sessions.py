@@ -13,7 +13,7 @@ from rememo.records import PastSession, SessionList
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, messages
 from rememo.store.index.catalog import Listed
-from rememo.store.state import activity
+from rememo.store.state import activity, forks
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
@@ -81,7 +81,7 @@ class Sessions:
         """A session's entries, without those that it copied as a fork of another."""
         if not (conversation := self._conversation(name)):
             return []
-        own = conversation.entries(after=conversation.position.get("copied", 0))
+        own = conversation.entries(after=forks.copied(conversation))
         return parts.with_branches((entry for _, entry in own), self._branch_at_checkpoint(name))
 
     def described(self, name: Name, entries: list[Entry], groups: list[list[Entry]]) -> PastSession:

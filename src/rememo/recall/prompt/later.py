@@ -16,7 +16,7 @@ from rememo.recall.prompt.candidates import Candidate
 from rememo.recall.prompt.rank import Ranked, tokens
 from rememo.recall.screen import Screen
 from rememo.store import refresh
-from rememo.store.index import catalog, messages
+from rememo.store.index import catalog, messages, successions
 from rememo.store.index.documents import Index
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
@@ -74,11 +74,8 @@ def _successor(workspace: Workspace, talk: Candidate) -> catalog.Listed | None:
         words, share = subject(old.summary), _IN_ITS_SOURCE if session in sources else _ELSEWHERE
         if len(words & said) < max(share * len(words), 2):
             continue
-        note, passed = old, set()
-        while note.key not in passed and (newer := catalog.successors(index, note)):
-            passed.add(note.key)
-            note = newer[0]
-        if note.status != "retired" and note.date > talk.recency[0]:
+        note = successions.current(index, old.key)
+        if note and note.date > talk.recency[0]:
             refresh.recheck(workspace, [note.key])
             return catalog.find(index, note.key)
     return None

@@ -1,11 +1,15 @@
 """Which notes supersede which."""
 
-from rememo.core.format.note import Note
+from typing import TYPE_CHECKING
+
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
+if TYPE_CHECKING:  # The prompt hook uses this module, and must not load YAML.
+    from rememo.core.format.note import Note
 
-def links_in(note: Note) -> list[tuple[str, str]]:
+
+def links_in(note: "Note") -> list[tuple[str, str]]:
     """(relation, target) for each link in the body, and for each note that the header supersedes.
 
     Those are named by their id where it is known, since an id outlasts a rename.
@@ -15,7 +19,7 @@ def links_in(note: Note) -> list[tuple[str, str]]:
     return [*note.links(), *replaced]
 
 
-def predecessors(index: Index, note: Note | None) -> set[str]:
+def predecessors(index: Index, note: "Note | None") -> set[str]:
     """The keys of the notes that this text supersedes, in its header or by a link in its body."""
     if not note:
         return set()
