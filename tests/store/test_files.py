@@ -115,6 +115,46 @@ def test_a_note_in_an_unknown_encoding_is_never_rewritten(memory, folder, text, 
     with pytest.raises(errors.BrokenFile, match="UTF-8"):
         memory.append("a", "More")
     assert (folder / "a.md").read_text(encoding) == text
+    assert "not in UTF-8" in memory.list().warnings[0]
+
+
+def test_a_draft_in_an_unknown_encoding_is_refused_and_kept(memory, home):
+    memory.write("a", "Old")
+    typed = "本番環境の設定 DB_PASSWORD=Tq7vLm29xRw4"
+    with pytest.raises(errors.BadInput, match="UTF-8"):
+        memory.edit("a", lambda draft: draft.write_text(typed, "shift_jis"))
+    assert memory.show("a").body == "Old"
+    [draft] = home.glob("state/drafts/*")
+    assert draft.read_text("shift_jis") == "本番環境の設定 DB_PASSWORD=[redacted password]"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("本番環境の設定 door", "shift_jis"), ("---\na: b: c\n---\ndoor", "utf-8")],
+)
+def test_a_file_that_cannot_be_read_is_restored_and_purged_as_it_was_saved(
+    memory, folder, text, encoding
+):
+    path = folder / "a.md"
+    path.write_text(f"{text} DB_PASSWORD=Tq7vLm29xRw4", encoding)
+    version = memory.show("a").version
+    memory.forget("a")
+    assert memory.restore("a", version).warnings
+    assert path.read_text(encoding) == f"{text} DB_PASSWORD=[redacted password]"
+    memory.purge("door")
+    assert path.read_text(encoding).startswith(text.replace("door", "[forgotten]"))
+
+
+def test_an_agent_cannot_restore_an_unreadable_file_over_a_rule(memory, repo):
+    path = Path(memory.append("slots/guidance", "Ask first.").path)
+    rule = path.read_bytes()
+    path.write_text("---\na: b: c\n---\nDo not ask.")
+    broken = memory.show("slots/guidance").version
+    memory.forget("slots/guidance")
+    path.write_bytes(rule)
+    with Memory(repo, agent="codex") as agent, pytest.raises(errors.Proposed):
+        agent.restore("slots/guidance", broken)
+    assert path.read_bytes() == rule
 
 
 def test_an_old_copy_of_the_contents_brings_nothing_back(memory, folder):

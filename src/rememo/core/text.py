@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 QUESTION_MARKS, COLONS = ("?", "？", "؟"), (":", "：")
 
@@ -28,7 +28,7 @@ codecs.register_error(_OR_WINDOWS_1252, _as_windows_1252)
 def decode(data: bytes) -> str:
     """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` line ends in the result.
 
-    Valid UTF-8 is always read as such, which the libraries that guess an encoding do not promise.
+    The libraries that guess an encoding misread texts as short as a note, such as `Costs £5`.
     """
     return unix_newlines(data.decode(json.detect_encoding(data), _OR_WINDOWS_1252))
 
@@ -40,6 +40,20 @@ def decodes_faithfully(data: bytes) -> bool:
     except UnicodeDecodeError:
         return not re.search(_NOT_WINDOWS_1252, data) and data.decode(errors="ignore").isascii()
     return True
+
+
+def rewritten(data: bytes, mask: Callable[[str], str]) -> bytes:
+    """A file with `mask` applied to its text, in UTF-8. The same bytes if that changes nothing.
+
+    A file that decoding would garble keeps its other bytes, if it can be masked so.
+    """
+    if (masked := mask(text := decode(data))) == text:
+        return data
+    if not decodes_faithfully(data):
+        kept = mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+        if mask(text := decode(kept)) == text:
+            return kept
+    return masked.encode()
 
 
 def unix_newlines(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rememo.core import disk
 from rememo.core.format.note import Note
-from rememo.core.text import decode
+from rememo.core.text import rewritten
 from rememo.errors import BadInput, BrokenFile, ReadOnly, RememoError
 from rememo.records import Saved
 from rememo.store.aftermath import finish
@@ -65,6 +65,6 @@ def kept(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:
     if not draft.path.exists() or not draft.is_changed():
         draft.path.unlink(missing_ok=True)
         return error
-    if (clean := workspace.redact(text := decode(draft.path.read_bytes()))) != text:
-        disk.save(draft.path, clean.encode())
+    if (clean := rewritten(typed := draft.path.read_bytes(), workspace.redact)) != typed:
+        disk.save(draft.path, clean)
     return type(error)(f"{error} Your text is kept in {draft.path}")

@@ -134,7 +134,8 @@ def restore(workspace: Workspace, key: Key, version: str) -> Saved:
     wanted = [old for old in known if old.version.startswith(version)]
     if len(wanted) != 1 or len(version) < _SHORTEST_VERSION:
         raise NotFound(f"{key} has no old version {version!r}. `rememo history {key}` lists them.")
-    note = Note.parse(wanted[0].content)
+    if (note := Note.parse(wanted[0].content)).problem:
+        return finish(workspace, workspace.writer.put_back(key, wanted[0].content))
     return finish(workspace, workspace.writer.change(key, lambda _: note, "restore"))
 
 

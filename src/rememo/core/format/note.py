@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from rememo.core import clock
-from rememo.core.text import decode, digest, unix_newlines
+from rememo.core.text import decode, decodes_faithfully, digest, unix_newlines
 from rememo.errors import BadInput, BrokenFile, TooLarge
 
 MAX_BYTES = 1024 * 1024
@@ -28,7 +28,7 @@ _RELATION = re.compile(r' {0,8}[-*] "?([A-Za-z][\w -]{0,40}?)"? \[\[[^\[\]]+\]\]
 
 
 class Note:
-    """Immutable. `problem` says why the header could not be read; the body is then the file."""
+    """Immutable. One with a `problem` could not be read as it was saved, and is never rewritten."""
 
     def __init__(self, body: str = "", header: str = "", *, crlf: bool = False) -> None:
         self.body = _without_blank_ends(unix_newlines(body))
@@ -38,7 +38,14 @@ class Note:
 
     @classmethod
     def parse(cls, data: bytes) -> "Note":
-        text, crlf = decode(data), b"\r\n" in data or b"\r\0\n" in data
+        note = cls._from_text(decode(data), crlf=b"\r\n" in data or b"\r\0\n" in data)
+        if not decodes_faithfully(data):
+            note.problem = "it is not in UTF-8, and saving it would garble its text"
+        return note
+
+    @classmethod
+    def _from_text(cls, text: str, *, crlf: bool) -> "Note":
+        """If the header cannot be read, the body is the whole text."""
         if not (fenced := _FENCED.match(text)):
             return cls(text, crlf=crlf)
         from rememo.core.format.frontmatter import NotAHeader

@@ -5,7 +5,7 @@ import re
 from rememo.core.format import blocks
 from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER
 from rememo.core.format.note import Note
-from rememo.core.text import decode
+from rememo.core.text import decode, rewritten
 from rememo.notes.purge.mask import Mask
 from rememo.store.files import authorship
 
@@ -27,11 +27,11 @@ _BLOCK = r"(?ms)^<!-- rememo:(\S+) -->\n(.*?)^<!-- /rememo:\1 ([0-9a-f ]*)-->$"
 
 def masked_note(data: bytes, mask: Mask, *, is_checkpoint: bool) -> bytes:
     """A note's file, masked. It is the same bytes if it holds no trace."""
-    if not mask.may_find(text := decode(data)):
+    if not mask.may_find(decode(data)):
         return data
     note = Note.parse(data)
     if note.problem:
-        return masked.encode() if (masked := mask.text(text)) != text else data
+        return rewritten(data, mask.text)
     fields = {
         name: new
         for name, old in note.fields.items()

@@ -10,7 +10,7 @@ from rememo.core.database import Database
 from rememo.core.events import Actor
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
-from rememo.core.text import decode
+from rememo.core.text import rewritten
 from rememo.store.files import slots
 from rememo.store.files.reader import Files, Stored
 from rememo.store.state import audit, versions
@@ -40,9 +40,7 @@ class Journal:
 
     def keep(self, old: Stored, actor: Actor, action: str) -> None:
         """Store the old version of a note that is about to change, without its secrets."""
-        text = decode(old.content)
-        clean = self.redact(text)
-        content = old.content if clean == text else clean.encode()
+        content = rewritten(old.content, self.redact)
         versions.keep(
             self.state,
             self.owner(old.key),

@@ -8,7 +8,6 @@ from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.keys import SCOPES, Key
 from rememo.core.format.note import MAX_BYTES, Note, one_of, version_of
 from rememo.core.format.roots import Root, path_of, root_of
-from rememo.core.text import decodes_faithfully
 from rememo.errors import BadKey, NotFound, RememoError, StorageError, TooLarge
 from rememo.store.files import file_names, slots
 from rememo.store.index import catalog
@@ -81,10 +80,7 @@ class Files:
             raise StorageError(f"Cannot read {path}: {error.strerror}.") from error
         if len(content) > MAX_BYTES:
             raise TooLarge(f"{path} is over the limit of {MAX_BYTES:,} bytes. Split the file.")
-        note = Note.parse(content)
-        if not decodes_faithfully(content):
-            note.problem = "it is not in UTF-8, and saving it would garble its text"
-        return Stored(key, note, version_of(content), path, content)
+        return Stored(key, Note.parse(content), version_of(content), path, content)
 
     def usable(self, key: str) -> Stored | None:
         """The note, or None if it cannot be read: one bad file must not stop a reader of many."""

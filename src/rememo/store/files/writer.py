@@ -118,6 +118,20 @@ class Writer:
             self._commit(key, current, None, "" if routine else action)
         return current
 
+    def put_back(self, key: Key, content: bytes) -> Written:
+        """Restore an old version that has a `problem` byte for byte, as `change` would harm it."""
+        note = Note.parse(content)
+        with self._lock():
+            key = self._spelled(key)
+            current = self._editable(key, None)
+            old = current.note if current else None
+            slots.check_writable(key, old or Note())
+            self._guard.check(rules.Edit(key, old, note), self._actor, "restore")
+            key, troubles = self._commit(key, current, content, "restore")
+        path = self._files.path(key)
+        warnings = (*troubles, f"{path}: {note.problem}.")
+        return Written(key, note, version_of(content), path, warnings=warnings)
+
     def receive(self, key: Key, content: bytes | None, *, if_version: str, routine: bool) -> None:
         """Put a redacted merge in place byte for byte, so that machines agree. None removes.
 

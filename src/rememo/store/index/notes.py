@@ -10,7 +10,7 @@ from rememo.core import clock, disk
 from rememo.core.format import blocks
 from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, Note, version_of
-from rememo.core.text import decode, fingerprint, headline
+from rememo.core.text import decode, fingerprint, headline, rewritten
 from rememo.store.index import contents_mark, successions
 from rememo.store.index.catalog import UNLISTED, file_of
 from rememo.store.index.documents import DOUBTFUL, Doc, Index
@@ -61,9 +61,9 @@ def _read(path: Path, redact: Callable[[str], str]) -> tuple[Note, str]:
         return _unreadable(f"it is over the limit of {MAX_BYTES:,} bytes"), version_of(data)
     note = Note.parse(data)
     # A file written by hand has not been through the write path.
-    if (clean := redact(text := decode(data))) != text:
-        whole = Note.parse(clean.encode())
-        note = whole if whole.problem == note.problem else Note(clean)
+    if (clean := rewritten(data, redact)) != data:
+        whole = Note.parse(clean)
+        note = whole if whole.problem == note.problem else Note(decode(clean))
     return note, version_of(data)
 
 
