@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from contextlib import closing
 from pathlib import Path
 
@@ -204,6 +205,30 @@ def test_notes_as_people_save_them_are_masked_and_keep_the_rest(memory, home, en
     memory.purge(CODE)
     assert memory.show("door").body.endswith("Café: [forgotten]")
     assert CODE not in path.read_text(encoding="utf-8") and not files_holding(home, CODE)
+
+
+@pytest.mark.parametrize(("stored", "given"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_a_text_goes_however_its_accents_are_encoded(memory, say, stored, given):
+    text = unicodedata.normalize(stored, "Ask José Quintana.")
+    said = say(memory, "a", text)
+    memory.write("owner", text)
+    memory.purge(unicodedata.normalize(given, "José Quintana"))
+    assert said() == memory.show("owner").body == "Ask [forgotten]."
+
+
+@pytest.mark.parametrize("of_note", [True, False])
+@pytest.mark.parametrize(
+    "name", ["door.md~", ".door.md.swp", ".trash/door.md", "door (conflicted copy).md"]
+)
+def test_another_programs_copy_of_a_note_is_masked_or_named(memory, name, of_note):
+    path = Path(memory.write("door", f"The code is {CODE}.").path)
+    copy = path.parent / name
+    copy.parent.mkdir(exist_ok=True)
+    copy.write_bytes(path.read_bytes())
+    path.with_name("other.md~").write_text("Nothing of it.")
+    warnings = (memory.forget("door", purge=True) if of_note else memory.purge(CODE)).warnings
+    named = [warning for warning in warnings if warning.startswith("The text is left in")]
+    assert named == ([f"The text is left in {copy}."] if CODE in copy.read_text() else [])
 
 
 def test_a_dry_run_shows_what_would_change_and_changes_nothing(memory, user, say, home):

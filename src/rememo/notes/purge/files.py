@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from rememo.core import disk
-from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME, Key
-from rememo.core.format.note import Note
+from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME, Key, is_key
+from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.secrets.scan import MARK
 from rememo.core.text import decode
 from rememo.notes.purge import pending
@@ -24,9 +24,8 @@ _OWN_IN_STATE = ("state.db", "projects.json", pending.FOLDER)  # by the start of
 
 def mask_notes(reach: Reach) -> None:
     for folder, mask in reach.folders():
-        scope = "personal" if folder == reach.workspace.home.personal else "project"
         for path in _notes_in(folder):
-            key = Key(scope, path.relative_to(folder).as_posix().removesuffix(".md"))
+            key = _key_of(reach, folder, path)
             if mask is reach.here and str(key) == reach.traces.key:
                 continue  # A dry run has not removed it.
             try:
@@ -65,6 +64,28 @@ def mask_working_files(reach: Reach) -> None:
                 reach.tally.add("working files")
                 if not reach.dry_run:
                     disk.unlink(path)
+
+
+def name_stray_copies(reach: Reach) -> None:
+    """Tally the copies that editors and file-sync tools have left among the notes.
+
+    They are not rememo's to change, and no index knows them.
+    """
+    for folder, mask in reach.folders():
+        seen_to = {folder / f"{INDEX_NAME}.md"}
+        for path in _notes_in(folder):
+            if reach.changes_notes or is_key(_key_of(reach, folder, path)):
+                seen_to.add(path)
+        for path in set(folder.rglob("*.[mM][dD]*")) - seen_to:
+            if not path.is_symlink() and os.path.isfile(path):
+                with suppress(OSError), path.open("rb") as file:
+                    if mask.finds(decode(file.read(MAX_BYTES))):
+                        reach.tally.holders.add(str(path))
+
+
+def _key_of(reach: Reach, folder: Path, path: Path) -> Key:
+    scope = "personal" if folder == reach.workspace.home.personal else "project"
+    return Key(scope, path.relative_to(folder).as_posix().removesuffix(".md"))
 
 
 def _notes_in(folder: Path) -> Iterator[Path]:

@@ -60,7 +60,7 @@ class Purge:
         holders = sorted(self._holders() | tally.holders)
         warnings = [f"The text is left in {holder}." for holder in holders[:_MOST_HOLDERS]]
         if more := holders[_MOST_HOLDERS:]:
-            warnings.append(f"The text is left in {len(more):,} more notes or commits.")
+            warnings.append(f"The text is left in {len(more):,} more notes, commits or files.")
         if tally.elsewhere:
             warnings.append(
                 f"The text is left in other projects' messages ({tally.elsewhere:,}). "
@@ -89,6 +89,7 @@ class Purge:
         tables.mask_state(self.reach)
         files.mask_notes(self.reach)
         files.mask_working_files(self.reach)
+        files.name_stray_copies(self.reach)
         copies.clear_damaged_files(self.reach)
 
     def _holders(self) -> set[str]:

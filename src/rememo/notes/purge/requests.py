@@ -1,6 +1,7 @@
 """`forget --purge` and `purge`: turns what was asked for into a plan, and reports on it."""
 
 import time
+import unicodedata
 
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
@@ -12,6 +13,7 @@ from rememo.notes.purge.purge import Purge, finish_pending, one_at_a_time
 from rememo.notes.purge.sentences import lower
 from rememo.notes.purge.traces import Traces
 from rememo.records import Forgotten, Purged
+from rememo.store.index.selection import FORMS
 from rememo.store.state import queue
 from rememo.store.workspace import Workspace
 
@@ -57,7 +59,8 @@ def purge_text(
             found = stored_secrets.search(workspace, all_projects=all_projects).found
             wanted = Traces(secrets=sorted(found))
         else:
-            wanted = Traces(literals=[text.strip()], rare_words=[lower(text.strip())])
+            forms = sorted({text.strip(), *(unicodedata.normalize(f, text.strip()) for f in FORMS)})
+            wanted = Traces(literals=forms, rare_words=[*map(lower, forms)])
         purge = Purge(workspace, _plan(workspace, wanted, all_projects), dry_run=dry_run)
         purge.run()
         warnings, tally = purge.warnings(), purge.reach.tally

@@ -17,7 +17,7 @@ class Tally:
     def __init__(self, rare_words: Iterable[str]) -> None:
         self.counts: Counter[str] = Counter()
         self.elsewhere = 0  # rows of other projects that hold a trace
-        self.holders: set[str] = set()  # keys of notes and commits that were left as they are
+        self.holders: set[str] = set()  # the notes, commits and files that were left as they are
         self.left: list[str] = []  # texts in the state that still hold a trace
         self._examples: dict[str, dict[str, None]] = {}
         self._uses = dict.fromkeys(rare_words, 0)
