@@ -1,6 +1,7 @@
 """Notes as people and other tools write them."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -166,3 +167,27 @@ def test_an_old_copy_of_the_contents_brings_nothing_back(memory, folder):
     (folder / "MEMORY.md").write_bytes(old + b"- Mine\n")
     memory.remember("Four")
     assert {note.summary for note in memory.list().notes} == {"Two", "Three", "Four", "Mine"}
+
+
+def test_contents_that_were_copied_with_their_notes_do_not_become_a_note(memory, folder, home):
+    memory.write("personal:tone", "Be brief.")
+    memory.write("ports", "Staging uses port 7100.")
+    with (folder / "MEMORY.md").open("a") as contents:
+        contents.write("- [Ports](ports.md) is Ana's\n… and 3 more.\n")
+    shutil.copytree(folder, home / "personal", dirs_exist_ok=True)
+    assert {note.summary for note in memory.list(scope="personal").notes} == {
+        "Be brief.",
+        "Staging uses port 7100.",
+        "[Ports](ports.md) is Ana's",
+    }
+
+
+def test_a_note_stays_forgotten_when_a_copy_of_it_is_forgotten_too(memory, folder, tmp_path):
+    text = "Staging uses port 7100."
+    original = Path(memory.write("staging", text).path).read_text()
+    (folder / "prod.md").write_text(original.replace("Staging", "Production"))
+    memory.forget("staging")
+    memory.forget("prod")
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault/ports.md").write_text(text)
+    assert memory.import_("markdown", tmp_path / "vault").forgotten == 1

@@ -117,3 +117,12 @@ def test_a_note_that_was_renamed_and_then_forgotten_keeps_its_whole_history(memo
     memory.forget("roadmap")
     memory.restore("roadmap", first.version)
     assert memory.show("roadmap").body == "first"
+
+
+def test_a_copy_made_by_hand_is_not_superseded_with_its_original(memory):
+    path = Path(memory.write("staging", "Staging uses port 7100.").path)
+    path.with_name("prod.md").write_text(path.read_text().replace("Staging", "Production"))
+    new = memory.remember("Staging uses port 7200.", supersedes="staging")
+    assert {note.key for note in memory.list().notes} == {new.key, "project:prod"}
+    memory.forget("staging")
+    assert memory.show("prod").status == "active"

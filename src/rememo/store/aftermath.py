@@ -90,12 +90,13 @@ def _rewrite_contents(workspace: Workspace, root: Root) -> None:
     with workspace.locked():
         present = decode(path.read_bytes()) if path.is_file() else ""
         generated = marks.get(workspace.state, mark)
-        if added := contents_file.added_by_others(present, generated):
+        lines = contents_file.render(workspace.index, scope)
+        if added := contents_file.added_by_others(present, generated, lines):
             note = Note("\n".join(added))
             key = Key(scope, keys.generate(workspace.redact(note.body)))
             # Not the user's own words for certain: any agent with file tools may have added them.
             workspace.writer.change(key, lambda _: note, "adopt", origin="imported")
-        lines = contents_file.render(workspace.index, scope)
+            lines = contents_file.render(workspace.index, scope)
         if (text := "\n".join(lines) + "\n") != present and folder.is_dir():
             # The old lines are recorded too, in case of a crash before the file is replaced.
             ours = [line for line in present.split("\n") if line not in added]

@@ -9,6 +9,8 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import STATUSES, TYPES, Note, one_of
 from rememo.core.text import encodable, one_line
 from rememo.errors import BadInput
+from rememo.store.files.reader import Stored
+from rememo.store.index import catalog
 from rememo.store.workspace import Workspace
 
 
@@ -51,7 +53,7 @@ class Fields:
         ]
         if any(old.key == key for old in replaced):
             raise BadInput(f"{key} cannot supersede itself. Edit it instead.")
-        self.replaced = {str(old.key): old.note.text("id") for old in replaced}
+        self.replaced = {str(old.key): _own_id(workspace, old) for old in replaced}
         in_repository = key.scope != "personal" and not key.is_slot
         if workspace.guest and _many(details.cite):
             raise BadInput("cite is not available over HTTP. Name the file in the text instead.")
@@ -89,6 +91,13 @@ class Fields:
             changes["cites"] = _distinct([*note.items("cites"), *self._seals])
             changes["seals"] = note.mapping("seals") | self._seals
         return changes
+
+
+def _own_id(workspace: Workspace, stored: Stored) -> str:
+    """The note's id. Empty if a copy has it too, which superseding by id would retire as well."""
+    note_id = stored.note.text("id")
+    is_shared = note_id and set(catalog.keys_with_id(workspace.index, note_id)) - {str(stored.key)}
+    return "" if is_shared else note_id
 
 
 def _line(workspace: Workspace, text: str) -> str:

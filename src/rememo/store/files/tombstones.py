@@ -24,8 +24,11 @@ def leave(scope_folder: Path, note_id: str, body: str, sources: list[str]) -> No
         "fingerprints": sorted(map(fingerprint, parts)),
         "messages": [source for source in sources if "#" in source],
     }
-    name = note_id if note_id.isalnum() and len(note_id) < _LONGEST_ID else os.urandom(6).hex()
-    disk.save(scope_folder / FOLDER / f"{name}.json", json.dumps(tombstone, indent=1).encode())
+    # Named by the id, so that two machines that forget one note leave one file. A copy has it too.
+    path = scope_folder / FOLDER / f"{note_id}.json"
+    if not note_id.isalnum() or len(note_id) >= _LONGEST_ID or path.exists():
+        path = scope_folder / FOLDER / f"{os.urandom(6).hex()}.json"
+    disk.save(path, json.dumps(tombstone, indent=1).encode())
 
 
 def forgotten(roots: list[Root]) -> set[str]:

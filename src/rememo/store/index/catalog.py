@@ -170,6 +170,10 @@ def keys(index: Index) -> list[str]:
     return index.db.column("SELECT key FROM notes")
 
 
+def keys_with_id(index: Index, note_id: str) -> list[str]:
+    return index.db.column("SELECT key FROM notes WHERE id = ?", [note_id])
+
+
 def find_all(index: Index, wanted: Iterable[str]) -> list[Listed]:
     """The notes with these keys, newest first."""
     return _select(index, f"key {_IN_LIST} ORDER BY date DESC, key", [json.dumps(list(wanted))])
