@@ -21,6 +21,8 @@ class Draft(NamedTuple):
     path: Path
 
     def is_changed(self) -> bool:
+        if not self.path.exists():
+            return False
         edited, old = Note.parse(self.path.read_bytes()), self.original.note
         return (edited.header, edited.body) != (old.header, old.body)
 
@@ -41,7 +43,7 @@ def begin(workspace: Workspace, wanted: str) -> Draft:
 
 def save(workspace: Workspace, draft: Draft) -> Saved:
     key, old = draft.original.key, draft.original.note
-    if not draft.path.exists() or not draft.is_changed():
+    if not draft.is_changed():
         draft.path.unlink(missing_ok=True)
         return Saved(str(key), draft.original.version, str(draft.original.path), changed=False)
     edited = Note.parse(draft.path.read_bytes())
@@ -62,7 +64,7 @@ def save(workspace: Workspace, draft: Draft) -> Saved:
 
 def kept(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:
     """The error, now also naming the draft in which the refused text is kept."""
-    if not draft.path.exists() or not draft.is_changed():
+    if not draft.is_changed():
         draft.path.unlink(missing_ok=True)
         return error
     if (clean := rewritten(typed := draft.path.read_bytes(), workspace.redact)) != typed:

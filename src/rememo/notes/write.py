@@ -50,7 +50,7 @@ def remember(
             return note.with_source(_source(workspace, twin or key))
 
         written = workspace.writer.change(twin or key, edit, "remember")
-    redacted = tuple({*written.redacted, *workspace.redaction(text).kinds})
+    redacted = tuple(dict.fromkeys([*written.redacted, *workspace.redaction(text).kinds]))
     written = written._replace(redacted=redacted, warnings=(*warnings, *written.warnings))
     return finish(workspace, written, repeat=True) if twin else _finish_new(workspace, written)
 

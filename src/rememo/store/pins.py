@@ -68,9 +68,9 @@ def _pins_in(workspace: Workspace, stored: Stored) -> list[Pin]:
         source = "team" if stored.key.scope == "team" else "pinned"
         return [Pin(key, f"{label} · {source}", shown(stored.note.body), False, token)]
     lines = authorship.lines_of(stored.note)
+    users = "\n".join(line.text for line in lines if not line.change).strip()
     unreviewed = "\n".join(line.text for line in lines if line.change and not line.is_reflected)
     reflected = "\n".join(line.text for line in lines if line.change and line.is_reflected)
-    users = authorship.split(stored.note)[0]
     return [
         Pin(key, f"{label} · user", shown(users), not stored.note.problem, token),
         Pin(key, f"{label} · not reviewed by the user", shown(unreviewed), False, token),

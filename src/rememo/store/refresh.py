@@ -13,20 +13,17 @@ _SWEPT_FOR_A_BRIEF = 20_000  # files; a stat of each takes about 60 ms in all
 _LISTED = 100  # notes of one kind; more than a brief has room for
 
 
-def notes(workspace: Workspace, *, every_file: bool = True) -> set[str]:
-    """Index the note files that have changed, and return their scopes."""
-    sweep = Sweep(workspace.index, workspace.roots).scan(every_file=every_file)
-    sweep.apply(workspace.redact)
-    return sweep.scopes
+def notes(workspace: Workspace, *, every_file: bool = True) -> None:
+    """Index the note files that have changed."""
+    Sweep(workspace.index, workspace.roots).scan(every_file=every_file).apply(workspace.redact)
 
 
-def everything(workspace: Workspace, progress: Progress | None = None) -> set[str]:
+def everything(workspace: Workspace, progress: Progress | None = None) -> None:
     """Like `notes`, and also index new messages and commits."""
     sweep = Sweep(workspace.index, workspace.roots).scan(every_file=True)
     sweep.apply(workspace.redact, progress=progress)
     messages.catch_up(workspace.index, workspace.state, workspace.project.id)
     _history(workspace).catch_up(workspace.redact, progress)
-    return sweep.scopes
 
 
 def briefly(workspace: Workspace, *, every_file: bool) -> None:
@@ -64,7 +61,7 @@ def recheck(workspace: Workspace, keys: Collection[str]) -> bool:
         return False
     sweep = Sweep(workspace.index, workspace.roots).check(Key(*k.split(":", 1)) for k in set(keys))
     sweep.apply(workspace.redact)
-    return bool(sweep.scopes)
+    return sweep.found_changes
 
 
 def _history(workspace: Workspace) -> commits.History:

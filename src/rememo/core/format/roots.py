@@ -19,6 +19,10 @@ class Root(NamedTuple):
     def prefix(self) -> str:
         return f"{self.scope}:{self.mount}"
 
+    def parts_of(self, key: Key) -> list[str]:
+        """The path of the key's file inside the folder."""
+        return f"{key.path.removeprefix(self.mount)}.md".split("/")
+
 
 def root_of(roots: list[Root], key: Key) -> Root:
     mount = key.path.partition("/")[0] + "/" if key.path.startswith(MOUNTED) else ""
@@ -37,7 +41,7 @@ def path_of(roots: list[Root], key: Key) -> Path:
     """The key's file. A path through a symbolic link is refused: it could leave the scope."""
     root = root_of(roots, key)
     path = root.folder
-    for part in f"{key.path.removeprefix(root.mount)}.md".split("/"):
+    for part in root.parts_of(key):
         path = path / part
         if os.path.islink(path):
             raise BadKey(f"{path} is a symbolic link, which rememo does not follow. Use a copy.")

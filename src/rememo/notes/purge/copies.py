@@ -89,7 +89,10 @@ def _projects(reach: Reach) -> set[str]:
 
 
 def _views(reach: Reach, projects: set[str]) -> Iterator[Workspace]:
-    """A workspace for each index that these projects have, with and without personal notes."""
+    """A workspace for each index that these projects have, with and without personal notes.
+
+    Each is closed before the next is opened, as a home may have hundreds.
+    """
     for project in sorted(projects):
         for personal in (True, False):
             with closing(reach.workspace.of_project(project, personal=personal)) as view:

@@ -57,8 +57,7 @@ class Files:
             root = root_of(self.roots, key)
         except NotFound:
             return key
-        parts = f"{key.path.removeprefix(root.mount)}.md".split("/")
-        listed = "/".join(file_names.on_disk(root.folder, parts))
+        listed = "/".join(file_names.on_disk(root.folder, root.parts_of(key)))
         return Key(key.scope, root.mount + listed[: -len(".md")])
 
     def slot_key(self, label: str, scope: str | None = None) -> Key:
@@ -101,7 +100,7 @@ class Files:
     def _file(self, listed: str) -> Path:
         key = Key(*listed.split(":", 1))
         root = root_of(self.roots, key)
-        return root.folder / f"{key.path.removeprefix(root.mount)}.md"
+        return root.folder.joinpath(*root.parts_of(key))
 
     def require(self, key: Key) -> Stored:
         """The note, or NotFound. A default slot exists, empty, before its first write."""

@@ -103,9 +103,8 @@ class Sweep:
         return is_complete
 
     @property
-    def scopes(self) -> set[str]:
-        """The scopes in which something changed."""
-        return {key.scope for key in self._gone} | {key.scope for _, key, _ in self._changed}
+    def found_changes(self) -> bool:
+        return bool(self._gone or self._changed)
 
     def _apply_batch(self, batch: list[tuple[Key, str]], redact: Callable[[str], str]) -> None:
         from rememo.store.index import notes
