@@ -3,10 +3,68 @@
 Import every record from here: the modules only group them by subject.
 """
 
-# ruff: noqa: F403
-
-from rememo.records.admin import *
-from rememo.records.notes import *
-from rememo.records.recall import *
-from rememo.records.review import *
-from rememo.records.sharing import *
+from rememo.core.config.options import Value as Value
+from rememo.records.admin import Addon as Addon
+from rememo.records.admin import AddonList as AddonList
+from rememo.records.admin import Answered as Answered
+from rememo.records.admin import ChangedFile as ChangedFile
+from rememo.records.admin import Diagnosis as Diagnosis
+from rememo.records.admin import Finding as Finding
+from rememo.records.admin import Indexed as Indexed
+from rememo.records.admin import Installed as Installed
+from rememo.records.admin import Job as Job
+from rememo.records.admin import JobList as JobList
+from rememo.records.admin import Offer as Offer
+from rememo.records.admin import OfferList as OfferList
+from rememo.records.admin import Setting as Setting
+from rememo.records.admin import SettingList as SettingList
+from rememo.records.admin import Status as Status
+from rememo.records.notes import Forgotten as Forgotten
+from rememo.records.notes import History as History
+from rememo.records.notes import Link as Link
+from rememo.records.notes import Log as Log
+from rememo.records.notes import LogEntry as LogEntry
+from rememo.records.notes import Masked as Masked
+from rememo.records.notes import Message as Message
+from rememo.records.notes import NoteList as NoteList
+from rememo.records.notes import NoteSummary as NoteSummary
+from rememo.records.notes import Purged as Purged
+from rememo.records.notes import Saved as Saved
+from rememo.records.notes import Shown as Shown
+from rememo.records.notes import Slot as Slot
+from rememo.records.notes import SlotList as SlotList
+from rememo.records.notes import TodoItem as TodoItem
+from rememo.records.notes import TodoList as TodoList
+from rememo.records.notes import Version as Version
+from rememo.records.recall import Commit as Commit
+from rememo.records.recall import Context as Context
+from rememo.records.recall import Hit as Hit
+from rememo.records.recall import Hits as Hits
+from rememo.records.recall import Judgement as Judgement
+from rememo.records.recall import PastSession as PastSession
+from rememo.records.recall import SessionList as SessionList
+from rememo.records.recall import SessionPart as SessionPart
+from rememo.records.recall import Why as Why
+from rememo.records.review import Checked as Checked
+from rememo.records.review import CitationState as CitationState
+from rememo.records.review import Inbox as Inbox
+from rememo.records.review import Overview as Overview
+from rememo.records.review import Proposal as Proposal
+from rememo.records.review import Provenance as Provenance
+from rememo.records.review import Quote as Quote
+from rememo.records.review import Reflected as Reflected
+from rememo.records.review import SessionSummary as SessionSummary
+from rememo.records.review import Tidied as Tidied
+from rememo.records.review import Untidy as Untidy
+from rememo.records.sharing import Exported as Exported
+from rememo.records.sharing import Grant as Grant
+from rememo.records.sharing import Granted as Granted
+from rememo.records.sharing import GrantList as GrantList
+from rememo.records.sharing import Imported as Imported
+from rememo.records.sharing import ImportSource as ImportSource
+from rememo.records.sharing import ImportSources as ImportSources
+from rememo.records.sharing import Merged as Merged
+from rememo.records.sharing import ProjectList as ProjectList
+from rememo.records.sharing import ProjectSummary as ProjectSummary
+from rememo.records.sharing import Synced as Synced
+from rememo.records.sharing import Trust as Trust
