@@ -89,3 +89,14 @@ def test_hooks_in_gits_settings_do_not_run_in_the_history(memory, remote, tmp_pa
     memory.write("plan", "Ship on Monday.")
     assert memory.sync(remote=remote).sent == 1
     assert set(log.read_text().split()) == {remote}  # The remote's hooks are its own.
+
+
+def test_a_sha256_remote_is_joined_over_the_older_protocol(pair, remote):
+    """An SSH server that does not accept GIT_PROTOCOL speaks it, and git's error differs there."""
+    laptop, desktop = pair
+    git(Path.home(), "config", "--global", "protocol.version", "0")
+    laptop.write("ports", "Staging is on 7200.")
+    laptop.sync()
+    shutil.rmtree(folder_of(desktop) / HISTORY)
+    desktop.sync(remote=remote)
+    assert desktop.show("ports").body == "Staging is on 7200."

@@ -15,7 +15,9 @@ _USER = re.compile(r"(?<=://)(\S*)@")
 _QUERY = re.compile(r"\?\S+")
 _SHORTEST_SECRET = 4  # characters; a shorter user name, such as `git`, is left in messages
 _LONGEST_QUOTED = 600  # characters of what git said
-_OTHER_HASH = re.compile(r"mismatched algorithms|not support this repository's hash algorithm")
+_OTHER_HASH = re.compile(
+    r"mismatched algorithms|not support this repository's (?:hash algorithm|object format)"
+)
 
 
 class OtherHash(Unavailable):
