@@ -217,6 +217,9 @@ def test_a_gateway_that_refuses_the_older_limit_gets_the_newer(ask, api):
         ("openai", {"choices": [{"message": {"content": None, "refusal": "No."}}]}, "refused.*No"),
         ("openai", {"choices": [{"finish_reason": "content_filter"}]}, "content filter"),
         ("openai", {"error": {"code": 402, "message": "Add credit"}}, "Add credit"),
+        ("openai", {"choices": [{"finish_reason": "content_filter: RECITATION"}]}, "filter"),
+        ("openai", [{"error": {"code": 404, "message": "No such model"}}], "No such model$"),
+        ("openai", {"object": "error", "message": "No such model"}, "No such model$"),
         ("openai", {"error": "Unknown model"}, "Unknown model"),
         ("openai", {"choices": [{"error": {"code": 403, "message": "Flagged"}}]}, "Flagged"),
         ("anthropic", {**MESSAGE, "stop_reason": "refusal"}, "refused"),
@@ -235,6 +238,8 @@ def test_a_refusal_inside_a_200_is_named_and_not_retried(ask, api, preset, reply
     [
         (200, {"choices": [{"message": {"content": None, "refusal": "Not this."}}]}),
         (400, {"error": {"code": "content_filter", "message": "Not this."}}),
+        (400, {"error": {"code": "cyber_policy", "message": "Not this."}}),
+        (400, {"error": {"message": "Not this. Output blocked by content filtering policy"}}),
     ],
 )
 def test_a_refused_chunk_is_reported_and_later_turns_are_summarized(

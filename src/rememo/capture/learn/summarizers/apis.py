@@ -30,7 +30,7 @@ def openai(prompt: str, setup: Setup) -> str:
         reply = post(address, headers, _request(prompt, setup) | limit, setup.timeout)
     with _expecting("a chat completion"):
         choice = reply["choices"][0]
-        if choice.get("finish_reason") == "content_filter":
+        if text_in(choice, "finish_reason").startswith("content_filter"):  # Gemini adds a cause.
             raise Refused("The server's content filter stopped the model's answer.")
         if choice.get("finish_reason") == "length":
             raise Unavailable(_CUT_OFF)

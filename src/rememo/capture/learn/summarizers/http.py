@@ -20,7 +20,8 @@ _RETRIES = 2
 _FIRST_PAUSE = 0.5  # seconds, doubling
 _LONGEST_PAUSE = 60  # for longer, the worker exits and the job waits
 _OUT_OF_MONEY = ("insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit")
-_FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")  # codes of errors
+# OpenAI's and Azure's codes. Anthropic has none, and says "blocked by content filtering policy".
+_FILTERED = re.compile(r"content[_ ]filter|policy_violation|invalid_prompt|(?:bio|cyber)_policy")
 _PASSING_ERRORS = {
     "rate_limit": 429,
     "overloaded": 529,
@@ -56,8 +57,7 @@ def post(address: httpx2.URL, headers: dict[str, str], body: dict[str, Any], sec
             reply, outcome = reply._replace(status=_status_of(error)), "answered with an error"
         problem = f"{where} {outcome}: {_message(reply.text)}"
         if not _may_pass(reply):
-            is_filtered = any(code in reply.text for code in _FILTERED)
-            raise Refused(problem) if is_filtered else Hopeless(problem)
+            raise Refused(problem) if _FILTERED.search(reply.text) else Hopeless(problem)
         asked = _asked_pause(reply.headers)
         wait = asked or pause * random.uniform(0.75, 1)
         if not retries_left or wait > min(_LONGEST_PAUSE, give_up - time.monotonic()):
@@ -128,6 +128,10 @@ def _message(text: str) -> str:
 
 def _error_in(answer: object) -> object:
     """The error in a reply. A gateway that has sent its 200 puts it in the body or a choice."""
+    if isinstance(answer, list) and answer:  # Gemini's errors come in a list.
+        answer = answer[0]
+    if value_at(answer, "object") == "error":  # vLLM's have no wrapper.
+        return answer
     choices = objects_in(value_at(answer, "choices"))
     return value_at(answer, "error") or (choices and choices[0].get("error"))
 
