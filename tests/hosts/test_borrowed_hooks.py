@@ -1,5 +1,7 @@
 """Other hosts load Claude Code's hooks. Such a call counts as that host's, once."""
 
+import os
+
 import pytest
 
 from support.hooked import fire
@@ -8,6 +10,7 @@ RULE = "Ask before migrating."
 START = {"hook_event_name": "SessionStart", "session_id": "s1", "source": "startup"}
 TIMED = START | {"timestamp": "2026-10-27T18:50:00Z"}
 IN_VS_CODE = TIMED | {"transcript_path": "/data/GitHub.copilot-chat/transcripts/s1.jsonl"}
+IN_VS_CODES_MANUAL = {"hookEventName": "SessionStart", "sessionId": "s1", "timestamp": "2026-10-27"}
 IN_CURSOR = {"hook_event_name": "sessionStart", "conversation_id": "s1", "cursor_version": "3.2"}
 
 
@@ -22,6 +25,7 @@ def briefed(memory):
         ("copilot", TIMED, ["CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR"]),
         ("copilot", TIMED, []),
         ("copilot", IN_VS_CODE, ["CLAUDE_PROJECT_DIR"]),
+        ("copilot", IN_VS_CODES_MANUAL, []),
         ("cursor", IN_CURSOR, ["CLAUDE_PROJECT_DIR"]),
         ("qwen", TIMED, ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "QWEN_PROJECT_DIR"]),
     ],
@@ -50,3 +54,23 @@ def test_claude_code_is_not_mistaken_for_another(payload, variable, repo, memory
     memory.append("slots/tool_guidelines", RULE)
     assert RULE in str(fire("claude-code", payload | {"cwd": str(repo)}))
     assert briefed(memory) == ["claude-code"]
+
+
+@pytest.mark.parametrize("name", ["claude-code", "plugin"])
+@pytest.mark.parametrize(
+    ("variable", "transcript", "agents"),
+    [
+        ("DEVIN_PROJECT_DIR", "", []),
+        ("FACTORY_PROJECT_DIR", "~/.factory/projects/shop/s1.jsonl", []),
+        ("FACTORY_PROJECT_DIR", "~/.claude/projects/shop/s1.jsonl", ["claude-code"]),
+    ],
+)
+def test_a_host_that_rememo_does_not_know_is_not_recorded_as_claude_code(
+    name, variable, transcript, agents, repo, memory, monkeypatch
+):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo))
+    monkeypatch.setenv(variable, str(repo))
+    payload = START | {"cwd": str(repo), "transcript_path": os.path.expanduser(transcript)}
+    assert bool(fire(name, payload)) == bool(agents)
+    assert briefed(memory) == agents
+    assert memory.status().last_error == ""

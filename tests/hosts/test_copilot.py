@@ -178,3 +178,11 @@ def test_uninstalling_leaves_no_hooks_file_that_copilot_would_reject(memory):
     memory.install("copilot")
     memory.uninstall("copilot")
     assert not COPILOT.hooks_file(None).exists()
+
+
+def test_a_files_note_comes_with_vs_codes_edit_of_several_files(repo, memory):
+    memory.remember("The tax table is generated.", path="tax.py")
+    edits = [{"filePath": str(repo / name)} for name in ("till.py", "tax.py")]
+    call = {"tool_name": "multi_replace_string_in_file", "tool_input": {"replacements": edits}}
+    payload = {"hook_event_name": "PostToolUse", "session_id": "s1", "cwd": str(repo)}
+    assert "is generated" in fire("copilot", payload | call)["additionalContext"]

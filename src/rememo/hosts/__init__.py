@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
-from rememo.core.format.json_values import Json
+from rememo.core.format.json_values import Json, text_in
 from rememo.errors import BadInput
 from rememo.hosts.base import Host
 
@@ -33,6 +33,7 @@ _HOOK_VARIABLES = {
     "QWEN_PROJECT_DIR": "qwen",
     "GEMINI_PROJECT_DIR": "gemini",
 }
+_OF_UNKNOWN_HOSTS = ("DEVIN_PROJECT_DIR", "FACTORY_PROJECT_DIR")  # Devin CLI's and Droid's
 
 
 def get(name: str) -> Host:
@@ -50,11 +51,12 @@ def installer(name: str) -> "Installer":
 def caller(named: Host, payload: Json) -> Host | None:
     """The host that fired a hook written for `named`, since others load Claude Code's hooks too.
 
-    None if that host has hooks of ours as well, which answer the same event.
+    None if rememo does not know that host, or if hooks of ours in it answer the same event.
     """
-    name = _borrower(payload) if named.name == "claude-code" else ""
-    if not name:
+    if named.name != "claude-code":
         return named
+    if not (name := _borrower(payload)):
+        return None if _is_from_unknown_host(named, payload) else named
     host = get(name)
     event = host.event(payload)
     folder = Path(event.directory if event else ".").absolute()
@@ -74,6 +76,13 @@ def _borrower(payload: Json) -> str:
         return name
     in_vs_code = "copilot-chat" in str(payload.get("transcript_path"))
     return "copilot" if in_vs_code or "CLAUDE_PROJECT_DIR" not in os.environ else ""
+
+
+def _is_from_unknown_host(named: Host, payload: Json) -> bool:
+    """The transcript's place tells a Claude Code that has only inherited such a variable."""
+    if not any(variable in os.environ for variable in _OF_UNKNOWN_HOSTS):
+        return False
+    return not Path(text_in(payload, "transcript_path")).is_relative_to(named.folder())
 
 
 def _module(name: str, *package: str) -> ModuleType:

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from rememo.core.events import Event, ToolUse
-from rememo.core.format.json_values import Json, text_in
+from rememo.core.format.json_values import Json, objects_in, text_in, value_at
+from rememo.core.text import encodable
 from rememo.hosts.base import Host, News, arguments_in, patched_files
 
 VS_CODE_EDIT_TOOLS = ("create_file", "replace_string_in_file", "insert_edit_into_file")
@@ -29,9 +30,9 @@ class Copilot(Host):
 
     def event(self, payload: Json) -> Event | None:
         # The CLI's SubagentStart is in camel case and unnamed. The subagent's later events
-        # have its own id as their session.
+        # have its own id as their session. VS Code's manual gives camel case for every event.
         unnamed = "SubagentStart" if "agentName" in payload else ""
-        name = text_in(payload, "hook_event_name") or unnamed
+        name = text_in(payload, "hook_event_name") or text_in(payload, "hookEventName") or unnamed
         keys = ("parent_agent_id", "session_id", "sessionId")
         session = next(filter(None, (text_in(payload, key) for key in keys)), "")
         if name == "PreToolUse" and "rememo" not in text_in(payload, "tool_name"):
@@ -58,9 +59,9 @@ class Copilot(Host):
         return event
 
     def tool_use(self, payload: Json) -> ToolUse:
-        patch = text_in(payload, "tool_input") or text_in(arguments_in(payload), "input")
         use = super().tool_use(payload)
-        return use._replace(files=use.files + patched_files(patch))
+        given = arguments_in(payload) or text_in(payload, "tool_input")
+        return use._replace(files=use.files + files_edited_together(given))
 
     def outcome(self, payload: Json) -> tuple[str, bool | None]:
         report = text_in(payload, "tool_result", "text_result_for_llm")
@@ -73,6 +74,13 @@ class Copilot(Host):
 
     def session_folder(self, session: str) -> Path:
         return self.folder() / "session-state" / Path(session).name
+
+
+def files_edited_together(given: object) -> tuple[str, ...]:
+    """The files in the arguments of `apply_patch`, or of VS Code's list of replacements."""
+    replaced = (text_in(edit, "filePath") for edit in objects_in(value_at(given, "replacements")))
+    patch = given if isinstance(given, str) else text_in(given, "input")
+    return (*map(encodable, replaced), *patched_files(patch))
 
 
 def split_exit_status(report: str) -> tuple[str, int | None]:

@@ -9,8 +9,7 @@ from pathlib import Path
 from rememo.core.entries import Entry
 from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
-from rememo.hosts.base import patched_files
-from rememo.hosts.copilot import HOST, VS_CODE_EDIT_TOOLS, split_exit_status
+from rememo.hosts.copilot import HOST, VS_CODE_EDIT_TOOLS, files_edited_together, split_exit_status
 from rememo.hosts.json_lines import first_record
 from rememo.hosts.transcripts.base import Reader, answered, await_result, compacted, refusal, titled
 
@@ -108,10 +107,8 @@ def _subjects(tool: str, given: object) -> list[str]:
         return [text_in(given, "command")]
     if tool in _EDIT_TOOLS and text_in(given, "command") != "view":
         return [text_in(given, "path") or text_in(given, "filePath")]
-    if tool == "multi_replace_string_in_file":
-        return [text_in(edit, "filePath") for edit in objects_in(value_at(given, "replacements"))]
-    if tool == "apply_patch":
-        return [*patched_files(given if isinstance(given, str) else text_in(given, "input"))]
+    if tool in ("apply_patch", "multi_replace_string_in_file"):
+        return [*files_edited_together(given)]
     if tool == "manage_todo_list" and (todos := objects_in(value_at(given, "todoList"))):
         return [_plan([(text_in(todo, "title"), text_in(todo, "status")) for todo in todos])]
     if tool == "sql" and "todos" in text_in(given, "query"):
