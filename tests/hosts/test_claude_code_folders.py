@@ -16,7 +16,7 @@ def test_a_chosen_name_holds_only_beside_a_chosen_config_folder(monkeypatch, tmp
     assert project_folder(PurePosixPath("/src/my.app")) == tmp_path / "projects/shop"
 
 
-@pytest.mark.parametrize("scopes", range(1, 5))
+@pytest.mark.parametrize("scopes", range(1, 7))
 def test_the_memory_folder_may_be_set_in_any_scope(repo, memory, tmp_path, monkeypatch, scopes):
     monkeypatch.setattr(claude_code, "_POLICY_FOLDER", tmp_path / "policy")
     files = {
@@ -24,6 +24,8 @@ def test_the_memory_folder_may_be_set_in_any_scope(repo, memory, tmp_path, monke
         "project": repo / ".claude/settings.json",
         "local": repo / ".claude/settings.local.json",
         "policy": tmp_path / "policy/managed-settings.json",
+        "drop-in": tmp_path / "policy/managed-settings.d/10-all.json",
+        "later drop-in": tmp_path / "policy/managed-settings.d/20-team.json",
     }
     for scope, file in list(files.items())[:scopes]:
         file.parent.mkdir(exist_ok=True)

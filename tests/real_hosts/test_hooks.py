@@ -11,6 +11,7 @@ from rememo import hosts
 from rememo.hosts.claude_code import project_folder
 from rig.steps import say
 from rig.waiting import wait_until
+from support.user import git
 
 FACT = "Invoices round half to even, because the ledger does and the auditors compare the two."
 ON_FILE = "The tax table is generated, so change rates.csv and never edit it by hand."
@@ -106,3 +107,16 @@ def test_claude_codes_folder_for_a_long_path_is_found(claude, sandbox, store):
     (folder := sandbox.project / ("a" * 120) / ("é😀b" * 30)).mkdir(parents=True)
     claude.run("Hello.", cwd=folder)
     assert len(list(project_folder(folder).glob("*.jsonl"))) == 1
+
+
+@pytest.mark.parametrize("start", ["package", "../linked"])
+def test_claude_codes_local_settings_are_the_main_checkouts(claude, sandbox, store, start):
+    git(sandbox.project, "commit", "--allow-empty", "-m", "Start")
+    git(sandbox.project, "worktree", "add", "../linked")
+    folder = (sandbox.project / start).resolve()
+    for place in (sandbox.project, folder):
+        (place / ".claude").mkdir(parents=True)
+        setting = {"autoMemoryDirectory": f"~/notes-of-{place.name}"}
+        (place / ".claude/settings.local.json").write_text(json.dumps(setting))
+    found = hosts.get("claude-code").memory_folder(sandbox.project, folder)
+    assert str(found) in claude.run("Hello.", cwd=folder).turns[0].text

@@ -50,7 +50,7 @@ class ClaudeCode(Host):
         return text_in(payload, "tool_use_id")
 
     def memory_folder(self, repository: Path, directory: Path) -> Path:
-        for file in self.settings_files(directory):
+        for file in self.settings_files(directory, repository):
             chosen = os.path.expanduser(text_in(first_record(file), "autoMemoryDirectory"))
             if os.path.isabs(chosen):
                 return Path(chosen)
@@ -61,10 +61,20 @@ class ClaudeCode(Host):
         file = super().hooks_file(project)
         return file.with_name("settings.local.json") if project else file
 
-    def settings_files(self, directory: Path) -> list[Path]:
-        """Policy, local, project and user: the first that has a setting decides it."""
-        policy, local = Path(_POLICY_FOLDER, "managed-settings.json"), self.hooks_file(directory)
-        return [policy, local, local.with_name("settings.json"), self.hooks_file(None)]
+    def settings_files(self, directory: Path, repository: Path | None = None) -> list[Path]:
+        """Policy, local, project and user: the first that has a setting decides it.
+
+        The main checkout's local settings hold in its subfolders and linked worktrees too.
+        """
+        local = map(self.hooks_file, dict.fromkeys([repository or directory, directory]))
+        return [*_policy_files(), *local, super().hooks_file(directory), self.hooks_file(None)]
+
+
+def _policy_files() -> list[Path]:
+    """The managed settings, after the drop-ins that override them, of which the last name wins."""
+    drop_ins = Path(_POLICY_FOLDER, "managed-settings.d")
+    found = sorted(drop_ins.glob("[!.]*.json"), reverse=True) if os.path.isdir(drop_ins) else []
+    return [*found, drop_ins.with_suffix(".json")]
 
 
 def project_folder(directory: Path) -> Path:
