@@ -1,6 +1,7 @@
 """What the Copilot CLI writes only in its terminal interface, and what VS Code sends."""
 
 import itertools
+import json
 import sqlite3
 import threading
 from contextlib import closing
@@ -8,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from rememo import hosts
+from rememo.hosts.install import written
 from support.hooked import fire, read, write_lines
 
 COPILOT = hosts.get("copilot")
@@ -186,3 +188,25 @@ def test_a_files_note_comes_with_vs_codes_edit_of_several_files(repo, memory):
     call = {"tool_name": "multi_replace_string_in_file", "tool_input": {"replacements": edits}}
     payload = {"hook_event_name": "PostToolUse", "session_id": "s1", "cwd": str(repo)}
     assert "is generated" in fire("copilot", payload | call)["additionalContext"]
+
+
+def test_a_projects_servers_without_their_wrapper_are_not_hidden(repo, memory):
+    (file := repo / ".github/mcp.json").parent.mkdir()
+    file.write_text(theirs := '{"tickets": {"url": "https://example.invalid/mcp"}}')
+    memory.install("copilot", project=True)
+    assert json.loads(file.read_text()).keys() == {"tickets", "rememo"}
+    assert written.read(COPILOT, [file.read_bytes()]).server
+    memory.uninstall("copilot", project=True)
+    assert file.read_text() == theirs
+
+
+def test_a_file_of_servers_that_copilot_prefers_to_ours_is_pointed_out(repo, memory):
+    def problems():
+        return [f.message for f in memory.doctor().findings if f.state == "problem"]
+
+    (repo / ".mcp.json").write_text('{"mcpServers": {"tickets": {"command": "tickets"}}}')
+    assert "no memory tools" in " ".join(memory.install("copilot", project=True).warnings)
+    assert "no memory tools" in " ".join(problems())
+    (repo / ".github/mcp.json").replace(repo / ".mcp.json")
+    memory.install("copilot", project=True)
+    assert problems() == []

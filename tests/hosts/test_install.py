@@ -1,6 +1,7 @@
 """Other tools' settings keep their bytes, and ours appear once."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -35,6 +36,7 @@ JSON_FILES = {
     "claude-code": ".claude/settings.json",
     "codex": ".codex/hooks.json",
     "gemini": ".gemini/settings.json",
+    "qwen": ".qwen/settings.json",
     "opencode": ".config/opencode/opencode.jsonc",
 }
 
@@ -67,6 +69,35 @@ def test_installing_twice_and_uninstalling_leaves_every_byte(memory, host, setti
     memory.uninstall(host)
     assert memory.uninstall(host).changes == ()
     assert file.read_bytes() == settings.encode()
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "members"),
+    [
+        ("copilot", ".copilot/mcp-config.json", '"mcpServers": {}'),
+        ("cursor", ".cursor/mcp.json", '"mcpServers": {}'),
+        ("cursor", ".cursor/hooks.json", '"version": 1, "hooks": {}'),
+        ("pi", ".pi/agent/mcp.json", '"mcpServers": {}'),
+    ],
+)
+@pytest.mark.parametrize("is_link", [False, True])
+def test_uninstalling_keeps_what_a_host_requires_of_a_file(memory, host, path, members, is_link):
+    text = f"{{{members}}}\n" if is_link else f"\ufeff// Mine.\r\n{{{members}}}\r\n"
+    file = put(path, text)
+    if is_link:  # as a dotfile manager keeps it
+        file.symlink_to(file.rename(Path.home() / "dotfile.json"))
+    memory.install(host)
+    assert b"rememo" in file.read_bytes()
+    memory.uninstall(host)
+    assert (file.read_bytes(), file.is_symlink()) == (text.encode(), is_link)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "copilot", "cursor", "pi"])
+def test_uninstalling_deletes_a_file_of_servers_that_held_only_ours(memory, repo, host):
+    memory.install(host, project=True)
+    assert list(repo.rglob("*mcp.json"))
+    memory.uninstall(host, project=True)
+    assert not list(repo.rglob("*mcp.json"))
 
 
 def test_a_comment_inside_our_entry_outlives_it(memory):
@@ -146,7 +177,8 @@ def test_the_command_works_from_a_folder_with_an_awkward_name(memory, tmp_path, 
     memory.install(host)
     hooks = written.read(hosts.get(host), [hosts.get(host).hooks_file(None).read_bytes()]).hooks
     (command,) = set(hooks.values())
-    assert ("/bin/sh" not in command) or host != "claude-code"  # It needs no shell's quoting.
+    if host == "claude-code" and os.name == "posix":
+        assert command[0] == "/bin/sh"  # Other hosts run this hook too, and may drop its `args`.
     probe = json.dumps({"hook_event_name": PROBE})
     assert "My Tools (x)" in " ".join(command)
     assert PROBE in subprocess.run(command, input=probe, capture_output=True, text=True).stdout

@@ -18,7 +18,7 @@ from support.tools import TOOLS
 AWKWARD = "Tom's and O\N{RIGHT SINGLE QUOTATION MARK}Neil's $tools"
 
 
-def test_claude_codes_hook_needs_no_shell(repo, tmp_path):
+def test_claude_codes_hook_runs_and_on_windows_needs_no_shell(repo, tmp_path):
     folder = tmp_path / AWKWARD
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
@@ -33,8 +33,9 @@ def test_claude_codes_hook_needs_no_shell(repo, tmp_path):
     settings = json.loads(hosts.get("claude-code").hooks_file(None).read_bytes())
     (hook,) = settings["hooks"]["SessionStart"][0]["hooks"]
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo)})
-    reply = subprocess.check_output([hook["command"], *hook["args"]], input=payload.encode())
-    assert AWKWARD in hook["command"] and b"rememo-memory" in reply
+    command = [hook["command"], *hook["args"]] if os.name == "nt" else ["sh", "-c", hook["command"]]
+    reply = subprocess.check_output(command, input=payload.encode())
+    assert "Neil" in hook["command"] and b"rememo-memory" in reply
     told = [f["message"] for f in rememo("doctor")["findings"] if f["subject"] == "claude-code"]
     assert told and not any("hook does not answer" in message for message in told)
 

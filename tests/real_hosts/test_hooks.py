@@ -3,12 +3,15 @@
 import json
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from rememo import hosts
+from rememo.api.admin import install
 from rememo.hosts.claude_code import project_folder
+from rememo.hosts.install import claude_code
 from rig.steps import say
 from rig.waiting import wait_until
 from support.user import git
@@ -93,12 +96,18 @@ def test_a_subagent_and_its_parent_each_get_a_files_note(host, connect, store, s
     assert run.turns[-1].memory.count(ON_FILE) == 1
 
 
-def test_claude_code_runs_a_command_from_a_path_with_a_space(claude, sandbox, store):
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_claude_code_runs_a_command_from_a_path_with_a_space(
+    claude, sandbox, store, monkeypatch, platform
+):
     (folder := sandbox.root / "My Tools").symlink_to(sys.prefix)
     python = folder / Path(sys.executable).relative_to(sys.prefix)
-    sandbox.run(python, "-m", "rememo", "install", "claude-code", "--command-hooks")
+    monkeypatch.setenv("PATH", sandbox.env["PATH"])
+    monkeypatch.setattr(install, "launcher", lambda: [str(python), "-m", "rememo"])
+    monkeypatch.setattr(claude_code, "sys", SimpleNamespace(platform=platform))
+    store.install("claude-code", command_hooks=True)
     hooks = json.loads(hosts.get("claude-code").hooks_file(None).read_text())["hooks"]
-    assert hooks["UserPromptSubmit"][0]["hooks"][0]["command"] == str(python)
+    assert ("args" in hooks["UserPromptSubmit"][0]["hooks"][0]) == (platform == "win32")
     store.remember(FACT, name="Money rule", description="On money")
     assert FACT in claude.run("How should invoices round?").turns[0].memory
 

@@ -86,3 +86,12 @@ def test_the_repository_is_a_plugin_marketplace(host, sandbox, store):
     (checkpoint,) = store.list(type="checkpoint").notes
     assert checkpoint.key.startswith(f"project:checkpoints/{host.name}-")
     assert hosts.installer(host.name).has_plugin()
+
+
+@pytest.mark.parametrize(("name", "flags"), [("copilot", []), ("claude-code", ["--project"])])
+def test_a_host_reads_its_servers_after_an_uninstall(host_named, sandbox, name, flags):
+    host_named(name)
+    for action in ("install", "uninstall"):
+        sandbox.run("rememo", action, name, *flags)
+    listed = sandbox.run(hosts.get(name).program, "mcp", "list")
+    assert "mcpServers" not in listed.stdout + listed.stderr

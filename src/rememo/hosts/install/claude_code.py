@@ -44,7 +44,6 @@ class ClaudeCodeInstaller(Installer):
 
     def changes(self, setup: Setup) -> list[FileChange]:
         settings = self.host.hooks_file(setup.project)
-        servers = setup.project / ".mcp.json" if setup.project else _users_file()
         server = {"type": "stdio", **files.server_command(setup), "alwaysLoad": True}
         hooks = {} if setup.remove else self._hooks(setup)
 
@@ -54,21 +53,23 @@ class ClaudeCodeInstaller(Installer):
 
         return [
             files.edit_json(settings, edit_settings),
-            files.edit_servers(servers, server, setup),
+            files.edit_servers_file(setup.project / ".mcp.json", server, setup)
+            if setup.project
+            else files.edit_servers(_users_file(), server, setup),
         ]
 
     def _hooks(self, setup: Setup) -> dict[str, Json]:
         """The hooks for this version of Claude Code. A project gets plain commands.
 
-        Its server runs only once the user has approved it. And Copilot CLI reads the same file: it
-        ignores `args`, and drops all the settings if one hook is an `mcp_tool`.
+        Its server runs only once the user has approved it. And Copilot CLI reads the same file, and
+        drops all the settings if one hook is an `mcp_tool`.
         """
         program, args = setup.launcher[0], [*setup.launcher[1:], "hook", HOST.name]
         command: Json = {"command": files.hook_command(setup, HOST.name)}
         # Without Git Bash, Windows runs a command line in PowerShell, which quotes differently.
+        # Only there is `args` worth its risk: other hosts that load these hooks ignore it.
         is_plain = shlex.quote(Path(program).as_posix()) == Path(program).as_posix()
-        wants_args = not is_plain and (sys.platform == "win32" or not setup.project)
-        if wants_args and not self.is_older_than(*_FIRST_WITH_ARGS):
+        if sys.platform == "win32" and not is_plain and not self.is_older_than(*_FIRST_WITH_ARGS):
             command = {"command": program, "args": args}
         is_cold = setup.command_hooks or setup.project is not None
         is_cold = is_cold or self.is_older_than(*_FIRST_WITH_MCP_TOOL_HOOKS)

@@ -15,7 +15,7 @@ class CursorInstaller(Installer):
         servers = self.host.hooks_file(setup.project).with_name("mcp.json")
         return [
             files.edit_flat_hooks(self.host, hook, _MATCHERS, setup),
-            files.edit_servers(servers, server, setup),
+            files.edit_servers_file(servers, server, setup),
         ]
 
 

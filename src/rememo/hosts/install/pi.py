@@ -20,7 +20,7 @@ class PiInstaller(Installer):
         servers = extension.parent.with_name("mcp.json")
         return [
             files.own_file(extension, _EXTENSION, setup),
-            files.edit_servers(servers, server, setup),
+            files.edit_servers_file(servers, server, setup),
         ]
 
 

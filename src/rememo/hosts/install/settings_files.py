@@ -9,6 +9,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -125,8 +126,14 @@ def edit_json(path: Path, edit: Callable[[Json], None]) -> FileChange:
 
 
 def edit_servers(path: Path, server: Json, setup: Setup, table: str = "mcpServers") -> FileChange:
-    """Adds our MCP server to a file of servers, or removes it."""
-    return edit_json(path, lambda document: _set_server(document, table, server, setup))
+    """Adds our MCP server to a table in a host's general settings, or removes it."""
+    return edit_json(path, lambda document: _set_in_table(document, table, server, setup))
+
+
+def edit_servers_file(path: Path, server: Json, setup: Setup) -> FileChange:
+    """Adds our MCP server to a file that is only for servers, or removes it."""
+    edit = partial(_set_in_table, table="mcpServers", server=server, setup=setup)
+    return _edit_keeping({"mcpServers": {}}, path, edit)
 
 
 def edit_hooks_and_server(
@@ -136,7 +143,7 @@ def edit_hooks_and_server(
 
     def edit(document: Json) -> None:
         set_hooks(document, dict.fromkeys(host.moments, hook), setup, matchers)
-        _set_server(document, "mcpServers", server, setup)
+        _set_in_table(document, "mcpServers", server, setup)
 
     return edit_json(host.hooks_file(setup.project), edit)
 
@@ -144,20 +151,28 @@ def edit_hooks_and_server(
 def edit_flat_hooks(
     host: Host, hook: Json, matchers: Mapping[str, str], setup: Setup
 ) -> FileChange:
-    """For Copilot and Cursor, whose hooks file has a `version` and a plain list for each event.
+    """For Copilot and Cursor, whose hooks file has a `version` and a plain list for each event."""
+    hooks = dict.fromkeys(host.moments, hook)
+    edit = partial(set_hooks, hooks=hooks, setup=setup, matchers=matchers, flat=True)
+    return _edit_keeping({"version": 1, "hooks": {}}, host.hooks_file(setup.project), edit)
 
-    Without `hooks` the file is invalid, so it is deleted when it held nothing but ours.
+
+def _edit_keeping(required: Json, path: Path, edit: Callable[[Json], None]) -> FileChange:
+    """Edits a file that its host rejects without the `required` members.
+
+    A file that is left with nothing else is deleted, unless it is a link.
     """
-    empty = {"version": 1}
 
-    def edit(document: Json) -> None:
-        if not setup.remove:
-            document.update(empty | document)
-        set_hooks(document, dict.fromkeys(host.moments, hook), setup, matchers, flat=True)
+    def edit_and_complete(document: Json) -> None:
+        edit(edited := copy.deepcopy(document))
+        if edited != document:
+            document.clear()
+            document.update(required | edited)
 
-    change = edit_json(host.hooks_file(setup.project), edit)
+    change = edit_json(path, edit_and_complete)
     with suppress(ValueError):  # Comments are the user's, and keep the file.
-        if change.after and change.after != change.before and json.loads(change.after) == empty:
+        is_spent = change.after != change.before and json.loads(change.after or b"") == required
+        if is_spent and not path.is_symlink():
             return change._replace(after=None)
     return change
 
@@ -215,16 +230,18 @@ def set_member(document: Json, path: tuple[str, ...], member: str, setup: Setup)
     _prune(document, path)
 
 
-def _set_server(document: Json, table: str, server: Json, setup: Setup) -> None:
-    """Adds or removes our entry in a table of servers. Fields that the user added to it stay."""
-    if setup.remove and NAME not in _members(document, (table,)):
-        return
-    servers = _container(document, (table,), dict)
+def set_server(servers: Json, server: Json, setup: Setup) -> None:
+    """Adds or removes our entry among the servers. Fields that the user added to it stay."""
     if setup.remove:
-        del servers[NAME]
+        servers.pop(NAME, None)
     else:
         _expect(servers.setdefault(NAME, {}), dict, NAME).update(server)
-    _prune(document, (table,))
+
+
+def _set_in_table(document: Json, table: str, server: Json, setup: Setup) -> None:
+    if not setup.remove or NAME in _members(document, (table,)):
+        set_server(_container(document, (table,), dict), server, setup)
+        _prune(document, (table,))
 
 
 def _members(document: Json, path: tuple[str, ...]) -> Any:

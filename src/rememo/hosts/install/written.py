@@ -14,7 +14,7 @@ from rememo.hosts.base import OWN_FILE, Host
 from rememo.hosts.install.settings_files import NAME, is_our_hook
 
 Command = tuple[str, ...]
-_SERVER_TABLES = ("mcpServers", "mcp_servers", "mcp")
+_SERVER_PATHS = (("mcpServers", NAME), ("mcp_servers", NAME), ("mcp", NAME), (NAME,))
 _LAUNCHER = r"(?:LAUNCHER|ARGS\]) = (\[.*\])"  # in a bridge
 
 
@@ -37,7 +37,7 @@ def read(host: Host, files: Iterable[bytes | None]) -> Written:
         for event, hook in _our_hooks(document):
             hooks[event] = _hook_command(hook)
             asks_server |= hook.get("type") == "mcp_tool"
-        entries = objects_in([value_at(document, table, NAME) for table in _SERVER_TABLES])
+        entries = objects_in([value_at(document, *path) for path in _SERVER_PATHS])
         server = next(iter(entries), server)
     is_off = server.get("enabled") is False or server.get("disabled") is True
     return Written(hooks, _program(server), is_off, asks_server)
