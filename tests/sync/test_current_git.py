@@ -36,6 +36,7 @@ def test_two_machines_merge_through_a_sha256_remote(pair):
     assert [m.sync().received for m in (laptop, desktop, laptop, desktop)] == [0, 1, 1, 0]
     assert scope_files(laptop) == scope_files(desktop)
     assert len(history(laptop, "rev-parse", "main")) == 64
+    assert history(laptop, "rev-parse", "--show-ref-format") == "files"  # An older git reads these.
 
 
 def test_a_move_to_a_remote_with_the_other_hash_keeps_the_shared_history(pair, tmp_path):

@@ -204,6 +204,14 @@ def test_each_host_gets_the_limit_that_it_knows(monkeypatch, host, usual, chosen
     assert openai_options(host, setup._replace(max_tokens=900))[1] == {chosen: 900}
 
 
+def test_the_limit_is_a_setting(api, memory, session, capture):
+    for name, value in {"preset": "anthropic", "url": api.url, "max_tokens": 900}.items():
+        memory.config_set(f"summarizer.{name}", value)
+    api.replies.append((200, {}, {"content": [{"type": "text", "text": answer()}]}))
+    capture(session().user("Fix the CSV export."))
+    assert api.requests[0][2]["max_tokens"] == 900
+
+
 def test_a_gateway_that_refuses_the_older_limit_gets_the_newer(ask, api):
     refusal = {"message": "max_tokens is not for this model; use max_completion_tokens"}
     api.replies += [(400, {}, {"error": refusal}), (200, {}, CHAT)]
