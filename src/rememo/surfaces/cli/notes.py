@@ -76,8 +76,8 @@ def remember(text: str, **fields: Any) -> None:
 def write(key: str, text: str | None, **fields: Any) -> None:
     """Create a note under a key of your choice, or overwrite one.
 
-    Overwriting needs `--if-version` or `--force`. With no TEXT, only the given fields change, as in
-    `rememo write KEY --status done`.
+    Overwriting needs `--if-version` or `--force`. A TEXT of `-` reads stdin. With no TEXT, only the
+    given fields change, as in `rememo write KEY --status done`.
     """
     if fields["force"] and fields["if_version"] is not None:
         raise click.UsageError("Give --if-version or --force, not both.")
