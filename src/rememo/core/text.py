@@ -7,6 +7,12 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 QUESTION_MARKS, COLONS = ("?", "？", "؟"), (":", "：")
+# A line that an editor or git broke in mid-sentence, with its line end.
+WRAPPED_LINE = (
+    r"(?![#|])(?=.{45,120}\n)(?: *\S+ ){4}"  # prose of a screen's width; no heading or table
+    r"(?:.*[a-z,]\n|.*[^\s.!?:;{}。！？]\n(?! *[A-Z]))"  # it ends in a word, or no capital follows
+    r"(?= *(?!\d+[.)] |```)[\w`(\"'“])"  # the next is no list item, heading or fence
+)
 
 _OR_WINDOWS_1252 = "rememo-or-windows-1252"
 _NOT_WINDOWS_1252 = (
@@ -119,7 +125,13 @@ def slug(text: str, limit: int = 40) -> str:
     return joined if len(joined) <= limit else joined[: limit + 1].rsplit("-", 1)[0][:limit]
 
 
+def whole_lines(text: str) -> list[str]:
+    """The lines as their writer meant them: one that was wrapped stays with the next."""
+    return re.findall(rf"(?m)^(?:{WRAPPED_LINE})*.*", text) if "\n" in text else [text]
+
+
 def sentences(text: str) -> list[str]:
-    """Lines, split again after each full stop."""
-    boundary = r"\n|(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!^\d\.) +"
-    return [part.strip() for part in re.split(boundary, text, flags=re.M) if part.strip()]
+    """Whole lines, split again after each full stop."""
+    boundary = r"(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!^\d\.) +"
+    parts = (part.strip() for line in whole_lines(text) for part in re.split(boundary, line))
+    return list(filter(None, parts))

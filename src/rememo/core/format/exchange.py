@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line, sentences
+from rememo.core.text import COLONS, QUESTION_MARKS, WRAPPED_LINE, both_ends, one_line, sentences
 
 USER, AGENT, PLAN, SUMMARY = "User", "Agent", "Approved plan", "Host's summary"
 GAP = "[…]"
@@ -78,13 +78,21 @@ def abridged(text: str, room: int, speaker: str = USER) -> str:
     if len(text) <= room:
         return text
     text = both_ends(text, _READ, f"\n{GAP}\n")  # What was typed stands around what was pasted.
+    found = [sentence for _, sentence in _priced(Message(speaker, text), None)]
+    # Out of its exchange, a message needs its opening to say what it is about.
+    opening = sorted(sentence for sentence in found if not sentence.is_pasted)[:1]
     chosen: list[_Sentence] = []
-    for _, sentence in _priced(Message(speaker, text), None):
+    for sentence in dict.fromkeys([*opening, *found]):
         room -= sentence.end - sentence.start + len(GAP)
         if chosen and room < 0:
             break
         chosen.append(sentence)
     return _joined(text, chosen)
+
+
+def with_gaps(excerpts: Sequence[str]) -> str:
+    """The excerpts as one text, with a single `GAP` between two."""
+    return re.sub(r"(\[…\])(?:\s+\[…\])+", r"\1", f" {GAP} ".join(excerpts)).strip()
 
 
 def unformatted(markdown: str) -> str:
@@ -167,8 +175,11 @@ def _asked(text: str, found: list[_Sentence], reply: str) -> list[_Sentence]:
 
 
 def _sentences(message: Message) -> Iterator[_Sentence]:
-    """Its sentences. A lead-in, such as `Steps:`, `2.` or an agent's `Done.`, joins the next."""
-    text, lead = message.text, None
+    """Its sentences. A lead-in, such as `Steps:`, `2.` or an agent's `Done.`, joins the next.
+
+    So does the end of a wrapped line.
+    """
+    text, lead, wrapped = message.text, None, re.compile(WRAPPED_LINE)
     for line, is_pasted in _lines(text):
         position = line.start()
         for part in _parts(line[0], is_pasted):
@@ -179,8 +190,12 @@ def _sentences(message: Message) -> Iterator[_Sentence]:
             elif lead:
                 start = lead.start
             said, lead = text[start:position], None
-            is_lead = (said.endswith(COLONS) and len(said) < _LONGEST_LEAD) or (
-                re.fullmatch(r"\W*\d+[.)]", part) or (message.role == AGENT and is_short(said))
+            runs_on = position == line.end() and wrapped.match(text, line.start())
+            is_lead = (
+                (said.endswith(COLONS) and len(said) < _LONGEST_LEAD)
+                or (runs_on and len(said) < _LONGEST_SENTENCE)
+                or re.fullmatch(r"\W*\d+[.)]", part)
+                or (message.role == AGENT and is_short(said))
             )
             if is_lead and not is_pasted and not said.endswith(QUESTION_MARKS) and part != GAP:
                 lead = _Sentence(start, position, is_pasted)
@@ -229,5 +244,4 @@ def _joined(text: str, chosen: list[_Sentence]) -> str:
         separator = "\n" if "\n" in between else " "
         pieces += [f" {GAP}{separator}" if between.strip() else between, text[start:end]]
         position = end
-    joined = "".join([*pieces, f" {GAP}" if text[position:].strip() else ""]).strip()
-    return re.sub(r"(\[…\])(?:\s+\[…\])+", r"\1", joined)
+    return with_gaps(["".join(pieces), ""] if text[position:].strip() else ["".join(pieces)])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.database import Database
-from rememo.core.text import digest, sentences
+from rememo.core.text import digest, sentences, whole_lines
 from rememo.store.index import fulltext
 
 SCHEMA_VERSION = 2
@@ -154,7 +154,7 @@ class Index:
 def _passages(text: str) -> Iterator[str]:
     """The text in passages, split between lines or between the sentences of a very long line."""
     passage = ""
-    for line in text.split("\n") if len(text) > _PASSAGE else [text]:
+    for line in whole_lines(text) if len(text) > _PASSAGE else [text]:
         for piece in sentences(line) if len(line) > _PASSAGE else [line]:
             if passage and len(passage) + len(piece) > _PASSAGE:
                 yield passage.strip("\n")
