@@ -39,6 +39,21 @@ def test_a_session_that_broke_off_has_no_conclusion_but_open_work(user, shop, me
     assert len(finished) == 2 and not any("Last said" in text for text in finished)
 
 
+def test_a_session_says_each_thing_once_and_whole(user, memory, repo):
+    opening = " ".join(f"Refund step {number} has to reach the ledger too." for number in range(9))
+    talk = PastSession(repo, "long", "2024-03-09T09:00:00Z")
+    later = "Now make the receipt show which card the refund went back to."
+    for request in (opening, opening, later):
+        talk.user(request).assistant("That is clear to me.")
+    talk.edit(repo / "receipt.py")
+    memory.import_("transcripts")
+
+    told = user.run("sessions").stdout
+
+    assert f"Most edits followed: {later}" in told
+    assert told.count("Refund step 0") == told.count(later) == 1 and "[…] […]" not in told
+
+
 def test_a_resumed_session_is_on_each_day_and_branch_of_its_work_and_no_other(memory, shop):
     days = {day: memory.sessions(since=f"2024-03-0{day}", until=f"2024-03-0{day}") for day in "567"}
 

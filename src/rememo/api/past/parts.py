@@ -7,7 +7,7 @@ from rememo.capture import outcome
 from rememo.core.entries import ANSWERING, Entry
 from rememo.core.file_history import is_edit_of
 from rememo.core.format import exchange
-from rememo.core.format.exchange import AGENT, GAP
+from rememo.core.format.exchange import AGENT
 from rememo.core.period import local_day
 from rememo.records import SessionPart
 
@@ -66,7 +66,7 @@ def conclusion(entries: list[Entry]) -> str:
     if not full or full[-1] == answers[-1]:
         return exchange.abridged("".join(answers[-1:]), _ANSWER_ROOM, AGENT)
     earlier = exchange.abridged(full[-1], _ANSWER_ROOM - len(answers[-1]), AGENT)
-    return _joined([earlier, answers[-1]])
+    return exchange.with_gaps([earlier, answers[-1]])
 
 
 def is_mid_turn(entries: list[Entry]) -> bool:
@@ -112,11 +112,8 @@ def _answer(turn: list[Entry]) -> str:
 
 def _asked(requests: list[Entry]) -> str:
     """The first request, and the fullest of the others, in order."""
-    later = [entry.text for entry in requests[1:] if not exchange.is_short(entry.text)]
+    said = list(dict.fromkeys(entry.text for entry in requests))
+    later = [text for text in said[1:] if not exchange.is_short(text)]
     fullest = sorted(later, key=len, reverse=True)[: _MOST_REQUESTS - 1]
-    texts = [*(entry.text for entry in requests[:1]), *(text for text in later if text in fullest)]
-    return _joined([exchange.abridged(text, _REQUEST_ROOM // len(texts)) for text in texts])
-
-
-def _joined(excerpts: list[str]) -> str:
-    return f" {GAP} ".join(excerpts).replace(f"{GAP} {GAP}", GAP)
+    texts = [*said[:1], *(text for text in later if text in fullest)]
+    return exchange.with_gaps([exchange.abridged(t, _REQUEST_ROOM // len(texts)) for t in texts])

@@ -1,19 +1,18 @@
 """Hits, sessions and commits as short items, which the tools and the commands both print."""
 
 import os
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rememo.core.format.exchange import AGENT, GAP, abridged
+from rememo.core.commit_message import own_words
+from rememo.core.format.exchange import AGENT, GAP, abridged, with_gaps
 from rememo.core.period import local_day, local_time
 from rememo.core.text import headline, one_line, some_of
 from rememo.recall.excerpts import excerpt
 from rememo.records import Commit, Hit, PastSession, SessionPart, Why
 
-_OBJECTIVE_ROOM, _CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 240, 600, 400, 100  # characters
+_OBJECTIVE_ROOM, _CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 570, 600, 400, 100  # characters
 _MOST_FILES, _MOST_MADE, _MOST_PARTS, _MOST_UNFINISHED = 6, 5, 6, 2
-_TRAILERS = r"\n(?:\n\w+(?:-\w+)+: .*)+$"  # such as Signed-off-by
 
 
 class Item(NamedTuple):
@@ -25,21 +24,22 @@ class Item(NamedTuple):
 
 
 def hit(found: Hit, query: str, room: int) -> Item:
-    text = shortened(found.text, room, query)
+    whole = (found.kind == "commit" and own_words(found.text)) or found.text
+    text = shortened(whole, room, query)
     facts = [
         f"in project {found.project}" if found.project else "",
         local_time(found.date) if found.kind == "message" else local_day(found.date),
         found.name if found.kind == "note" else (found.author or found.name.replace("_", " ")),
         f"ref {found.ref}" if found.kind == "message" else "",
         "weak match" if found.weak else "",
-        "excerpt" if found.excerpt or text != found.text else "",
+        "excerpt" if found.excerpt or text != whole else "",
     ]
     return Item(found.key, joined(*facts), "\n".join([text, *files(found.files)]))
 
 
 def session(past: PastSession) -> Item:
     """A session. One that was resumed, or matches only in part, is told part by part."""
-    lines = [f"About: {headline(past.objective, _OBJECTIVE_ROOM)}"] if past.objective else []
+    lines = [f"About: {_objective(past)}"] if past.objective else []
     if [(part.started, part.ended) for part in past.parts] in ([], [(past.started, past.ended)]):
         lines += [*(line for part in past.parts for line in _asked(part, past)), *_results(past)]
     else:
@@ -54,7 +54,7 @@ def session(past: PastSession) -> Item:
 
 
 def commit(made: Commit) -> Item:
-    message = re.sub(_TRAILERS, "", made.message)
+    message = own_words(made.message) or made.message
     text = message if len(message) <= _COMMIT_ROOM else abridged(message, _COMMIT_ROOM, AGENT)
     facts = joined(local_day(made.date), made.author, "excerpt" * (text != message))
     return Item(made.key, facts, text)
@@ -94,10 +94,18 @@ def _part(part: SessionPart, past: PastSession) -> list[str]:
 
 def _asked(part: SessionPart, past: PastSession) -> list[str]:
     """A line for the part's request, without what the session's objective has said already."""
-    request, objective = one_line(part.request), one_line(past.objective)
-    if objective and request.startswith(f"{objective} {GAP} "):
-        return [f"Then asked: {request.removeprefix(f'{objective} {GAP} ')}"]
-    return [f"Asked: {request}"] if request not in objective else []
+    objective = _objective(past)
+    excerpts = [text.strip() for text in one_line(part.request).split(GAP)]
+    new = ["" if text in objective else text for text in excerpts]
+    if not any(new):
+        return []
+    if excerpts[0] and not new[0]:
+        return [f"Then asked: {with_gaps(new).removeprefix(f'{GAP} ')}"]
+    return [f"Asked: {with_gaps(new)}"]
+
+
+def _objective(past: PastSession) -> str:
+    return headline(past.objective, _OBJECTIVE_ROOM)
 
 
 def _results(work: PastSession | SessionPart) -> list[str]:
