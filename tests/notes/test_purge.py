@@ -335,3 +335,12 @@ def test_a_purge_killed_at_any_step_is_finished_and_loses_nothing(repo, say, hom
             assert memory.show("conversations/claude-code/a").body.endswith("Feed the wombat.")
             assert memory.show("plan").body == "Ship on Monday."
     assert step > 15
+
+
+def test_a_lesson_in_an_unknown_encoding_loses_only_the_purged_text(memory):
+    key = memory.remember(f"The door code is {CODE}.").key
+    lesson = Path(memory.write("lessons/door", "Knock.").path)
+    lesson.write_text(f"---\ntask: try {CODE}\n---\n本番環境の設定\n", "shift_jis")
+    memory.forget(key, purge=True)
+    assert lesson.read_text("shift_jis").endswith("本番環境の設定\n")
+    assert CODE.encode() not in lesson.read_bytes()

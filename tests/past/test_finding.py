@@ -149,6 +149,7 @@ def test_a_treeless_clone_has_its_commits_and_fetches_nothing(repo, shop, tmp_pa
 
     assert clone.search("start till", kind="commit").hits[0].ref == shop.start
     assert "partial clone" in clone.why("till.py").warnings[0]
+    assert "partial clone" in clone.search("start", file="till.py").warnings[0]
     assert sorted((tmp_path / "treeless/.git/objects/pack").iterdir()) == packs
 
 
@@ -157,3 +158,4 @@ def test_a_repository_that_git_refuses_is_reported(memory, repo, monkeypatch):
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
 
     assert "safe.directory" in memory.search("till").warnings[0]
+    assert any("safe.directory" in warning for warning in memory.reindex().warnings)

@@ -161,6 +161,14 @@ def test_hand_written_files_travel_byte_for_byte_but_without_secrets(pair, remot
     assert (desktop.sync().sent, laptop.sync().sent) == (0, 0)
 
 
+def test_a_file_in_an_unknown_encoding_loses_only_its_secret(pair):
+    laptop, desktop = pair
+    (folder_of(laptop) / "ci.md").write_text(f"本番環境の設定 ghp_{'a' * 36}", "shift_jis")
+    laptop.sync()
+    desktop.sync()
+    assert scope_files(desktop)["ci.md"].decode("shift_jis").startswith("本番環境の設定 [redacted")
+
+
 def test_purge_says_that_git_still_holds_the_text(pair):
     assert any("git history" in line for line in pair[0].forget("plan", purge=True).warnings)
 

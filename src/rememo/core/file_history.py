@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rememo.core import clock
 from rememo.core.citations.target import relative_path
-from rememo.core.git import git
+from rememo.core.git import git, refusal
 from rememo.core.text import encodable
 from rememo.errors import BadInput
 
@@ -79,6 +79,11 @@ class FileHistory:
         through_renames = () if self._is_folder else ("--follow", "--name-only")
         log = self._git("log", *LOG_OPTIONS, *through_renames, "--", self.path)
         return None if log is None else changes_in(log)
+
+    def failure(self) -> str:
+        """A warning for when git could not tell, with the cause."""
+        cause = refusal(self._worktree) or "a partial clone may lack the files that it needs."
+        return f"git could not follow the history: {cause}"
 
     def names(self, changes: list[Change]) -> list[str]:
         """The names that the file has had in these changes, the present one first."""

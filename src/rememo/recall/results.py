@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from rememo.core.error_signature import signature
+from rememo.core.file_history import FileHistory
 from rememo.core.text import encodable
 from rememo.recall.filters import NO_FILTERS, Filters, check_limit
 from rememo.recall.packer import Packed
 from rememo.recall.search import first_shown, fragments_in, search
 from rememo.records import Context, Hit, Hits, Judgement
-from rememo.store import meaning
-from rememo.store.index import catalog, commits, fulltext, selection
+from rememo.store import meaning, refresh
+from rememo.store.index import catalog, fulltext, selection
 from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
 from rememo.store.state.messages import ERROR
@@ -28,7 +29,8 @@ def hits(workspace: Workspace, query: str, limit: int, filters: Filters = NO_FIL
     """The best matches or, with filters and no query, the newest of what passes them."""
     check_limit(limit)
     found = _found(workspace, encodable(query), min(limit, _MOST_HITS), filters)
-    return Hits(tuple(found), meaning.method(workspace), tuple(_warnings(workspace)))
+    warnings = tuple(_warnings(workspace, filters, found))
+    return Hits(tuple(found), meaning.method(workspace), warnings)
 
 
 def context(packed: Packed, *, explain: bool = False) -> Context:
@@ -87,8 +89,11 @@ def _hit(workspace: Workspace, doc: Doc, score: float, *, is_weak: bool) -> Hit:
     return replace(hit, weak=is_weak, name=catalog.name_of(workspace.index, doc.key))
 
 
-def _warnings(workspace: Workspace) -> list[str]:
-    checkout = workspace.checkout if workspace.settings.flag("recall.commits") else None
-    obstacle = commits.History(workspace.index, workspace.worktree, checkout).obstacle()
-    notices = [obstacle, "" if fulltext.has_fts5() else _NO_FTS5]
-    return [*workspace.files.problems(), *filter(None, notices)]
+def _warnings(workspace: Workspace, filters: Filters, found: list[Hit]) -> Iterator[str]:
+    yield from refresh.gaps(workspace)
+    if not fulltext.has_fts5():
+        yield _NO_FTS5
+    if filters.path and workspace.head().commit and all(hit.kind != "commit" for hit in found):
+        history = FileHistory(workspace.worktree, filters.path)
+        if history.changes() is None:
+            yield history.failure()

@@ -64,6 +64,11 @@ def recheck(workspace: Workspace, keys: Collection[str]) -> bool:
     return sweep.found_changes
 
 
+def gaps(workspace: Workspace) -> list[str]:
+    """After `everything`: the files and the commits that could not be indexed, and why."""
+    return [*workspace.files.problems(), *filter(None, [_history(workspace).obstacle()])]
+
+
 def _history(workspace: Workspace) -> commits.History:
     checkout = workspace.checkout if workspace.settings.flag("recall.commits") else None
     return commits.History(workspace.index, workspace.worktree, checkout)

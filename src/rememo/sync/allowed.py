@@ -5,7 +5,7 @@ import re
 from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format.keys import MOUNTED, Key
 from rememo.core.format.note import MAX_BYTES, Note
-from rememo.core.text import decode
+from rememo.core.text import rewritten
 from rememo.errors import RememoError
 from rememo.store.files import tombstones, validate
 from rememo.sync.scope import Scope
@@ -37,13 +37,12 @@ def objection(scope: Scope, path: str, size: int = 0) -> str:
 
 def without_secrets(scope: Scope, content: bytes) -> bytes:
     """The file redacted, since one written by hand has not been through the write path."""
-    text = decode(content)
-    if (clean := scope.workspace.redact(text)) == text:
+    if (clean := rewritten(content, scope.workspace.redact)) == content:
         return content
-    if Note.parse(clean.encode()).problem and not (note := Note.parse(content)).problem:
+    if Note.parse(clean).problem and not (note := Note.parse(content)).problem:
         # The mark broke the YAML, so redact value by value.
         return validate.redacted(note, None, scope.workspace.redaction)[0].to_bytes()
-    return clean.encode()
+    return clean
 
 
 def label(scope: Scope, path: str) -> str:

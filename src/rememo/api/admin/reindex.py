@@ -12,4 +12,4 @@ def rebuild(workspace: Workspace, progress: Progress | None) -> Indexed:
     warnings = meaning.rebuild(workspace, progress)
     counts = workspace.index.counts()
     notes, messages, commits = (counts.get(kind, 0) for kind in ("note", "message", "commit"))
-    return Indexed(notes, messages, commits, (*warnings, *workspace.files.problems()))
+    return Indexed(notes, messages, commits, (*warnings, *refresh.gaps(workspace)))

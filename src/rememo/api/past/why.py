@@ -7,7 +7,6 @@ from collections import Counter
 from rememo.api.past.authors import Turn, turns_by_session
 from rememo.api.past.sessions import Name, Sessions
 from rememo.core.file_history import Change, FileHistory, path_in
-from rememo.core.git import refusal
 from rememo.errors import BadInput, NotFound
 from rememo.notes.read import summary_of
 from rememo.recall.filters import check_limit, notes_about
@@ -75,8 +74,7 @@ def _changes(
     changes = history.changes()
     shaping = history.changes_of_line(line) if line and changes else changes
     if changes is None or shaping is None:
-        cause = refusal(workspace.worktree) or "a partial clone may lack the files that it needs."
-        return changes or [], changes or [], [f"git could not follow the history: {cause}"]
+        return changes or [], changes or [], [history.failure()]
     return changes, shaping, [f"Line {line} is not committed yet."] if line and not shaping else []
 
 

@@ -53,7 +53,11 @@ def masked_task(data: bytes, mask: Mask) -> bytes:
     """A lesson's file with only its `task` masked, the field that quotes a user's request."""
     note = Note.parse(data)
     task = mask.text(note.text("task"))
-    return data if task == note.text("task") else note.with_fields({"task": task}).to_bytes()
+    if task == note.text("task"):
+        return data
+    return (
+        rewritten(data, mask.text) if note.problem else note.with_fields({"task": task}).to_bytes()
+    )
 
 
 def _masked_field(name: str, value: object, mask: Mask) -> object:
