@@ -64,14 +64,16 @@ def test_a_conflict_shows_both_texts_and_loses_neither(page, memory):
     assert [v.body for v in memory.history("ports").versions] == ["mine", "theirs", "first"]
 
 
-def test_typed_text_stays_on_the_page_when_the_server_has_stopped(page, server):
-    page.goto("edit")
-    text_box(page).fill("an hour of thought")
+@pytest.mark.parametrize(("address", "button"), [("edit", "Save"), ("try", "Try it")])
+def test_typed_text_stays_on_the_page_when_the_server_has_stopped(page, server, address, button):
+    page.goto(address)
+    box = page.locator("textarea").first
+    box.fill("an hour of thought")
     server.stop()
     server.thread.join()
-    press(page, "Save")
+    press(page, button)
     expect(page.get_by_role("alert")).to_contain_text("not answering")
-    expect(text_box(page)).to_have_value("an hour of thought")
+    expect(box).to_have_value("an hour of thought")
 
 
 def test_history_shows_the_change_and_restores_even_a_forgotten_note(page, memory):

@@ -237,4 +237,4 @@ def test_a_card_that_was_decided_elsewhere_gives_its_wording_back(page, memory, 
     memory.review_reject(memory.review().proposals[0].id)
     press(page, "Accept")
     expect(page.get_by_role("alert")).to_contain_text("decided elsewhere")
-    expect(page.locator("main pre")).to_have_text("Ask before every migration.")
+    expect(page.get_by_label("Your wording")).to_have_value("Ask before every migration.")

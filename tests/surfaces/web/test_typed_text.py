@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rememo import Memory
+from rememo.errors import Proposed
 from support.page_actions import follow, press, text_box
 from support.user import commit, make_repository
 
@@ -42,8 +43,12 @@ def test_unsaved_text_comes_back_with_the_version_that_it_began_from(page, memor
     press(page, "Save")
     expect(page.locator("#theirs")).to_have_text("first\nappended")
     page.wait_for_url("**/edit?*")
-    page.reload()
+    page.reload()  # The other text is no longer on the page, so Save must show it again.
     expect(text_box(page)).to_have_value("mine")
+    press(page, "Save")
+    expect(page.locator("#theirs")).to_have_text("first\nappended")
+    page.wait_for_url("**/edit?*")
+    page.reload()
     follow(page, "Discard it")
     expect(text_box(page)).to_have_value("first\nappended")
 
@@ -56,6 +61,19 @@ def test_a_repeat_keeps_the_title_and_description_of_the_note(page, memory):
     expect(page.get_by_role("status")).to_contain_text("already said so")
     shown = memory.show("ports")
     assert (shown.name, shown.description, shown.when) == ("Ports", "Where", ("port",))
+
+
+@pytest.mark.parametrize("address", ["edit", "edit?supersedes=old"])
+def test_a_repeat_with_another_description_loses_neither(page, memory, address):
+    memory.write("old", "Staging is on 7000.")
+    memory.write("ports", "Staging is on 7100.", description="Where")
+    page.goto(address)
+    text_box(page).fill("Staging is on 7100.")
+    page.get_by_label("Description").fill("Mine")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("project:ports already says this")
+    expect(page.get_by_label("Description")).to_have_value("Mine")
+    assert memory.show("ports").description == "Where"
 
 
 def test_when_lines_paths_and_the_last_day_are_edited_and_shown(page, memory):
@@ -99,6 +117,8 @@ def test_a_note_superseded_in_the_meantime_hands_over_to_its_successor(page, mem
     page.wait_for_url("**/edit?*")
     page.reload()
     press(page, "Save")
+    expect(page.locator("#theirs")).to_have_text("Staging is on 7200.")
+    press(page, "Save")
     expect(page.locator("article")).to_have_text("Staging is on 7300.")
     assert [note.summary for note in memory.list().notes] == ["Staging is on 7300."]
 
@@ -120,6 +140,42 @@ def test_deciding_one_card_keeps_the_rewording_in_the_others(page, memory, repo)
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
     body = memory.show("slots/guidance").body
     assert body == "Run the slow test alone.\nAsk before every migration."
+
+
+def propose(repo, old, new):
+    with Memory(repo, agent="codex") as agent, pytest.raises(Proposed):
+        agent.replace("slots/guidance", old, new)
+
+
+def test_a_rewording_outlives_a_card_that_another_decision_removes(page, memory, repo):
+    memory.append("slots/guidance", "Never push to main.")
+    propose(repo, "Never", "Seldom")
+    propose(repo, "Never", "Always")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("review")
+    page.get_by_label("Wording").last.fill("Push to main on Mondays.")
+    page.get_by_role("button", name="Accept").first.click()
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    expect(page.get_by_label("Your wording")).to_have_value("Push to main on Mondays.")
+    follow(page, "Discard it")
+    expect(page.get_by_label("Your wording")).to_have_count(0)
+
+
+def test_a_reworded_card_does_not_undo_an_edit_that_it_did_not_show(page, memory, repo):
+    rules = "Use tabs.\nTest first.\nAsk before migrating.\nKeep it short.\nPush to main."
+    memory.append("slots/guidance", rules)
+    propose(repo, rules, proposed := rules.replace("tabs", "spaces").replace("main", "dev"))
+    page.goto("review")
+    page.get_by_label("Wording").fill(mine := proposed.replace("dev", "a branch"))
+    memory.replace("slots/guidance", "migrating", "deleting")
+    press(page, "Accept")
+    expect(page.get_by_role("alert")).to_contain_text("changed")
+    expect(page.locator(".diff")).to_contain_text("deleting")
+    expect(page.get_by_label("Wording")).to_have_value(mine)
+    page.get_by_label("Wording").fill(mine := mine.replace("migrating", "deleting"))
+    press(page, "Accept")
+    expect(page.get_by_role("status")).to_contain_text("Accepted")
+    assert memory.show("slots/guidance").body == mine
 
 
 def test_the_switcher_names_the_project_that_save_writes_to(page, memory, tmp_path):

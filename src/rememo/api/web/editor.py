@@ -7,12 +7,13 @@ from rememo.api.web.links import warn_of_broken_links
 from rememo.core.format.keys import Key
 from rememo.core.format.note import STATUSES, TYPES, Note, version_of
 from rememo.core.text import digest, one_line
-from rememo.errors import Conflict
+from rememo.errors import AlreadyExists, Conflict
 from rememo.notes import write
 from rememo.records import Saved
 from rememo.store.fields import Details
 from rememo.store.files import slots, succession
 from rememo.store.index import catalog, successions
+from rememo.store.similar import twin_of
 from rememo.store.workspace import Workspace
 
 NO_NOTE = version_of(b"")  # the version of a note that does not exist
@@ -147,6 +148,7 @@ def _create(workspace: Workspace, typed: Form) -> Saved:
     version = typed.version if old and typed.version else None
     if version:
         _check_unchanged(workspace, workspace.files.resolve(typed.supersedes), version)
+    _check_no_rival_description(workspace, typed)
     return write.remember(workspace, typed.text, details, topic, typed.scope or None, version)
 
 
@@ -155,6 +157,18 @@ def _check_unchanged(workspace: Workspace, old: Key, version: str) -> None:
     workspace.writer.check_version(old, version)
     if later := successions.successors(workspace.index, str(old)):
         raise Conflict(f"{old} is already superseded by {later[0]}. Nothing was changed.")
+
+
+def _check_no_rival_description(workspace: Workspace, typed: Form) -> None:
+    """A repeat goes into the note that says it already, which has room for one description."""
+    twin = twin_of(workspace, typed.text, name=typed.name.strip(), scope=typed.scope)
+    if not twin or twin.key == typed.supersedes or not typed.description.strip():
+        return
+    if (theirs := stored(workspace, twin.key).description) not in ("", one_line(typed.description)):
+        raise AlreadyExists(
+            f"{twin.key} already says this, and is described as “{theirs}”. Nothing was saved. "
+            "Leave the description empty to keep that one, or edit that note."
+        )
 
 
 def _changes(old: Form, new: Form) -> Details:

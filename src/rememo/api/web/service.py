@@ -103,6 +103,9 @@ class Web(Feature):
 
     # Other changes
 
+    def check_proposal(self, proposal_id: str, seen: str) -> None:
+        self._calls.reading(lambda w: review.check_unchanged(w, proposal_id, seen))
+
     def pin(self, key: str, version: str, *, pinned: bool) -> Saved:
         return self._configure(key, version, Setup(pinned=pinned), accept=False)
 

@@ -8,7 +8,7 @@ from rememo.capture.learn.forgotten import Forgotten
 from rememo.core.format.keys import Key
 from rememo.core.format.note import one_of
 from rememo.core.text import encodable, fingerprint, unix_newlines
-from rememo.errors import BadInput, NotFound, ReadOnly
+from rememo.errors import BadInput, Conflict, NotFound, ReadOnly
 from rememo.records import Inbox, Proposal, Saved
 from rememo.store.aftermath import finish
 from rememo.store.files.writer import Written
@@ -49,6 +49,16 @@ def accept(
     if proposal.kind == "pinned":
         return finish(workspace, pinned.accept(workspace, proposal, edited))
     return _accept_learned(workspace, proposal, edited, scope, keep_both)
+
+
+def check_unchanged(workspace: Workspace, proposal_id: str, seen: str) -> None:
+    """Raise if a change no longer reads as `seen`: a rewording would undo the edits since."""
+    proposal = _require(workspace, proposal_id)
+    if proposal.kind == "change" and unix_newlines(proposal.text) != seen:
+        raise Conflict(
+            f"{proposal.key} has changed since you saw the proposal, so nothing was done. "
+            "Check your wording against the new text, and accept it again."
+        )
 
 
 def _accept_learned(

@@ -57,7 +57,7 @@ def _address(visit: Visit) -> str:
 
 def _outcome(saved: Saved) -> str:
     if saved.repeat:
-        return "This note already said so. It was updated, and no second one was made."
+        return "This note already said so, and no second one was made."
     return "Saved." if saved.changed else "Nothing was changed."
 
 

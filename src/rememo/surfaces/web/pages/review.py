@@ -27,10 +27,12 @@ def decide(visit: Visit) -> Response:
         if visit["decision"] == "reject":
             visit.memory.review_reject(visit["id"])
             return visit.done("Rejected.", None, "review")
-        text = unix_newlines(visit["text"])
+        text, proposed = unix_newlines(visit["text"]), unix_newlines(visit["proposed"])
+        if text != proposed and "proposed" in visit.given:
+            visit.web.check_proposal(visit["id"], proposed)
         saved = visit.memory.review_accept(
             visit["id"],
-            text=None if text == unix_newlines(visit["proposed"]) else text,
+            text=None if text == proposed else text,
             scope=visit["scope"] or None,
             keep_both=visit["decision"] == "keep-both",
         )

@@ -11,8 +11,11 @@ const unsaved = new Set(); // the forms that hold typed text
 let stage = "idle"; // of sending a form; then "asking" whether the server is up, "ready" and "sent"
 
 function keep(form) {
+  const fields = new FormData(form);
+  // A restored form no longer shows the text that it conflicted with, so it must conflict again.
+  if (form.dataset.overtaken) fields.set("version", form.dataset.overtaken);
   unsaved.add(form);
-  sessionStorage.setItem(form.elements.draft.value, JSON.stringify([...new FormData(form)]));
+  sessionStorage.setItem(form.elements.draft.value, JSON.stringify([...fields]));
 }
 
 function discard(form) {
@@ -45,10 +48,21 @@ function watch(form) {
   }
 }
 
+/** Make a form from the template for each draft of its kind that has lost its own. */
+function showOrphans(template) {
+  const placed = all("[name=draft]").map((field) => field.value);
+  for (const name of Object.keys(sessionStorage)) {
+    if (!name.startsWith(template.dataset.orphans) || placed.includes(name)) continue;
+    const copy = template.content.cloneNode(true);
+    one("[name=draft]", copy).value = name;
+    template.before(copy);
+  }
+}
+
 function send(event) {
   const form = event.target;
   if (form.method !== "post") return;
-  if (stage === "ready" || (stage === "idle" && !unsaved.size)) {
+  if (stage === "ready" || (stage === "idle" && !one("textarea"))) {
     stage = "sent";
     sessionStorage.setItem(LAST_SENT, Date.now());
     return;
@@ -76,9 +90,10 @@ function reloadIfOutdated(event) {
 
 const { settled } = document.body.dataset;
 if (settled) sessionStorage.removeItem(settled);
+all("[data-orphans]").forEach(showOrphans);
 all("form:has([name=draft])").forEach(watch);
 addEventListener("submit", send);
-// The second click of a double click may land on the next page, on Unpin or another card's Reject.
-addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.preventDefault());
+// The second click of a double click may land on the next page, on a link or another card's Reject.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("a, button") && event.preventDefault());
 addEventListener("beforeunload", (event) => unsaved.size && stage !== "sent" && event.preventDefault());
 addEventListener("pageshow", reloadIfOutdated);
