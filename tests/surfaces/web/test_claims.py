@@ -36,6 +36,43 @@ def test_a_double_click_acts_once_and_reports_success(page, memory, pause):
     assert [url.rpartition("/")[2] for url in posts] == ["save", "pin", "forget"]
 
 
+def test_the_second_click_of_a_double_click_does_not_follow_a_link_on_the_next_page(page, memory):
+    memory.write("ports", "first")
+    page.goto("note?key=ports")
+    page.get_by_role("link", name="History").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    press(page, "Pin")
+    expect(page.get_by_role("status")).to_contain_text("Pinned")
+
+
+def test_a_change_names_the_note_that_it_retires_or_brings_back(page, memory):
+    memory.write("old", "Staging is on 7100.")
+    memory.write("new", "Staging is on 7200.")
+    page.goto("edit?key=new")
+    text_box(page).fill("Staging is on 7200.\n- supersedes [[old]]")
+    press(page, "Save")
+    expect(page.locator(".banner.warn")).to_contain_text("project:old is now retired")
+    press(page, "Pin")
+    follow(page, "History")
+    page.get_by_role("button", name="Restore").last.click()
+    expect(page.locator(".banner.warn")).to_contain_text(
+        ["project:old is current again", "no longer pinned"]
+    )
+
+
+def test_a_title_that_takes_over_another_notes_links_says_so(page, memory):
+    memory.write("steps", "Drain the queue.", name="Deploy")
+    memory.write("ports", "See [[Deploy]].")
+    page.goto("edit")
+    page.get_by_label("Title").fill("Deploy")
+    text_box(page).fill("Friday is no day for it.")
+    press(page, "Save")
+    expect(page.locator(".banner.warn")).to_have_text(
+        "[[Deploy]] now leads to this note and not to project:steps, in project:ports."
+    )
+
+
 def test_a_superseded_note_is_not_said_to_be_pinned_or_active(page, memory):
     memory.write("old", "Staging is on 7100.")
     page.goto("note?key=old")
@@ -100,6 +137,18 @@ def test_trying_a_prompt_shows_candidates_survives_back_and_says_why_it_is_silen
     page.reload()
     expect(page.locator("main")).to_contain_text("Recall is off")
     expect(page.locator("main")).not_to_contain_text("would be given")
+
+
+def test_a_reason_names_only_words_that_were_sent(page, memory):
+    padding = "as was agreed on a long afternoon of reading old logs and asking around"
+    memory.write("a", f"The staging gateway listens on port 7200, {padding}. " * 2)
+    memory.append("a", f"Zeppelin has the keys, {padding}, {padding}.")
+    memory.config_set("recall.budget", 360)
+    page.goto("try?prompt=Which port does the staging gateway listen on, zeppelin?")
+    sent = page.locator(".injected").inner_text().lower()
+    reason = page.locator("[data-row] small").inner_text().partition("shares ")[2]
+    assert ("zeppelin" in sent) != ("gateway" in sent)
+    assert reason and all(word in sent for word in reason.split(", "))
 
 
 def test_history_has_each_change_in_order_with_its_author(page, memory, repo):
@@ -189,6 +238,17 @@ def test_a_pin_that_the_brief_has_no_room_for_is_not_promised(page, memory):
     follow(page, "Slots")
     expect(page.locator(".banner.warn")).to_contain_text("no room for project:long")
     expect(page.locator("main")).not_to_contain_text("Every session starts")
+
+
+def test_a_pin_on_a_slot_that_another_hides_is_not_promised(page, memory):
+    memory.slot_create("rules", scope="personal", pinned=False)
+    memory.append("personal:slots/rules", "Use tabs.")
+    memory.slot_create("rules", scope="project")
+    memory.append("project:slots/rules", "Use spaces.")
+    page.goto("note?key=personal:slots/rules")
+    press(page, "Pin")
+    expect(page.get_by_role("status")).to_have_text("Pinned.")
+    assert "tabs" not in memory.brief().text
 
 
 def test_forget_promises_no_history_where_none_is_kept(page, memory):

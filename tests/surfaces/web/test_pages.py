@@ -83,6 +83,20 @@ def test_all_projects_shows_a_personal_note_once_and_names_a_project_that_is_off
     assert "secret was not searched" in text_of(reply)
 
 
+@pytest.mark.parametrize(
+    "text", ["---\n\nSee the docs.", "See [the docs](https://example.invalid/a_(b))."]
+)
+def test_an_untitled_note_is_headed_by_its_first_words(client, memory, text):
+    memory.write("untitled", text)
+    assert "<h1>See the docs.</h1>" in client.get("note", key="untitled").text
+
+
+def test_a_pasted_key_finds_its_note_first(client, memory):
+    memory.write("ports", "Staging is on 7100.", status="retired")
+    memory.write("other", "Each project has its ports.")
+    assert keys_in(client.get("results", q=" project:ports "))[0] == "project:ports"
+
+
 def test_a_long_list_is_shown_a_page_at_a_time(client, memory):
     first = memory.write("n0", "Note 0.").path
     for number in range(1, 60):

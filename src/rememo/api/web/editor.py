@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from rememo.api.web.links import warn_of_broken_links
+from rememo.api.web import side_effects
 from rememo.core.format.keys import Key
 from rememo.core.format.note import STATUSES, TYPES, Note, version_of
 from rememo.core.text import digest, one_line
@@ -126,7 +126,7 @@ def circumstances(workspace: Workspace, form: Form) -> Circumstances:
 
 def save(workspace: Workspace, typed: Form) -> Saved:
     if not typed.key:
-        return _create(workspace, typed)
+        return side_effects.on_links(workspace, lambda: _create(workspace, typed))
     key = workspace.files.resolve(typed.key)
     old = stored(workspace, str(key)) if workspace.files.load(key) else Form()
     details = _changes(old, typed)
@@ -136,7 +136,7 @@ def save(workspace: Workspace, typed: Form) -> Saved:
             return write.set_fields(workspace, key, details, typed.version)
         return write.write(workspace, key, typed.text, details, typed.version, force=False)
 
-    return warn_of_broken_links(workspace, str(key), change)
+    return side_effects.of_rewriting(workspace, key, change)
 
 
 def _create(workspace: Workspace, typed: Form) -> Saved:

@@ -14,9 +14,9 @@ from rememo.store.workspace import Workspace
 
 _LONGEST_HEADING = 90  # characters
 _MARKUP = re.compile(r"\[\[(?=\S)|(?<=\S)\]\]|`+|(?<!\S)#+ ")
-_BOLD = re.compile(
-    r"(?<![\w/])\*\*(?![\s/])([^*]{1,300})(?<!\s)\*\*", re.A
-)  # not `**kwargs`, `2**3`
+# Neither `**kwargs` nor `2**3` is bold, and `handlers[name](event)` is no link.
+_BOLD = re.compile(r"(?<![\w/])\*\*(?![\s/])([^*]{1,300})(?<!\s)\*\*", re.A)
+_LINK = re.compile(r"(?<![\w\]])\[([^\[\]]{1,200})\]\((?:[^\s()]|\([^\s()]*\)){1,500}\)")
 
 
 class Item(NamedTuple):
@@ -89,7 +89,7 @@ def source(workspace: Workspace, given: str) -> Source:
 
 def plain(markdown: str) -> str:
     """The text without Markdown's commonest marks, for a heading or a snippet."""
-    return _BOLD.sub(r"\1", _MARKUP.sub("", markdown))
+    return _BOLD.sub(r"\1", _LINK.sub(r"\1", _MARKUP.sub("", markdown)))
 
 
 def _is_kept(workspace: Workspace, key: str) -> bool:

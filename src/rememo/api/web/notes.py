@@ -1,5 +1,6 @@
 """What the page shows of one note, of its past, and of the slots."""
 
+import re
 from typing import NamedTuple
 
 from rememo.api.web import items
@@ -114,7 +115,7 @@ def _heading(shown: Shown, listed: Listed | None) -> str:
         return shown.name or shown.description
     lines = blocks.without_markers(shown.body).split("\n")
     worded = (authorship.wording(line) for line in lines if not line.startswith("```"))
-    opening = items.plain(next(filter(None, worded), ""))
+    opening = items.plain(next((line for line in worded if re.search(r"\w", line)), ""))
     return items.of_note(listed)._replace(text=opening).heading
 
 

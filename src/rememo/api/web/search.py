@@ -57,7 +57,10 @@ def _items(workspace: Workspace, wanted: Wanted, limit: int) -> list[Item]:
     if wanted.type in _HISTORY:
         return _hits(workspace, wanted, limit, Filters(wanted.type)) if may_be_history else []
     if wanted.words and not (wanted.type or wanted.scope or wanted.status):
-        return _hits(workspace, wanted, limit, Filters())
+        hits = _hits(workspace, wanted, limit, Filters())
+        if pasted := catalog.find(workspace.index, wanted.text.strip()):  # A key was given.
+            return [items.of_note(pasted), *(hit for hit in hits if hit.key != pasted.key)]
+        return hits
     keys = _note_keys(workspace, wanted)
     if not wanted.words:
         return [items.of_note(note) for note in catalog.find_all(workspace.index, keys[:limit])]

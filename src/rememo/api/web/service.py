@@ -4,13 +4,14 @@ from functools import partial
 from typing import NamedTuple
 
 from rememo.api.feature import Feature
-from rememo.api.web import editor, injections, items, links, notes, search, timeline
+from rememo.api.web import editor, injections, items, links, notes, search, side_effects, timeline
 from rememo.capture.learn import review
 from rememo.notes import read, write
 from rememo.notes.slots import Setup, configure
 from rememo.recall.brief.build import Brief
 from rememo.records import Forgotten, Saved, Shown, Why
 from rememo.store import removal
+from rememo.store.pins import pins
 from rememo.store.workspace import Workspace
 
 
@@ -58,6 +59,11 @@ class Web(Feature):
     def pins_left_out(self) -> list[str]:
         """The keys of the pinned notes that the brief has no room for."""
         return self._calls.plain(lambda w: list(dict.fromkeys(Brief(w).pins_left_out())))
+
+    def starts_sessions(self, key: str) -> bool:
+        """Whether the note's text is among the pins of a new session's brief."""
+        is_pin = self._calls.plain(lambda w: any(pin.key == key for pin in pins(w)))
+        return is_pin and key not in self.pins_left_out()
 
     def network(self) -> links.Network:
         return self._calls.reading(links.network)
@@ -115,9 +121,8 @@ class Web(Feature):
 
     def forget_note(self, key: str, version: str) -> Forgotten:
         def work(w: Workspace) -> Forgotten:
-            found = w.files.resolve(key)
-            change = partial(removal.forget, w, found, version)
-            return links.warn_of_broken_links(w, str(found), change)
+            change = partial(removal.forget, w, w.files.resolve(key), version)
+            return side_effects.on_links(w, change)
 
         return self._calls.changing("forget", work, sweep=True)
 
@@ -130,7 +135,7 @@ class Web(Feature):
                 if if_version:
                     w.writer.check_version(found, if_version)
                 change = partial(write.restore, w, found, version)
-                return links.warn_of_broken_links(w, str(found), change)
+                return side_effects.of_rewriting(w, found, change)
 
         return self._calls.changing("restore", work, sweep=True)
 

@@ -31,7 +31,7 @@ def pin(visit: Visit) -> Response:
     pinned = bool(visit["pinned"])
     saved = visit.web.pin(visit["key"], visit["version"], pinned=pinned)
     text = "Pinned." if pinned else "Unpinned."
-    if pinned and visit.settings["brief.enabled"] and saved.key not in visit.web.pins_left_out():
+    if pinned and visit.settings["brief.enabled"] and visit.web.starts_sessions(saved.key):
         text = "Pinned: new sessions start with it."
     return _done(visit, text, saved, "note", saved.key)
 
