@@ -1,7 +1,5 @@
 """What each session was given, matched to its prompts."""
 
-import re
-from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import datetime
 from functools import cache, partial
@@ -10,8 +8,8 @@ from typing import NamedTuple
 from rememo.api.web import items
 from rememo.api.web.items import Item
 from rememo.core.entries import Entry
-from rememo.core.format.keys import SCOPES
 from rememo.errors import RememoError
+from rememo.recall import labels
 from rememo.records import LogEntry
 from rememo.store import relatives
 from rememo.store.index import catalog, messages
@@ -20,10 +18,6 @@ from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 _SAME_MOMENT = 10  # seconds between a prompt and its hook
-_BETWEEN_KEYS = re.compile(rf" (?=(?:{'|'.join(SCOPES)}):)")  # A key may hold a space too.
-# A brief's lines that have no key in this project are known by their labels.
-_FROM_AN_ADDON = re.compile(r"^- \[add-on (.+?)\]", re.M)
-_FROM_A_PROJECT = re.compile(r"^- \[project (.+?) · (.+?) · ", re.M)
 _ORDER_IN_A_SECOND = {"prompt": 1, "tool": 2}  # A brief comes before both.
 
 
@@ -83,10 +77,11 @@ def record(workspace: Workspace, agent: str, session: str) -> Record:
     borrowed = cache(partial(_borrowed, workspace))
     steps = []
     for place, row in enumerate(sent):
+        logged = audit.injected(row.key, row.detail)
         given = (
-            *(Given(described(key, ref), reason) for key, ref, reason in _logged_items(row)),
-            *(Given(_addon(workspace, name)) for name in _FROM_AN_ADDON.findall(row.text)),
-            *(borrowed(name, path) for name, path in _FROM_A_PROJECT.findall(row.text)),
+            *(Given(described(key, ref), reason) for key, ref, reason in logged),
+            *(Given(_addon(workspace, name)) for name in labels.addons_in(row.text)),
+            *(borrowed(name, path) for name, path in labels.borrowed_in(row.text)),
         )
         steps.append(Step(row.time, _occasion(row), asked.get(place), row.text, given))
     answered = set(asked.values())
@@ -108,13 +103,6 @@ def _occasion(row: LogEntry) -> str:
     if row.action == "brief":
         return row.detail
     return "prompt" if row.version else "tool"
-
-
-def _logged_items(row: LogEntry) -> Iterator[tuple[str, str, str]]:
-    """(key, ref, reason) of each item, from the log's lines `KEY[ around REF]: REASON`."""
-    for key in filter(None, _BETWEEN_KEYS.split(row.key)):
-        line = re.search(rf"^{re.escape(key)}(?: around (.+?))?: (.*)", row.detail, re.M)
-        yield (key, line[1] or "", line[2]) if line else (key, "", "")
 
 
 def _addon(workspace: Workspace, name: str) -> Item:

@@ -2,6 +2,7 @@
 
 from rememo.core import frame
 from rememo.core.text import encodable
+from rememo.recall import labels
 from rememo.recall.packer import Packer
 from rememo.store.state import marks
 from rememo.store.state.sessions import Session
@@ -19,7 +20,7 @@ def add(workspace: Workspace, session: Session | None, packer: Packer, guidance:
         return []  # Nothing of the user's add-ons is served over HTTP.
     left_out = []
     for addon, text in workspace.addons.briefs(workspace.directory, workspace.actor.agent):
-        label = f"add-on {addon.name}"
+        label = labels.of_addon(addon.name)
         if addon.origin == "bundled":
             fits = packer.add_line(guidance, text)
         else:

@@ -182,9 +182,7 @@ class Brief:
                 problem = frame.item(f"project {name}", "Not readable. See `rememo doctor`.")
                 self._packer.add_line(_SOURCES, problem)
             for note in notes or ():
-                label = (
-                    f"project {name} · {note.path} · {note.date[:10]} · {note.status} {note.type}"
-                )
+                label = labels.of_borrowed(name, note)
                 line = ": ".join(filter(None, [note.name, note.summary]))
                 self._omitted += not self._packer.add_line(_SOURCES, frame.item(label, line))
 

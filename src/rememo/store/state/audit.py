@@ -1,11 +1,14 @@
 """Who changed what, what was refused, and what was injected. Only injections hold note text."""
 
+import re
 import zlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.events import Actor
+from rememo.core.format.keys import SCOPES
 
 INJECTIONS = ("recall", "brief")
 
@@ -39,6 +42,18 @@ def prompt_mark(prompt: str) -> str:
     It is a CRC, since `hashlib` takes the prompt hook longer to import.
     """
     return f"{zlib.crc32(' '.join(prompt.split()).encode(errors='replace')):08x}"[:6]
+
+
+def reason_line(key: str, ref: str, reason: str) -> str:
+    """The line of an injection's `detail` that says why an item was sent."""
+    return f"{key} around {ref}: {reason}" if ref else f"{key}: {reason}"
+
+
+def injected(keys: str, detail: str) -> Iterator[tuple[str, str, str]]:
+    """(key, ref, reason) of each item of an injection. Its `keys` are joined by spaces."""
+    for key in filter(None, re.split(rf" (?=(?:{'|'.join(SCOPES)}):)", keys)):
+        line = re.search(rf"^{re.escape(key)}(?: around (.+?))?: (.*)", detail, re.M)
+        yield (key, line[1] or "", line[2]) if line else (key, "", "")
 
 
 def record(

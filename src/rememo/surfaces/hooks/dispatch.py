@@ -116,11 +116,7 @@ class _Handler:
         if not packed.text or time.monotonic() > self._deadline:
             return Packed()
         workspace, event = self._workspace, self._event
-        reasons = [
-            f"{v.key} around {v.ref}: {v.reason}" if v.ref else f"{v.key}: {v.reason}"
-            for v in packed.verdicts
-            if v.sent
-        ]
+        reasons = [audit.reason_line(v.key, v.ref, v.reason) for v in packed.verdicts if v.sent]
         with workspace.state.transaction():
             # Tools run side by side, and two of them may have called for the same note.
             is_for_a_tool = action == "recall" and event.moment == "tool_end"
