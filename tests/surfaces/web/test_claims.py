@@ -36,10 +36,11 @@ def test_a_double_click_acts_once_and_reports_success(page, memory, pause):
     assert [url.rpartition("/")[2] for url in posts] == ["save", "pin", "forget"]
 
 
-def test_the_second_click_of_a_double_click_does_not_follow_a_link_on_the_next_page(page, memory):
+@pytest.mark.parametrize("target", ["History", "Forget"])
+def test_the_second_click_of_a_double_click_does_nothing_on_the_next_page(page, memory, target):
     memory.write("ports", "first")
     page.goto("note?key=ports")
-    page.get_by_role("link", name="History").hover()
+    page.get_by_text(target, exact=True).hover()
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     press(page, "Pin")

@@ -263,3 +263,18 @@ def test_a_rewording_stays_when_another_card_is_decided_with_the_server_gone(pag
     page.get_by_role("button", name="Accept").first.click()
     expect(page.get_by_role("alert")).to_contain_text("not answering")
     expect(page.get_by_label("Wording").nth(1)).to_have_value("Ask before every migration.")
+
+
+def test_two_tabs_keep_their_own_text_and_the_later_save_shows_the_earlier(page, memory):
+    memory.write("ports", "first")
+    page.goto("edit?key=ports")
+    with page.expect_popup() as opening:
+        page.evaluate("open(location)")
+    other = opening.value
+    text_box(page).fill("here")
+    text_box(other).fill("there")
+    press(other, "Save")
+    expect(other.get_by_role("status")).to_have_text("Saved.")
+    press(page, "Save")
+    expect(page.locator("#theirs")).to_have_text("there")
+    expect(text_box(page)).to_have_value("here")

@@ -24,7 +24,7 @@ TYPE_CHOICES = (*TYPES, *_HISTORY)
 STATUS_CHOICES = ("pinned", "open", "done", "retired", "forgotten")
 
 _SNIPPET = 220  # characters
-_MOST_WORDS = 8  # of a query, that are looked for letter by letter
+MOST_WORDS = 8  # of a query, that are looked for letter by letter and marked
 
 
 class Wanted(NamedTuple):
@@ -37,7 +37,7 @@ class Wanted(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        return self.text.split()[:_MOST_WORDS]
+        return self.text.split()[:MOST_WORDS]
 
 
 class Found(NamedTuple):

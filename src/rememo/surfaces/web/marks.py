@@ -4,12 +4,13 @@ import re
 
 from markupsafe import Markup
 
-_MOST_WORDS = 8
+from rememo.api.web.search import MOST_WORDS
+
 _ANYWHERE = 4  # letters; a shorter word would light up all over, so it must start a word
 
 
 def marked(text: str, query: str) -> Markup:
-    words = sorted(query.split()[:_MOST_WORDS], key=len, reverse=True)
+    words = sorted(query.split()[:MOST_WORDS], key=len, reverse=True)
     pattern = "|".join(r"(?<![a-z])" * (len(w) < _ANYWHERE) + re.escape(w) for w in words)
     pieces = re.split(f"({pattern})", text, flags=re.I) if words else [text]
     return Markup().join(
