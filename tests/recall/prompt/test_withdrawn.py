@@ -1,5 +1,7 @@
 """What the user took back does not return through a conversation."""
 
+from pathlib import Path
+
 import pytest
 
 from support.transcript import Transcript
@@ -56,3 +58,11 @@ def test_what_review_turned_down_is_not_recalled(memory, user, tmp_path, rewordi
     else:
         memory.review_reject(proposal.id)
     assert "YubiKey" not in memory.recall(prompt).text
+
+
+def test_the_log_keeps_a_key_with_a_space_whole(memory, user):
+    note = Path(memory.status().folder, "backup bucket.md")
+    note.parent.mkdir(parents=True, exist_ok=True)
+    note.write_text(WRONG)
+    assert "otter" in user.hook("UserPromptSubmit", prompt=QUESTION)
+    assert "characters  project:backup bucket\n" in user.run("log").stdout

@@ -33,7 +33,7 @@ class Recalled(NamedTuple):
 
     session: str  # as `host/session`
     first_time: str
-    keys: set[str]  # split at spaces, which a key may hold too
+    keys: set[str]
 
 
 def prompt_mark(prompt: str) -> str:
@@ -49,9 +49,14 @@ def reason_line(key: str, ref: str, reason: str) -> str:
     return f"{key} around {ref}: {reason}" if ref else f"{key}: {reason}"
 
 
+def keys_in(joined: str) -> list[str]:
+    """An injection's keys. They are joined by spaces, which a key may hold too."""
+    return list(filter(None, re.split(rf" +(?=(?:{'|'.join(SCOPES)}):)", joined.strip())))
+
+
 def injected(keys: str, detail: str) -> Iterator[tuple[str, str, str]]:
-    """(key, ref, reason) of each item of an injection. Its `keys` are joined by spaces."""
-    for key in filter(None, re.split(rf" (?=(?:{'|'.join(SCOPES)}):)", keys)):
+    """(key, ref, reason) of each item of an injection."""
+    for key in keys_in(keys):
         line = re.search(rf"^{re.escape(key)}(?: around (.+?))?: (.*)", detail, re.M)
         yield (key, line[1] or "", line[2]) if line else (key, "", "")
 
@@ -119,4 +124,4 @@ def recalls(state: Database, project: str) -> list[Recalled]:
     query = """SELECT agent || '/' || session, min(time), group_concat(key, ' ') FROM audit
                WHERE project = ? AND action = 'recall' GROUP BY agent, session"""
     rows = state.rows(query, [project])
-    return [Recalled(session, time, set(keys.split())) for session, time, keys in rows]
+    return [Recalled(session, time, set(keys_in(keys))) for session, time, keys in rows]
