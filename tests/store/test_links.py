@@ -33,3 +33,10 @@ def test_a_link_is_a_backlink_only_of_the_note_that_it_leads_to(memory):
     assert [len(memory.show(k).backlinks) for k in ("tone", "personal:tone", "titled")] == [1, 0, 0]
     assert memory.check(strict=True).problems == ("project:hub has a dead link: [[nowhere]].",)
     assert [finding.kind for finding in memory.tidy().findings] == ["dead-link"]
+
+
+def test_a_title_leads_to_the_current_note_of_two_that_have_it(memory):
+    memory.write("a", "Use port 7100.", name="Ports")
+    memory.write("b", "Use port 7200.", name="Ports", supersedes="a")
+    memory.write("c", "See [[Ports]].")
+    assert [link.key for link in memory.show("b").backlinks] == ["project:c"]

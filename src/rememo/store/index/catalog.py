@@ -170,6 +170,12 @@ def keys(index: Index) -> list[str]:
     return index.db.column("SELECT key FROM notes")
 
 
+def names(index: Index) -> list[tuple[str, str, str, str]]:
+    """(key, path, id, title) of each note: current ones first, then project, team and personal."""
+    order = f"NOT {_CURRENT}, scope = 'personal', scope, key"
+    return index.db.rows(f"SELECT key, path, id, name FROM notes ORDER BY {order}")
+
+
 def keys_with_id(index: Index, note_id: str) -> list[str]:
     return index.db.column("SELECT key FROM notes WHERE id = ?", [note_id])
 

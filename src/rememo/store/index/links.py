@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rememo.core.format.keys import SCOPES
+from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
 
@@ -19,8 +20,8 @@ class Resolved(NamedTuple):
 class Resolver:
     """A link names a key, a path, an id, the end of a path or a title, tried in that order.
 
-    Letter case counts only to tell two keys apart. Project notes come before team and personal
-    ones. A resolver reads every note's names at most once, so keep one for many links.
+    Letter case counts only to tell two keys apart. A resolver reads every note's names at most
+    once, so keep one for many links.
     """
 
     def __init__(self, index: Index) -> None:
@@ -36,9 +37,8 @@ class Resolver:
 
     @cached_property
     def _keys_by_name(self) -> dict[str, str]:
-        query = "SELECT key, path, id, name FROM notes ORDER BY scope = 'personal', scope, key"
         ranked: list[dict[str, str]] = [{}, {}, {}]
-        for row in self._index.db.rows(query):
+        for row in catalog.names(self._index):
             for keys, names in zip(ranked, _names(*row), strict=True):
                 for name in names:
                     keys.setdefault(name, row[0])
