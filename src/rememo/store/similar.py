@@ -1,6 +1,7 @@
 """Finds the notes that say the same as a text or share its subject, and messages that repeat it."""
 
 import math
+import re
 
 from rememo.core.format.keys import CLASHES, Key
 from rememo.core.language.vocabulary import content_words, prior
@@ -34,7 +35,7 @@ def twin_of(
         has_same_title = not name or note.name in ("", one_line(name))
         if is_usable and has_same_title and note.scope == (scope or note.scope):
             stored = workspace.files.load(Key.parse(note.key))  # It may be newer than the index.
-            if stored and fingerprint(stored.note.body) == note.fingerprint:
+            if stored and _gist(stored.note.body) == _gist(text):
                 return note
     return None
 
@@ -92,6 +93,11 @@ def messages_saying(workspace: Workspace, text: str) -> list[str]:
             if any(map(query.is_restated_by, query.matches(sentences(doc.text)))):
                 sources.append(messages.source_of(doc))
     return sources
+
+
+def _gist(text: str) -> tuple[str, list[str]]:
+    """Equal for a text and its repeat. Case counts in a flag and in code: `-f` is not `-F`."""
+    return fingerprint(text), re.findall(r"(?<![\w-])--?\w+|`[^`]+`", one_line(text))
 
 
 def _all_of(doc: Doc) -> str:
