@@ -73,6 +73,21 @@ def test_old_text_can_be_restored_after_an_edit_a_rename_and_a_forget(memory):
     assert memory.show("roadmap").body == "first"
 
 
+def test_a_restore_and_an_edit_say_which_notes_they_retire_or_bring_back(memory):
+    memory.write("old", "Use port 7100.")
+    first = memory.write("new", "Use port 7200.")
+    retiring = memory.edit("new", lambda draft: draft.write_text("- supersedes [[old]]"))
+    assert "project:old is now retired" in "".join(retiring.warnings)
+    assert "project:old is current again" in "".join(memory.restore("new", first.version).warnings)
+
+
+@pytest.mark.parametrize(("old", "new"), [("curl -f", "curl -F"), ("`Make`", "`make`")])
+def test_a_flag_or_code_in_another_case_is_no_repeat(memory, old, new):
+    memory.remember(f"Upload with {old}.")
+    assert memory.show(memory.remember(f"Upload with {new}.").key).body == f"Upload with {new}."
+    assert memory.remember(f"upload with {new}").repeat
+
+
 def test_a_repeat_adds_a_source_and_not_a_note(memory, repo):
     first = memory.remember("Lint with ruff")
     again = Memory(repo, agent="codex", session="s9").remember("lint with  Ruff.")

@@ -7,6 +7,7 @@ from rememo.core import disk
 from rememo.core.format.note import Note
 from rememo.core.text import rewritten
 from rememo.errors import BadInput, BrokenFile, ReadOnly, RememoError
+from rememo.notes import side_effects
 from rememo.records import Saved
 from rememo.store.aftermath import finish
 from rememo.store.fields import Details, Fields
@@ -55,11 +56,14 @@ def save(workspace: Workspace, draft: Draft) -> Saved:
     if not note.text("id"):  # The id is put back: it keeps the note's history across a rename.
         note = note.with_fields({"id": old.text("id")})
     note = Fields(workspace, key, workspace.redact(note.body), Details()).on(note, is_new=False)
-    written = workspace.writer.change(
-        key, lambda _: note, "edit", if_version=draft.original.version
-    )
-    draft.path.unlink()
-    return finish(workspace, written)
+
+    def change() -> Saved:
+        version = draft.original.version
+        written = workspace.writer.change(key, lambda _: note, "edit", if_version=version)
+        draft.path.unlink()
+        return finish(workspace, written)
+
+    return side_effects.of_rewriting(workspace, key, change)
 
 
 def kept(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:

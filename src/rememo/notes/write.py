@@ -9,6 +9,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import encodable, unix_newlines
 from rememo.errors import AlreadyExists, BadInput, BadKey, NoMatch, NotFound, SeveralMatches
+from rememo.notes import side_effects
 from rememo.records import Saved
 from rememo.store.aftermath import after_saving, finish
 from rememo.store.fields import Details, Fields
@@ -134,9 +135,13 @@ def restore(workspace: Workspace, key: Key, version: str) -> Saved:
     wanted = [old for old in known if old.version.startswith(version)]
     if len(wanted) != 1 or len(version) < _SHORTEST_VERSION:
         raise NotFound(f"{key} has no old version {version!r}. `rememo history {key}` lists them.")
-    if (note := Note.parse(wanted[0].content)).problem:
-        return finish(workspace, workspace.writer.put_back(key, wanted[0].content))
-    return finish(workspace, workspace.writer.change(key, lambda _: note, "restore"))
+
+    def change() -> Saved:
+        if (note := Note.parse(wanted[0].content)).problem:
+            return finish(workspace, workspace.writer.put_back(key, wanted[0].content))
+        return finish(workspace, workspace.writer.change(key, lambda _: note, "restore"))
+
+    return side_effects.of_rewriting(workspace, key, change)
 
 
 def _finish_new(workspace: Workspace, written: Written) -> Saved:

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from rememo.api.web import side_effects
 from rememo.core.format.keys import Key
 from rememo.core.format.note import STATUSES, TYPES, Note, version_of
 from rememo.core.text import digest, one_line
 from rememo.errors import AlreadyExists, Conflict
-from rememo.notes import write
+from rememo.notes import side_effects, write
 from rememo.records import Saved
 from rememo.store.fields import Details
 from rememo.store.files import slots, succession

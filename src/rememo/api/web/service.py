@@ -4,9 +4,9 @@ from functools import partial
 from typing import NamedTuple
 
 from rememo.api.feature import Feature
-from rememo.api.web import editor, injections, items, links, notes, search, side_effects, timeline
+from rememo.api.web import editor, injections, items, links, notes, search, timeline
 from rememo.capture.learn import review
-from rememo.notes import read, write
+from rememo.notes import read, side_effects, write
 from rememo.notes.slots import Setup, configure
 from rememo.recall.brief.build import Brief
 from rememo.records import Forgotten, Saved, Shown, Why
@@ -134,8 +134,7 @@ class Web(Feature):
             with w.locked():
                 if if_version:
                     w.writer.check_version(found, if_version)
-                change = partial(write.restore, w, found, version)
-                return side_effects.of_rewriting(w, found, change)
+                return write.restore(w, found, version)
 
         return self._calls.changing("restore", work, sweep=True)
 
