@@ -1,12 +1,11 @@
-"""Text that an editor or git wrapped is read as if it had not been."""
+"""Text that an editor or git wrapped is shortened as if it had not been."""
 
-import json
 import textwrap
 
 import pytest
 
 from rememo.core.format.exchange import abridged
-from rememo.core.text import fingerprint, one_line, sentences
+from rememo.core.text import one_line, sentences, unwrapped
 from rememo.recall.excerpts import excerpt
 from support.transcript import Transcript
 
@@ -28,7 +27,7 @@ def test_sentences_do_not_depend_on_the_width(width, first, rest):
     wrapped = textwrap.fill(
         prose(2), width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
     )
-    assert list(map(one_line, sentences(wrapped))) == sentences(first + prose(2))
+    assert list(map(one_line, sentences(unwrapped(wrapped)))) == sentences(first + prose(2))
 
 
 @pytest.mark.parametrize(
@@ -44,7 +43,14 @@ def test_sentences_do_not_depend_on_the_width(width, first, rest):
     ],
 )
 def test_lines_that_were_meant_as_lines_stay_apart(text):
-    assert sentences(text) == text.split("\n")
+    assert unwrapped(f"{text}.") == f"{text}."
+
+
+def test_a_statement_on_each_line_is_not_taken_for_a_paragraph(memory):
+    text = "\n".join(f"host{n} runs the billing worker and belongs to payments" for n in range(300))
+    assert unwrapped(text) == text
+    memory.write("hosts", f"{text}.")
+    assert len(memory.search("host299").hits[0].text) <= 3000
 
 
 def test_an_excerpt_keeps_the_never_from_the_line_before():
@@ -62,14 +68,9 @@ def test_no_passage_of_a_long_note_starts_or_ends_within_a_sentence(memory, coun
     assert RULE in one_line(memory.search("reconciliation backfill").hits[0].text)
 
 
-def test_a_wrapped_note_that_the_first_release_forgot_stays_forgotten(memory, user, tmp_path):
-    wrapped = textwrap.fill(RULE, 72)
-    talk = Transcript(tmp_path / "t.jsonl").user(wrapped)
-    user.hook("Stop", transcript_path=talk.assistant("Understood."))
-    assert memory.search("reconciliation").hits
-    marks = [fingerprint(line) for line in wrapped.split("\n")]
-    tombstone = {"id": "a1", "time": "2026-01-01T00:00:00Z", "fingerprints": marks, "messages": []}
-    folder = tmp_path.joinpath(memory.status().folder, ".forgotten")
-    folder.mkdir()
-    (folder / "a1.json").write_text(json.dumps(tombstone))
-    assert not memory.search("reconciliation").hits
+def test_each_line_of_a_purged_note_is_found_alone(memory, user, tmp_path):
+    target = "The acquisition target is Brightwater Logistics in Rotterdam"
+    memory.write("client", f"{target}\nthe offer price is forty million in cash.")
+    user.hook("Stop", transcript_path=Transcript(tmp_path / "t.jsonl").user(target).assistant("Ok"))
+    memory.forget("client", purge=True)
+    assert not memory.search("Brightwater").hits

@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 QUESTION_MARKS, COLONS = ("?", "？", "؟"), (":", "：")
-# A line that an editor or git broke in mid-sentence, with its line end.
-WRAPPED_LINE = (
-    r"(?![#|])(?=.{45,120}\n)(?: *\S+ ){4}"  # prose of a screen's width; no heading or table
-    r"(?:.*[a-z,]\n|.*[^\s.!?:;{}。！？]\n(?! *[A-Z]))"  # it ends in a word, or no capital follows
-    r"(?= *(?!\d+[.)] |```)[\w`(\"'“])"  # the next is no list item, heading or fence
-)
 
+_WRAPPED_LINE = (
+    r"(?m)^((?![#|])(?=.{45,120}\n)(?: *\S+ ){4}"  # prose of a screen's width; no heading or table
+    r"(?:.*[a-z,]|.*[^\s.!?:;{}。！？](?!\n *[A-Z])))\n"  # it ends in a word, or no capital follows
+    r"(?= *(?!\d+[.)] |```)[\w`(\"'“])"  # the next is no list item, heading or fence
+    r"(?=  |(?:.|\n(?!\n)){0,400}?[.!?:](?:\s|$))"  # and it hangs, or the sentence soon ends
+)
 _OR_WINDOWS_1252 = "rememo-or-windows-1252"
 _NOT_WINDOWS_1252 = (
     rb"[\x81\x83\x8d\x8f\x90\x9d]"  # bytes that Western text has no use for
@@ -125,13 +125,16 @@ def slug(text: str, limit: int = 40) -> str:
     return joined if len(joined) <= limit else joined[: limit + 1].rsplit("-", 1)[0][:limit]
 
 
-def whole_lines(text: str) -> list[str]:
-    """The lines as their writer meant them: one that was wrapped stays with the next."""
-    return re.findall(rf"(?m)^(?:{WRAPPED_LINE})*.*", text) if "\n" in text else [text]
+def unwrapped(text: str) -> str:
+    """The text with a space for each line end that an editor or git put in mid-sentence.
+
+    It is for choosing what to show of a text. It may join two lines that were meant apart, so
+    whatever must find each statement, as forgetting does, goes by the lines as they are.
+    """
+    return re.sub(_WRAPPED_LINE, r"\1 ", text)
 
 
 def sentences(text: str) -> list[str]:
-    """Whole lines, split again after each full stop."""
-    boundary = r"(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!^\d\.) +"
-    parts = (part.strip() for line in whole_lines(text) for part in re.split(boundary, line))
-    return list(filter(None, parts))
+    """Lines, split again after each full stop."""
+    boundary = r"\n|(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!^\d\.) +"
+    return [part.strip() for part in re.split(boundary, text, flags=re.M) if part.strip()]

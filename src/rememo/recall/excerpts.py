@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rememo.core.language.vocabulary import content_words, prior
-from rememo.core.text import one_line, sentences
+from rememo.core.text import one_line, sentences, unwrapped
 from rememo.store.index import fulltext
 
 GAP = " […] "
@@ -21,7 +21,7 @@ def excerpt(text: str, room: int, about: str) -> str:
 
     Only a matching sentence that is longer than the room is cut. Otherwise, empty if none fits.
     """
-    parts = list(map(one_line, sentences(text)))
+    parts = list(map(one_line, sentences(unwrapped(text))))
     matched = _matched(parts, about)
     worth = [
         own + _NEXT_TO_A_MATCH * before for own, before in zip(matched, [0, *matched], strict=False)

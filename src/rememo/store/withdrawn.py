@@ -108,7 +108,7 @@ class Withdrawn:
         return [
             _Statement(key, sentence, _telling(sentence))
             for key, _, content in notes
-            for sentence in tombstones.pieces(decode(content))
+            for sentence in sentences(decode(content))
             if fingerprint(sentence) in self.marks and len(content_words(sentence)) > 1
         ]
 

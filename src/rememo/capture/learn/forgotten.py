@@ -1,8 +1,8 @@
 """What the user forgot, so that learning does not bring it back."""
 
 from rememo.core.language import compare
-from rememo.core.text import fingerprint
-from rememo.store.files.tombstones import MASK, pieces
+from rememo.core.text import fingerprint, sentences
+from rememo.store.files.tombstones import MASK
 from rememo.store.state.inbox import Observation
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
@@ -27,7 +27,7 @@ class Forgotten:
         return MASK in line or fingerprint(line) in self._marks
 
     def removed_from(self, text: str) -> str:
-        for sentence in pieces(text) if self._marks else ():
+        for sentence in sentences(text) if self._marks else ():
             if fingerprint(sentence) in self._marks:
                 text = text.replace(sentence, MASK)
         return text

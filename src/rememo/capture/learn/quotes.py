@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rememo.core.language.vocabulary import content_words
-from rememo.core.text import headline, whole_lines
+from rememo.core.text import headline, unwrapped
 from rememo.records import Proposal, Quote
 from rememo.store.index import messages
 from rememo.store.state.conversations import Conversation
@@ -38,8 +38,8 @@ def _excerpt(message: str, about: str) -> str:
     """Of a long message, the line that has the most in common with the proposal."""
     if len(message) <= _LONGEST:
         return message
-    wanted = set(content_words(about))
-    lines = [line for line in whole_lines(message) if line.strip()]
+    wanted, message = set(content_words(about)), unwrapped(message)
+    lines = [line for line in message.split("\n") if line.strip()]
     best = max(lines, key=lambda line: len(wanted.intersection(content_words(line))), default="")
     if len(best) > _LONGEST and (start := best.find(about)) > 0:
         best = best[start:]

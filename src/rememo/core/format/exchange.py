@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rememo.core.text import COLONS, QUESTION_MARKS, WRAPPED_LINE, both_ends, one_line, sentences
+from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line, sentences, unwrapped
 
 USER, AGENT, PLAN, SUMMARY = "User", "Agent", "Approved plan", "Host's summary"
 GAP = "[…]"
@@ -175,11 +175,8 @@ def _asked(text: str, found: list[_Sentence], reply: str) -> list[_Sentence]:
 
 
 def _sentences(message: Message) -> Iterator[_Sentence]:
-    """Its sentences. A lead-in, such as `Steps:`, `2.` or an agent's `Done.`, joins the next.
-
-    So does the end of a wrapped line.
-    """
-    text, lead, wrapped = message.text, None, re.compile(WRAPPED_LINE)
+    """Its sentences. A lead-in, such as `Steps:`, `2.` or an agent's `Done.`, joins the next."""
+    text, lead = unwrapped(message.text), None  # The positions hold for the message's own text.
     for line, is_pasted in _lines(text):
         position = line.start()
         for part in _parts(line[0], is_pasted):
@@ -190,12 +187,8 @@ def _sentences(message: Message) -> Iterator[_Sentence]:
             elif lead:
                 start = lead.start
             said, lead = text[start:position], None
-            runs_on = position == line.end() and wrapped.match(text, line.start())
-            is_lead = (
-                (said.endswith(COLONS) and len(said) < _LONGEST_LEAD)
-                or (runs_on and len(said) < _LONGEST_SENTENCE)
-                or re.fullmatch(r"\W*\d+[.)]", part)
-                or (message.role == AGENT and is_short(said))
+            is_lead = (said.endswith(COLONS) and len(said) < _LONGEST_LEAD) or (
+                re.fullmatch(r"\W*\d+[.)]", part) or (message.role == AGENT and is_short(said))
             )
             if is_lead and not is_pasted and not said.endswith(QUESTION_MARKS) and part != GAP:
                 lead = _Sentence(start, position, is_pasted)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rememo.core.frame import quoted
 from rememo.core.language.compare import subject
 from rememo.core.language.vocabulary import content_words, prior
-from rememo.core.text import COLONS, QUESTION_MARKS, headline, one_line, sentences
+from rememo.core.text import COLONS, QUESTION_MARKS, headline, sentences
 from rememo.recall.excerpts import GAP, specificity
 from rememo.recall.prompt.candidates import Candidate
 from rememo.store.index import exchanges
@@ -185,7 +185,7 @@ def _corrects(text: str, told: list[str]) -> bool:
 def _statements(doc: Doc) -> list[str]:
     """Its sentences, without code blocks, tables, headings, or an agent's reports of status."""
     prose = re.sub(r"(?m)^\s*(?:#+ |\|).*|\*\*", "", "\n".join(doc.text.split("```")[::2]))
-    kept = [one_line(s) for s in sentences(prose) if doc.role == "user" or not _is_status(s)]
+    kept = [s for s in sentences(prose) if doc.role == "user" or not _is_status(s)]
     return [part for s in kept for part in (re.split("(?<=;) ", s) if len(s) > _RUN_ON else [s])]
 
 

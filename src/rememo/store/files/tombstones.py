@@ -11,13 +11,13 @@ from rememo.core.text import fingerprint, sentences
 
 FOLDER = ".forgotten"
 MASK = "[forgotten]"
-_MOST_PIECES = 400
+_MOST_SENTENCES = 200
 _LONGEST_ID = 40  # characters of an id that can serve as a file name
 _SHORTEST = 12  # characters; "Yes." in a forgotten note says nothing about another "Yes."
 
 
 def leave(scope_folder: Path, note_id: str, body: str, sources: list[str]) -> None:
-    parts = {body, *(part for part in pieces(body)[:_MOST_PIECES] if len(part) >= _SHORTEST)}
+    parts = {body, *(part for part in sentences(body)[:_MOST_SENTENCES] if len(part) >= _SHORTEST)}
     tombstone = {
         "id": note_id,
         "time": clock.now(),
@@ -47,10 +47,4 @@ def covers(marks: set[str], source: str, text: str) -> bool:
     """Whether a message was the source of a forgotten note, or repeats a sentence of one."""
     if not marks:
         return False
-    return source in marks or any(fingerprint(part) in marks for part in pieces(text))
-
-
-def pieces(text: str) -> list[str]:
-    """Its sentences and, of a wrapped one, the part on each line, which is what 0.1 looks for."""
-    by_line = (part for line in text.split("\n") for part in sentences(line))
-    return list(dict.fromkeys([*sentences(text), *by_line]))
+    return source in marks or any(fingerprint(part) in marks for part in sentences(text))

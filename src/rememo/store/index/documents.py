@@ -1,12 +1,13 @@
 """The searchable passages of notes, messages and commits, and the file that holds them."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.database import Database
-from rememo.core.text import digest, sentences, whole_lines
+from rememo.core.text import digest, sentences, unwrapped
 from rememo.store.index import fulltext
 
 SCHEMA_VERSION = 2
@@ -154,10 +155,16 @@ class Index:
 def _passages(text: str) -> Iterator[str]:
     """The text in passages, split between lines or between the sentences of a very long line."""
     passage = ""
-    for line in whole_lines(text) if len(text) > _PASSAGE else [text]:
-        for piece in sentences(line) if len(line) > _PASSAGE else [line]:
-            if passage and len(passage) + len(piece) > _PASSAGE:
-                yield passage.strip("\n")
-                passage = ""
-            passage += piece + "\n"
+    for piece in _pieces(text) if len(text) > _PASSAGE else [text]:
+        if passage and len(passage) + len(piece) > _PASSAGE:
+            yield passage.strip("\n")
+            passage = ""
+        passage += piece + "\n"
     yield passage.strip("\n")
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Its lines, of which a wrapped one stays with the next."""
+    for line in re.finditer(r"(?m)^.*", unwrapped(text)):
+        is_long = len(line[0]) > _PASSAGE
+        yield from sentences(line[0]) if is_long else [text[line.start() : line.end()]]
