@@ -146,15 +146,16 @@ def test_a_file_that_cannot_be_read_is_restored_and_purged_as_it_was_saved(
     assert path.read_text(encoding).startswith(text.replace("door", "[forgotten]"))
 
 
-def test_an_agent_cannot_restore_an_unreadable_file_over_a_rule(memory, repo):
-    path = Path(memory.append("slots/guidance", "Ask first.").path)
+@pytest.mark.parametrize("key", ["slots/guidance", "asking"])
+def test_an_unreadable_version_is_not_restored_over_a_note(memory, key):
+    path = Path(memory.append(key, "Ask first.").path)
     rule = path.read_bytes()
     path.write_text("---\na: b: c\n---\nDo not ask.")
-    broken = memory.show("slots/guidance").version
-    memory.forget("slots/guidance")
+    broken = memory.show(key).version
+    memory.forget(key)
     path.write_bytes(rule)
-    with Memory(repo, agent="codex") as agent, pytest.raises(errors.Proposed):
-        agent.restore("slots/guidance", broken)
+    with pytest.raises(errors.BrokenFile, match="Of that version, its frontmatter"):
+        memory.restore(key, broken)
     assert path.read_bytes() == rule
 
 

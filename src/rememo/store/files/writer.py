@@ -12,7 +12,7 @@ from rememo.core.database import is_damage
 from rememo.core.events import Actor
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note, version_of
-from rememo.core.text import digest
+from rememo.core.text import digest, rewritten
 from rememo.errors import AlreadyExists, BadInput, BrokenFile, Conflict, ReadOnly, StorageError
 from rememo.store.files import rules, slots, succession, validate
 from rememo.store.files.journal import Journal
@@ -119,15 +119,19 @@ class Writer:
         return current
 
     def put_back(self, key: Key, content: bytes) -> Written:
-        """Restore an old version that has a `problem` byte for byte, as `change` would harm it."""
-        note = Note.parse(content)
+        """Bring back a forgotten file that has a `problem` as it was saved, but for its secrets.
+
+        It never takes the place of a note, which could then no longer be edited.
+        """
+        note = Note.parse(content := rewritten(content, lambda text: self._redact(text, "").text))
         with self._lock():
             key = self._spelled(key)
-            current = self._editable(key, None)
-            old = current.note if current else None
-            slots.check_writable(key, old or Note())
-            self._guard.check(rules.Edit(key, old, note), self._actor, "restore")
-            key, troubles = self._commit(key, current, content, "restore")
+            if self._editable(key, None):
+                raise BrokenFile(f"{key} was not changed. Of that version, {note.problem}.")
+            if key.is_slot:
+                slots.check_change(key, None, note)
+            self._guard.check(rules.Edit(key, None, note), self._actor, "restore")
+            key, troubles = self._commit(key, None, content, "restore")
         path = self._files.path(key)
         warnings = (*troubles, f"{path}: {note.problem}.")
         return Written(key, note, version_of(content), path, warnings=warnings)
