@@ -16,5 +16,5 @@ def test_a_squash_has_neither_its_subject_twice_nor_its_commits_trailers():
 
 
 def test_a_paragraph_that_only_looks_like_a_trailer_stays():
-    message = "Set the type\n\nContent-Type: must be JSON\n\nThe proxy drops the rest."
+    message = "Set the type\n\nContent-Type: must be JSON\n\n* Add a route"
     assert own_words(message) == message

@@ -3,8 +3,8 @@
 import re
 
 _MERGE = r"Merge (?:pull request #\d+|(?:remote-tracking )?branch(?:es)? '|(?:tag|commit) ').*"
-_TRAILERS = r"(?m)\n(?:\n[A-Za-z]+(?:-[A-Za-z]+)+: .*)+(?=\n\n(?:\* |-{9}$)|\n?\Z)"
-_SQUASH_RULE = "-" * 9  # GitHub puts it before a squash's own trailers
+_TRAILERS = r"\n(?:\n[A-Za-z]+(?:-[A-Za-z]+)+: .*)+$"
+_FROM_A_SQUASH = r"-{9}|(?:[\w-]+-[Bb]y: .*(?:\n|$))+"  # GitHub's rule, and each commit's credits
 
 
 def is_merge(message: str) -> bool:
@@ -12,13 +12,15 @@ def is_merge(message: str) -> bool:
 
 
 def own_words(message: str) -> str:
-    """The message without a merge's stock subject, or trailers such as `Signed-off-by`.
+    """The `trimmed` message without a merge's stock subject."""
+    return re.sub(f"^{_MERGE}", "", trimmed(message)).strip()
 
-    A squash lists its commits, of which the first often repeats the subject. That goes too.
-    """
-    subject = re.sub(r" \(#\d+\)$", "", message.partition("\n")[0])
-    paragraphs = re.sub(_TRAILERS, "", re.sub(f"^{_MERGE}", "", message)).split("\n\n")
-    return "\n\n".join(p for p in paragraphs if p not in (f"* {subject}", _SQUASH_RULE)).strip()
+
+def trimmed(message: str) -> str:
+    """The message without trailers such as `Signed-off-by`, or a squash's repeat of its subject."""
+    repeat = "* " + re.sub(r" \(#\d+\)$", "", message.partition("\n")[0])
+    paragraphs = re.sub(_TRAILERS, "", message).split("\n\n")
+    return "\n\n".join(p for p in paragraphs if p != repeat and not re.fullmatch(_FROM_A_SQUASH, p))
 
 
 def reverts(message: str, commit: str, its_message: str) -> bool:

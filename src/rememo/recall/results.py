@@ -93,7 +93,8 @@ def _warnings(workspace: Workspace, filters: Filters, found: list[Hit]) -> Itera
     yield from refresh.gaps(workspace)
     if not fulltext.has_fts5():
         yield _NO_FTS5
-    if filters.path and workspace.head().commit and all(hit.kind != "commit" for hit in found):
+    lacks_commits = filters.kind in (None, "commit") and all(hit.kind != "commit" for hit in found)
+    if filters.path and lacks_commits and workspace.head().commit:
         history = FileHistory(workspace.worktree, filters.path)
         if history.changes() is None:
             yield history.failure()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rememo.core.commit_message import own_words
+from rememo.core.commit_message import trimmed
 from rememo.core.format.exchange import AGENT, GAP, abridged, with_gaps
 from rememo.core.period import local_day, local_time
 from rememo.core.text import headline, one_line, some_of
@@ -24,15 +24,14 @@ class Item(NamedTuple):
 
 
 def hit(found: Hit, query: str, room: int) -> Item:
-    whole = (found.kind == "commit" and own_words(found.text)) or found.text
-    text = shortened(whole, room, query)
+    text = shortened(found.text, room, query)
     facts = [
         f"in project {found.project}" if found.project else "",
         local_time(found.date) if found.kind == "message" else local_day(found.date),
         found.name if found.kind == "note" else (found.author or found.name.replace("_", " ")),
         f"ref {found.ref}" if found.kind == "message" else "",
         "weak match" if found.weak else "",
-        "excerpt" if found.excerpt or text != whole else "",
+        "excerpt" if found.excerpt or text != found.text else "",
     ]
     return Item(found.key, joined(*facts), "\n".join([text, *files(found.files)]))
 
@@ -54,7 +53,7 @@ def session(past: PastSession) -> Item:
 
 
 def commit(made: Commit) -> Item:
-    message = own_words(made.message) or made.message
+    message = trimmed(made.message)
     text = message if len(message) <= _COMMIT_ROOM else abridged(message, _COMMIT_ROOM, AGENT)
     facts = joined(local_day(made.date), made.author, "excerpt" * (text != message))
     return Item(made.key, facts, text)
