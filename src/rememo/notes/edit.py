@@ -7,7 +7,7 @@ from rememo.core import disk
 from rememo.core.format.note import Note
 from rememo.core.text import rewritten
 from rememo.errors import BadInput, BrokenFile, ReadOnly, RememoError
-from rememo.notes import side_effects
+from rememo.notes import consequences
 from rememo.records import Saved
 from rememo.store.aftermath import finish
 from rememo.store.fields import Details, Fields
@@ -63,7 +63,7 @@ def save(workspace: Workspace, draft: Draft) -> Saved:
         draft.path.unlink()
         return finish(workspace, written)
 
-    return side_effects.of_rewriting(workspace, key, change)
+    return consequences.of_rewriting(workspace, key, change)
 
 
 def kept(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:

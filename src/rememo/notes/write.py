@@ -9,7 +9,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import encodable, unix_newlines
 from rememo.errors import AlreadyExists, BadInput, BadKey, NoMatch, NotFound, SeveralMatches
-from rememo.notes import side_effects
+from rememo.notes import consequences
 from rememo.records import Saved
 from rememo.store.aftermath import after_saving, finish
 from rememo.store.fields import Details, Fields
@@ -141,7 +141,7 @@ def restore(workspace: Workspace, key: Key, version: str) -> Saved:
             return finish(workspace, workspace.writer.put_back(key, wanted[0].content))
         return finish(workspace, workspace.writer.change(key, lambda _: note, "restore"))
 
-    return side_effects.of_rewriting(workspace, key, change)
+    return consequences.of_rewriting(workspace, key, change)
 
 
 def _finish_new(workspace: Workspace, written: Written) -> Saved:

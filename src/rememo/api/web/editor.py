@@ -7,7 +7,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import STATUSES, TYPES, Note, version_of
 from rememo.core.text import digest, one_line
 from rememo.errors import AlreadyExists, Conflict
-from rememo.notes import side_effects, write
+from rememo.notes import consequences, write
 from rememo.records import Saved
 from rememo.store.fields import Details
 from rememo.store.files import slots, succession
@@ -125,7 +125,7 @@ def circumstances(workspace: Workspace, form: Form) -> Circumstances:
 
 def save(workspace: Workspace, typed: Form) -> Saved:
     if not typed.key:
-        return side_effects.on_links(workspace, lambda: _create(workspace, typed))
+        return consequences.on_links(workspace, None, lambda: _create(workspace, typed))
     key = workspace.files.resolve(typed.key)
     old = stored(workspace, str(key)) if workspace.files.load(key) else Form()
     details = _changes(old, typed)
@@ -135,7 +135,7 @@ def save(workspace: Workspace, typed: Form) -> Saved:
             return write.set_fields(workspace, key, details, typed.version)
         return write.write(workspace, key, typed.text, details, typed.version, force=False)
 
-    return side_effects.of_rewriting(workspace, key, change)
+    return consequences.of_rewriting(workspace, key, change)
 
 
 def _create(workspace: Workspace, typed: Form) -> Saved:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rememo.api.feature import Feature
 from rememo.api.web import editor, injections, items, links, notes, search, timeline
 from rememo.capture.learn import review
-from rememo.notes import read, side_effects, write
+from rememo.notes import consequences, read, write
 from rememo.notes.slots import Setup, configure
 from rememo.recall.brief.build import Brief
 from rememo.records import Forgotten, Saved, Shown, Why
@@ -121,8 +121,8 @@ class Web(Feature):
 
     def forget_note(self, key: str, version: str) -> Forgotten:
         def work(w: Workspace) -> Forgotten:
-            change = partial(removal.forget, w, w.files.resolve(key), version)
-            return side_effects.on_links(w, change)
+            found = w.files.resolve(key)
+            return consequences.on_links(w, found, partial(removal.forget, w, found, version))
 
         return self._calls.changing("forget", work, sweep=True)
 

@@ -9,6 +9,8 @@ from rememo.core.format.keys import SCOPES
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
+_EXISTS = "SELECT 1 FROM notes WHERE key = ?"
+
 
 class Resolved(NamedTuple):
     source: str
@@ -24,21 +26,22 @@ class Resolver:
     once, so keep one for many links.
     """
 
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    def __init__(self, index: Index, but: str = "") -> None:
+        """`but` is the key of a note to leave out, as if it did not exist."""
+        self._index, self._but = index, but
 
     def key_of(self, target: str) -> str:
         """The key of the note that the target names. Empty if there is none."""
         target = target.removesuffix(".md")
         for key in (target, *(f"{scope}:{target}" for scope in SCOPES)):
-            if self._index.db.value("SELECT 1 FROM notes WHERE key = ?", [key]):
+            if key != self._but and self._index.db.value(_EXISTS, [key]):
                 return key
         return self._keys_by_name.get(folded(target), "") if target else ""
 
     @cached_property
     def _keys_by_name(self) -> dict[str, str]:
         ranked: list[dict[str, str]] = [{}, {}, {}]
-        for row in catalog.names(self._index):
+        for row in (row for row in catalog.names(self._index) if row[0] != self._but):
             for keys, names in zip(ranked, _names(*row), strict=True):
                 for name in names:
                     keys.setdefault(name, row[0])

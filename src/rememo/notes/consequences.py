@@ -17,9 +17,12 @@ _Result = TypeVar("_Result", Saved, Forgotten)
 _MOST_NAMED = 5  # notes, in one warning
 
 
-def on_links(workspace: Workspace, change: Callable[[], _Result]) -> _Result:
-    """Warn of each link that the changed note has lost, or has taken from a current note."""
-    before = links.resolved(workspace.index)
+def on_links(workspace: Workspace, key: Key | None, change: Callable[[], _Result]) -> _Result:
+    """Warn of each link that the note has lost, or has taken from a current note.
+
+    A note that is still to be made has no `key`.
+    """
+    before = set(links.reaching(workspace.index, str(key))) if key else set()
     result: _Result = change()
     moved: list[str] = list(_moved_links(workspace.index, result.key, before))
     return replace(result, warnings=(*result.warnings, *moved))
@@ -28,7 +31,7 @@ def on_links(workspace: Workspace, change: Callable[[], _Result]) -> _Result:
 def of_rewriting(workspace: Workspace, key: Key, change: Callable[[], Saved]) -> Saved:
     """Warn of links, of notes that the new text retires or brings back, and of a changed pin."""
     old = _note(workspace, key)
-    saved = on_links(workspace, change)
+    saved = on_links(workspace, key, change)
     new, index = _note(workspace, key), workspace.index
     before, after = successions.predecessors(index, old), successions.predecessors(index, new)
     warnings = [
@@ -51,18 +54,18 @@ def _note(workspace: Workspace, key: Key) -> Note | None:
     return stored.note if stored else None
 
 
-def _moved_links(index: Index, key: str, before: list[links.Resolved]) -> Iterator[str]:
-    reaching = {(link.source, link.target) for link in links.reaching(index, key)}
+def _moved_links(index: Index, key: str, before: set[links.Resolved]) -> Iterator[str]:
+    after, others = set(links.reaching(index, key)), links.Resolver(index, but=key)
     sources: dict[str, set[str]] = {}
-    for source, relation, target, was in before:
-        if relation == "supersedes" or source == key:
+    for link in before ^ after:
+        if link.relation == "supersedes":
             continue
-        if (source, target) not in reaching:
-            what = "no longer leads to this note" if was == key else ""
+        if link in before:
+            what = "no longer leads to this note"
+        elif (was := others.key_of(link.target)) and not catalog.is_retired(index, was):
+            what = f"now leads to this note and not to {was}"
         else:
-            is_taken = was not in ("", key) and not catalog.is_retired(index, was)
-            what = f"now leads to this note and not to {was}" if is_taken else ""
-        if what:
-            sources.setdefault(f"`[[{target}]]` {what}", set()).add(source)
+            continue
+        sources.setdefault(f"`[[{link.target}]]` {what}", set()).add(link.source)
     for what, keys in sorted(sources.items()):
         yield f"{what}, in {some_of(sorted(keys), _MOST_NAMED)}."
