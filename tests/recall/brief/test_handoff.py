@@ -1,5 +1,6 @@
 """What a brief says of a line of sessions."""
 
+import os
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -139,3 +140,11 @@ def test_an_earlier_sessions_question_stays_before_its_answer(day):
     day(lambda s: s.user("Write a CLI.").assistant(question).user("Ja, bitte.").edit("cli.py"))
     brief = day(lambda s: s.user("Fix a typo.").edit("README.md"))
     assert brief.index("Write a CLI.") < brief.index(question) < brief.index("Ja, bitte.")
+
+
+def test_a_file_that_the_session_removed_has_not_changed_since(day, memory, repo):
+    (folder := repo / "src").mkdir()
+    os.utime(folder, (0, 0))
+    assert "Changed on disk" not in day(lambda s: s.user("Drop it.").edit(folder / "old/a.py"))
+    os.utime(folder, (2**32, 2**32))  # as if the file had been removed later
+    assert "Changed on disk: src/old/a.py." in memory.brief().text

@@ -1,6 +1,7 @@
 """Where a checkpoint was made, and what has changed in the repository since."""
 
 import re
+from contextlib import suppress
 from pathlib import PurePath
 
 from rememo.core import clock
@@ -64,14 +65,15 @@ def _commits_since(workspace: Workspace, saved: SavedCheckpoint) -> list[str]:
 
 
 def _edited_since(workspace: Workspace, saved: SavedCheckpoint) -> list[str]:
-    """The checkpoint's files that are newer than it, or gone."""
+    """The checkpoint's files that are newer than it.
+
+    One that is gone has the date of its nearest folder, as the session may have removed it itself.
+    """
     edited = []
     for path in saved.fields.get("files", []):
-        try:
-            if clock.from_epoch((workspace.worktree / path).stat().st_mtime) > saved.date:
+        file = workspace.worktree / path
+        with suppress(OSError, ValueError):  # No file can have the name here, or it is private.
+            nearest = next((place for place in (file, *file.parents) if place.exists()), file)
+            if clock.from_epoch(nearest.stat().st_mtime) > saved.date:
                 edited.append(path)
-        except (FileNotFoundError, NotADirectoryError):
-            edited.append(path)
-        except (OSError, ValueError):  # No name that a file can have here, or not ours to see.
-            continue
     return edited
