@@ -31,9 +31,8 @@ def on_start(workspace: Workspace, session: Session, event: Event) -> Packed:
         Window(workspace.state, session).empty()
     if workspace.mode == "on":
         _catch_up(workspace, session, event)
-    is_briefed = source == "startup" and os.environ.get(
-        "REMEMO_AGENT"
-    )  # It is in its first prompt.
+    # A background agent has its brief in its first prompt.
+    is_briefed = source == "startup" and os.environ.get("REMEMO_AGENT")
     if is_briefed or not workspace.settings.flag("brief.enabled"):
         return Packed()
     refresh.for_a_brief(workspace)
