@@ -234,3 +234,10 @@ def test_a_checkpoint_needs_no_transcript(repo):
     memory.checkpoint(focus="Finish the quokka migration.")
     assert "Finish the quokka migration." in memory.brief().text
     assert memory.recall("quokka migration").text == ""
+
+
+def test_a_commit_and_a_pull_request_are_listed_however_they_were_launched(save, talk):
+    talk.user("Ship it.").command("HUSKY=0 git commit -m One", output="[main 1a2b3c4] One")
+    talk.command("bash -lc 'git add . && git commit -m Two'", output="[main 5d6e7f8] Two")
+    talk.command("GH_REPO=a/b gh pr create -t Both", output="https://h.test/a/b/pull/7\n")
+    assert "Delivered: One; Two; Both" in save().body and "exit 0" not in save().body

@@ -78,7 +78,8 @@ class Outcomes:
 
     def _pull_requests(self, steps: list[shell.Words], output: str) -> Iterator[str]:
         for step in steps:
-            if step[0] in ("gh", "glab", "tea") and "create" in step[2:3]:
+            is_by_command = step[0] in ("gh", "glab", "tea") and "create" in step[2:3]
+            if is_by_command or step[0] == shell.OPENS_PULL_REQUEST:
                 title = self._subject(shell.option(step, "--title", "-t"))
                 for url in re.findall(_OPENED, output, re.M)[-1:]:
                     yield f"{PULL_REQUEST}{self._redact(url.strip())} {title}".strip()

@@ -4,20 +4,25 @@ import os
 import re
 import shlex
 from functools import lru_cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 Words = tuple[str, ...]
+
+OPENS_PULL_REQUEST = "create_pull_request"  # an MCP tool, whose call is recorded as a command
 
 # These only look. Their failure means "not found", and running them repairs nothing.
 _LOOKING = (
     r"(?:ls|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|which|type|command -v|test|\[|diff|cmp|wc"
     r"|stat|file|pwd|cd|echo|printf|sleep|ps|pgrep|tree|nl|sed -n|sort|uniq|cut|tee|true|rememo|jq"
-    r"|awk|set|date|curl|wget|dir|(?:Get|Select|Test|Where|Write|Set)-[A-Z]\w+"
+    r"|awk|set|for|done|fi|read|date|curl|wget|dir|(?:Get|Select|Test|Where|Write|Set)-[A-Z]\w+"
     r"|git (?:status|diff|log|show|grep|blame|rev-parse|ls-files))(?!\S)"
 )
 # These move files or talk to a repository. They test nothing, and their failures are soon over.
-_CHORES = r"(?:git|gh|glab|jj|mkdir|rm|rmdir|cp|mv|ln|touch|chmod|sed|export|source|kill|pkill)$"
+_CHORES = (
+    r"(?:git|gh|glab|jj|mkdir|rm|rmdir|cp|mv|ln|touch|chmod|sed|export|source|kill|pkill"
+    rf"|{OPENS_PULL_REQUEST})$"
+)
 # What each kind of check is called. A task that is only called a check may hold any of the others.
 ANY_CHECK = "any"
 _CHECKS = {
@@ -33,6 +38,9 @@ _OUTPUT_ONLY = r" (?:-q+|-v+|--quiet|--verbose|--no-header|--(?:no-)?color\S*|--
 _TEST_RUN = r"(.*?\b(?:pytest|jest|vitest|rspec|phpunit))((?: .*)?)"
 _SELECTION = r"""(?: (?:-k (?:'[^']*'|"[^"]*"|\S+)|-x|-s|--lf|[\w./][^\s;&|]*))*"""
 _HERE_DOCUMENT = r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1(?!\w)|\Z)"""
+_PREFIX = r"\w+=|(?:do|if|then|elif|else|while|until)$"  # a variable, or a word of the shell's own
+_IN_A_SHELL = r"(?:\S*/)?(?:ba|z)?sh -[a-z]*c"
+_INTERRUPTED = 130  # the status after Ctrl-C, with which an agent stops a server or a watcher
 _OPERATORS = "();<>|&\n"
 _PARSED = 4000  # characters; shlex is slow, and what follows is an inline script
 
@@ -40,6 +48,7 @@ _PARSED = 4000  # characters; shlex is slow, and what follows is an inline scrip
 class _Step(NamedTuple):
     words: Words
     joint: str  # the operator before it: `&&`, `||`, `|` or `;`
+    prefix: Words = ()  # what stands before the program
 
 
 def commands(command: str) -> list[Words]:
@@ -72,9 +81,12 @@ def check_kinds(command: str) -> set[str]:
         named = [word for word in line.lower().split() if word[0] != "-" or word == "--build"]
         if re.match(_CHORES, words[0]) or {"install", "add", "create"} & set(named[:3]):
             continue
-        # The first words may be a script or a task, such as `test:ci`; later ones may be paths.
-        names = [part for word in named[:3] for part in re.split(r"[_:.]", word.split("/")[-1])]
-        names += [*(part for name in names for part in name.split("-")), *named[3:]]
+        # The first words may be a script or a task, such as `test:ci`. Later ones, and an option's
+        # value, may be paths or the names of things, such as `billing-test-db`.
+        first = [word.split("/")[-1] for word in named[:3]]
+        names = [part for word in first for part in re.split(r"[_:.]", word)]
+        tasks = first[: 1 if re.match(r"\S+ --", line) else 2]
+        names += [*(part for word in tasks for part in re.split(r"[-_:.]", word)), *named[3:]]
         found = (k for name in names for k, called in _CHECKS.items() if re.fullmatch(called, name))
         kinds.update(sorted(found, key=ANY_CHECK.__eq__)[:1])
     return kinds
@@ -104,8 +116,8 @@ def hides_status(command: str) -> bool:
 
 
 def known_status(command: str, status: int | None) -> int | None:
-    """The exit status of the work itself; None if the command line hides it."""
-    return None if hides_status(command) else status
+    """The exit status of the work itself; None if the command line hides it, or it was stopped."""
+    return None if status == _INTERRUPTED or hides_status(command) else status
 
 
 def is_failure(command: str, status: int | None) -> bool:
@@ -135,7 +147,8 @@ def is_relaunch(command: str, earlier: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _work(command: str) -> tuple[str, ...]:
-    return tuple(plain(shlex.join(words)) for words in steps(command))
+    working = (step for step in _parsed(command) if not _looks(step.words))
+    return tuple(plain(shlex.join(step.prefix + step.words)) for step in working)
 
 
 def _covers(passed: str, failed: str) -> bool:
@@ -150,7 +163,7 @@ def _covers(passed: str, failed: str) -> bool:
 
 
 def _looks(words: Words) -> bool:
-    return re.match(_LOOKING, " ".join(words[:2])) is not None
+    return "--help" in words or re.match(_LOOKING, " ".join(words[:2])) is not None
 
 
 @lru_cache(maxsize=256)
@@ -164,20 +177,33 @@ def _parsed(command: str) -> tuple[_Step, ...]:
             words = words[:-1] if words[-1:] in (["1"], ["2"]) else words
             next(tokens, None)
         else:
-            parsed += [_Step(tuple(words), joint)] if words else []
+            parsed += _steps_of(words, joint)
             operator = next((known for known in ("&&", "||", "|") if known in token), ";")
             words, joint = [], operator if words or operator != ";" else joint
-    return (*parsed, *([_Step(tuple(words), joint)] if words else []))
+    return (*parsed, *_steps_of(words, joint))
+
+
+def _steps_of(words: list[str], joint: str) -> list[_Step]:
+    """One simple command as a step or, if it is `bash -c SCRIPT`, as the steps of the script."""
+    call = tuple(dropwhile(lambda word: re.match(_PREFIX, word), words))
+    if call[2:] and re.fullmatch(_IN_A_SHELL, " ".join(call[:2])):
+        inner = _parsed(call[2])
+        return [*(step._replace(joint=joint) for step in inner[:1]), *inner[1:]]
+    prefix = tuple(words[: len(words) - len(call)])
+    return [_Step(call or ("true",), joint, prefix)] if words else []  # An assignment succeeds.
 
 
 def _tokens(command: str) -> list[str]:
     line = re.sub(_HERE_DOCUMENT, r"\2", command[: 10 * _PARSED])[:_PARSED]
-    line = re.sub(r"(?m)\\\n|^\s*#.*", " ", line)
+    # An escaped bracket or semicolon, as `find` takes them, would come out as an operator.
+    line = re.sub(r"(?m)\\[\n();]|^\s*#.*", " ", line)
     lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     if os.name == "nt":  # There a backslash separates the parts of a path.
         lexer.escape = ""
+    tokens: list[str] = []
     try:
-        return list(lexer)
-    except ValueError:  # an open quote, or a shell with other rules
-        return line.split()
+        tokens.extend(lexer)
+    except ValueError:  # A quote is open, as in a command that was cut. The rest is one word.
+        tokens.append(lexer.token)
+    return tokens
