@@ -4,6 +4,8 @@ import pytest
 
 from rememo.capture.evidence import Evidence
 from rememo.core.entries import Entry
+from rememo.core.format import blocks
+from rememo.core.format.checkpoint import EVIDENCE, Checkpoint
 
 EDIT = ("edit", "app.py")
 
@@ -134,3 +136,30 @@ def test_a_very_long_session_keeps_its_start_its_end_and_the_users_longer_words(
     texts = [message.text for message in checkpoint.exchange]
     assert {"Port the importer.", "Keep the ids stable.", "Step 299."} <= set(texts)
     assert len(texts) + checkpoint.more_messages == 601 and len(texts) < 200
+
+
+@pytest.mark.parametrize("colon", [":", "："])
+def test_a_lead_in_is_no_finding_in_any_script(colon):
+    lead_in = ("assistant", "集計の処理を読んで、丸めの位置を確かめます" * 7 + colon)
+    assert len(after(("user", "Why?"), lead_in, EDIT, ("assistant", "Done.")).exchange) == 2
+    assert after(("user", "Why?"), lead_in).aims == ("Why?",)
+
+
+def test_commands_that_are_no_checks_are_not_listed_as_checks():
+    checkpoint = after(("tracker close 12", 0), ("tracker --help", 0), ("pytest --help", 0))
+    text = checkpoint.render()
+    assert text.endswith("## Other commands\n- `tracker close 12`: exit 0") and "check" not in text
+    assert Checkpoint.parse(blocks.replace("", EVIDENCE, text)) == checkpoint
+
+
+def test_open_steps_say_if_the_agent_closed_a_turn_of_work_without_updating_them():
+    def parsed(*events):
+        text = after(("user", "Add the index."), *events).render()
+        return Checkpoint.parse(blocks.replace("", EVIDENCE, text))
+
+    plan, answer = ("plan", "[/] Add the index"), ("assistant", "There.")
+    lagging = parsed(plan, EDIT, answer)
+    assert "[/] Add the index\n- (The agent worked on without updating" in lagging.render()
+    assert lagging.unfinished == ["[/] Add the index"] and len(lagging.exchange) == 2
+    for events in [(plan, EDIT), (EDIT, plan, answer), (("plan", "[x] Add it"), EDIT, answer)]:
+        assert "without updating" not in parsed(*events).render()

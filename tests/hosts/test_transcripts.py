@@ -94,3 +94,44 @@ def test_a_transcript_that_was_reformatted_is_refused(memory, tmp_path, text):
     (file := tmp_path / "chat.jsonl").write_bytes(text.encode())
     with pytest.raises(BadInput, match="not JSON Lines"):
         memory.checkpoint(host="gemini", transcript=file)
+
+
+@pytest.mark.parametrize("as_item", [True, False])
+def test_codexs_commentary_is_no_answer(repo, memory, checkpoints, as_item):
+    codex = Codex(repo)
+
+    def say(text, phase="commentary"):
+        if as_item:
+            codex.item("AgentMessage", content=[{"type": "Text", "text": text}], phase=phase)
+        else:
+            codex.write({"payload": {"type": "agent_message", "message": text, "phase": phase}})
+
+    codex.user("Fix the CSV export.")
+    say("I am reading the exporter to see how it quotes each of the fields. " * 3)
+    codex.user("Keep the order of the columns as it is today, please.")
+    say("I am changing the writer now, and will run the export after that. " * 3)
+    say("Fixed.", "final_answer")
+    codex.fire("turn_end")
+    assert "I am" not in checkpoints()[0] and "still at work" not in checkpoints()[0]
+    assert not memory.sessions().sessions[0].mid_turn
+    codex.user("Push it.")
+    say("The branch is behind, so I will rebase it first.")
+    codex.fire("end")
+    assert "rebase it first.\n- (The agent was still at work here.)" in checkpoints()[0]
+    assert memory.sessions().sessions[0].mid_turn
+
+
+@pytest.mark.parametrize("as_item", [True, False])
+def test_a_pull_request_that_codex_opened_through_mcp_is_listed(repo, checkpoints, as_item):
+    codex, url = Codex(repo), "https://h.test/a/b/pull/7"
+    opened = {"body": "Follows https://h.test/a/b/pull/3", "url": url}
+    call = {"tool": "github.create_pull_request", "arguments": {"title": "Tom's fix"}}
+    if as_item:
+        result = {"content": [{"type": "text", "text": json.dumps(opened)}]}
+        codex.item("McpToolCall", **call, result=result)
+        codex.item("McpToolCall", **call, error={"message": "Denied"})
+    else:
+        event = {"type": "mcp_tool_call_end", "call_id": "c1", "invocation": call}
+        codex.write({"payload": event | {"result": {"Ok": {"structuredContent": opened}}}})
+    codex.turn("Open a pull request.")
+    assert f"requests\n- pull request {url} Tom's fix\n\n## Repository" in checkpoints()[0]

@@ -9,9 +9,9 @@ from typing import Any
 from rememo.capture import checks, findings, objective, outcome
 from rememo.core.entries import REFUSING, UNATTENDED, Entry
 from rememo.core.format import exchange
-from rememo.core.format.checkpoint import CLOSED, Checkpoint
+from rememo.core.format.checkpoint import CLOSED, MID_TURN, Checkpoint
 from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Message
-from rememo.core.text import one_line
+from rememo.core.text import COLONS, QUESTION_MARKS, one_line
 from rememo.store.state.conversations import Conversation
 
 _FORMAT = 2  # Evidence in another one is folded again from the entries.
@@ -75,6 +75,7 @@ class Evidence:
             more_messages=self._data.get("more_messages", 0),
             more_files=self._data.get("more_files", 0),
             is_working=bool(self._data.get("is_working")),
+            steps_lag=bool(open_steps and self._data.get("steps_lag")),
         )
 
     def add(self, entry: Entry) -> None:
@@ -88,7 +89,7 @@ class Evidence:
         elif entry.kind == "user":
             self._add_request(entry)
         elif entry.kind == "assistant":
-            self._add_reply(_plain(entry))
+            self._add_reply(_plain(entry), is_remark=entry.detail == MID_TURN)
         elif entry.kind == "approved_plan":
             self._say(PLAN, _plain(entry))
         elif entry.kind == "summary" and not self._list("exchange"):  # A later one repeats it.
@@ -104,15 +105,19 @@ class Evidence:
     def _prompts(self) -> int:
         return int(self._data.get("prompts", 0))
 
+    @property
+    def _narration(self) -> int:
+        """The length below which the agent's latest messages only narrate its work."""
+        return _REPORT if self._data.get("is_remark") else _NARRATION
+
     def _list(self, name: str) -> list[Any]:
         items: list[Any] = self._data.setdefault(name, [])
         return items
 
     def _add_request(self, entry: Entry) -> None:
         speaker, said = USER, self._list("exchange")
-        interrupts = self._data.get("is_working") and self._data.get("replies")
-        if interrupts and len(said[-1][1]) < _NARRATION:
-            said.pop()
+        if self._data.get("is_working") and (replies := self._data.get("replies")):
+            said[-replies:] = [row for row in said[-replies:] if len(row[1]) >= self._narration]
         if entry.detail == UNATTENDED:
             self._data["is_unattended"] = True
         elif entry.detail.startswith(REFUSING):
@@ -124,18 +129,21 @@ class Evidence:
         self._say(speaker, entry.text)
         findings.note_instructions(self._data, entry)
 
-    def _add_reply(self, text: str) -> None:
+    def _add_reply(self, text: str, *, is_remark: bool) -> None:
         """Adds an agent's message. A turn keeps its last one, and a longer report before that."""
         said = self._list("exchange")
         earlier = [said.pop() for _ in range(self._data.get("replies", 0))]
-        reports = (row[1] for row in earlier if not row[1].endswith(":") or len(row[1]) > _REPORT)
+        reports = (r[1] for r in earlier if not r[1].endswith(COLONS) or len(r[1]) > _REPORT)
         report = max(reports, key=len, default="")
-        says_little = len(text) < _NARRATION or text.endswith((":", "?"))
-        is_kept = len(report) > max(len(text), _NARRATION if says_little else _REPORT)
+        says_little = len(text) < _NARRATION or text.endswith((*COLONS, *QUESTION_MARKS))
+        narration = _NARRATION if is_remark else self._narration
+        is_kept = len(report) > max(len(text), narration if says_little else _REPORT)
         replies = [report, text] if is_kept else [text]
         for reply in replies:
             self._say(AGENT, reply)
-        self._data.update(replies=len(replies), is_working=False)
+        self._data.update(replies=len(replies), is_working=is_remark, is_remark=is_remark)
+        if not is_remark:
+            self._data["steps_lag"] = self._data.get("has_worked_since_plan")
 
     def _say(self, speaker: str, text: str) -> None:
         said = self._list("exchange")
@@ -159,6 +167,7 @@ class Evidence:
         closed = [step for step in self._list("closed_steps") if step[4:] not in named]
         closed += [step for step in steps if step.startswith(CLOSED)]
         self._data.update(plan=steps, closed_steps=closed[-_MOST_CLOSED:], planned_at=self._prompts)
+        self._data.update(has_worked_since_plan=False, steps_lag=False)
 
     def _add_edit(self, path: str) -> None:
         files = dict(zip(self._list("files"), self._list("edits"), strict=True))
@@ -168,12 +177,13 @@ class Evidence:
             self._data["more_files"] = self._data.get("more_files", 0) + 1
         self._data.update(files=list(files), edits=list(files.values()))
         self._count_work()
-        self._data["is_working"] = True
+        self._data.update(is_working=True, has_worked_since_plan=True)
         checks.note_edit(self._list("checks"))
         findings.note_edit(self._data, path)
 
     def _add_command(self, entry: Entry) -> None:
-        made, self._data["is_working"] = outcome.made(entry), True
+        made = outcome.made(entry)
+        self._data.update(is_working=True, has_worked_since_plan=True)
         self._data["made"] = list(dict.fromkeys([*self._list("made"), *made]))[-_MOST_MADE:]
         checks.note_command(self._list("checks"), entry, self._prompts)
         requests = (row[1] for row in reversed(self._list("exchange")) if row[0] == USER)

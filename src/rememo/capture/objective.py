@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rememo.core.format import exchange
 from rememo.core.format.checkpoint import ANSWERED, DELIVERED, FOLLOWED
 from rememo.core.format.exchange import AGENT, Message
-from rememo.core.text import headline, one_line
+from rememo.core.text import COLONS, headline, one_line
 
 _ROOM = 570  # characters for all lines
 _FIRST_ROOM, _OTHER_ROOM = 260, 170
@@ -56,7 +56,7 @@ def _subject(made: str) -> str:
 
 def _answer_to(said: Sequence[Message], request: int) -> Message | None:
     """The first answer after the request that is more than a few words or a lead-in."""
-    answers = (m for m in said[request:] if m.speaker == AGENT and not m.text.endswith(":"))
+    answers = (m for m in said[request:] if m.speaker == AGENT and not m.text.endswith(COLONS))
     return next((answer for answer in answers if not exchange.is_short(answer.text)), None)
 
 

@@ -7,8 +7,10 @@ from rememo.capture import outcome
 from rememo.core.entries import ANSWERING, Entry
 from rememo.core.file_history import is_edit_of
 from rememo.core.format import exchange
+from rememo.core.format.checkpoint import MID_TURN
 from rememo.core.format.exchange import AGENT
 from rememo.core.period import local_day
+from rememo.core.text import COLONS
 from rememo.records import SessionPart
 
 _NOT_WORK = ("title", "summary")
@@ -70,9 +72,9 @@ def conclusion(entries: list[Entry]) -> str:
 
 
 def is_mid_turn(entries: list[Entry]) -> bool:
-    """Whether the agent edited a file or ran a command after its last answer."""
-    after_answer = takewhile(lambda entry: not _is_answer(entry), reversed(entries))
-    return any(entry.kind in ("edit", "command") for entry in after_answer)
+    """Whether the agent was at work after its last closing answer."""
+    after_answer = takewhile(lambda entry: not _closes(entry), reversed(entries))
+    return any(e.kind in ("edit", "command") or e.detail == MID_TURN for e in after_answer)
 
 
 def files_in(entries: list[Entry]) -> tuple[str, ...]:
@@ -95,7 +97,7 @@ def _starts_turn(entry: Entry, turn: list[Entry]) -> bool:
 
     A remark made while the agent works does not, nor does the "yes" to a proposal.
     """
-    if entry.kind not in ("user", "notice") or not _is_answer(turn[-1]):
+    if entry.kind not in ("user", "notice") or not _closes(turn[-1]):
         return False
     is_reply = entry.detail == ANSWERING or (entry.kind == "user" and exchange.is_short(entry.text))
     return not is_reply or bool(files_in(turn) or made_in(turn))
@@ -103,7 +105,11 @@ def _starts_turn(entry: Entry, turn: list[Entry]) -> bool:
 
 def _is_answer(entry: Entry) -> bool:
     """Whether the agent answers here. A message that ends in a colon only introduces a call."""
-    return entry.kind == "assistant" and not entry.text.endswith((":", "："))
+    return entry.kind == "assistant" and not entry.text.endswith(COLONS)
+
+
+def _closes(entry: Entry) -> bool:
+    return _is_answer(entry) and entry.detail != MID_TURN
 
 
 def _answer(turn: list[Entry]) -> str:

@@ -17,13 +17,15 @@ EVIDENCE, FOCUS, HANDOFF = "evidence", "focus", "handoff"  # the blocks of a che
 # How the later lines of an objective start.
 DELIVERED, FOLLOWED, ANSWERED = "Delivered: ", "Most edits followed: ", "The agent on it: "
 CLOSED = ("[x]", "[-]")
+MID_TURN = "mid-turn"  # the `detail` of an agent's message that its host says closes no turn
 _OPEN = ("[ ]", "[/]")
 
 _OBJECTIVE, _EXCHANGE, _UNFINISHED = "Objective", "Exchange", "Unfinished work"
 _FILES, _MADE, _STEPS = "Files changed", "Commits and pull requests", "Plan steps closed"
-_CHECKS, _REPOSITORY = "Latest result of each check", "Repository"
+_CHECKS, _COMMANDS, _REPOSITORY = "Latest result of each check", "Other commands", "Repository"
 _LEFT_OUT = r"\((\d{1,9}) more (?:left out|are in the conversation)\)"
 _WORKING = "(The agent was still at work here.)"
+_LAGGING = "(The agent worked on without updating these steps, so some may be done.)"
 _SPOKEN = rf"(?s)((?:{USER}|{AGENT}|{PLAN}|{SUMMARY})(?:, (?:`[^`]*`|[^:`])*)?): (.*)"
 _RUN = (
     r"`(.*)`: exit (-?\d{1,9}|status unknown)(, before the last edit)?(?:, failed runs: (\d{1,9}))?"
@@ -80,6 +82,7 @@ class Checkpoint(NamedTuple):
     more_messages: int = 0  # left out for room
     more_files: int = 0
     is_working: bool = False  # the transcript ended between the agent's tool calls
+    steps_lag: bool = False  # the agent closed a turn of work that its todo list does not reflect
     focus: str = ""  # given at a compaction, or with `rememo checkpoint`
     handoff: str = ""  # a summarizer's
     remarks: str = ""  # what a person added
@@ -122,6 +125,9 @@ class Checkpoint(NamedTuple):
         return self.is_working or any(m.role != AGENT or m.text.endswith(COLONS) for m in last)
 
     def render(self) -> str:
+        unfinished = self.unfinished
+        if self.steps_lag and (open_steps := sum(step.startswith(_OPEN) for step in self.steps)):
+            unfinished.insert(open_steps, _LAGGING)
         sections = {
             _OBJECTIVE: list(self.aims),
             _EXCHANGE: [
@@ -129,13 +135,14 @@ class Checkpoint(NamedTuple):
                 *(f"{speaker}: {text}" for speaker, text in self.exchange),
                 _WORKING if self.is_working else "",
             ],
-            _UNFINISHED: self.unfinished,
+            _UNFINISHED: unfinished,
             _FILES: [
                 *(f"{path} ({n} edits)" if n > 1 else path for path, n in self.files.items()),
                 *_left_out(self.more_files),
             ],
             _MADE: list(self.made),
-            _CHECKS: [check.render() for check in self.checks],
+            _CHECKS: [run.render() for run in self.checks if shell.is_check(run.command)],
+            _COMMANDS: [run.render() for run in self.checks if not shell.is_check(run.command)],
             _STEPS: [step for step in self.steps if step.startswith(CLOSED)],
             _REPOSITORY: list(self.repository),
         }
@@ -154,17 +161,19 @@ class Checkpoint(NamedTuple):
         edits = (re.fullmatch(r"(?s)(.*?)(?: \((\d{1,9}) edits\))?", path) for path in paths)
         unfinished = found.get(_UNFINISHED, [])
         steps = [line for line in unfinished if line.startswith(_OPEN)]
+        runs = [run for name in (_CHECKS, _COMMANDS, _FORMER_CHECKS) for run in found.get(name, ())]
         return cls(
             tuple(found.get(_OBJECTIVE, ())),
             (*(_message(item) for item in said if item != _WORKING), *_former_messages(found)),
             {edit[1]: int(edit[2] or 1) for edit in edits if edit},
             tuple(found.get(_MADE, ())),
-            _checks([*found.get(_CHECKS, ()), *found.get(_FORMER_CHECKS, ())], unfinished),
+            _checks(runs, unfinished),
             (*found.get(_STEPS, ()), *steps),
             tuple(found.get(_REPOSITORY, ())),
             more_messages,
             more_files,
             _WORKING in said,
+            _LAGGING in unfinished,
             focus.removeprefix("## Focus\n"),
             handoff,
             "\n".join([*remarks, outside]).strip(),
@@ -208,7 +217,7 @@ def _sections(text: str) -> tuple[dict[str, list[str]], list[str]]:
     for line in text.split("\n"):
         if line.startswith("#"):
             heading = line.lstrip("# ")
-            is_ours = heading in (*ours, *_FORMER, _FORMER_CHECKS)
+            is_ours = heading in (*ours, _COMMANDS, *_FORMER, _FORMER_CHECKS)
             items = found.setdefault(heading, []) if is_ours else None
             other += [] if is_ours else [line]
         elif items and line.startswith("  "):
@@ -238,7 +247,7 @@ def _checks(lines: list[str], unfinished: list[str]) -> tuple[Check, ...]:
 def _former_messages(found: dict[str, list[str]]) -> list[Message]:
     """The first release's lines as messages: each once, and without its made-up next actions."""
     unfinished = found.get(_UNFINISHED, [])
-    remarks = [line for line in unfinished if not line.startswith((*_OPEN, "`"))]
+    remarks = [line for line in unfinished if not line.startswith((*_OPEN, "`", _LAGGING))]
     said = [Message(who, line) for name, who in _FORMER.items() for line in found.get(name, ())]
     said += [Message(AGENT, line.removeprefix("Agent: ")) for line in remarks]
     known = [*found.get(_OBJECTIVE, ()), *unfinished[: len(unfinished) - len(remarks)]]

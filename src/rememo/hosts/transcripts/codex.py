@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from rememo.core.entries import UNATTENDED, Entry
+from rememo.core.format.checkpoint import MID_TURN
 from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.core.text import digest
 from rememo.hosts.codex import HOST
@@ -19,6 +20,8 @@ _DEEPEST_ROLLBACK = 100  # turns
 
 
 class CodexReader(Reader):
+    version = 3
+
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         payload, time = record["payload"], text_in(record, "timestamp")
         kind = payload.get("type") or record["type"]
@@ -38,10 +41,13 @@ class CodexReader(Reader):
         elif kind == "compacted":
             summary = re.sub(_SUMMARY_PREAMBLE, "", text_in(payload, "message"))
             yield line._replace(id=f"summary {digest(summary)}", kind="summary", text=summary)
+        elif kind == "mcp_tool_call_end":
+            call = line._replace(id=text_in(payload, "call_id"))
+            yield from tools.pull_request(call, payload["invocation"], payload["result"])
         elif kind.endswith(("_call", "_call_output")):
             yield from tools.entries(payload, line, memo)
         else:
-            yield from _event(kind, text_in(payload, "message"), line, memo)
+            yield from _event(kind, payload, line, memo)
 
     def launch_folders(self) -> set[Path]:
         return {folder for _, folder, _ in self._rollouts()}
@@ -78,7 +84,7 @@ def _item(item: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     if kind == "Plan":  # Proposed in plan mode; whether it was accepted is not recorded.
         yield entry._replace(kind="assistant", text=text_in(item, "text"))
     elif kind in ("UserMessage", "AgentMessage"):
-        said = entry._replace(text=texts_in(item["content"]))
+        said = entry._replace(text=texts_in(item["content"]), detail=_phase(item))
         yield from _message(said, memo, "items", is_prompt=kind == "UserMessage")
     elif kind == "CommandExecution" and item.get("status") != "declined":
         status, output = item.get("exit_code"), text_in(item, "aggregated_output")
@@ -89,20 +95,27 @@ def _item(item: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     elif kind == "FileChange" and item.get("status") == "completed":
         for path, change in item["changes"].items():
             yield from tools.edits(entry, filter(None, [path, text_in(change, "move_path")]))
+    elif kind == "McpToolCall":
+        yield from tools.pull_request(entry, item, item.get("result"))
     elif kind == "ContextCompaction":
         yield entry._replace(kind="compaction")
 
 
-def _event(kind: str, message: str, line: Entry, memo: Json) -> Iterator[Entry]:
+def _event(kind: str, event: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     """An older rollout's event as an entry. Events have no ids, so they are numbered."""
     if kind not in ("user_message", "agent_message", "context_compacted"):
         return
     memo["events"] = memo.get("events", 0) + 1
-    entry = line._replace(id=f"{digest(memo.get('thread', ''), 8)}-{memo['events']}", text=message)
+    entry = line._replace(id=f"{digest(memo.get('thread', ''), 8)}-{memo['events']}")
+    entry = entry._replace(text=text_in(event, "message"), detail=_phase(event))
     if kind == "context_compacted":
         yield entry._replace(kind="compaction")
     else:
         yield from _message(entry, memo, "events", is_prompt=kind == "user_message")
+
+
+def _phase(message: Json) -> str:
+    return MID_TURN if message.get("phase") == "commentary" else ""
 
 
 def _message(entry: Entry, memo: Json, form: str, *, is_prompt: bool) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rememo.core import shell
 from rememo.core.entries import Entry
 from rememo.core.language.vocabulary import content_words
-from rememo.core.text import headline, one_line, sentences
+from rememo.core.text import COLONS, headline, one_line, sentences
 from rememo.recall.excerpts import excerpt
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder
@@ -94,7 +94,7 @@ def _said(spoken: list[Entry], repair: list[Entry], line: str) -> str:
         for sentence in sentences(entry.text):
             words = content_words(sentence.lower())
             names_it = len(subject.intersection(words)) >= min(_NAMING_WORDS, len(subject))
-            is_statement = entry in repair and not sentence.endswith(":")
+            is_statement = entry in repair and not sentence.endswith(COLONS)
             if len(words) >= _FEWEST_WORDS and (names_it or is_statement):
                 kept.append(one_line(sentence))
     said = "\n".join(dict.fromkeys(kept))
