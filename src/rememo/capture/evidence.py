@@ -7,9 +7,9 @@ checkpoints work when conversations are not kept. Users' text is in lists, where
 from typing import Any
 
 from rememo.capture import checks, findings, objective, outcome
-from rememo.core.entries import REFUSING, UNATTENDED, Entry
+from rememo.core.entries import MID_TURN, REFUSING, UNATTENDED, Entry
 from rememo.core.format import exchange
-from rememo.core.format.checkpoint import CLOSED, MID_TURN, Checkpoint
+from rememo.core.format.checkpoint import CLOSED, Checkpoint
 from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Message
 from rememo.core.text import COLONS, QUESTION_MARKS, one_line
 from rememo.store.state.conversations import Conversation

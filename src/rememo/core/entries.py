@@ -21,6 +21,8 @@ MESSAGES: tuple[EntryKind, ...] = ("user", "assistant", "approved_plan", "summar
 REFUSING = "refusing"  # followed by what was refused
 ANSWERING = "answering"  # the question is the entry before
 UNATTENDED = "unattended"  # given to a headless run, by a script or on a schedule
+# The `detail` of an agent's message that, its host says, does not close the turn.
+MID_TURN = "mid-turn"
 
 
 class Entry(NamedTuple):

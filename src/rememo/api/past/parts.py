@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from rememo.capture import outcome
-from rememo.core.entries import ANSWERING, Entry
+from rememo.core.entries import ANSWERING, MID_TURN, Entry
 from rememo.core.file_history import is_edit_of
 from rememo.core.format import exchange
-from rememo.core.format.checkpoint import MID_TURN
 from rememo.core.format.exchange import AGENT
 from rememo.core.period import local_day
 from rememo.core.text import COLONS

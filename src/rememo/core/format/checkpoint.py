@@ -17,7 +17,6 @@ EVIDENCE, FOCUS, HANDOFF = "evidence", "focus", "handoff"  # the blocks of a che
 # How the later lines of an objective start.
 DELIVERED, FOLLOWED, ANSWERED = "Delivered: ", "Most edits followed: ", "The agent on it: "
 CLOSED = ("[x]", "[-]")
-MID_TURN = "mid-turn"  # the `detail` of an agent's message that its host says closes no turn
 _OPEN = ("[ ]", "[/]")
 
 _OBJECTIVE, _EXCHANGE, _UNFINISHED = "Objective", "Exchange", "Unfinished work"

@@ -6,8 +6,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from rememo.core.entries import UNATTENDED, Entry
-from rememo.core.format.checkpoint import MID_TURN
+from rememo.core.entries import MID_TURN, UNATTENDED, Entry
 from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.core.text import digest
 from rememo.hosts.codex import HOST

@@ -96,7 +96,7 @@ def _said(spoken: list[Entry], repair: list[Entry], line: str) -> str:
             names_it = len(subject.intersection(words)) >= min(_NAMING_WORDS, len(subject))
             is_statement = entry in repair and not sentence.endswith(COLONS)
             if len(words) >= _FEWEST_WORDS and (names_it or is_statement):
-                kept.append(one_line(sentence))
+                kept.append(sentence)
     said = "\n".join(dict.fromkeys(kept))
     return one_line(said if len(said) <= _SAID_ROOM else excerpt(said, _SAID_ROOM, line))
 
