@@ -66,6 +66,7 @@ def test_only_whole_sentences_are_taken_and_they_fit(sizes, room):
         assert set(sentences(message.text.replace(GAP, "\n"))) <= set(sentences(filler(30)))
 
 
-def test_a_request_keeps_its_opening_before_the_rules_that_it_lists():
+def test_a_request_keeps_its_ends_before_the_items_that_it_lists():
     rules = "\n".join(f"- Never touch the folder of team {number}." for number in range(20))
-    assert abridged(f"Take over the release.\n{rules}", 200).startswith("Take over the release.")
+    text = abridged(f"Take over the release.\n{rules}\nStart with the notes.", 200)
+    assert text.startswith("Take over the release.") and text.endswith("Start with the notes.")

@@ -79,10 +79,12 @@ def abridged(text: str, room: int, speaker: str = USER) -> str:
         return text
     text = both_ends(text, _READ, f"\n{GAP}\n")  # What was typed stands around what was pasted.
     found = [sentence for _, sentence in _priced(Message(speaker, text), None)]
-    # Out of its exchange, a message needs its opening to say what it is about.
-    opening = sorted(sentence for sentence in found if not sentence.is_pasted)[:1]
+    # Out of its exchange, a message needs its opening to say what it is about. A request often
+    # comes last, after what was pasted.
+    typed = sorted(sentence for sentence in found if not sentence.is_pasted)
+    ends = typed[:1] + (typed[-1:] if speaker == USER else [])
     chosen: list[_Sentence] = []
-    for sentence in dict.fromkeys([*opening, *found]):
+    for sentence in dict.fromkeys([*ends, *found]):
         room -= sentence.end - sentence.start + len(GAP)
         if chosen and room < 0:
             break
