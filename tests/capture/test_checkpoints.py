@@ -241,3 +241,10 @@ def test_a_commit_and_a_pull_request_are_listed_however_they_were_launched(save,
     talk.command("bash -lc 'git add . && git commit -m Two'", output="[main 5d6e7f8] Two")
     talk.command("GH_REPO=a/b gh pr create -t Both", output="https://h.test/a/b/pull/7\n")
     assert "Delivered: One; Two; Both" in save().body and "exit 0" not in save().body
+
+
+def test_a_pull_request_opened_through_mcp_is_listed(save, talk):
+    tool, url = "mcp__github__create_pull_request", "https://h.test/a/b/pull/7"
+    talk.user("Ship it.").tool(tool, {"title": "Draft"}, "Validation failed", failed=True)
+    talk.tool(tool, {"title": "Round tips"}, f'{{"id": "1", "url": "{url}"}}')
+    assert f"requests\n- pull request {url} Round tips\n\n" in save().body

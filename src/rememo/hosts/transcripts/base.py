@@ -1,5 +1,7 @@
 """What rememo needs in order to read a host's transcripts."""
 
+import re
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -9,12 +11,14 @@ from pathlib import Path
 from rememo.core.entries import ANSWERING, REFUSING, Entry
 from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in
+from rememo.core.shell import OPENS_PULL_REQUEST
 from rememo.core.text import digest
 from rememo.errors import BrokenFile
 from rememo.hosts.base import Host
 from rememo.hosts.json_lines import first_record, next_records, opened
 
 _HEADER_LINES = 50  # in which a transcript names its folder
+_PULL_REQUEST_FIELD = r'url\\?": ?\\?"(https?://[^"\\]+/pull/\d+)'  # in JSON, or JSON in a string
 _MOST_PENDING = 100  # calls; one that is interrupted or left running never gets a result
 
 
@@ -29,6 +33,13 @@ def texts_in(parts: object) -> str:
 def inside(tag: str, text: str) -> str:
     """The text between `<tag>` and `</tag>`; empty unless both are there."""
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
+
+
+def opened_pull_request(call: Entry, title: str, result: str) -> Iterator[Entry]:
+    """An MCP call that opened a pull request, as a command that printed its address."""
+    if url := re.search(_PULL_REQUEST_FIELD, result):
+        command = shlex.join([OPENS_PULL_REQUEST, "--title", title])
+        yield call._replace(kind="command", text=command, exit_status=0, detail=url[1])
 
 
 def await_result(memo: Json, call_id: str, call: object) -> None:

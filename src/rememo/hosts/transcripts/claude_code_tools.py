@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from rememo.core.entries import Entry
 from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, text_in, value_at
-from rememo.hosts.transcripts.base import answered, await_result, refusal, texts_in, todo_list
+from rememo.core.shell import OPENS_PULL_REQUEST
+from rememo.hosts.transcripts.base import (
+    answered,
+    await_result,
+    opened_pull_request,
+    refusal,
+    texts_in,
+    todo_list,
+)
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REFUSED = r"(?:Error: )?(?:The user doesn't want to|Permission for this tool use was denied)"
@@ -32,6 +40,8 @@ def _pending(tool: str, given: Json) -> list[str]:
         return ["task", *(text_in(given, name) for name in ("subject", "taskId", "status"))]
     if tool == "ExitPlanMode":
         return ["approved_plan", text_in(given, "plan")]
+    if tool.endswith(OPENS_PULL_REQUEST):
+        return ["pull_request", tool, text_in(given, "title")]
     return ["question" if tool == "AskUserQuestion" else "other", tool]
 
 
@@ -49,6 +59,8 @@ def outcome(result: Json, record: Json, line: Entry, memo: Json) -> Iterator[Ent
         yield entry._replace(kind=kind)
     elif kind == "approved_plan":  # The user may have edited it.
         yield entry._replace(kind=kind, text=text_in(details, "plan") or text)
+    elif kind == "pull_request":
+        yield from opened_pull_request(entry, rest[0], output)
     elif kind == "question":
         yield from answered(entry, _answers(details, output))
     elif kind == "task":

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 
 from rememo.core.entries import Entry
@@ -10,11 +9,16 @@ from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.core.shell import OPENS_PULL_REQUEST
 from rememo.core.text import digest
-from rememo.hosts.transcripts.base import answered, await_result, texts_in, todo_list
+from rememo.hosts.transcripts.base import (
+    answered,
+    await_result,
+    opened_pull_request,
+    texts_in,
+    todo_list,
+)
 
 _SHELLS = ("exec_command", "shell_command", "shell", "container.exec")
 _LITERAL = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
-_PULL_REQUEST_FIELD = r'url\\?": ?\\?"(https?://[^"\\]+/pull/\d+)'  # in JSON, or JSON in a string
 _PATCHED = "Success. Updated the following files:"
 
 
@@ -42,11 +46,11 @@ def edits(call: Entry, paths: Iterable[str]) -> Iterator[Entry]:
 
 
 def pull_request(entry: Entry, call: Json, result: object) -> Iterator[Entry]:
-    """An MCP call that opened a pull request, as a command that printed its address."""
-    is_opening = text_in(call, "tool").endswith(OPENS_PULL_REQUEST)
-    if is_opening and (url := re.search(_PULL_REQUEST_FIELD, json.dumps(result))):
-        command = shlex.join([OPENS_PULL_REQUEST, "--title", text_in(call, "arguments", "title")])
-        yield entry._replace(kind="command", text=command, exit_status=0, detail=url[1])
+    """The pull request that an MCP call opened, if any."""
+    if text_in(call, "tool").endswith(OPENS_PULL_REQUEST):
+        yield from opened_pull_request(
+            entry, text_in(call, "arguments", "title"), json.dumps(result)
+        )
 
 
 def _pending(call: Json, calls: Json, *, has_items: bool) -> Json:
