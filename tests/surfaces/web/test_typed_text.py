@@ -240,7 +240,7 @@ def test_a_windows_file_keeps_its_line_ends_indent_and_unknown_fields(page, memo
     header = "---\r\nname: Żółw 東京\r\ntags: [a, b]\r\ntype: odd\r\n"
     path.write_bytes(f"\ufeff{header}---\r\n    indented\r\n".encode())
     page.goto("edit?key=notes")
-    page.keyboard.press("Control+End")
+    page.locator("textarea[name=text]").press("Control+End")
     page.keyboard.type("\nשלום 😀")
     press(page, "Save")
     expect(page.get_by_role("status")).to_have_text("Saved.")
