@@ -224,6 +224,18 @@ def test_unsaved_text_outlives_its_note_through_a_reload(page, memory, form):
     expect(page.locator("article")).to_have_text("an hour of thought")
 
 
+def test_a_note_that_was_renamed_during_an_edit_is_not_said_to_be_gone(page, memory):
+    file = Path(memory.write("ports", "first").path)
+    page.goto("edit?key=ports")
+    text_box(page).fill("an hour of thought")
+    file.rename(file.with_name("harbours.md"))
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("removed or renamed")
+    press(page, "Save")
+    expect(page.locator("article")).to_have_text("an hour of thought")
+    assert memory.show("harbours").body == "first"
+
+
 def test_restore_does_not_replace_a_line_that_the_history_did_not_show(page, memory):
     memory.write("ports", "first")
     memory.append("ports", "second")
