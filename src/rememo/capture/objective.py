@@ -7,7 +7,7 @@ from rememo.core.format.checkpoint import ANSWERED, DELIVERED, FOLLOWED
 from rememo.core.format.exchange import AGENT, Message
 from rememo.core.text import COLONS, headline, one_line
 
-_ROOM = 570  # characters for all lines
+ROOM = 570  # characters for all lines
 _FIRST_ROOM, _OTHER_ROOM = 260, 170
 _GREETING = 12  # bytes; "hi" and "continue" name no work
 
@@ -61,7 +61,7 @@ def _answer_to(said: Sequence[Message], request: int) -> Message | None:
 
 
 def _within_room(lines: list[str]) -> tuple[str, ...]:
-    kept, room = [], _ROOM
+    kept, room = [], ROOM
     for line in lines:
         if len(line) + 3 <= room:
             kept.append(line)

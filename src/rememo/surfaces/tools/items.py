@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rememo.capture.objective import ROOM as OBJECTIVE_ROOM
 from rememo.core.commit_message import trimmed
 from rememo.core.format.exchange import AGENT, GAP, abridged, with_gaps
 from rememo.core.period import local_day, local_time
@@ -11,7 +12,7 @@ from rememo.core.text import headline, one_line, some_of
 from rememo.recall.excerpts import excerpt
 from rememo.records import Commit, Hit, PastSession, SessionPart, Why
 
-_OBJECTIVE_ROOM, _CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 570, 600, 400, 100  # characters
+_CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 600, 400, 100  # characters
 _MOST_FILES, _MOST_MADE, _MOST_PARTS, _MOST_UNFINISHED = 6, 5, 6, 2
 
 
@@ -104,7 +105,7 @@ def _asked(part: SessionPart, past: PastSession) -> list[str]:
 
 
 def _objective(past: PastSession) -> str:
-    return headline(past.objective, _OBJECTIVE_ROOM)
+    return headline(past.objective, OBJECTIVE_ROOM)
 
 
 def _results(work: PastSession | SessionPart) -> list[str]:
