@@ -1,4 +1,4 @@
-"""Each agent host's events, transcripts and settings. See docs/hosts.md on adding one."""
+"""Each agent host's events, transcripts and settings. docs/architecture.md says how to add one."""
 
 import os
 from importlib import import_module
