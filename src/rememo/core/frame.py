@@ -52,3 +52,8 @@ def without_blocks(text: str, tags: str) -> str:
         kept.append(text[position : found.start() if end else found.end()])
         position = (end or found).end()
     return "".join([*kept, text[position:]]).strip()
+
+
+def inside(tag: str, text: str) -> str:
+    """The text between `<tag>` and `</tag>`; empty unless both are there."""
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()

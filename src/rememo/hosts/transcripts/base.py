@@ -30,11 +30,6 @@ def texts_in(parts: object) -> str:
     return "\n\n".join(filter(None, (text_in(part, "text") for part in public)))
 
 
-def inside(tag: str, text: str) -> str:
-    """The text between `<tag>` and `</tag>`; empty unless both are there."""
-    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
-
-
 def opened_pull_request(call: Entry, title: str, result: str) -> Iterator[Entry]:
     """An MCP call that opened a pull request, as a command that printed its address."""
     if url := re.search(_PULL_REQUEST_FIELD, result):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from rememo.core import frame
 from rememo.core.entries import Entry
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.hosts.base import ATTACHED_FILES
@@ -15,7 +16,6 @@ from rememo.hosts.transcripts.base import (
     Reader,
     answered,
     compacted,
-    inside,
     refusal,
     texts_in,
     titled,
@@ -66,7 +66,7 @@ def _message(record: Json, memo: Json) -> Iterator[Entry]:
             yield from _outcome(call, entry._replace(id=text_in(call, "id")))
     elif record["type"] != "user" or not said or said.startswith("<session_context>"):
         return
-    elif summary := inside("state_snapshot", said):
+    elif summary := frame.inside("state_snapshot", said):
         memo["copying"] = True  # The turns that are kept follow, under new ids.
         yield from compacted(entry, summary)
     elif record.get("displayContent") or not re.fullmatch(_OWN_COMMAND, said):

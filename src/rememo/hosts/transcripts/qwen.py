@@ -12,7 +12,6 @@ from rememo.hosts.transcripts.base import (
     Reader,
     answered,
     compacted,
-    inside,
     refusal,
     texts_in,
     titled,
@@ -78,7 +77,7 @@ def _system(record: Json, line: Entry, memo: Json) -> Iterator[Entry]:
     elif kind == "chat_compression":
         history = objects_in(value_at(payload, "compressedHistory"))
         said = "".join(texts_in(message.get("parts")) for message in history[:1])
-        yield from compacted(line, inside("state_snapshot", said))
+        yield from compacted(line, frame.inside("state_snapshot", said))
         return
     yield line
 

@@ -49,14 +49,10 @@ def approved_plan(prompt: str) -> str:
 
 
 def _slash_command(text: str) -> str:
-    name, arguments = (_inside(f"command-{part}", text) for part in ("name", "args"))
+    name, arguments = (frame.inside(f"command-{part}", text) for part in ("name", "args"))
     name = f"/{name.lstrip('/')}"
     # Claude Code puts the message first for a command that prompts the model.
     is_request = arguments or text.startswith("<command-message>")
     if not is_request or re.fullmatch(_SETTINGS_COMMANDS, name):
         return ""
     return f"{name} {arguments}".strip()
-
-
-def _inside(tag: str, text: str) -> str:
-    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
