@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rememo import Memory
-from rememo.core import notices
+from rememo.core import disk, notices
 from rememo.core.home import Home
 from rememo.store import relatives
 from rememo.store.project import resolver, sighting
@@ -138,6 +138,45 @@ def test_folders_that_take_turns_at_one_path_keep_their_own_notes(repo, client):
     for name, folder in [*folders.items()] * 2:
         with mounted(folder) as workspace:
             assert keys(workspace) == [name]
+
+
+def amend_record(folder, **marks):
+    """Gives the repository's record what no test can set on a file: a ctime, or an inode."""
+    registry, path = Registry(Home()), str(folder / ".git")
+    with registry.editing():
+        registry.places[path] = registry.places[path]._replace(**marks)
+
+
+@pytest.mark.parametrize("kind", ["origins", "no origins", "no description", "no commits"])
+def test_repositories_whose_settings_were_written_at_one_moment_are_apart(repo, kind):
+    commit(repo, "Template")
+    acme, zinc = (CLIENTS[kind](repo, name) for name in ("acme", "zinc"))
+    if kind != "no description":
+        os.utime(acme / ".git/description", (1, 1))
+    with mounted(acme) as workspace:
+        save(workspace)
+        amend_record(workspace, stamp=disk.stamp(zinc / ".git/config"))
+    for folder, notes in ((zinc, []), (acme, ["fact"])):
+        with mounted(folder) as workspace:
+            assert keys(workspace) == notes
+
+
+def test_repositories_that_were_made_at_one_moment_are_told_apart_by_their_commits(repo):
+    commit(repo, "Template")
+    acme, zinc = (from_template(repo, name, False) for name in ("acme", "zinc"))
+    shutil.copystat(acme / ".git/description", zinc / ".git/description")
+    commit(acme, "Acme's own")
+    with mounted(acme) as workspace:
+        save(workspace)
+        amend_record(workspace, stamp=disk.stamp(zinc / ".git/config"))
+    with mounted(zinc) as workspace:
+        assert keys(workspace) == []
+
+
+def test_a_repository_with_no_commits_is_known_on_a_mount_that_gives_it_a_new_inode(tmp_path):
+    save(folder := make_repository(tmp_path / "new"))
+    amend_record(folder, birth=f"1 {(folder / '.git/description').stat().st_mtime_ns}")
+    assert keys(folder) == ["fact"]
 
 
 def test_turns_at_one_path_are_told_apart_when_git_cannot_run(repo, monkeypatch):

@@ -108,7 +108,8 @@ def _recognise(registry: Registry, location: Path, seen: Place) -> Record | None
     if not seen.stamp:  # Outside git. The first release recorded no birth.
         return next((record for record in here if record.place.birth in ("", seen.birth)), None)
     for record in here:
-        if record.place.stamp == seen.stamp or _is_same(record, location, seen, has_left=True):
+        is_untouched = _is_untouched(record.place, location, seen)
+        if is_untouched or _is_same(record, location, seen, has_left=True):
             return record
     for record in records:
         if _is_folder_before_git_init(record, location, seen):
@@ -121,6 +122,17 @@ def _recognise(registry: Registry, location: Path, seen: Place) -> Record | None
         if is_related and _is_same(record, location, seen, has_left=_has_left(registry, record)):
             return record
     return None
+
+
+def _is_untouched(old: Place, location: Path, seen: Place) -> bool:
+    """Whether the repository has the very config file that was recorded.
+
+    The stamp alone cannot tell: files of one size that are written in one clock tick share it.
+    """
+    if old.stamp != seen.stamp:
+        return False
+    is_alike = old.made == seen.made and old.origin == seen.origin  # A mount may change the inode.
+    return old.birth in ("", seen.birth) or (is_alike and not sighting.lacks(location, old.tip))
 
 
 def _is_same(record: Record, location: Path, seen: Place, *, has_left: bool) -> bool:
