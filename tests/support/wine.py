@@ -18,6 +18,7 @@ def _git(folder, *args):
             for name in ("objects", "refs"):
                 (folder / ".git" / name).mkdir(parents=True)
             (folder / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+            (folder / ".git" / "description").touch()
             (folder / ".git" / "config").write_text("[core]\n\trepositoryformatversion = 0\n")
         case ("remote", "add", name, url):
             with (folder / ".git" / "config").open("a") as config:
