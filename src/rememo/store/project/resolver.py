@@ -131,8 +131,7 @@ def _is_untouched(old: Place, location: Path, seen: Place) -> bool:
     """
     if old.stamp != seen.stamp:
         return False
-    is_alike = old.made == seen.made and old.origin == seen.origin  # A mount may change the inode.
-    return old.birth in ("", seen.birth) or (is_alike and not sighting.lacks(location, old.tip))
+    return old.birth in ("", seen.birth) or _is_alike(old, location, seen)
 
 
 def _is_same(record: Record, location: Path, seen: Place, *, has_left: bool) -> bool:
@@ -145,9 +144,14 @@ def _is_same(record: Record, location: Path, seen: Place, *, has_left: bool) -> 
         return has_left and old.origin in ("", seen.origin) and not is_rewritten
     if old.birth == seen.birth:
         return (keeps_origin and keeps_root) or not sighting.lacks(location, old.tip)
-    is_copy = bool(old.made and old.root_commit) and old.made == seen.made and keeps_root
-    is_copy = is_copy and old.origin == seen.origin
-    return has_left and is_copy and not sighting.lacks(location, old.tip)
+    may_be_copy = has_left and bool(old.made and old.root_commit) and keeps_root
+    return may_be_copy and _is_alike(old, location, seen)
+
+
+def _is_alike(old: Place, location: Path, seen: Place) -> bool:
+    """Whether age, origin and commits agree, as after a copy or a mount that changes the inode."""
+    agrees = old.made == seen.made and old.origin == seen.origin
+    return agrees and not sighting.lacks(location, old.tip)
 
 
 def _has_left(registry: Registry, record: Record) -> bool:
