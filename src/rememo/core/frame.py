@@ -56,4 +56,4 @@ def without_blocks(text: str, tags: str) -> str:
 
 def inside(tag: str, text: str) -> str:
     """The text between `<tag>` and `</tag>`; empty unless both are there."""
-    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]

@@ -49,7 +49,7 @@ def approved_plan(prompt: str) -> str:
 
 
 def _slash_command(text: str) -> str:
-    name, arguments = (frame.inside(f"command-{part}", text) for part in ("name", "args"))
+    name, arguments = (frame.inside(f"command-{part}", text).strip() for part in ("name", "args"))
     name = f"/{name.lstrip('/')}"
     # Claude Code puts the message first for a command that prompts the model.
     is_request = arguments or text.startswith("<command-message>")
