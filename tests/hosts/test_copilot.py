@@ -209,4 +209,4 @@ def test_a_file_of_servers_that_copilot_prefers_to_ours_is_pointed_out(repo, mem
     assert "no memory tools" in " ".join(problems())
     (repo / ".github/mcp.json").replace(repo / ".mcp.json")
     assert "no memory tools" not in " ".join(memory.install("copilot", project=True).warnings)
-    assert "no memory tools" not in " ".join(problems())
+    assert problems() == []

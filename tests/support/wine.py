@@ -31,6 +31,11 @@ def _symlink(*args, **options):
     pytest.skip("wine reports success without making a symbolic link")
 
 
+def _without_powershell(event, args):
+    if event == "subprocess.Popen" and args[1].startswith("powershell "):
+        pytest.skip("wine's PowerShell is a stub that runs nothing")
+
+
 class _WithoutPydantic:
     def find_spec(self, name, *_):
         if name == "pydantic_core":
@@ -45,4 +50,5 @@ def _without_links(monkeypatch, tmp_path, home):
 
 del _winapi.CopyFile2  # Wine lacks it, and shutil can do without.
 user.git = _git
+sys.addaudithook(_without_powershell)
 sys.meta_path.insert(0, _WithoutPydantic())
