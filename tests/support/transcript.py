@@ -3,6 +3,8 @@
 import json
 import uuid
 
+from rememo.core import clock
+
 
 class Transcript:
     def __init__(self, path):
@@ -15,6 +17,7 @@ class Transcript:
 
     def line(self, kind, content, **fields):
         record = {"type": kind, "uuid": str(uuid.uuid4()), "parentUuid": self.tip, **fields}
+        record.setdefault("timestamp", clock.now())
         record["message"] = {"role": kind, "content": content}
         with self.path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(record) + "\n")
