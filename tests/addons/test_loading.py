@@ -6,9 +6,9 @@ import re
 import pytest
 
 from rememo.addons.reserved import LATER, RESERVED
-from rememo.capture import importers
-from rememo.capture.learn import summarizers
 from rememo.errors import AlreadyExists, BadInput, NotFound
+from rememo.learn import summarizers
+from rememo.sessions import importers
 from rememo.surfaces.cli.main import SECTIONS
 from rememo.surfaces.tools.builtin import TOOLS
 from rememo.surfaces.tools.offered import local_tools

@@ -7,9 +7,9 @@ from importlib import import_module
 import pytest
 
 from rememo import hosts
-from rememo.capture.transcript import Transcript as Stream
 from rememo.core.entries import MESSAGES
 from rememo.hosts.transcripts.speech import typed
+from rememo.sessions.transcript import Transcript as Stream
 from support.host_sessions import Codex, Gemini, OpenCode, Tau
 from support.transcript import Transcript
 

@@ -3,7 +3,7 @@
 import json
 
 from rememo import hosts
-from rememo.capture.transcript import Transcript
+from rememo.sessions.transcript import Transcript
 from rememo.surfaces.hooks.guard import Hook
 
 

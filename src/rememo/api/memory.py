@@ -363,7 +363,7 @@ class Memory:
         focus: str | None = None,
     ) -> records.Saved:
         """Save a handoff for the next session now."""
-        from rememo.capture.on_request import checkpoint
+        from rememo.sessions.on_request import checkpoint
 
         path = Path(transcript) if transcript else None
         return self._calls.changing(
@@ -374,7 +374,7 @@ class Memory:
 
     def review(self) -> records.Inbox:
         """What waits for the user's approval, oldest first. An agent is shown none of it."""
-        from rememo.capture.learn import review
+        from rememo.learn import review
 
         return self._calls.reading(review.listing)
 
@@ -387,7 +387,7 @@ class Memory:
         keep_both: bool = False,
     ) -> records.Saved:
         """Save a proposal, or `text` in its place. With `keep_both` it supersedes nothing."""
-        from rememo.capture.learn import review
+        from rememo.learn import review
 
         return self._calls.changing(
             "review", lambda w: review.accept(w, proposal_id, text, scope, keep_both), sweep=True
@@ -395,13 +395,13 @@ class Memory:
 
     def review_reject(self, proposal_id: str) -> records.Proposal:
         """Drop a proposal for good. Lines that someone else pinned are taken out."""
-        from rememo.capture.learn import review
+        from rememo.learn import review
 
         return self._calls.changing("review", lambda w: review.reject(w, proposal_id), sweep=True)
 
     def reflect(self) -> records.Reflected:
         """Update the slots from todo lists and recent sessions, with no model."""
-        from rememo.capture.learn.reflection import reflect
+        from rememo.learn.reflection import reflect
 
         return self._calls.changing("reflect", reflect, sweep=True)
 
@@ -426,7 +426,7 @@ class Memory:
 
         `from_project` picks one project, by that tool's name for it, from a store of several.
         """
-        from rememo.capture.importers import run_import
+        from rememo.importers import run_import
 
         source = Path(path) if path else None
         return self._calls.changing(
@@ -438,13 +438,13 @@ class Memory:
 
     def import_sources(self) -> records.ImportSources:
         """What `import_` can find for this project without a path."""
-        from rememo.capture.importers import find_sources
+        from rememo.importers import find_sources
 
         return self._calls.plain(find_sources)
 
     def export(self, folder: str | Path, *, progress: Progress | None = None) -> records.Exported:
         """Copy the project's and the personal notes to a folder, for `import_("markdown", …)`."""
-        from rememo.capture.importers.export import export
+        from rememo.importers.export import export
 
         return self._calls.reading(lambda w: export(w, Path(folder), progress))
 

@@ -28,7 +28,7 @@ MID_TURN = "mid-turn"
 class Entry(NamedTuple):
     """One thing that happened in a session.
 
-    A reader puts a command's output in `detail`. Only what `capture.outcome` makes of it is stored.
+    A reader puts a command's output in `detail`. Only its outcome is stored.
     """
 
     id: str  # stable; a repeat is ignored

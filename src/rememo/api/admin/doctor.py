@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from rememo.api.admin import losses
 from rememo.api.admin.connections import check_hosts
 from rememo.api.admin.strays import strays
-from rememo.capture.learn import review
 from rememo.core import clock, disk, error_log, git, notices
 from rememo.core.config.parser import unknown_settings
 from rememo.core.database import is_disk_full
 from rememo.core.period import local_time
 from rememo.core.text import counted
 from rememo.errors import RememoError
+from rememo.learn import review
 from rememo.notes.purge import stored_secrets
 from rememo.records import Diagnosis, Finding
 from rememo.store import refresh

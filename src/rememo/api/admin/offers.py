@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rememo.api.admin import settings
-from rememo.capture.importers import run, run_import
-from rememo.capture.importers.base import Transcript
-from rememo.capture.importers.kinds import transcripts
 from rememo.core.text import counted
 from rememo.errors import NotFound, Unavailable
+from rememo.importers import run, run_import
+from rememo.importers.base import Transcript
+from rememo.importers.kinds import transcripts
 from rememo.records import Answered, Offer, OfferList
 from rememo.store import meaning, refresh, schedule
 from rememo.store.index.sweep import Progress

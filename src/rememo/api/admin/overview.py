@@ -3,14 +3,14 @@
 import json
 
 from rememo.api.admin import jobs
-from rememo.capture import checkpoint
-from rememo.capture.learn import review
 from rememo.core.format.checkpoint import Checkpoint, checkpoint_key
 from rememo.core.format.keys import Key
 from rememo.core.text import headline
 from rememo.errors import NotFound
+from rememo.learn import review
 from rememo.notes import read
 from rememo.records import Job, LogEntry, Overview, Provenance, SessionSummary
+from rememo.sessions import checkpoint
 from rememo.store.files import authorship
 from rememo.store.index import catalog
 from rememo.store.state import audit, queue, sessions

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rememo.api.admin.losses import losses
 from rememo.api.admin.strays import strays
-from rememo.capture.importers.past_sessions import unread_warnings
-from rememo.capture.learn import review
 from rememo.core import clock, error_log, git
 from rememo.core.config.options import OPTIONS
 from rememo.core.config.parser import unknown_settings
+from rememo.importers.past_sessions import unread_warnings
+from rememo.learn import review
 from rememo.records import Status
 from rememo.store import meaning, recovery, refresh
 from rememo.store.index import fulltext

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rememo import hosts
-from rememo.capture.on_request import checkpoint
 from rememo.core import error_log, frame
 from rememo.errors import RememoError
 from rememo.recall.brief.build import Brief
+from rememo.sessions.on_request import checkpoint
 from rememo.store import refresh
 from rememo.store.state import sessions
 from rememo.store.state.agents import Agent

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from rememo.api.past import parts
 from rememo.api.past.sessions import Name, Sessions
-from rememo.capture.outcome import COMMIT, PULL_REQUEST
 from rememo.core import clock
 from rememo.core.entries import Entry
 from rememo.core.file_history import Change
 from rememo.core.period import ALWAYS
+from rememo.sessions.outcome import COMMIT, PULL_REQUEST
 from rememo.store.state import activity
 from rememo.store.workspace import Workspace
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from itertools import takewhile
 
-from rememo.capture import outcome
 from rememo.core.entries import ANSWERING, MID_TURN, Entry
 from rememo.core.file_history import is_edit_of
 from rememo.core.format import exchange
@@ -11,6 +10,7 @@ from rememo.core.format.exchange import AGENT
 from rememo.core.period import local_day
 from rememo.core.text import COLONS
 from rememo.records import SessionPart
+from rememo.sessions import outcome
 
 _NOT_WORK = ("title", "summary")
 _REQUEST_ROOM, _ANSWER_ROOM = 400, 500  # characters

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from rememo.api.past import parts
-from rememo.capture import checkpoint
 from rememo.core.entries import Entry
 from rememo.core.file_history import FileHistory
 from rememo.core.period import Period
 from rememo.recall.filters import Filters, check_limit
 from rememo.records import PastSession, SessionList
+from rememo.sessions import checkpoint
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, messages
 from rememo.store.index.catalog import Listed

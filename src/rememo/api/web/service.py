@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rememo.api.feature import Feature
 from rememo.api.web import editor, injections, items, links, notes, search, timeline
-from rememo.capture.learn import review
+from rememo.learn import review
 from rememo.notes import consequences, read, write
 from rememo.notes.slots import Setup, configure
 from rememo.recall.brief.build import Brief

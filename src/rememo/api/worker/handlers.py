@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from rememo.api.worker import retention
-from rememo.capture import checkpoint
-from rememo.capture import session as capture
-from rememo.capture.learn import jobs as learning
+from rememo.learn import jobs as learning
 from rememo.notes.purge import requests as purging
+from rememo.sessions import checkpoint
+from rememo.sessions import session as capture
 from rememo.store import meaning, refresh, schedule
 from rememo.store.state import sessions
 from rememo.store.workspace import Workspace

@@ -142,7 +142,7 @@ class _Handler:
 
     def _news(self, path: str) -> Iterator["Entry"]:
         """The entries that the transcript has gained since the host's adapter last asked."""
-        from rememo.capture.transcript import Transcript, has_news
+        from rememo.sessions.transcript import Transcript, has_news
 
         reader, position = hosts.reader(self._host.name), self._memo.setdefault("position", {})
         if path and has_news(reader, Path(path), position):

@@ -4,14 +4,14 @@ import mmap
 import os
 from contextlib import suppress
 
-from rememo.capture import checkpoint
-from rememo.capture import session as capture
 from rememo.core import error_log, frame
 from rememo.core.events import Event
 from rememo.core.text import encodable
 from rememo.errors import RememoError
 from rememo.recall.brief.build import Brief
 from rememo.recall.packer import Packed
+from rememo.sessions import checkpoint
+from rememo.sessions import session as capture
 from rememo.store import refresh, schedule
 from rememo.store.aftermath import update_contents
 from rememo.store.state import sessions

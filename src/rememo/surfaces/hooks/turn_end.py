@@ -2,10 +2,10 @@
 
 import sqlite3
 
-from rememo.capture import checkpoint
-from rememo.capture import session as capture
 from rememo.core.events import Event
 from rememo.core.lock import LockBusy
+from rememo.sessions import checkpoint
+from rememo.sessions import session as capture
 from rememo.store import meaning, refresh, schedule
 from rememo.store.aftermath import update_contents
 from rememo.store.state.sessions import Session

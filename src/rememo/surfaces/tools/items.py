@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rememo.capture.objective import ROOM as OBJECTIVE_ROOM
 from rememo.core.commit_message import trimmed
 from rememo.core.format.exchange import AGENT, GAP, abridged, with_gaps
 from rememo.core.period import local_day, local_time
 from rememo.core.text import headline, one_line, some_of
 from rememo.recall.excerpts import excerpt
 from rememo.records import Commit, Hit, PastSession, SessionPart, Why
+from rememo.sessions.objective import ROOM as OBJECTIVE_ROOM
 
 _CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 600, 400, 100  # characters
 _MOST_FILES, _MOST_MADE, _MOST_PARTS, _MOST_UNFINISHED = 6, 5, 6, 2

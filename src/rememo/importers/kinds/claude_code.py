@@ -1,0 +1,21 @@
+"""Claude Code's auto memory."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from rememo import hosts
+from rememo.importers import indexed_folders
+from rememo.importers.base import Importer, Item, Place
+
+
+def read(source: Path, place: Place) -> Iterable[Item]:
+    is_project_folder = (source / "memory").is_dir() and not any(source.glob("*.md"))
+    folder = source / "memory" if is_project_folder else source
+    return indexed_folders.records(folder, "claude-code")
+
+
+def find(place: Place) -> Iterable[Path]:
+    return filter(None, [hosts.get("claude-code").memory_folder(place.repository, place.worktree)])
+
+
+IMPORTER = Importer(read, "the project's memory folder, under ~/.claude/projects", find)

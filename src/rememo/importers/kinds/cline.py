@@ -1,0 +1,31 @@
+"""Cline's memory bank."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from rememo.importers import folders
+from rememo.importers.base import Importer, Item, Place, Record
+
+_FOLDER = "memory-bank"
+_OPEN = {"type": "task", "status": "open"}  # The brief lists these; a checkpoint would expire.
+_FIELDS = {
+    "projectbrief": {"description": "The project's goals"},
+    "productcontext": {"description": "What the project is for"},
+    "systempatterns": {"description": "The design and its patterns"},
+    "techcontext": {"description": "The stack and its set-up"},
+    "activecontext": {"description": "Current work and next steps", **_OPEN},
+    "progress": {"description": "Status and known problems", **_OPEN},
+}
+
+
+def read(source: Path, place: Place) -> Iterator[Item]:
+    bank = source / _FOLDER if (source / _FOLDER).is_dir() else source
+    for item in folders.records(bank, "cline"):
+        if isinstance(item, Record):
+            known = _FIELDS.get(item.file_name.lower(), {})
+            fields = {name: value for name, value in known.items() if not item.note.text(name)}
+            item = item._replace(note=item.note.with_fields(fields))
+        yield item
+
+
+IMPORTER = Importer(read, f"the {_FOLDER} folder", lambda place: [place.worktree / _FOLDER])

@@ -1,0 +1,117 @@
+"""Codex's memories. A model writes them, for all projects together, so they are read leniently."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from rememo import hosts
+from rememo.importers import dates, folders
+from rememo.importers.base import Importer, Item, Place, Problem, Record, note_of
+from rememo.importers.projects import of_this_project
+
+_FOLDERS = ("memories", "memories_v2")
+_WORKING_FILES = ("raw_memories.md", "phase2_workspace_diff.md", "instructions.md")
+_FIELD = re.compile(r"(?i)(thread_id|updated_at|rollout_path|cwd|git_branch): *(.*)")
+_TOPIC = "codex"
+_SAYS_SOMETHING = re.compile(r"(?m)^ *[^#\s]")  # a line that is no heading
+
+
+def read(source: Path, place: Place) -> Iterator[Item]:
+    found = []
+    for root in [source / name for name in _FOLDERS if (source / name).is_dir()] or [source]:
+        for item in _items(root):
+            if isinstance(item, Problem):
+                yield item
+            else:
+                found.append((item.note.text("cwd"), item))
+    yield from of_this_project(found, partial(_is_ours, place), source, place)
+
+
+def _items(root: Path) -> Iterator[Record | Problem]:
+    readers = {"memory.md": _task_groups, "memory_summary.md": _summary}
+    special = set()
+    for file in folders.files(root):
+        if isinstance(file, Path):
+            is_rollout = file.parent.name.lower() == "rollout_summaries"
+            if reader := _rollout if is_rollout else readers.get(file.name.lower()):
+                special.add(file)
+                yield from folders.guarded(file, partial(reader, file))
+    yield from folders.records(
+        root, _TOPIC, lambda file: file not in special and file.name.lower() not in _WORKING_FILES
+    )
+
+
+def _task_groups(file: Path, text: str) -> Iterator[Record]:
+    before, *groups = re.split(r"(?im)^ {0,3}#{1,2} *task group *:", text)
+    if _SAYS_SOMETHING.search(before):
+        yield Record(file, note_of(before), "", (_TOPIC,))
+    for group in groups:
+        title, _, body = group.partition("\n")
+        scope = re.search(r"(?im)^\W{0,4}scope\W{0,2}: *(.*)", body)
+        cwd = re.search(r"(?im)^\W{0,4}applies_to\W{0,2}:.*?cwd *= *([^;\n]*)", body)
+        folder = cwd[1].strip("`'\" ") if cwd else ""
+        note = note_of(
+            body if body.strip() else title,
+            name=title.strip(),
+            description=scope and scope[1].strip(),
+            cwd=folder if re.search(r"[/\\]", folder) else "",  # It may say "any".
+        )
+        yield Record(file, note, f"{title.strip()} {folder}".strip(), (_TOPIC,))
+
+
+def _summary(file: Path, text: str) -> Iterator[Record]:
+    before, *sections = re.split(r"(?m)^ {0,3}## +", re.sub(r"(?i)\A\s*v\d+\s*\n", "", text))
+    if _SAYS_SOMETHING.search(before):
+        yield Record(file, note_of(before), "", (_TOPIC,))
+    for title, _, body in (section.partition("\n") for section in sections):
+        if body.strip() and not re.match(r"(?i)what.s in memory", title):  # only an index
+            kind = "user" if title.lower().startswith("user") else "lesson"
+            note = note_of(body, name=title.strip(), type=kind)
+            yield Record(file, note, title.strip(), (_TOPIC,))
+
+
+def _rollout(file: Path, text: str) -> Iterator[Record | Problem]:
+    lines, fields = text.split("\n")[::-1], dict[str, str]()
+    while lines and ((field := _FIELD.fullmatch(lines[-1].strip())) or not lines[-1].strip()):
+        fields |= {field[1].lower(): field[2]} if field else {}
+        lines.pop()
+    yield from dates.check(fields.get("updated_at", ""), str(file))
+    note = note_of(
+        "\n".join(reversed(lines)),
+        status="done",
+        created=dates.parse(fields.get("updated_at", "")),
+        cwd=fields.get("cwd"),
+        branch=fields.get("git_branch"),
+        sources=[f"codex:{fields['thread_id']}"] if fields.get("thread_id") else None,
+    )
+    if note.body.strip():
+        yield Record(file, note, "", (_TOPIC, "sessions"), file.stem)
+
+
+def _is_ours(place: Place, cwd: str) -> bool:
+    """Whether a memory's `cwd` names this project.
+
+    It may list several folders, or be from another machine, where only the names can be compared.
+    """
+    for written in {cwd, *re.split(r",|\s(?:and|or)\s", cwd)}:
+        path = Path(os.path.expanduser(written.strip("`'\" ").replace("\\", "/").replace("\0", "")))
+        if place.from_project:
+            is_ours = place.from_project in (written, path.name)
+        elif path.is_absolute() and os.path.exists(path):
+            is_ours = any(map(path.resolve().is_relative_to, place.folders))
+        else:
+            is_inside = any(map(path.is_relative_to, place.folders))
+            is_ours = is_inside or path.name in (place.name, place.repository.name)
+        if is_ours:
+            return True
+    return False
+
+
+def find(place: Place) -> list[Path]:
+    home = hosts.get("codex").folder()
+    return [home] if any((home / name).is_dir() for name in _FOLDERS) else []
+
+
+IMPORTER = Importer(read, "Codex's memories folder", find)

@@ -1,0 +1,119 @@
+"""Letta's blocks, from an agent file, and its MemFS folders.
+
+What Letta always kept in the prompt becomes a pinned slot if it fits. The label has a prefix, so
+that it shadows none of the user's own slots.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from rememo.core.format.json_values import Json, objects_in
+from rememo.core.format.keys import SLOTS
+from rememo.core.text import encodable, one_line
+from rememo.importers import dates, folders, indexed_folders, json_files
+from rememo.importers.base import Importer, Item, Place, Problem, Record, note_of
+from rememo.importers.json_files import as_texts, text_of
+from rememo.importers.links import retargeted
+from rememo.store.files import slots
+
+_TOPIC = "letta"
+_SYSTEM = "system/"
+_INDEX = "MEMORY.md"
+_GIT_BACKED = "git-memory-enabled"  # a tag of an agent
+
+
+def read(source: Path, place: Place) -> Iterator[Item]:
+    is_memfs = source.is_dir() or source.suffix.lower() in folders.SUFFIXES
+    return _memfs(source) if is_memfs else _agent_file(source)
+
+
+def _agent_file(source: Path) -> Iterator[Item]:
+    for found in json_files.objects(source, "label"):
+        if isinstance(found, Problem):
+            yield found
+            continue
+        where, file = found
+        blocks = file.get("blocks", file)  # Otherwise it should be one block.
+        for block in json_files.items(blocks, where, "block"):
+            if isinstance(block, Problem):
+                yield block
+            else:
+                yield from _block(source, *block, objects_in(file.get("agents")))
+
+
+def _block(source: Path, where: str, block: Json, agents: list[Json]) -> Iterator[Item]:
+    label = one_line(text_of(block, "label"))
+    if "value" not in block:
+        yield Problem(where, "neither a block with a `value` nor an agent file with `blocks`")
+    elif value := text_of(block, "value"):
+        note = note_of(
+            value,
+            name=label,
+            description=one_line(text_of(block, "description")),
+            created=dates.parse(text_of(block, "created_at")),
+            updated=dates.parse(text_of(block, "updated_at")),
+        )
+        record = Record(source, note, label, (_TOPIC,))
+        is_shown = not agents or any(_is_in_prompt(block, agent) for agent in agents)
+        yield _pinned_if_it_fits(record, label) if is_shown else record
+
+
+def _is_in_prompt(block: Json, agent: Json) -> bool:
+    """Whether the block is attached to the agent, and with git-backed memory, in `system/`."""
+    if "block_ids" in agent and text_of(block, "id") not in as_texts(agent["block_ids"]):
+        return False
+    return _GIT_BACKED not in as_texts(agent.get("tags")) or _is_system(text_of(block, "label"))
+
+
+def _is_system(path: str) -> bool:
+    return path.lower().startswith(_SYSTEM)
+
+
+def _memfs(source: Path) -> Iterator[Item]:
+    """The folder's notes. Letta's prompt holds `system/`, or in memfs-v2 the files at the top."""
+    while (source / "memory").is_dir() and not _is_top(source):
+        source = source / "memory"  # from the agent's folder, and in older repositories
+    is_v2 = (source / _INDEX).is_file()
+    found = (indexed_folders if is_v2 else folders).records(source, _TOPIC)
+    paths = {item: _path(item) for item in found if isinstance(item, Record)}
+    # A slot leaves its folder, so links find it by its name.
+    names = {f"{path}{suffix}".lower(): path for path in paths.values() for suffix in ("", ".md")}
+    for item in found:
+        if isinstance(item, Problem):
+            yield item
+            continue
+        path = paths[item]
+        if "/" not in path if is_v2 else _is_system(path):
+            named = item._replace(note=item.note.with_fields({"name": path}))
+            yield _pinned_if_it_fits(retargeted(named, names), path.split("/", 1)[-1])
+        else:
+            yield retargeted(item, names)
+
+
+def _is_top(folder: Path) -> bool:
+    return (folder / _SYSTEM).is_dir() or (folder / _INDEX).is_file()
+
+
+def _path(record: Record) -> str:
+    return encodable("/".join([*record.folders[1:], record.file_name]))
+
+
+def _pinned_if_it_fits(record: Record, label: str) -> Record:
+    # Only plain words go into a label: anything else might be a secret.
+    is_plain = re.fullmatch(r"[A-Za-z_/ -]{1,30}", label)
+    if not is_plain or len(record.note.body) > slots.DEFAULT_LIMIT:
+        return record
+    return record._replace(
+        note=record.note.with_fields({"type": "slot", "pinned": True}),
+        folders=(SLOTS.rstrip("/"),),
+        file_name=f"{_TOPIC}_{re.sub(r'[/ -]', '_', label.lower())}",
+    )
+
+
+def find(place: Place) -> Iterator[Path]:
+    for pattern in ("agents/*/memory", "lc-local-backend/memfs/*/memory"):
+        yield from sorted((Path.home() / ".letta").glob(pattern))
+
+
+IMPORTER = Importer(read, "an exported agent file or a MemFS folder", find)

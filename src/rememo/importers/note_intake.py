@@ -1,0 +1,142 @@
+"""Stores records as notes: once each, keeping the user's edits and what they have forgotten."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from rememo.core.format.keys import Key
+from rememo.core.format.note import Note
+from rememo.core.text import fingerprint
+from rememo.errors import BrokenFile
+from rememo.importers import note_names
+from rememo.importers.base import Problem, Record
+from rememo.importers.file_dates import FileDates
+from rememo.importers.outline import Outline
+from rememo.importers.provenance import Provenance, marks_of
+from rememo.importers.tally import Outcome, Tally
+from rememo.store.files import slots, tombstones, validate
+from rememo.store.files.reader import Stored
+from rememo.store.index.catalog import Listed
+from rememo.store.workspace import Workspace
+
+
+class NoteIntake:
+    def __init__(
+        self, workspace: Workspace, records: Iterable[Record], tally: Tally, dry_run: bool
+    ) -> None:
+        self._workspace, self._tally, self._dry_run = workspace, tally, dry_run
+        self._provenance = Provenance(workspace)
+        self._marks = self._provenance.marks(records)
+        self._dates = FileDates(record.file for record in self._marks)
+        self._forgotten = tombstones.forgotten(workspace.roots)
+        self._keys: dict[str, Key] = {}  # by mark
+        self._taken: set[str] = set()
+        # Notes that no record names, by key and by fingerprint: a record may be a copy of one.
+        self._unclaimed = defaultdict[str, list[Listed]](list)
+        claimed = set(self._marks.values())
+        for note in self._provenance.notes() if claimed else ():
+            self._taken.add(note.key.casefold())
+            self._keys |= dict.fromkeys(marks_of(note), Key(note.scope, note.path))
+            if claimed.isdisjoint(marks_of(note)):
+                self._unclaimed[note.key].append(note)
+                self._unclaimed[note.fingerprint].append(note)
+
+    def take(self, record: Record) -> Outcome:
+        note, kinds = validate.redacted(record.note, None, self._workspace.redaction)
+        validate.check_size(len(note.to_bytes()))
+        outcome = self._place(record, note)
+        if outcome in ("new", "updated"):
+            self._tally.redacted.update(kinds)
+        return outcome
+
+    def _place(self, record: Record, note: Note) -> Outcome:
+        """Updates the note that came from this record, or finds a copy of it, or creates one."""
+        if (mark := self._marks[record]) in self._keys:
+            return self._update(self._keys[mark], record, note, mark)
+        if mark in self._forgotten or fingerprint(note.body) in self._forgotten:
+            return "forgotten"
+        keys = note_names.candidates(record, note.name or note.body, mark, self._workspace.redact)
+        wanted = next(keys)
+        is_exact = record.exported_at and note.text("id")
+        for twin in () if is_exact else self._twins(note, wanted):
+            if self._provenance.has_lost_its_source(twin):
+                self._unclaimed[twin.fingerprint].remove(twin)
+                self._unclaimed[twin.key].clear()
+                return self._update(Key(twin.scope, twin.path), record, note, marks_of(twin)[-1])
+            if twin.name in ("", note.name) or not note.name:
+                return "unchanged"
+        with self._workspace.locked():  # so that the key is still free when it is written
+            key = wanted if self._is_free(wanted) else next(filter(self._is_free, keys))
+            self._create(key, record, note)
+        if record.exported_at and key != wanted:
+            self._remark(record, f"{wanted} is another note, so this one is {key}")
+        return "new"
+
+    def _twins(self, note: Note, wanted: Key) -> list[Listed]:
+        """Notes that say the same, or did before the user edited them."""
+        edited = [
+            other
+            for other in self._unclaimed[str(wanted)]
+            if self._provenance.outline(marks_of(other)[-1]) == Outline.of(note)
+        ]
+        return edited + self._unclaimed[fingerprint(note.body)]
+
+    def _is_free(self, key: Key) -> bool:
+        is_taken = str(key).casefold() in self._taken
+        return not is_taken and not self._workspace.files.path(key).exists()
+
+    def _create(self, key: Key, record: Record, note: Note) -> None:
+        self._taken.add(str(key).casefold())
+        new = self._with_sources(note, record)
+        new = new if new.date else new.with_fields({"created": self._dates.of(record.file)})
+        self._save(key, new, record, Outline.of(note))
+        if slots.is_pinned(key, new) and new.body:
+            accept = f"`rememo slot set {key.name} --accept`" if key.is_slot else "you accept it"
+            self._remark(record, f"{key} is pinned, but is no instruction of yours until {accept}")
+
+    def _update(self, key: Key, record: Record, note: Note, known_as: str) -> Outcome:
+        """Merges the record into its note. `known_as` is the mark that the note has for it."""
+        moved = known_as != self._marks[record]
+        with self._workspace.locked():
+            current = self._workspace.files.require(key)
+            if current.note.problem:
+                raise BrokenFile(f"{key} was not changed: {current.note.problem}")
+            base, outline = self._provenance.outline(known_as), Outline.of(note)
+            if base == outline and not moved:
+                return "unchanged"
+            merged = self._merged(current, record, note, self._as_exported(current, record) or base)
+            new = self._with_sources(merged, record) if moved else merged
+            self._save(key, new, record, outline)
+        changed = (merged.header, merged.body) != (current.note.header, current.note.body)
+        return "updated" if changed else "unchanged"
+
+    def _save(self, key: Key, new: Note, record: Record, outline: Outline) -> None:
+        if not self._dry_run:
+            written = self._workspace.writer.change(key, lambda _: new, "import", origin="imported")
+            self._tally.redacted.update(written.redacted)
+            self._provenance.keep_outline(self._marks[record], outline)
+
+    def _merged(self, current: Stored, record: Record, note: Note, base: Outline | None) -> Note:
+        mine = current.note
+        if not base and (mine.date or "") > (note.date or self._dates.of(record.file)):
+            if mine.body != note.body:
+                self._remark(record, f"{current.key} is newer, and was left as it is")
+            return mine
+        merged, clashed = (base or Outline.common_to(mine, note)).merge(mine, note)
+        if clashed or (not base and mine.body != note.body):
+            self._remark(record, f"it and {current.key} changed in one place; both texts were kept")
+        return merged
+
+    def _as_exported(self, current: Stored, record: Record) -> Outline | None:
+        """The note as it was when the record was exported, if that version is still kept here."""
+        if record.exported_at == current.version:
+            return Outline.of(current.note)
+        history = self._workspace.journal.old_versions(current.key, current.note.text("id"))
+        old = next((old for old in history if old.version == record.exported_at), None)
+        return Outline.of(Note.parse(old.content)) if old else None
+
+    def _with_sources(self, note: Note, record: Record) -> Note:
+        added = self._provenance.sources(record, self._marks[record])
+        return note.with_fields({"sources": note.items("sources") + added}) if added else note
+
+    def _remark(self, record: Record, reason: str) -> None:
+        self._tally.report(Problem(record.where, reason, is_loss=False))

@@ -1,0 +1,150 @@
+"""The `summarize` job: one chunk of a conversation, from intent to receipt.
+
+The checkpoint is a file and the inbox is a table, so no transaction covers both. The intent names
+the handoff that is about to be written; after a crash, the file shows whether it was.
+"""
+
+from rememo.core import error_log
+from rememo.core.format import blocks
+from rememo.core.format.checkpoint import FOCUS, HANDOFF, checkpoint_key
+from rememo.core.format.keys import Key
+from rememo.core.format.note import Note
+from rememo.core.text import digest, headline
+from rememo.learn import answer, extraction, handoff, prompt, when_lines
+from rememo.learn.chunks import Chunk, next_chunk
+from rememo.learn.consolidation import consolidate, stage
+from rememo.learn.forgotten import Forgotten
+from rememo.learn.summarizer_call import ask, setup_for
+from rememo.learn.summarizers.setup import Refused
+from rememo.sessions import checkpoint
+from rememo.sessions.evidence import Evidence
+from rememo.store import refresh, schedule
+from rememo.store.index import catalog
+from rememo.store.index.query import Query
+from rememo.store.state import inbox
+from rememo.store.state.backlog import Backlog
+from rememo.store.state.conversations import Conversation
+from rememo.store.state.receipts import Receipt
+from rememo.store.state.sessions import Session
+from rememo.store.workspace import Workspace
+
+_KNOWN_NOTES = 10
+_PASSAGES = 200  # that are searched for them; most are messages
+_SHOWN = 300  # characters of each
+
+
+class SummaryJob:
+    def __init__(self, workspace: Workspace, session: Session, conversation: Conversation) -> None:
+        self._workspace, self._session, self._conversation = workspace, session, conversation
+        self._backlog = Backlog(workspace.state, conversation)
+        self._progress = self._backlog.summarized
+        self._key = checkpoint_key(session.host, session.id, conversation.branch)
+        self._batch = schedule.summary_batch(workspace)
+
+    def advance(self) -> str:
+        """Summarizes one chunk. The next is queued as a new run, with attempts of its own."""
+        setup = setup_for(self._workspace, self._session.host)
+        if self._batch and not (setup.command or setup.preset):
+            self._progress.confirm(Receipt(self._conversation.tip + 1))
+            return f"{self._session.host} has no CLI here that can summarize"
+        refresh.notes(self._workspace)
+        if not self._recover() and self._is_needed():
+            self._summarize_chunk()
+        consolidate(self._workspace)
+        if self._is_needed():
+            schedule.request_for(self._workspace, "summarize", self._session)
+        done = self._progress.confirmed()
+        return f"up to entry {done.seq}, character {done.characters}; handoff {done.digest}"
+
+    def _is_needed(self) -> bool:
+        return bool(self._batch) and self._backlog.needs_summary(self._batch)
+
+    def _recover(self) -> bool:
+        """Confirms the work of an earlier run that died before it could. False if there is none."""
+        intent = self._progress.intended()
+        if intent and intent.digest == digest(self._block(HANDOFF)):
+            self._confirm(intent)
+            return True
+        return False
+
+    def _summarize_chunk(self) -> None:
+        workspace, session = self._workspace, self._session
+        chunk = next_chunk(self._conversation, self._progress.confirmed(), self._batch)
+        bare = when_lines.wanted(workspace)
+        try:
+            reply = answer.parse(ask(workspace, session.host, self._prompt(chunk, bare)))
+        except Refused as refusal:
+            self._pass_over(chunk, refusal)
+            return
+        text = handoff.render(workspace, self._conversation, reply, session.continues)
+        found = extraction.observations(workspace, session, chunk, reply)
+        has_checkpoint = self._ensure_checkpoint()
+        as_stored = blocks.read(blocks.replace("", HANDOFF, text), HANDOFF)
+        intent = chunk.end._replace(digest=digest(as_stored if has_checkpoint else ""))
+        with workspace.state.transaction():
+            stage(workspace, self._progress.name, found)
+            self._progress.intend(intent)
+        if has_checkpoint:
+            self._write(text, is_complete=chunk.end.seq > self._conversation.tip)
+        self._confirm(intent)
+        when_lines.save(workspace, bare, reply.notes)
+
+    def _pass_over(self, chunk: Chunk, refusal: Refused) -> None:
+        """Goes on after a chunk that would be refused again, and says so in `status`."""
+        message = f"{len(chunk.entries)} entries were left out of the handoff. {refusal}"
+        error_log.record(self._workspace.home, "summarizer", self._session.id, message)
+        self._progress.confirm(chunk.end)
+
+    def _prompt(self, chunk: Chunk, bare: dict[str, str]) -> str:
+        forgotten = Forgotten(self._workspace)
+
+        def clean(text: str) -> str:
+            return self._workspace.redact(forgotten.removed_from(text))
+
+        return prompt.build(
+            clean(self._block(HANDOFF)),
+            clean(self._block(FOCUS).removeprefix("## Focus\n")),
+            _known_notes(self._workspace, chunk),
+            {key: clean(text) for key, text in bare.items()},
+            [entry._replace(text=clean(entry.text)) for entry in chunk.entries],
+        )
+
+    def _ensure_checkpoint(self) -> bool:
+        """Writes the checkpoint if there is none. Returns False if the user wants none."""
+        workspace = self._workspace
+        is_wanted = any(map(workspace.settings.flag, checkpoint.TRIGGERS.values()))
+        if is_wanted and not workspace.files.load(self._key):
+            checkpoint.save(workspace, self._session)
+        return workspace.files.load(self._key) is not None
+
+    def _write(self, text: str, *, is_complete: bool) -> None:
+        covered = Evidence.of(self._conversation).entries if is_complete else None
+
+        def edit(old: Note | None) -> Note:
+            note = old or self._workspace.files.require(self._key).note
+            body = blocks.replace(note.body, HANDOFF, text)
+            return note.with_fields({"handoff_entries": covered}).with_body(body)
+
+        # Its date stays that of the work, by which later sessions order their checkpoints.
+        self._workspace.writer.change(self._key, edit, "handoff", keeps_date=True)
+
+    def _confirm(self, receipt: Receipt) -> None:
+        with self._workspace.state.transaction():
+            inbox.release(self._workspace.state, self._progress.name)
+            self._progress.confirm(receipt)
+
+    def _block(self, name: str) -> str:
+        stored = self._workspace.files.load(self._key)
+        return blocks.read(stored.note.body, name) if stored else ""
+
+
+def _known_notes(workspace: Workspace, chunk: Chunk) -> dict[str, str]:
+    """Project and team notes related to these turns. No personal or mounted note is sent."""
+    query = Query(workspace.index, " ".join(entry.text for entry in chunk.entries))
+    known: dict[str, str] = {}
+    for doc, _ in query.ranked(_PASSAGES):
+        note = catalog.find(workspace.index, doc.key) if doc.kind == "note" else None
+        is_own = note and note.scope != "personal" and not Key.parse(note.key).is_mounted
+        if note and is_own and note.status != "retired" and note.type not in ("checkpoint", "slot"):
+            known.setdefault(note.key, headline(doc.text, _SHOWN))
+    return dict(list(known.items())[:_KNOWN_NOTES])

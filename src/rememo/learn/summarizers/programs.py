@@ -1,0 +1,88 @@
+"""A command, and the hosts' own CLIs in one-shot mode, under the user's own login."""
+
+import json
+import shutil
+
+from rememo.core import disk
+from rememo.learn.summarizers import process
+from rememo.learn.summarizers.setup import Setup
+from rememo.store.state.queue import Hopeless
+
+_ROLE = "You write handoffs. You use no tools, and answer with JSON only."
+_CODEX_FEATURES_OFF = ("hooks", "shell_tool", "view_image", "apps", "plugins", "multi_agent")
+_PI_FEATURES_OFF = ("tools", "session", "extensions", "mcp", "skills", "context-files")
+_GEMINI_SETTINGS = {"hooksConfig": {"enabled": False}, "tools": {"core": []}}
+
+
+def command(prompt: str, setup: Setup) -> str:
+    return process.run(setup.command, prompt, setup)
+
+
+def claude_code(prompt: str, setup: Setup) -> str:
+    """`--safe-mode` turns hooks and MCP off. So does `--bare`, but it ignores a subscription."""
+    flags = ["-p", "--safe-mode", "--tools", "", "--no-session-persistence"]
+    flags += ["--system-prompt", _ROLE]
+    return process.run(_host("claude", flags, setup), _without_mentions(prompt), setup)
+
+
+def codex(prompt: str, setup: Setup) -> str:
+    flags = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
+    flags += [f"--config=features.{feature}=false" for feature in _CODEX_FEATURES_OFF]
+    flags += ["--config=web_search=disabled"]
+    flags += [f"--config=mcp_servers.{name}.enabled=false" for name in _codex_servers(setup)]
+    return process.run([*_host("codex", flags, setup), "-"], prompt, setup)
+
+
+def gemini(prompt: str, setup: Setup) -> str:
+    """Only a trusted folder's settings can turn its hooks off."""
+    settings = json.dumps(_GEMINI_SETTINGS).encode()
+    disk.save(setup.folder / ".gemini" / "settings.json", settings, durable=False)
+    flags = ["--extensions", "none", "--allowed-mcp-server-names", "none", "--prompt", _ROLE]
+    trusted = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    return process.run(_host("gemini", flags, setup), _without_mentions(prompt), setup, trusted)
+
+
+def opencode(prompt: str, setup: Setup) -> str:
+    """Runs an agent of our own, whose permissions come before the user's."""
+    agent = {"mode": "primary", "prompt": _ROLE, "permission": {"*": "deny"}}
+    settings = {"OPENCODE_CONFIG_CONTENT": json.dumps({"agent": {"rememo-summarizer": agent}})}
+    flags = ["run", "--pure", "--agent", "rememo-summarizer", "--title", "rememo handoff"]
+    return process.run(_host("opencode", flags, setup), _without_mentions(prompt), setup, settings)
+
+
+def copilot(prompt: str, setup: Setup) -> str:
+    flags = ["--silent", "--available-tools=none", "--no-custom-instructions"]
+    flags += ["--disable-builtin-mcps", "--disable-mcp-server", "rememo"]
+    return process.run(_host("copilot", flags, setup), _without_mentions(prompt), setup)
+
+
+def qwen(prompt: str, setup: Setup) -> str:
+    """No flag takes its read-only tools away, so it is allowed no calls of them."""
+    flags = ["--safe-mode", "--chat-recording=false", "--max-tool-calls", "0"]
+    return process.run(_host("qwen", flags, setup), _without_mentions(prompt), setup)
+
+
+def pi(prompt: str, setup: Setup) -> str:
+    flags = ["-p", *(f"--no-{feature}" for feature in _PI_FEATURES_OFF)]
+    return process.run(_host("pi", flags, setup), _without_mentions(prompt), setup)
+
+
+def _without_mentions(prompt: str) -> str:
+    """The prompt with `@` escaped for its JSON, as a host would attach the file at `@path`."""
+    return prompt.replace("@", "\\u0040")
+
+
+def _codex_servers(setup: Setup) -> list[str]:
+    """The names of Codex's MCP servers. It has no switch for all, and refuses an unknown name."""
+    listing = process.run([_program("codex"), "mcp", "list", "--json"], "", setup)
+    return [server["name"] for server in json.loads(listing)]
+
+
+def _host(name: str, flags: list[str], setup: Setup) -> list[str]:
+    return [_program(name), *flags, *(["--model", setup.model] if setup.model else [])]
+
+
+def _program(name: str) -> str:
+    if not (path := shutil.which(name)):
+        raise Hopeless(f"`{name}` is not on the PATH. Install it, or change summarizer.preset.")
+    return path

@@ -1,0 +1,186 @@
+"""The one way into the stored conversations, for live sessions and for imports."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rememo.core import clock, frame
+from rememo.core.entries import Entry
+from rememo.core.format.json_values import Json
+from rememo.core.git import find_checkout
+from rememo.core.text import encodable, headline, unix_newlines
+from rememo.hosts.transcripts.base import Reader
+from rememo.sessions.evidence import Evidence
+from rememo.sessions.outcome import Outcomes
+from rememo.sessions.transcript import Transcript
+from rememo.store.files import forgotten_keys
+from rememo.store.files.tombstones import MASK
+from rememo.store.index import messages
+from rememo.store.state.conversations import Conversation
+from rememo.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rememo.core.secrets.repeats import Repeats
+
+_BYTES_A_BATCH = 2 * 1024 * 1024
+_BYTES_IN_A_HURRY = 256 * 1024  # for a batch, and for one entry, when there is a deadline
+_TERMINAL_CODES = r"\x1b\[[\d;?]{0,30}[A-Za-z]|\x00"  # They come with a paste from a terminal.
+_LONGEST_DETAIL = 70
+_WITHOUT_TEXT = ("plan", "notice", "compaction")  # kinds that mean something even so
+
+
+class Recorder:
+    """Stores one session's entries. `directory` is its launch folder, if not the workspace's."""
+
+    def __init__(
+        self, workspace: Workspace, host: str, session: str, directory: Path | None = None
+    ) -> None:
+        workspace.check_writable()
+        self._workspace = workspace
+        self._directory = directory or workspace.directory
+        checkout = find_checkout(self._directory) if self._directory.is_dir() else None
+        self._worktree = checkout.worktree if checkout else self._directory
+        self._identity = (workspace.state, workspace.project.id, host, session)
+        self._keeps_text = workspace.settings.flag("conversations.enabled")
+        keeps_errors = workspace.settings.flag("recall.errors")
+        self._outcomes = Outcomes(self._directory, self._clean, keeps_errors=keeps_errors)
+        self._is_forgotten = forgotten_keys.holds(workspace.folder, messages.key_of(host, session))
+        self._forgotten_entries = forgotten_keys.entry_marks(workspace.folder)
+        self.added = 0
+        self.redacted: set[str] = set()
+
+    def record(self, entries: Iterable[Entry]) -> None:
+        if self._is_forgotten:
+            return
+        prepared = self._batch(entries)
+        with self._workspace.state.transaction():
+            self._store(Conversation.open(*self._identity), prepared)
+
+    def follow(self, reader: Reader, path: Path, seconds: float | None = None) -> bool:
+        """Records what is new in a transcript. Returns False if the `seconds` were not enough."""
+        stop = time.monotonic() + (seconds or 0)
+        limits = (_BYTES_A_BATCH,) if seconds is None else (_BYTES_IN_A_HURRY, _BYTES_IN_A_HURRY)
+        while not self._is_forgotten:
+            # A batch is read and redacted outside the transaction, which other hooks wait for.
+            seen = Conversation.find(*self._identity)
+            position = seen.position if seen else {}
+            is_outdated = position.get("offset") and position.get("reader") != reader.version
+            starts_over = is_outdated and Transcript(reader, path, position).holds_what_was_read()
+            if starts_over and seconds is not None:
+                return False  # The stored turns are whole, and must not be swapped for a part.
+            transcript = Transcript(reader, path, position := {} if starts_over else position)
+            batch = self._batch(transcript.read(*limits))
+            position["memo"] = self._clean(position.get("memo", {}))
+            if not self._commit(seen, batch, position, starts_over=bool(starts_over)):
+                continue
+            is_late = seconds is not None and time.monotonic() > stop
+            if transcript.is_finished or transcript.is_held_up or is_late:
+                return transcript.is_finished
+        return True
+
+    def _commit(
+        self, seen: Conversation | None, batch: list[Entry], position: Json, *, starts_over: bool
+    ) -> bool:
+        """Stores the entries with their position. Returns False if another process was quicker."""
+        with self._workspace.state.transaction():
+            conversation = Conversation.open(*self._identity)
+            if conversation.revision != (seen.revision if seen else 0):
+                return False
+            if starts_over:  # What a purge has masked must not come back from the transcript.
+                position["masked"] = conversation.texts_holding(MASK)
+                conversation.clear()
+            conversation.position = position
+            self._store(conversation, batch, may_be_fork=True)
+        return True
+
+    def _store(
+        self, conversation: Conversation, entries: list[Entry], *, may_be_fork: bool = False
+    ) -> None:
+        """Adds the new entries to the conversation and its evidence, and follows any rewind."""
+        position = conversation.position
+        evidence = Evidence.of(conversation)
+        for entry in entries:
+            if entry.id and conversation.seq_at(entry.id) is not None:
+                continue
+            target = None if entry.follows is None else conversation.seq_at(entry.follows)
+            if target is not None and target != conversation.tip:
+                conversation.go_to(target)
+                evidence = Evidence.refolded(conversation)
+            entry = entry._replace(text=position.get("masked", {}).pop(entry.id, entry.text))
+            evidence.add(entry)
+            self._add(conversation, entry)
+            if may_be_fork and entry.kind in ("user", "assistant") and not position.get("is_own"):
+                is_copy = conversation.is_copy(entry)
+                position.update({"copied": conversation.tip} if is_copy else {"is_own": True})
+        conversation.save()
+
+    def _add(self, conversation: Conversation, entry: Entry) -> None:
+        if entry.kind == "compaction":
+            conversation.position["compacted_at"] = conversation.tip
+            entry = entry._replace(kind="anchor")
+        self.added += entry.kind not in ("anchor", "notice")
+        if entry.id:
+            conversation.add(entry if self._keeps_text else entry._replace(text="", detail=""))
+
+    def _batch(self, entries: Iterable[Entry]) -> list[Entry]:
+        """The entries as they are stored. One with no time, as a title, takes its neighbour's."""
+        batch = [self._unless_forgotten(e) for entry in entries for e in self._prepared(entry)]
+        latest = next((entry.time for entry in batch if entry.time), clock.now())
+        return [entry._replace(time=(latest := entry.time or latest)) for entry in batch]
+
+    def _unless_forgotten(self, entry: Entry) -> Entry:
+        """An empty anchor in place of an entry that a fork copied from a forgotten conversation."""
+        if self._forgotten_entries and forgotten_keys.mark_of(entry) in self._forgotten_entries:
+            return Entry(entry.id, "anchor", follows=entry.follows)
+        return entry
+
+    def _prepared(self, entry: Entry) -> Iterator[Entry]:
+        """The entry redacted, and with nothing of a tool's output but its outcome."""
+        text = frame.without_injections(re.sub(_TERMINAL_CODES, "", unix_newlines(entry.text)))
+        if entry.kind == "anchor" or not (text or entry.kind in _WITHOUT_TEXT):
+            yield Entry(encodable(entry.id), "anchor", follows=entry.follows)
+            return
+        if entry.kind == "user":  # So that a turn is stored alike wherever the reading began.
+            self._secrets.clear()
+        entry = entry._replace(
+            id=encodable(entry.id),
+            text=encodable(self._relative(text)) if entry.kind == "edit" else text,
+            time=clock.parse(entry.time) or "",
+            name=self._clean(entry.name),
+            git_branch="" if entry.git_branch == "HEAD" else self._clean(entry.git_branch),
+        )
+        if entry.kind == "command":
+            reduced = self._outcomes.of(entry)
+        else:  # It is redacted before it is cut, as half a secret is not recognised.
+            reduced = [entry._replace(detail=headline(self._clean(entry.detail), _LONGEST_DETAIL))]
+        # A path is no repeat of a secret, though a development password may be a folder's name.
+        clean = self._workspace.redact if entry.kind == "edit" else self._clean
+        yield from (part._replace(text=clean(part.text)) for part in reduced)
+
+    def _clean(self, value: Any) -> Any:
+        """A string, or any JSON value, with its secrets redacted."""
+        if isinstance(value, dict):
+            return {name: self._clean(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self._clean(item) for item in value]
+        if not value or not isinstance(value, str):
+            return value
+        result = self._secrets.redact(encodable(value))
+        self.redacted.update(result.kinds)
+        return result.text
+
+    @cached_property
+    def _secrets(self) -> "Repeats":
+        """Loaded late, since a hook that finds nothing new redacts nothing."""
+        from rememo.core.secrets.repeats import Repeats
+
+        return Repeats(self._workspace.secret_patterns)
+
+    def _relative(self, path: str) -> str:
+        """The path relative to the worktree, if it lies inside it."""
+        absolute = self._directory / path
+        is_inside = absolute.is_relative_to(self._worktree)
+        return absolute.relative_to(self._worktree).as_posix() if is_inside else path

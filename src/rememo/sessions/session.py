@@ -1,0 +1,72 @@
+"""Captures a live session: its transcript first, then its checkpoint."""
+
+import time
+from pathlib import Path
+
+from rememo import hosts
+from rememo.core import clock, error_log
+from rememo.core.events import Moment
+from rememo.errors import BadInput, BrokenFile
+from rememo.sessions import checkpoint
+from rememo.sessions.recorder import Recorder
+from rememo.sessions.transcript import has_news
+from rememo.store import schedule
+from rememo.store.state import audit, sessions
+from rememo.store.state.conversations import Conversation
+from rememo.store.state.sessions import Session
+from rememo.store.workspace import Workspace
+
+SECONDS_IN_A_HOOK = 0.7
+_SECONDS_FOR_OTHERS = 0.2  # for all their transcripts together, at a session's start
+_MOST_RECOVERED = 5
+
+
+def read(workspace: Workspace, session: Session, seconds: float | None = None) -> None:
+    """Records what is new in the transcript, and leaves to the worker what needs more time."""
+    if not session.transcript:
+        return
+    recorder = Recorder(workspace, session.host, session.id, Path(session.directory))
+    if not recorder.follow(hosts.reader(session.host), Path(session.transcript), seconds):
+        schedule.request_for(workspace, "capture", session)
+    if kinds := ", ".join(sorted(recorder.redacted)):
+        audit.record(workspace.state, workspace.project.id, workspace.actor, "redact", detail=kinds)
+
+
+def read_in_hook(workspace: Workspace, session: Session, moment: Moment) -> None:
+    """Reads the transcript at a turn's end, a compaction or the session's end."""
+    if moment == "turn_end" and session.transcript:
+        hosts.reader(session.host).wait_for_turn(Path(session.transcript))
+    # A session may end without ever having had a transcript.
+    if moment != "end" or is_behind(workspace, session):
+        read(workspace, session, SECONDS_IN_A_HOOK)
+
+
+def is_behind(workspace: Workspace, session: Session) -> bool:
+    """Whether the transcript holds anything that has not been recorded."""
+    conversation = Conversation.find(
+        workspace.state, workspace.project.id, session.host, session.id
+    )
+    position = conversation.position if conversation else {}
+    path = Path(session.transcript)
+    return bool(session.transcript) and has_news(hosts.reader(session.host), path, position)
+
+
+def recover(workspace: Workspace, current: Session) -> None:
+    """Checkpoint the sessions here that were killed, or are still working, in mid-turn."""
+    since = clock.days_ago(workspace.settings.number("checkpoint.recent_days"))
+    stop = time.monotonic() + _SECONDS_FOR_OTHERS
+    for other in sessions.recent(workspace.state, workspace.project.id, since)[:_MOST_RECOVERED]:
+        is_here = Path(other.directory).is_relative_to(workspace.worktree)
+        if other[:2] == current[:2] or not is_here or other.ended:
+            continue
+        try:
+            if not is_behind(workspace, other):
+                continue
+            if (seconds := stop - time.monotonic()) <= 0:
+                schedule.request_for(workspace, "capture", other)
+                continue
+            read(workspace, other, seconds)
+            if workspace.settings.flag("checkpoint.turn_end"):
+                checkpoint.save(workspace, other, late=True)
+        except (OSError, BadInput, BrokenFile) as error:  # Its own trouble, and not the next one's.
+            error_log.record(workspace.home, f"{other.host} recovery", other.id, str(error))
