@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core import clock
-from rememo.core.citations.target import relative_path
+from rememo.core.citations.citing import relative_path
 from rememo.core.git import git, refusal
 from rememo.core.text import encodable
 from rememo.errors import BadInput

@@ -33,7 +33,7 @@ class Fields:
     """Checked changes to a header. Made before the lock is taken, since citing may run git."""
 
     def __init__(self, workspace: Workspace, key: Key, text: str, details: Details) -> None:
-        from rememo.core.citations import cite
+        from rememo.core.citations.citing import cite
 
         self._plain = {
             "name": details.name and one_line(encodable(details.name)),

@@ -2,7 +2,8 @@ import subprocess
 
 import pytest
 
-from rememo.core.citations import cite, verify
+from rememo.core.citations import verify
+from rememo.core.citations.citing import cite
 
 
 class Checkout:

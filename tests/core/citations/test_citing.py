@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from rememo.core.citations import cite
+from rememo.core.citations.citing import cite
 from rememo.errors import BadInput
 
 CLIENT = """
@@ -90,7 +90,7 @@ def test_an_explicit_symbol_narrows_the_file_that_the_text_names(checkout):
 
 def test_plain_prose_starts_no_process_and_no_parser(checkout):
     program = (
-        "import pathlib, sys; from rememo.core.citations import cite;"
+        "import pathlib, sys; from rememo.core.citations.citing import cite;"
         "sys.addaudithook(lambda event, _: event == 'subprocess.Popen' and sys.exit(event));"
         "assert not cite(pathlib.Path(sys.argv[1]), [], sys.argv[2]);"
         "assert 'tree_sitter' not in sys.modules"

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from rememo.core.citations import cite, verify
+from rememo.core.citations import verify
+from rememo.core.citations.citing import cite
 
 CODE = "class Client:\n    def send(self):\n        return 1\n"
 
