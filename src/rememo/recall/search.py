@@ -48,7 +48,7 @@ def search(
     # Context and meaning can lift a document from far down; with neither, the order stands.
     is_reordered = meaning or index.has_history_since("")
     pool = 2 * limit + (_POOL if is_reordered else _SPARE)
-    retired = catalog.hidden_docs(index, checkpoints=False)
+    retired = catalog.hidden_docs(index, catalog.ANY_KIND)
     by_words = dict(query.ranked(pool, _POSTINGS, retired, only=only))
     scores = _with_meaning(index, by_words, meaning or {})
     scores = {doc: score for doc, score in scores.items() if screen.admits(doc)}

@@ -3,13 +3,13 @@
 import math
 import re
 
-from rememo.core.format.keys import CLASHES, Key
+from rememo.core.format.keys import Key
 from rememo.core.language.vocabulary import content_words, prior
 from rememo.core.text import fingerprint, one_line, sentences
 from rememo.store import meaning
 from rememo.store.index import catalog, messages
-from rememo.store.index.catalog import Listed
-from rememo.store.index.documents import Doc, Index
+from rememo.store.index.catalog import KNOWLEDGE, Listed
+from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
@@ -31,9 +31,8 @@ def twin_of(
     With a `name`, a note under another title does not count; nor does one outside a given `scope`.
     """
     for note in catalog.with_fingerprint(workspace.index, fingerprint(text)):
-        is_usable = not note.problem and not note.path.startswith(CLASHES)
         has_same_title = not name or note.name in ("", one_line(name))
-        if is_usable and has_same_title and note.scope == (scope or note.scope):
+        if not note.problem and has_same_title and note.scope == (scope or note.scope):
             stored = workspace.files.load(Key.parse(note.key))  # It may be newer than the index.
             if stored and _gist(stored.note.body) == _gist(text):
                 return note
@@ -49,11 +48,11 @@ def may_replace(workspace: Workspace, key: str) -> list[str]:
     if not (new := next(iter(index.passages(key)), None)):
         return []
     query = Query(index, _all_of(new))
-    hidden = catalog.hidden_docs(index, checkpoints=True)
+    hidden = catalog.hidden_docs(index, KNOWLEDGE)
     meaning.embed_a_few(workspace)
     close = meaning.nearest_in(workspace, "notes", query.text, _COMPARED, but=hidden)
     hits = [*query.best_of_each_kind({"note": _COMPARED}, hidden), *index.docs(close).values()]
-    docs = [doc for doc in dict.fromkeys(hits) if doc.key != key and _knowledge(index, doc)]
+    docs = [doc for doc in dict.fromkeys(hits) if doc.key != key]
     texts = [_all_of(doc) for doc in docs]
     own_size = sum(map(prior, query.weights))
     nearness: dict[str, float] = {}
@@ -70,14 +69,12 @@ def similar(workspace: Workspace, text: str) -> list[tuple[Listed, float]]:
     """Current notes on the text's subject, best first, each with its share of common words."""
     index = workspace.index
     query = Query(index, text)
-    docs = query.best_of_each_kind(
-        {"note": _COMPARED}, catalog.hidden_docs(index, checkpoints=True)
-    )
+    docs = query.best_of_each_kind({"note": _COMPARED}, catalog.hidden_docs(index, KNOWLEDGE))
     found: dict[str, tuple[Listed, float]] = {}
     for doc, shared in zip(docs, query.matches([doc.text for doc in docs]), strict=True):
         sizes = len(query.weights) + len(content_words(doc.text))
         overlap = min(2 * len(shared) / (sizes or 1), 1.0)
-        if overlap >= _SAME_SUBJECT and (note := _knowledge(index, doc)):
+        if overlap >= _SAME_SUBJECT and (note := catalog.find(index, doc.key)):
             found.setdefault(note.key, (note, overlap))
     return sorted(found.values(), key=lambda pair: -pair[1])[:_MOST]
 
@@ -102,10 +99,3 @@ def _gist(text: str) -> tuple[str, list[str]]:
 
 def _all_of(doc: Doc) -> str:
     return "\n".join(filter(None, (doc.when_lines, doc.title, doc.text)))
-
-
-def _knowledge(index: Index, doc: Doc) -> Listed | None:
-    """The passage's note, if that is current and neither a slot nor a checkpoint."""
-    note = catalog.find(index, doc.key)
-    is_wanted = note and note.status != "retired" and note.type not in ("checkpoint", "slot")
-    return note if is_wanted else None

@@ -45,7 +45,7 @@ class Candidate(NamedTuple):
 
 def gather(workspace: Workspace, query: Query, admits: Callable[[Doc], bool]) -> list[Candidate]:
     index = workspace.index
-    hidden = catalog.hidden_docs(index, checkpoints=True)
+    hidden = catalog.hidden_docs(index, catalog.SHOWN_BY_DEFAULT)
     hits = query.best_of_each_kind(_BY_WORDS, hidden)
     close = meaning.nearest_in(workspace, "notes", query.text, _BY_MEANING, but=hidden)
     return from_hits(index, [*hits, *index.docs(close).values()], admits)

@@ -1,41 +1,43 @@
 """Questions about notes that the index answers without opening their files.
 
-A note is retired if its file says so, if another note supersedes it, or once it has expired.
-That test is made here and nowhere else: callers read `Listed.status`.
+Two fields decide where a note may be shown: its `kind`, and its `state`. Both are worked out as the
+note is indexed, except that a note expires as the days pass. No other module makes either test.
 """
 
 import json
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Literal, NamedTuple, get_args
 
 from rememo.core.format.keys import MOUNTED, Key
 from rememo.store.index import links
 from rememo.store.index.documents import Index
 
-UNLISTED = 9  # the rank of notes that the brief shows in their own sections, or not at all
+# A `clash` is what a sync could not merge, and `host` is a note in a host's own memory.
+Kind = Literal["fact", "rule", "slot", "todo", "checkpoint", "clash", "host"]
+State = Literal["current", "retired", "superseded", "expired"]
+Kinds = Collection[Kind]
+States = Collection[State]
 
-_EXPIRED = "json_extract(fields, '$.expires') < date('now', 'localtime')"
+ANY_KIND: frozenset[Kind] = frozenset(get_args(Kind))
+KNOWLEDGE: frozenset[Kind] = frozenset({"fact", "rule"})  # what is kept because it is worth knowing
+SHOWN_BY_DEFAULT = ANY_KIND - {"checkpoint"}  # Checkpoints are many, and repeat conversations.
+ANY_STATE: frozenset[State] = frozenset(get_args(State))
+CURRENT: frozenset[State] = frozenset({"current"})
+
+_EXPIRED = "expires < date('now', 'localtime')"
+_STATE = f"iif(state = 'current' AND {_EXPIRED}, 'expired', state)"
 # A file from the repository or from a host cannot retire a note that the user has pinned.
 _SUPERSEDES = f"""relation = 'supersedes' AND source != notes.key AND NOT (notes.pinned
     AND notes.scope != 'team' AND (source GLOB 'team:*' OR source GLOB 'project:{MOUNTED}*'))"""
-_SUPERSEDED = f"""EXISTS (SELECT 1 FROM links
-    WHERE target IN (notes.key, notes.path, notes.id) AND {_SUPERSEDES})"""
-_STATUS = f"iif({_EXPIRED} OR {_SUPERSEDED}, 'retired', status)"
-_CURRENT = f"{_STATUS} != 'retired'"
-# The same two tests as lists of keys, which are found without a look at every note.
-_SUPERSEDED_KEYS = f"""SELECT key FROM links CROSS JOIN notes
-    ON key = target OR path = target OR id = target WHERE {_SUPERSEDES}"""
-_LAPSED_KEYS = f"{_SUPERSEDED_KEYS} UNION ALL SELECT key FROM notes WHERE {_EXPIRED}"
-
-_KNOWLEDGE = f"rank < {UNLISTED} AND {_CURRENT}"
-_WORK = f"type IN ('task', 'decision') AND {_KNOWLEDGE}"
+_WORK = "type IN ('task', 'decision')"
 _OPEN = "(status = 'open' OR type = 'task' AND status = 'active')"
-_NOT_MOUNTED = f"substr(path, 1, 1) != '{MOUNTED}'"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _ALL = -1  # SQLite's LIMIT for no limit
 
 
 class Listed(NamedTuple):
+    """A note as the index has it."""
+
     key: str
     scope: str
     path: str
@@ -49,30 +51,68 @@ class Listed(NamedTuple):
     pinned: bool
     problem: str
     fingerprint: str
-    status: str  # `retired` also when it has expired or another note supersedes it
+    kind: Kind
+    state: State
+    status: str  # as users see it: `retired` for every state but `current`
     fields: dict[str, Any]  # branch, commit, cites, seals, and what else recall needs
+
+    @property
+    def is_current(self) -> bool:
+        return self.state == "current"
 
 
 def _select(
-    index: Index, where: str = "1", parameters: Sequence[object] = (), *, limit: int = _ALL
+    index: Index,
+    where: str,
+    parameters: Sequence[object] = (),
+    *,
+    kinds: Kinds = ANY_KIND,
+    states: States = ANY_STATE,
+    limit: int = _ALL,
 ) -> list[Listed]:
     """The notes that meet `where`: our own SQL, perhaps with an ORDER BY, and never a value."""
-    columns = ", ".join(Listed._fields[:-2])
-    query = f"SELECT {columns}, {_STATUS}, fields FROM notes WHERE {where} LIMIT {limit:d}"
+    columns = ", ".join(Listed._fields[:-3])
+    query = f"""SELECT {columns}, {_STATE}, iif({_STATE} = 'current', status, 'retired'), fields
+                FROM notes WHERE {_among(kinds, states)} AND {where} LIMIT {limit:d}"""
     rows = index.db.rows(query, parameters)
     fields = json.loads(f"[{','.join(row[-1] for row in rows)}]")  # in one call, for speed
     return [Listed._make([*row[:-1], found]) for row, found in zip(rows, fields, strict=True)]
 
 
+def _among(kinds: Kinds, states: States) -> str:
+    """SQL that is true of such notes. The `+` leaves the choice of an index to the other tests."""
+    return f"+kind IN ({_quoted(kinds)}) AND {_STATE} IN ({_quoted(states)})"
+
+
+def _quoted(names: Iterable[str]) -> str:
+    return ", ".join(f"'{name}'" for name in sorted(names))
+
+
+def update_states(index: Index, names: Iterable[str]) -> None:
+    """Works out again the state of each note that has one of these keys, paths or ids."""
+    is_superseded = f"""EXISTS (SELECT 1 FROM links
+        WHERE target IN (notes.key, notes.path, notes.id) AND {_SUPERSEDES})"""
+    index.db.run_each(
+        f"""UPDATE notes
+            SET state = CASE WHEN {is_superseded} THEN 'superseded'
+                             WHEN status = 'retired' THEN 'retired' ELSE 'current' END
+            WHERE key = ?1 OR path = ?1 OR id = ?1""",
+        [(name,) for name in names],
+    )
+
+
 # One note
 
 
-def find(index: Index, key: str) -> Listed | None:
-    return next(iter(_select(index, "key = ?", [key])), None)
+def find(
+    index: Index, key: str, kinds: Kinds = ANY_KIND, states: States = ANY_STATE
+) -> Listed | None:
+    return next(iter(_select(index, "key = ?", [key], kinds=kinds, states=states)), None)
 
 
 def is_retired(index: Index, key: str) -> bool:
-    return bool(index.db.value(f"SELECT 1 FROM notes WHERE key = ? AND NOT {_CURRENT}", [key]))
+    """Whether there is such a note, and it is retired, superseded or expired."""
+    return find(index, key, states=ANY_STATE - CURRENT) is not None
 
 
 def name_of(index: Index, key: str) -> str:
@@ -104,66 +144,70 @@ def token(note: Listed) -> str:
 # Current notes
 
 
+def _knowledge(
+    index: Index, where: str, parameters: Sequence[object] = (), limit: int = _ALL
+) -> list[Listed]:
+    return _select(index, where, parameters, kinds=KNOWLEDGE, states=CURRENT, limit=limit)
+
+
 def knowledge(index: Index) -> list[Listed]:
-    """All notes but slots, checkpoints, todo lists and hosts' own, oldest first."""
-    return _select(index, f"{_KNOWLEDGE} ORDER BY date, key")
+    """Facts and rules, oldest first."""
+    return _knowledge(index, "1 ORDER BY date, key")
 
 
-def most_useful(index: Index, scope: str, limit: int) -> tuple[list[Listed], int]:
+def most_useful(
+    index: Index, scope: str, limit: int, kinds: Kinds = KNOWLEDGE
+) -> tuple[list[Listed], int]:
     """A scope's notes in the order of its `MEMORY.md`, and how many there are in all."""
-    where = f"scope = ? AND {_KNOWLEDGE} ORDER BY rank, date DESC"
-    if len(notes := _select(index, where, [scope], limit=limit)) < limit:
-        return notes, len(notes)
-    count = f"SELECT count(*) FROM notes WHERE scope = ? AND rank < {UNLISTED}"
-    lapsed = f"""SELECT count(*) FROM notes
-                 WHERE +scope = ? AND +rank < {UNLISTED} AND key IN ({_LAPSED_KEYS})"""
-    return notes, index.db.value(count, [scope]) - index.db.value(lapsed, [scope])
+    where = "scope = ? ORDER BY rank, date DESC"
+    notes = _select(index, where, [scope], kinds=kinds, states=CURRENT, limit=limit)
+    count = f"SELECT count(*) FROM notes WHERE scope = ? AND {_among(kinds, CURRENT)}"
+    return notes, len(notes) if len(notes) < limit else index.db.value(count, [scope])
 
 
 def newest(index: Index, scope: str) -> Listed | None:
-    where = f"scope = ? AND +rank < {UNLISTED} AND {_CURRENT} ORDER BY date DESC, rowid DESC"
-    return next(iter(_select(index, where, [scope], limit=1)), None)
+    found = _knowledge(index, "scope = ? ORDER BY date DESC, rowid DESC", [scope], limit=1)
+    return next(iter(found), None)
 
 
 def recent(index: Index, since: str, limit: int) -> list[Listed]:
-    """Notes and checkpoints, newest first."""
-    where = f"(rank < {UNLISTED} OR type = 'checkpoint') AND date >= ? AND {_CURRENT}"
-    return _select(index, f"{where} ORDER BY date DESC", [since], limit=limit)
+    """Facts and rules, newest first."""
+    return _knowledge(index, "date >= ? ORDER BY date DESC", [since], limit)
 
 
 def pinned(index: Index) -> list[Listed]:
     """Pinned notes other than slots, by key."""
-    notes = _select(index, f"pinned AND {_CURRENT} ORDER BY key")
-    return [note for note in notes if not Key(note.scope, note.path).is_slot]
+    return _select(index, "pinned ORDER BY key", kinds=ANY_KIND - {"slot"}, states=CURRENT)
 
 
 def open_items(index: Index, limit: int) -> list[Listed]:
     """Open tasks and open decisions, newest first."""
-    return _select(index, f"{_WORK} AND {_OPEN} ORDER BY date DESC", limit=limit)
+    return _knowledge(index, f"{_WORK} AND {_OPEN} ORDER BY date DESC", limit=limit)
 
 
 def tasks_and_decisions(index: Index, limit: int) -> list[Listed]:
     """Tasks and decisions that are not done: the open ones first, then the newest."""
     where = f"{_WORK} AND status != 'done' ORDER BY {_OPEN} DESC, date DESC"
-    return _select(index, where, limit=limit)
+    return _knowledge(index, where, limit=limit)
 
 
 def lessons(index: Index) -> list[Listed]:
     """Lessons of every scope, oldest first."""
-    return _select(index, f"type = 'lesson' AND {_KNOWLEDGE} ORDER BY date, rowid")
+    return _knowledge(index, "type = 'lesson' ORDER BY date, rowid")
 
 
 def with_field(index: Index, *fields: str) -> list[Listed]:
     """Notes that have any of the fields, such as `cites`, `paths` or `when`, by key."""
     has = " OR ".join(["json_extract(fields, '$.' || ?) IS NOT NULL"] * len(fields))
-    return _select(index, f"({has}) AND {_CURRENT} ORDER BY key", fields)
+    return _select(index, f"({has}) ORDER BY key", fields, states=CURRENT)
 
 
-def with_fingerprint(index: Index, fingerprint: str) -> list[Listed]:
-    return _select(index, f"fingerprint = ? AND {_KNOWLEDGE}", [fingerprint])
+def with_fingerprint(index: Index, fingerprint: str, states: States = CURRENT) -> list[Listed]:
+    """The facts and rules whose text has that fingerprint."""
+    return _select(index, "fingerprint = ?", [fingerprint], kinds=KNOWLEDGE, states=states)
 
 
-# Notes of any status
+# Notes in any state
 
 
 def keys(index: Index) -> list[str]:
@@ -172,7 +216,7 @@ def keys(index: Index) -> list[str]:
 
 def names(index: Index) -> list[tuple[str, str, str, str]]:
     """(key, path, id, title) of each note: current ones first, then project, team and personal."""
-    order = f"NOT {_CURRENT}, scope = 'personal', scope, key"
+    order = f"{_STATE} != 'current', scope = 'personal', scope, key"
     return index.db.rows(f"SELECT key, path, id, name FROM notes ORDER BY {order}")
 
 
@@ -180,24 +224,28 @@ def keys_with_id(index: Index, note_id: str) -> list[str]:
     return index.db.column("SELECT key FROM notes WHERE id = ?", [note_id])
 
 
-def find_all(index: Index, wanted: Iterable[str]) -> list[Listed]:
+def find_all(
+    index: Index, wanted: Iterable[str], kinds: Kinds = ANY_KIND, states: States = ANY_STATE
+) -> list[Listed]:
     """The notes with these keys, newest first."""
-    return _select(index, f"key {_IN_LIST} ORDER BY date DESC, key", [json.dumps(list(wanted))])
+    where = f"key {_IN_LIST} ORDER BY date DESC, key"
+    return _select(index, where, [json.dumps(list(wanted))], kinds=kinds, states=states)
 
 
 def own_notes(index: Index) -> list[Listed]:
     """Every note that is not a host's own memory, by key."""
-    return _select(index, f"{_NOT_MOUNTED} ORDER BY key")
+    return _select(index, "1 ORDER BY key", kinds=ANY_KIND - {"host"})
 
 
-def under(index: Index, prefix: str) -> list[Listed]:
+def under(index: Index, prefix: str, states: States = ANY_STATE) -> list[Listed]:
     """Notes whose full key starts with the prefix."""
-    return _select(index, "key >= ?1 AND key < ?1 || char(1114111) ORDER BY key", [prefix])
+    where = "key >= ?1 AND key < ?1 || char(1114111) ORDER BY key"
+    return _select(index, where, [prefix], states=states)
 
 
 def checkpoints(index: Index, since: str = "", limit: int = _ALL) -> list[Listed]:
     """Checkpoints of every scope, newest first."""
-    where = "type = 'checkpoint' AND date >= ? ORDER BY date DESC, key"
+    where = "kind = 'checkpoint' AND date >= ? ORDER BY date DESC, key"
     return _select(index, where, [since], limit=limit)
 
 
@@ -218,6 +266,8 @@ def naming(index: Index, text: str) -> list[Listed]:
 def matching(
     index: Index,
     *,
+    kinds: Kinds = ANY_KIND,
+    states: States = ANY_STATE,
     type: str | None = None,
     scope: str | None = None,
     folder: str = "",
@@ -232,14 +282,15 @@ def matching(
     ]
     conditions = ["1", *(sql for sql, value in given if value)]
     where = f"{' AND '.join(conditions)} ORDER BY date DESC, key"
-    return _select(index, where, [value for _, value in given if value])
+    values = [value for _, value in given if value]
+    return _select(index, where, values, kinds=kinds, states=states)
 
 
 # Retired notes and links
 
 
 def superseded(index: Index) -> list[str]:
-    query = f"SELECT key FROM notes WHERE +rank < {UNLISTED} AND key IN ({_SUPERSEDED_KEYS})"
+    query = f"SELECT key FROM notes WHERE state = 'superseded' AND +kind IN ({_quoted(KNOWLEDGE)})"
     return index.db.column(query)
 
 
@@ -250,13 +301,17 @@ def successors(index: Index, note: Listed) -> list[Listed]:
     return _select(index, where, [note.key])
 
 
-def hidden_docs(index: Index, *, checkpoints: bool) -> list[int]:
-    """The passage ids of retired notes, and if asked of checkpoints, for a search to skip.
+def hidden_docs(index: Index, kinds: Kinds) -> list[int]:
+    """The passage ids of all notes but the current ones of these kinds, for a search to skip.
 
     Dropping them afterwards would not do, as there may be enough to crowd out the rest.
     """
-    hidden = f"{_LAPSED_KEYS} UNION ALL SELECT key FROM notes WHERE status = 'retired'"
-    hidden += " UNION ALL SELECT key FROM notes WHERE type = 'checkpoint'" if checkpoints else ""
+    tests = [  # Each is answered by an index, without a look at every note.
+        "state IN ('retired', 'superseded')",
+        _EXPIRED,
+        f"kind IN ({_quoted(ANY_KIND - set(kinds))})",
+    ]
+    hidden = " UNION ALL ".join(f"SELECT key FROM notes WHERE {test}" for test in tests)
     return index.db.column(f"SELECT id FROM docs WHERE kind = 'note' AND key IN ({hidden})")
 
 

@@ -10,7 +10,7 @@ from rememo.core.database import Database
 from rememo.core.text import digest, sentences, unwrapped
 from rememo.store.index import fulltext
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 DOUBTFUL = r"0?\.[0-4]"  # a lesson's confidence, as written, when it is under a half
 _PASSAGE = 3000  # characters; so that no query's cost depends on the longest note
 
@@ -26,19 +26,20 @@ _SCHEMA = """
     CREATE TABLE notes (
         key TEXT PRIMARY KEY, scope TEXT, path TEXT, id TEXT, version TEXT, name TEXT,
         summary TEXT, type TEXT, status TEXT, origin TEXT, date TEXT, pinned INTEGER,
-        rank INTEGER, fingerprint TEXT, problem TEXT, fields TEXT);
+        kind TEXT, state TEXT, expires TEXT, rank INTEGER, fingerprint TEXT, problem TEXT,
+        fields TEXT);
     CREATE INDEX notes_by_any_case ON notes (key COLLATE NOCASE);
     CREATE INDEX notes_by_fingerprint ON notes (fingerprint);
-    CREATE INDEX notes_by_use ON notes (scope, rank, date DESC);
+    CREATE INDEX notes_by_use ON notes (scope, rank, date DESC, kind, state, expires);
     CREATE INDEX notes_by_date ON notes (scope, date);
     CREATE INDEX notes_by_id ON notes (id);
     CREATE INDEX notes_by_path ON notes (path);
-    CREATE INDEX retired_notes ON notes (key) WHERE status = 'retired';
+    CREATE INDEX notes_by_kind ON notes (kind, date);
+    CREATE INDEX notes_by_state ON notes (state);
     CREATE INDEX notes_by_type ON notes (type, date);
     CREATE INDEX pinned_notes ON notes (key) WHERE pinned;
     CREATE INDEX broken_notes ON notes (key) WHERE problem != '';
-    CREATE INDEX expiring_notes ON notes (json_extract(fields, '$.expires'))
-        WHERE json_extract(fields, '$.expires') IS NOT NULL;
+    CREATE INDEX expiring_notes ON notes (expires) WHERE expires IS NOT NULL;
     CREATE TABLE paths (key TEXT, pattern TEXT);
     CREATE INDEX paths_by_pattern ON paths (pattern);
     CREATE INDEX glob_paths ON paths (pattern) WHERE pattern GLOB '*[*?[{]*';

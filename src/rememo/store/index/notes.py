@@ -8,16 +8,17 @@ from pathlib import Path
 
 from rememo.core import clock, disk
 from rememo.core.format import blocks
-from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
+from rememo.core.format.keys import CHECKPOINTS, CLASHES, RULES, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, Note, version_of
 from rememo.core.text import decode, fingerprint, headline, rewritten
-from rememo.store.index import contents_mark, successions
-from rememo.store.index.catalog import UNLISTED, file_of
+from rememo.store.index import catalog, contents_mark, successions
+from rememo.store.index.catalog import Kind, file_of
 from rememo.store.index.documents import DOUBTFUL, Doc, Index
 
 # A note's rank orders `MEMORY.md` and the brief, lowest first.
 _RANKS = {"user": 0, "feedback": 0, "decision": 1, "lesson": 2, "task": 2}
 _OTHER_TYPE, _DONE, _DOUBTFUL_LESSON = 3, 5, 6
+_KINDS_BY_FOLDER: dict[str, Kind] = {RULES: "rule", TODOS: "todo", CLASHES: "clash"}
 _LONGEST_SUMMARY = 200  # characters
 _MOST_WHEN, _LONGEST_WHEN = 12, 300  # lines that are searched, and the characters of each
 _KEPT_TEXTS = (
@@ -45,7 +46,9 @@ def remove(index: Index, key: Key) -> None:
     index.remove(str(key), is_note=True)
     index.db.run("DELETE FROM paths WHERE key = ?", [str(key)])
     index.db.run("DELETE FROM notes WHERE key = ?", [str(key)])
+    superseded = _superseded_by(index, key)
     index.db.run("DELETE FROM links WHERE source = ?", [str(key)])
+    catalog.update_states(index, superseded)
     index.db.run("DELETE FROM files WHERE prefix = ? AND name = ?", file_of(key))
     index.db.run("UPDATE folders SET listing = '' WHERE prefix = ?", file_of(key)[:1])
     contents_mark.note_changed(index, key)
@@ -74,12 +77,8 @@ def _unreadable(problem: str) -> Note:
 
 
 def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
-    # Someone may have saved an ordinary note in that folder. It then has an id and another type.
-    is_checkpoint = key.path.startswith(CHECKPOINTS) and (
-        note.type == "checkpoint" or not note.text("id")
-    )
-    kind = "slot" if key.is_slot else "checkpoint" if is_checkpoint else note.type or "project"
-    unlisted = key.is_mounted or is_checkpoint or key.path.startswith((SLOTS, TODOS))
+    kind = _kind_of(key, note)
+    note_type = kind if kind in ("slot", "checkpoint") else note.type or "project"
     fields: dict[str, object] = {name: note.text(name) for name in _KEPT_TEXTS}
     fields |= {name: note.items(name) for name in _KEPT_LISTS} | {"seals": note.mapping("seals")}
     fields |= {"when": note.when, "paths": note.paths, "expires": note.expires}
@@ -94,20 +93,23 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
         version=version,
         name=note.name,
         summary=headline(description or opening, _LONGEST_SUMMARY),
-        type=kind,
+        type=note_type,
         status=note.status,
         origin="team" if key.scope == "team" else note.text("origin").lower(),
         date=date,
         pinned=note.flag("pinned") and not key.is_mounted,
-        rank=UNLISTED if unlisted or note.status == "retired" else _rank(kind, note),
+        kind=kind,
+        expires=note.expires or None,
+        rank=_rank(note),
         fingerprint=fingerprint(note.body),
         problem=note.problem,
         fields=json.dumps({name: value for name, value in fields.items() if value}),
     )
     links = [(str(key), *link) for link in successions.links_in(note)]
     index.db.run_each("INSERT INTO links VALUES (?, ?, ?)", links)
+    catalog.update_states(index, [str(key), *_superseded_by(index, key)])
     cited = [citation.partition("::")[0] for citation in note.items("cites")]
-    patterns = [] if is_checkpoint else dict.fromkeys([*note.paths, *cited])
+    patterns = [] if kind == "checkpoint" else dict.fromkeys([*note.paths, *cited])
     index.db.run_each("INSERT INTO paths VALUES (?, ?)", [(str(key), p) for p in patterns])
     title = f"{note.name}\n{description}".strip()
     extra = " ".join([key.path, *note.items("cites"), *note.items("tags")])
@@ -116,7 +118,24 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     index.add(Doc("note", str(key), version, date, body, title, extra, when_lines=when))
 
 
-def _rank(kind: str, note: Note) -> int:
-    if kind == "lesson" and re.match(DOUBTFUL, note.text("confidence")):
+def _kind_of(key: Key, note: Note) -> Kind:
+    if key.is_mounted:
+        return "host"
+    if key.is_slot:
+        return "slot"
+    # Someone may have saved an ordinary note in that folder. It then has an id and another type.
+    if key.path.startswith(CHECKPOINTS) and (note.type == "checkpoint" or not note.text("id")):
+        return "checkpoint"
+    folder, slash, _ = key.path.partition("/")
+    return _KINDS_BY_FOLDER.get(folder + slash, "fact")
+
+
+def _superseded_by(index: Index, key: Key) -> list[str]:
+    query = "SELECT target FROM links WHERE source = ? AND relation = 'supersedes'"
+    return index.db.column(query, [str(key)])
+
+
+def _rank(note: Note) -> int:
+    if note.type == "lesson" and re.match(DOUBTFUL, note.text("confidence")):
         return _DOUBTFUL_LESSON
-    return _DONE if note.status == "done" else _RANKS.get(kind, _OTHER_TYPE)
+    return _DONE if note.status == "done" else _RANKS.get(note.type, _OTHER_TYPE)
