@@ -40,3 +40,10 @@ class Entry(NamedTuple):
     detail: str = ""
     git_branch: str = ""  # empty when the transcript does not say
     follows: str | None = None  # an earlier id, when the conversation went back; "" is the start
+    seq: int = 0  # its number in the store; 0 until it is there
+    times: int = 1  # in a conversation's outline, the number of like entries that it stands for
+
+    @property
+    def error(self) -> str:
+        """The signature of a stored command's error."""
+        return self.detail if self.kind == "command" and self.exit_status else ""

@@ -9,7 +9,7 @@ from typing import Any
 from rememo.core.entries import MID_TURN, REFUSING, UNATTENDED, Entry
 from rememo.core.format import exchange
 from rememo.core.format.checkpoint import CLOSED, Checkpoint
-from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Message
+from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Utterance
 from rememo.core.text import COLONS, QUESTION_MARKS, one_line
 from rememo.sessions import checks, findings, objective, outcome
 from rememo.store.state.conversations import Conversation
@@ -61,7 +61,7 @@ class Evidence:
         return int(self._data.get("entries", 0))
 
     def checkpoint(self) -> Checkpoint:
-        said = [Message(speaker, text) for speaker, text, _ in self._list("exchange")]
+        said = [Utterance(speaker, text) for speaker, text, _ in self._list("exchange")]
         work = [amount for *_, amount in self._list("exchange")]
         is_plan_live = self._prompts - self._data.get("planned_at", 0) < _PLAN_LIFE
         open_steps = [s for s in self._list("plan") if not s.startswith(CLOSED) and is_plan_live]

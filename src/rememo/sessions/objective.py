@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rememo.core.format import exchange
 from rememo.core.format.checkpoint import ANSWERED, DELIVERED, FOLLOWED
-from rememo.core.format.exchange import AGENT, Message
+from rememo.core.format.exchange import AGENT, Utterance
 from rememo.core.text import COLONS, headline, one_line
 
 ROOM = 570  # characters for all lines
@@ -13,7 +13,7 @@ _GREETING = 12  # bytes; "hi" and "continue" name no work
 
 
 def aims(
-    title: str, said: Sequence[Message], work: Sequence[int], made: Sequence[str]
+    title: str, said: Sequence[Utterance], work: Sequence[int], made: Sequence[str]
 ) -> tuple[str, ...]:
     """The lines of a checkpoint's objective, of which the first makes sense alone.
 
@@ -44,7 +44,7 @@ def _is_greeting(text: str) -> bool:
     return len(text.encode()) <= _GREETING and not text.startswith("/")
 
 
-def _opening(message: Message, room: int) -> str:
+def _opening(message: Utterance, room: int) -> str:
     return headline(one_line(exchange.abridged(message.text, room, message.speaker)), room + 60)
 
 
@@ -54,7 +54,7 @@ def _subject(made: str) -> str:
     return "" if subject.startswith("Merge ") else subject
 
 
-def _answer_to(said: Sequence[Message], request: int) -> Message | None:
+def _answer_to(said: Sequence[Utterance], request: int) -> Utterance | None:
     """The first answer after the request that is more than a few words or a lead-in."""
     answers = (m for m in said[request:] if m.speaker == AGENT and not m.text.endswith(COLONS))
     return next((answer for answer in answers if not exchange.is_short(answer.text)), None)

@@ -88,9 +88,10 @@ class Outcomes:
         return headline(self._redact(text), _LONGEST_SUBJECT)
 
 
-def made(command: Entry) -> list[str]:
+def made(entry: Entry) -> list[str]:
     """The commits and pull requests of a stored command."""
-    return [] if command.exit_status else command.detail.splitlines()
+    lines = entry.detail.splitlines() if entry.kind == "command" and not entry.exit_status else []
+    return [line for line in lines if line.startswith((COMMIT, PULL_REQUEST))]
 
 
 def error_of(command: Entry) -> str:

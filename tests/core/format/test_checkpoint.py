@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from rememo.core.format import blocks
 from rememo.core.format.checkpoint import Check, Checkpoint
-from rememo.core.format.exchange import Message
+from rememo.core.format.exchange import Utterance
 
 PIECES = [
     "## Unfinished work",
@@ -20,7 +20,7 @@ FAILING = Check("make x", 2, 3, True, True, "Error: `a` fails (exit 1): no")
 checkpoints = st.builds(
     Checkpoint,
     aims=st.tuples(lines.map(" ".join)),
-    exchange=st.lists(st.builds(Message, speakers, lines.map("\n".join))).map(tuple),
+    exchange=st.lists(st.builds(Utterance, speakers, lines.map("\n".join))).map(tuple),
     files=st.dictionaries(st.sampled_from(["a.py", "b, c.txt", "d/é f"]), st.integers(1, 9)),
     made=st.just(("commit 1a2b3c4 Add it",)),
     checks=st.sampled_from(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rememo.core.format.exchange import GAP, Message, abridged, fitted
+from rememo.core.format.exchange import GAP, Utterance, abridged, fitted
 from rememo.core.text import one_line, sentences
 
 
@@ -13,7 +13,7 @@ def filler(count, sentence="This is remark {} about the layout of the report."):
 
 
 def chatter(turns):
-    return [Message(who, filler(12)) for _ in range(turns) for who in ("User", "Agent")]
+    return [Utterance(who, filler(12)) for _ in range(turns) for who in ("User", "Agent")]
 
 
 def shown(messages, room):
@@ -21,8 +21,8 @@ def shown(messages, room):
 
 
 def test_a_refusal_the_last_turn_and_its_question_come_first():
-    refusal = Message("User, refusing `git push`", f"Not yet. {filler(3)} I will say when.")
-    last = [Message("User", "Is it ready?"), Message("Agent", f"{filler(60)} Shall I merge?")]
+    refusal = Utterance("User, refusing `git push`", f"Not yet. {filler(3)} I will say when.")
+    last = [Utterance("User", "Is it ready?"), Utterance("Agent", f"{filler(60)} Shall I merge?")]
     text = shown([*chatter(10), refusal, *chatter(10), *last], 1200)
     assert refusal.text in text and "Is it ready?" in text and text.endswith("Shall I merge?")
 
@@ -30,7 +30,7 @@ def test_a_refusal_the_last_turn_and_its_question_come_first():
 @pytest.mark.parametrize("reply", ["2", "option 2 please", "2でお願いします"])
 def test_a_short_reply_keeps_its_question_and_its_choice(reply):
     options = f"{filler(30)}\n1. Keep them in Redis\n2. Keep them in SQLite\nWhich one?"
-    text = shown([Message("Agent", options), Message("User", reply), *chatter(4)], 1500)
+    text = shown([Utterance("Agent", options), Utterance("User", reply), *chatter(4)], 1500)
     assert (
         "2. Keep them in SQLite" in text
         and "Which one?" in text
@@ -60,7 +60,7 @@ def test_a_language_without_spaces_is_cut_at_its_sentences():
     st.integers(0, 3000),
 )
 def test_only_whole_sentences_are_taken_and_they_fit(sizes, room):
-    kept = fitted([Message(speaker, filler(count)) for speaker, count in sizes], room)
+    kept = fitted([Utterance(speaker, filler(count)) for speaker, count in sizes], room)
     assert sum(len(one_line(text.replace(GAP, ""))) for _, text in kept) <= room
     for message in kept:
         assert set(sentences(message.text.replace(GAP, "\n"))) <= set(sentences(filler(30)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rememo.core import shell
 from rememo.core.format import blocks
-from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Message, is_short
+from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Utterance, is_short
 from rememo.core.format.keys import CHECKPOINTS, Key
 from rememo.core.text import COLONS, digest, one_line, slug
 
@@ -72,7 +72,7 @@ class Checkpoint(NamedTuple):
     """`render` writes all but the last three fields, which others write into the same note."""
 
     aims: tuple[str, ...] = ()  # the objective: its plainest statement first
-    exchange: tuple[Message, ...] = ()
+    exchange: tuple[Utterance, ...] = ()
     files: Mapping[str, int] = {}  # with the number of edits
     made: tuple[str, ...] = ()  # `commit HASH subject` and `pull request URL title`
     checks: tuple[Check, ...] = ()
@@ -228,9 +228,9 @@ def _sections(text: str) -> tuple[dict[str, list[str]], list[str]]:
     return found, other
 
 
-def _message(item: str) -> Message:
+def _message(item: str) -> Utterance:
     spoken = re.fullmatch(_SPOKEN, item)
-    return Message(spoken[1], spoken[2]) if spoken else Message("Said", item)
+    return Utterance(spoken[1], spoken[2]) if spoken else Utterance("Said", item)
 
 
 def _checks(lines: list[str], unfinished: list[str]) -> tuple[Check, ...]:
@@ -243,14 +243,14 @@ def _checks(lines: list[str], unfinished: list[str]) -> tuple[Check, ...]:
     return tuple(check for command, check in every.items() if not shell.is_chore(command))
 
 
-def _former_messages(found: dict[str, list[str]]) -> list[Message]:
+def _former_messages(found: dict[str, list[str]]) -> list[Utterance]:
     """The first release's lines as messages: each once, and without its made-up next actions."""
     unfinished = found.get(_UNFINISHED, [])
     remarks = [line for line in unfinished if not line.startswith((*_OPEN, "`", _LAGGING))]
-    said = [Message(who, line) for name, who in _FORMER.items() for line in found.get(name, ())]
-    said += [Message(AGENT, line.removeprefix("Agent: ")) for line in remarks]
+    said = [Utterance(who, line) for name, who in _FORMER.items() for line in found.get(name, ())]
+    said += [Utterance(AGENT, line.removeprefix("Agent: ")) for line in remarks]
     known = [*found.get(_OBJECTIVE, ()), *unfinished[: len(unfinished) - len(remarks)]]
-    kept: list[Message] = []
+    kept: list[Utterance] = []
     for message in sorted(said, key=lambda message: -len(message.text)):
         text = one_line(message.text).removeprefix("Find out why ")
         if not re.fullmatch(_LEFT_OUT, text) and not any(text in longer for longer in known):

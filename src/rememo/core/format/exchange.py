@@ -31,7 +31,7 @@ _TELLING = (
 )
 
 
-class Message(NamedTuple):
+class Utterance(NamedTuple):
     speaker: str  # one of the four above; the user's may go on, as in `User, refusing a plan`
     text: str
 
@@ -46,7 +46,7 @@ class _Sentence(NamedTuple):
     is_pasted: bool
 
 
-def fitted(messages: Sequence[Message], room: int) -> list[Message]:
+def fitted(messages: Sequence[Utterance], room: int) -> list[Utterance]:
     """The messages that get any room, in order, with `GAP` where sentences were left out."""
     if sum(len(one_line(m.text)) + _overhead(m) for m in messages) <= room:
         return list(messages)
@@ -78,7 +78,7 @@ def abridged(text: str, room: int, speaker: str = USER) -> str:
     if len(text) <= room:
         return text
     text = both_ends(text, _READ, f"\n{GAP}\n")  # What was typed stands around what was pasted.
-    found = [sentence for _, sentence in _priced(Message(speaker, text), None)]
+    found = [sentence for _, sentence in _priced(Utterance(speaker, text), None)]
     # Out of its exchange, a message needs its opening to say what it is about. A request often
     # comes last, after what was pasted.
     typed = sorted(sentence for sentence in found if not sentence.is_pasted)
@@ -110,11 +110,11 @@ def is_short(text: str) -> bool:
     return len(text.encode(errors="replace")) <= _SHORT_REPLY
 
 
-def _overhead(message: Message) -> int:
+def _overhead(message: Utterance) -> int:
     return len(f"\n  - {message.speaker}: ")
 
 
-def _is_reply(messages: Sequence[Message], at: int) -> bool:
+def _is_reply(messages: Sequence[Utterance], at: int) -> bool:
     """Whether the message cannot be understood without the agent's before it."""
     return (
         at < len(messages)
@@ -123,7 +123,7 @@ def _is_reply(messages: Sequence[Message], at: int) -> bool:
     )
 
 
-def _weights(messages: Sequence[Message]) -> list[float]:
+def _weights(messages: Sequence[Utterance]) -> list[float]:
     weights: list[float] = []
     later = dict.fromkeys(_WEIGHTS, 0)
     for message in reversed(messages):
@@ -138,7 +138,7 @@ def _weights(messages: Sequence[Message]) -> list[float]:
     return weights[::-1]
 
 
-def _priced(message: Message, reply: str | None) -> Iterator[tuple[float, _Sentence]]:
+def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Sentence]]:
     """The message's sentences with their prices, the most needed first.
 
     `reply` is the user's short reply to it, "" if one is still awaited, and otherwise None.
@@ -176,7 +176,7 @@ def _asked(text: str, found: list[_Sentence], reply: str) -> list[_Sentence]:
     return [*question, *picked]
 
 
-def _sentences(message: Message) -> Iterator[_Sentence]:
+def _sentences(message: Utterance) -> Iterator[_Sentence]:
     """Its sentences. A lead-in, such as `Steps:`, `2.` or an agent's `Done.`, joins the next."""
     text, lead = unwrapped(message.text), None  # The positions hold for the message's own text.
     for line, is_pasted in _lines(text):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rememo.core import shell
 from rememo.core.format import exchange
 from rememo.core.format.checkpoint import CLOSED, DELIVERED, Checkpoint
-from rememo.core.format.exchange import AGENT, Message
+from rememo.core.format.exchange import AGENT, Utterance
 from rememo.core.language.compare import same_step
 from rememo.core.text import headline, one_line, sentences
 
@@ -48,9 +48,9 @@ def earlier(checkpoint: Checkpoint, later: Sequence[Checkpoint], room: int) -> l
     """Lines with the user's words, the outcome, and the work that no later session has taken on."""
     closing = [f"- {_SUMMARY}: {summary}"] if (summary := _summary(checkpoint)) else []
     closing += [f"- {_LEFT}: {item}" for item in _still_open(checkpoint, later)[:_MOST_LEFT]]
-    concluded = None if summary else Message(AGENT, checkpoint.conclusion)
+    concluded = None if summary else Utterance(AGENT, checkpoint.conclusion)
     said = [
-        Message(AGENT, _opening(message.text, _CONCLUDED)) if message == concluded else message
+        Utterance(AGENT, _opening(message.text, _CONCLUDED)) if message == concluded else message
         for message in checkpoint.exchange
         if message.role != AGENT or message == concluded
     ]

@@ -56,8 +56,7 @@ class Conversation:
 
     def add(self, entry: Entry) -> None:
         if entry.kind != "anchor":
-            values = entry._asdict()
-            del values["follows"]
+            values = {column: getattr(entry, column) for column in _COLUMNS.split(", ")}
             self.tip = self._state.insert(
                 "entries", conversation=self.id, previous=self.tip, branch=self.branch, **values
             )
@@ -104,7 +103,14 @@ class Conversation:
         """The active path, oldest first, each entry with its sequence number."""
         query = f"""SELECT seq, {_COLUMNS} FROM entries
                     WHERE conversation = ? AND active AND seq > ? ORDER BY seq"""
-        return ((row[0], Entry(*row[1:])) for row in self._state.run(query, [self.id, after]))
+        rows = self._state.run(query, [self.id, after])
+        return ((seq, Entry(*row)._replace(seq=seq)) for seq, *row in rows)
+
+    def last_answer(self, up_to: int) -> str:
+        """The agent's last message up to that entry."""
+        query = """SELECT text FROM entries WHERE conversation = ? AND previous < ? AND active
+                   AND kind = 'assistant' AND seq <= ?2 ORDER BY previous DESC LIMIT 1"""
+        return str(self._state.value(query, [self.id, up_to]) or "")
 
     def save(self) -> None:
         self._state.run(

@@ -1,0 +1,56 @@
+"""How a conversation is divided into turns, and what each turn knows."""
+
+from contextlib import closing
+
+import pytest
+
+from rememo.core.home import Home
+from rememo.sessions import turns
+from rememo.store.state.conversations import Conversation
+from rememo.store.state.schema import open_state
+from support.transcript import Transcript
+
+
+@pytest.fixture
+def talk(tmp_path):
+    return Transcript(tmp_path / "s1.jsonl")
+
+
+@pytest.fixture
+def read(memory, talk):
+    with closing(open_state(Home().open(), 30)) as state:
+
+        def read(after=0):
+            memory.checkpoint(host="claude-code", transcript=talk.path)
+            name = state.row("SELECT project, host, session FROM conversations")
+            return turns.read(Conversation.find(state, *name), after)
+
+        yield read
+
+
+def test_a_yes_and_a_remark_belong_to_the_turn_that_they_steer(talk, read):
+    talk.user("Replace the polling in the uploader with a file watcher.").assistant("Inotify?")
+    talk.user("yes").edit("watch.py").user("Leave the poller in place for the other platforms.")
+    talk.edit("watch.py").command("pytest", 1, "OSError: too many open files").assistant("Done.")
+    talk.user("commit").assistant("Committed.")
+
+    first, second = read()
+
+    assert first.request.text.startswith("Replace the polling") and second.request.text == "commit"
+    assert [typed.answers for typed in first.typed] == ["", "Inotify?", "Inotify?"]
+    assert first.files == {"watch.py": 2} and not first.is_working
+    assert [run[2:] for run in first.commands] == [("pytest", 1, "OSError: too many open files")]
+
+
+def test_turns_read_from_the_middle_know_what_they_answer(talk, read):
+    talk.user("Tidy the vault.").edit("vault.py").assistant("Shall I also lock it?")
+    done = read()[-1].entries[-1].seq
+    refused = "The user doesn't want to proceed. To tell you how, the user said:\nNever as root."
+    talk.user("yes").tool("Bash", {"command": "sudo lock"}, refused, failed=True)
+
+    (turn,) = read(after=done)
+
+    assert [(typed.text, typed.answers, typed.refused) for typed in turn.typed] == [
+        ("yes", "Shall I also lock it?", ""),
+        ("Never as root.", "Shall I also lock it?", "sudo lock"),
+    ]
