@@ -1,6 +1,6 @@
 """What a released `install` wrote keeps working after an upgrade. Never edit a fixture; add one.
 
-`installed-1/` holds those files, with @PYTHON@ in place of the interpreter's path.
+`installed-N/` holds the files of release 0.N, with @PYTHON@ in place of the interpreter's path.
 """
 
 import asyncio
@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from functools import reduce
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,15 +19,22 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from support.host_sessions import SESSIONS
+from support.mcp_client import connect
 
 PYTHON = Path(sys.executable).as_posix()
 RULE, FACT = "Ask before migrating.", "The staging database listens on port 7200."
 PROMPT = "Which port does the staging database listen on?"
 
 
-def installed(name, python=PYTHON):
-    path = Path(__file__).with_name("installed-1") / name
-    return path.read_text(encoding="utf-8").replace("@PYTHON@", python)
+@pytest.fixture(params=["installed-1", "installed-2"])
+def installed(request):
+    def read(name, python=PYTHON):
+        path = Path(__file__).with_name(request.param) / name
+        if not path.exists():
+            pytest.skip("that release did not know this host")
+        return path.read_text(encoding="utf-8").replace("@PYTHON@", python)
+
+    return read
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +49,39 @@ def checkpoints(home):
     return "".join(p.read_text(encoding="utf-8") for p in home.rglob("checkpoints/**/*.md"))
 
 
+def run_command(hook, payload, folder):
+    done = subprocess.run(
+        hook["command"],
+        shell=True,
+        cwd=folder,
+        input=json.dumps(payload),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=60,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def call_tool(hook, payload, folder):
+    with connect(folder) as server:
+        return server.call(hook["tool"], **filled(hook["input"], payload))
+
+
+def filled(template, payload):
+    """The template with its `${field.inner}` placeholders replaced, as a host replaces them."""
+    if isinstance(template, dict):
+        return {name: filled(value, payload) for name, value in template.items()}
+    if not template.startswith("${"):
+        return template
+    return reduce(
+        lambda value, name: value and value.get(name, ""), template[2:-1].split("."), payload
+    )
+
+
+HOOK_CALLERS = {"command": run_command, "mcp_tool": call_tool}
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="the commands are for a POSIX shell")
 @pytest.mark.parametrize(
     ("host", "file", "prompt", "saving"),
@@ -50,23 +91,15 @@ def checkpoints(home):
         ("gemini", "gemini.json", "BeforeAgent", "AfterAgent PreCompress SessionEnd"),
     ],
 )
-def test_the_hook_commands(host, file, prompt, saving, repo, home):
+def test_the_hooks(installed, host, file, prompt, saving, repo, home):
     hooks = json.loads(installed(file, shlex.quote(PYTHON)))["hooks"]
     session = SESSIONS[host](repo)
 
     def fire(event, **fields):
         payload = {"hook_event_name": event, "session_id": session.id, "cwd": str(repo), **fields}
-        done = subprocess.run(
-            hooks.pop(event)[0]["hooks"][0]["command"],
-            shell=True,
-            cwd=repo,
-            input=json.dumps({**payload, "transcript_path": str(session.path)}),
-            capture_output=True,
-            encoding="utf-8",
-            timeout=60,
-        )
-        reply = json.loads(done.stdout or "{}")
-        assert (done.returncode, done.stderr) == (0, "")
+        payload["transcript_path"] = str(session.path)
+        hook = hooks.pop(event)[0]["hooks"][0]
+        reply = json.loads(HOOK_CALLERS[hook["type"]](hook, payload, repo) or "{}")
         assert "systemMessage" not in reply or "hookSpecificOutput" in reply, reply
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
@@ -91,9 +124,12 @@ def test_the_hook_commands(host, file, prompt, saving, repo, home):
         ("codex-mcp.toml", "mcp_servers"),
         ("gemini.json", "mcpServers"),
         ("opencode-mcp.json", "mcp"),
+        ("copilot-mcp.json", "mcpServers"),
+        ("pi-mcp.json", "mcpServers"),
+        ("qwen.json", "mcpServers"),
     ],
 )
-def test_the_mcp_entries(file, table, repo):
+def test_the_mcp_entries(installed, file, table, repo):
     parse = tomllib.loads if file.endswith(".toml") else json.loads
     entry = parse(installed(file))[table]["rememo"]
     program, *args = [entry["command"], *entry["args"]] if "args" in entry else entry["command"]
@@ -107,7 +143,7 @@ def test_the_mcp_entries(file, table, repo):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
-def test_the_opencode_plugin(repo, home, tmp_path):
+def test_the_opencode_plugin(installed, repo, home, tmp_path):
     session = SESSIONS["opencode"](repo)
     session.user("Fix the CSV export.")
     session.assistant("Done.")
@@ -121,7 +157,7 @@ def test_the_opencode_plugin(repo, home, tmp_path):
         timeout=120,
     )
     given = json.loads(printed)
-    assert given["notices"] == []
+    assert [notice for notice in given["notices"] if "recalled" not in notice] == []
     assert [RULE in brief for brief in given["briefs"]] == [True, True, True]
     assert FACT in given["recall"]
     assert "Fix the CSV export." in checkpoints(home)
@@ -166,7 +202,7 @@ class Tau:
         await self.events[event](SimpleNamespace(**fields), self.context)
 
 
-def test_the_tau_extension(repo, home, memory, monkeypatch):
+def test_the_tau_extension(installed, repo, home, memory, monkeypatch):
     tools = SimpleNamespace(AgentTool=SimpleNamespace, AgentToolResult=SimpleNamespace)
     monkeypatch.setitem(sys.modules, "tau_agent.tools", tools)
     monkeypatch.setenv("REMEMO_TAU_SESSION", "")  # The extension sets it; this undoes that.
@@ -187,7 +223,7 @@ def test_the_tau_extension(repo, home, memory, monkeypatch):
             session.assistant("Done.")
             await tau.fire(event)
             assert f"before {event}" in checkpoints(home)
-        assert all("checkpoint saved" in text for _, text in tau.notices)
+        assert all("checkpoint saved" in text or "recalled" in text for _, text in tau.notices)
         tau.commands["checkpoint"]("the quoting of commas", None)
         tau.commands["orient"]("staging", None)
         await tau.fire("session_shutdown")

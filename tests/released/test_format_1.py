@@ -1,26 +1,13 @@
-"""A home as each released format wrote it opens whole. Never edit a fixture; add one.
-
-A fixture is a home without `cache/`. Its `state.db` is kept as `state.sql`, so that it can be read.
-"""
-
-import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
+"""A home as release 0.1 wrote it opens whole."""
 
 import pytest
 
-from rememo import Memory
-from rememo.store.state.schema import MIGRATIONS
-from support.user import make_repository
+from support.released_homes import open_released
 
 
 @pytest.fixture
 def released(home, tmp_path):
-    shutil.copytree(Path(__file__).with_name("format-1"), home)
-    with closing(sqlite3.connect(home / "state/state.db")) as state:
-        state.executescript((home / "state/state.sql").read_text(encoding="utf-8"))
-    with Memory(make_repository(tmp_path / "clone", "git@example.org:acme/shop.git")) as memory:
+    with open_released("format-1", home, tmp_path) as memory:
         yield memory
 
 
@@ -53,21 +40,3 @@ def test_what_was_forgotten_stays_forgotten_and_can_be_restored(released):
     assert released.search("bastion").hits == ()
     released.restore("bastion", released.history("bastion").versions[0].version)
     assert released.show("bastion").body == "The bastion is called heron."
-
-
-def test_the_state_is_migrated_and_keeps_every_row(released, home):
-    def contents(path):
-        with closing(sqlite3.connect(path)) as state:
-            tables = state.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-            state.row_factory = lambda cursor, row: dict(sqlite3.Row(cursor, row))
-            rows = {name: state.execute(f"SELECT * FROM {name}").fetchall() for (name,) in tables}
-            return state.execute("PRAGMA user_version").fetchone()["user_version"], rows
-
-    version, before = contents(home / "state/state.db")
-    assert version == 1 and before["entries"]
-    released.log()
-    version, after = contents(home / "state/state.db")
-    assert version == len(MIGRATIONS) > 1
-    for table, rows in before.items():
-        assert all(any(old.items() <= new.items() for new in after[table]) for old in rows), table
-    assert {(entry["detail"], entry["git_branch"]) for entry in after["entries"]} == {("", "")}

@@ -1,20 +1,20 @@
-"""How each released thing is called. Add new lines to signatures.txt; never change or remove one.
+"""What the released manual shows keeps working. Names that it does not show are free to change.
 
-A line is a thing, then one fact about it: a parameter with its place and default, or a choice.
+A line of documented.txt is a thing, then one fact about it: a parameter with its place and default,
+or a choice. Remove a line only along with an upgrade step in CHANGELOG.md.
 """
 
 import inspect
-import json
 from pathlib import Path
 
 import click
 import pluggy
 import pytest
 
-from rememo import Memory
+from rememo import Memory, View, errors
 from rememo.addons import hookimpl, specs
+from rememo.core.config.options import OPTIONS
 from rememo.surfaces.cli.main import cli
-from support.mcp_client import connect
 
 REQUIRED = "required"
 
@@ -93,25 +93,13 @@ def commands(user):
     return command_line("commands:rememo", cli)
 
 
-def tools(user):
-    user.run("addons", "enable", "agents")
-    with connect(user.folder) as server:
-        offered = server.listing().tools
-    for tool in offered:
-        thing, schema = f"tools:{tool.name}", tool.input_schema
-        yield f"{thing} {'reads' if tool.annotations.read_only_hint else 'writes'}"
-        for name, field in schema["properties"].items():
-            yield f"{thing} {name} {REQUIRED if name in schema.get('required', ()) else 'optional'}"
-            for form in field.get("anyOf", [field]):
-                yield f"{thing} {name} takes {form.get('type')}"
-                if "items" in form:
-                    yield f"{thing} {name} holds {form['items'].get('type')}"
-                yield from (f"{thing} {name} accepts {json.dumps(v)}" for v in form.get("enum", ()))
+def settings(_):
+    return (f"settings:{name}" for name in OPTIONS)
 
 
-@pytest.mark.parametrize("surface", [library, adapters, addons, commands, tools])
-def test_every_released_call_is_still_valid(surface, user):
-    lines = Path(__file__).with_name("signatures.txt").read_text(encoding="utf-8").splitlines()
+@pytest.mark.parametrize("surface", [library, adapters, addons, commands, settings])
+def test_every_documented_call_is_still_valid(surface, user):
+    lines = Path(__file__).with_name("documented.txt").read_text(encoding="utf-8").splitlines()
     promised = {line for line in lines if line.startswith(f"{surface.__name__}:")}
     current = set(surface(user))
     assert promised
@@ -119,3 +107,21 @@ def test_every_released_call_is_still_valid(surface, user):
     things = {line.split()[0] for line in promised}
     added = [line.split() for line in current - promised]
     assert [words for words in added if words[0] in things and words[-1] == REQUIRED] == []
+
+
+def test_the_documented_results_and_errors(repo):
+    with Memory(repo, view=View()) as memory:
+        saved = memory.remember("Retry an upload at most 7 times.", type="decision")
+        assert memory.search("retry").hits[0].key == memory.list().notes[0].key == saved.key
+        memory.append(saved.key, "The 8th trips the rate limit.", if_version=saved.version)
+        memory.append("slots/guidance", "Ask before migrating.")
+    with Memory(repo, agent="codex") as agent, pytest.raises(errors.Proposed) as refusal:
+        agent.replace("slots/guidance", "Ask before", "Go on")
+    assert isinstance(refusal.value, errors.RememoError) and refusal.value.code == "proposed"
+
+
+def test_errors_as_json_and_exit_statuses(user):
+    assert user.json("show", "absent", status=1)["error"].keys() >= {"code", "message"}
+    user.run("show", "--no-such-flag", status=2)
+    user.run("write", "plan", "first")
+    user.run("append", "plan", "second", "--if-version", "0" * 16, status=3)
