@@ -4,7 +4,7 @@ import errno
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from rememo.core.lock import locked
 from rememo.errors import BrokenFile, StorageError
 
 Parameters = Sequence[object]
+Step = str | Callable[[sqlite3.Connection], None]  # SQL statements, or a function
+Migration = str | tuple[Step, ...]
 SIDECARS = ("-wal", "-shm")
 _NO_ROOM = 1024 * 1024  # free bytes below which a disk counts as full
 _LOG_PATIENCE_MS = 100  # Emptying the log stops other writers while it waits for readers.
@@ -53,19 +55,23 @@ def _code(error: BaseException | None) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def migrate(connection: sqlite3.Connection, migrations: Sequence[str]) -> None:
+def migrate(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
     """Apply those that the database has not had."""
     [(applied,)] = connection.execute("PRAGMA user_version")
-    for script in migrations[applied:]:
-        for statement in script.split(";"):
-            connection.execute(statement)
+    for migration in migrations[applied:]:
+        for step in [migration] if isinstance(migration, str) else migration:
+            if isinstance(step, str):
+                for statement in step.split(";"):
+                    connection.execute(statement)
+            else:
+                step(connection)
     connection.execute(f"PRAGMA user_version = {len(migrations)}")
 
 
 class Database:
     """Connects on first use, and applies those of `migrations` that the file has not had."""
 
-    def __init__(self, path: Path, migrations: Sequence[str], patience: float) -> None:
+    def __init__(self, path: Path, migrations: Sequence[Migration], patience: float) -> None:
         self.path = path
         self._migrations = migrations
         self._patience = patience

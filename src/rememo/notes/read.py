@@ -9,10 +9,10 @@ from rememo.core.period import Period
 from rememo.core.text import digest, some_of
 from rememo.errors import BadInput, NoMatch, NotFound, SeveralMatches
 from rememo.notes import past
-from rememo.records import History, Link, Log, LogEntry, NoteList, NoteSummary, Shown
+from rememo.records import GivenItem, History, Link, Log, LogEntry, NoteList, NoteSummary, Shown
 from rememo.store.index import catalog, links, selection
 from rememo.store.index.catalog import Listed
-from rememo.store.state import audit
+from rememo.store.state import audit, injections
 from rememo.store.workspace import Workspace
 
 _MOST_NAMED = 5  # keys in an error
@@ -95,7 +95,14 @@ def history(workspace: Workspace, wanted: str) -> History:
 
 def log(workspace: Workspace, limit: int, session: str | None) -> Log:
     rows = audit.latest(workspace.state, workspace.project.id, min(limit, _MOST_ROWS), session)
-    return Log(tuple(LogEntry(*row) for row in rows))
+    return Log(tuple(_log_entry(workspace, row) for row in rows))
+
+
+def _log_entry(workspace: Workspace, row: audit.AuditEntry) -> LogEntry:
+    items = injections.items_of(workspace.state, row.id) if row.text else ()
+    given = [GivenItem(i.key, i.version, i.ref, i.reason) for i in items if i.key and not i.lender]
+    who = row.time, row.agent, row.session
+    return LogEntry(*who, row.action, row.key, row.version, row.detail, row.text, tuple(given))
 
 
 def resolve_with_history(workspace: Workspace, wanted: str) -> Key:

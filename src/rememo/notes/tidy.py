@@ -13,7 +13,7 @@ from rememo.records import Tidied, Untidy
 from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
 from rememo.store.index.sweep import Progress
-from rememo.store.state import audit
+from rememo.store.state import injections
 from rememo.store.workspace import Workspace
 
 KINDS = ("duplicate", "similar", "stale", "dead-link", "unused")
@@ -134,12 +134,12 @@ def _dead_links(workspace: Workspace, notes: list[Listed]) -> Iterator[tuple[Lis
 
 def _unused(workspace: Workspace, notes: list[Listed]) -> Iterator[tuple[Listed, str]]:
     """Notes never recalled in the time that this machine's audit covers, if that is long enough."""
-    recalls = audit.recalls(workspace.state, workspace.project.id)
-    first = min((recall.first_time for recall in recalls), default="")
-    recalled = {key for recall in recalls for key in recall.keys}
+    recalls = injections.usage(workspace.state, workspace.project.id, "recall")
+    first = min((recall.time for recall in recalls), default="")
+    recalled = {recall.key for recall in recalls}
     settled = clock.days_ago(_FAIR_CHANCE_DAYS)
     for note in notes if first and first < settled else ():
         is_candidate = note.scope == "project" and not note.pinned and note.date < settled
-        if is_candidate and not recalled.issuperset(note.key.split()):
+        if is_candidate and note.key not in recalled:
             since = max(first, note.date)[:10]
             yield note, f"not recalled for a prompt on this machine since at least {since}"

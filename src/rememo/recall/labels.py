@@ -1,7 +1,5 @@
 """What stands before a recalled note: its key, date, source, and any reason for doubt."""
 
-import re
-
 from rememo.core.format.keys import CLASHES, MOUNTED
 from rememo.store.index import commits
 from rememo.store.index.catalog import Listed
@@ -23,19 +21,9 @@ def of_addon(name: str) -> str:
     return f"add-on {name}"
 
 
-def addons_in(brief: str) -> list[str]:
-    """The names in a brief's `of_addon` labels. Such items have no key, so none is logged."""
-    return re.findall(r"^- \[add-on (.+?)\]", brief, re.M)
-
-
 def of_borrowed(project: str, note: Listed) -> str:
     """The label of a note from another project."""
     return f"project {project} · {note.path} · {note.date[:10]} · {note.status} {note.type}"
-
-
-def borrowed_in(brief: str) -> list[tuple[str, str]]:
-    """(project, path) of each `of_borrowed` label in a brief."""
-    return re.findall(r"^- \[project (.+?) · (.+?) · \d{4}-", brief, re.M)
 
 
 def titled(note: Listed, text: str) -> str:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rememo.core import frame
+from rememo.store.state.injections import Item
 
 HOST_BYTE_CAP = 9_900  # hosts cut a hook's context at 10,000
 EXCERPT = " · excerpt"  # ends the label of a text that is not whole
@@ -25,6 +26,7 @@ class Packed(NamedTuple):
     omitted: int = 0
     delivered: tuple[str, ...] = ()  # tokens for what was sent, so that it is not sent again
     verdicts: tuple[Verdict, ...] = ()
+    items: tuple[Item, ...] = ()  # those with `keys`, and those from add-ons and other projects
 
 
 class Packer:
@@ -38,6 +40,7 @@ class Packer:
         self._bytes = HOST_BYTE_CAP - fixed
         self.keys: list[str] = []
         self.delivered: list[str] = []
+        self._items: dict[str, Item] = {}  # by line
 
     def room(self, heading: str, label: str = "") -> int:
         """Characters left for the text of an item."""
@@ -56,17 +59,25 @@ class Packer:
 
     def add(self, heading: str, key: str, label: str, text: str, *delivered: str) -> bool:
         """Adds stored text, if it fits. `delivered` are the tokens that then count as sent."""
-        if not self.add_line(heading, frame.item(label, text)):
+        if not self.add_item(heading, Item(key), label, text):
             return False
         self.keys += [] if key in self.keys else [key]
         self.delivered += delivered
         return True
 
+    def add_item(self, heading: str, item: Item, label: str, text: str) -> bool:
+        """Adds labelled text from anywhere, if it fits."""
+        line = frame.item(label, text)
+        if fits := self.add_line(heading, line):
+            self._items[line] = item
+        return fits
+
     def packed(self, omitted: int, footer: str) -> Packed:
         """The framed text. It ends with the footer if anything was omitted."""
         lines = [line for h, body in self._sections.items() if body for line in (h, *body)]
         text = frame.wrap([*lines, footer] if omitted else lines) if lines else ""
-        return Packed(text, tuple(self.keys), omitted, tuple(self.delivered))
+        items = dict.fromkeys(item for line, item in self._items.items() if line in lines)
+        return Packed(text, tuple(self.keys), omitted, tuple(self.delivered), items=tuple(items))
 
     def _cost(self, heading: str, line: str) -> str:
         return f"{line}\n" if self._sections.get(heading) else f"{heading}\n{line}\n"

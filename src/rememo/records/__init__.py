@@ -20,6 +20,7 @@ from rememo.records.admin import Setting as Setting
 from rememo.records.admin import SettingList as SettingList
 from rememo.records.admin import Status as Status
 from rememo.records.notes import Forgotten as Forgotten
+from rememo.records.notes import GivenItem as GivenItem
 from rememo.records.notes import History as History
 from rememo.records.notes import Link as Link
 from rememo.records.notes import Log as Log

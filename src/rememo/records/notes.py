@@ -173,6 +173,16 @@ class History:
 
 
 @dataclass(frozen=True)
+class GivenItem:
+    """A note, a conversation or a commit that an agent was given."""
+
+    key: str
+    version: str  # of a note
+    ref: str  # in a conversation, the message from which it was recalled
+    reason: str
+
+
+@dataclass(frozen=True)
 class LogEntry:
     """A change, a refusal, or a text that was given to an agent."""
 
@@ -184,6 +194,7 @@ class LogEntry:
     version: str
     detail: str
     text: str  # what an agent was given, for a brief or a recall
+    given: tuple[GivenItem, ...] = ()  # what that text held of this project's memory
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from rememo.store.files import tombstones
 from rememo.store.index import catalog, exchanges, messages
 from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
-from rememo.store.state import audit, inbox, versions
+from rememo.store.state import inbox, injections, versions
 from rememo.store.workspace import Workspace
 
 # The share of a forgotten sentence's weight that an echo holds. Less will do in a session that
@@ -115,8 +115,8 @@ class Withdrawn:
     @cached_property
     def _recalled(self) -> dict[str, set[str]]:
         """The keys that were recalled in each conversation, by the conversation's key."""
-        found = audit.recalls(self._workspace.state, self._workspace.project.id)
-        return {messages.PREFIX + session: keys for session, _, keys in found}
+        found = injections.recalled_keys(self._workspace.state, self._workspace.project.id)
+        return {messages.key_of(*session): keys for session, keys in found.items()}
 
 
 def _telling(text: str) -> frozenset[str]:

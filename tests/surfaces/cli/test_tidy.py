@@ -9,6 +9,8 @@ from rememo.core import clock
 from rememo.core.events import Actor
 from rememo.notes.near_copies import NearCopies
 from rememo.store.index import catalog, links
+from rememo.store.state import injections
+from rememo.store.state.injections import Injection, Item
 from rememo.store.workspace import Workspace
 from support.user import commit
 
@@ -96,8 +98,9 @@ def test_a_note_is_unused_only_as_far_back_as_the_audit_goes(rememo, memory, wor
         Path(workspace.folder, f"{name}.md").write_text(f"---\nupdated: 2001-01-01\n---\n{name}")
     assert rememo("tidy", "--only", "unused")["findings"] == []
     start = clock.days_ago(45)
-    row = {"project": workspace.project.id, "action": "recall", "key": "project:x project:used"}
-    workspace.state.insert("audit", time=start, **row)
+    sent = Injection("recall", "prompt", "text", (Item("project:x"), Item("project:used")))
+    injections.record(workspace.state, workspace.project.id, workspace.actor, sent)
+    workspace.state.run("UPDATE audit SET time = ? WHERE action = 'recall'", [start])
     (finding,) = rememo("tidy", "--only", "unused")["findings"]
     assert finding["key"] == "project:unused"
     assert finding["reason"].endswith(start[:10])

@@ -14,7 +14,7 @@ from rememo.hosts.install import written
 from rememo.hosts.install.base import Setup
 from rememo.hosts.install.settings_files import SERVER_IS_OFF
 from rememo.records import Finding
-from rememo.store.state import audit
+from rememo.store.state import injections
 from rememo.store.workspace import Workspace
 
 _ESSENTIAL = ("start", "prompt", "turn_end", "compact", "end")  # what every release has hooked
@@ -107,7 +107,7 @@ class _Check:
 
 
 def _working(workspace: Workspace, host: Host) -> Finding:
-    if last := audit.last_injection(workspace.state, workspace.project.id, host.name):
+    if last := injections.last_time(workspace.state, workspace.project.id, host.name):
         given = f"It was last given memory here at {local_time(last)}."
     else:
         given = "It has not been given memory in this project yet."

@@ -13,7 +13,7 @@ from rememo.records import Job, LogEntry, Overview, Provenance, SessionSummary
 from rememo.sessions import checkpoint
 from rememo.store.files import authorship
 from rememo.store.index import catalog
-from rememo.store.state import audit, queue, sessions
+from rememo.store.state import queue, sessions
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
@@ -83,7 +83,7 @@ def _summary(workspace: Workspace, session: Session) -> SessionSummary:
 
 def _edits(workspace: Workspace, session: str) -> tuple[LogEntry, ...]:
     log = read.log(workspace, _LOG_LINES, session).entries
-    return tuple(entry for entry in log if entry.key and entry.action not in audit.INJECTIONS)
+    return tuple(entry for entry in log if entry.key and not entry.text)
 
 
 def _jobs(workspace: Workspace, session: str | None) -> tuple[Job, ...]:

@@ -37,6 +37,11 @@ _TABLES = {
     "versions": _Table("old versions", "owner note_id", "owner"),
     "audit": _Table(_LOG),
     "sent": _Table(_LOG, project=_OF_SESSION.format("sent")),
+    "memos": _Table(_LOG, project=_OF_SESSION.format("memos")),
+    "calls": _Table(_LOG, project=_OF_SESSION.format("calls")),
+    "injected_items": _Table(
+        _LOG, "ref addon lender", "(SELECT project FROM audit WHERE audit.id = entry)"
+    ),
     "inbox": _Table("proposals", "batch fingerprint kind source scope type"),
     "changes": _Table("proposals"),
     "agents": _Table("agent records", "permission parent reply_to"),
@@ -46,9 +51,9 @@ _TABLES = {
     "mail": _Table("agent records", project=_OF_SESSION.format("mail")),
     "jobs": _Table("job records", "kind payload receipt"),
     "marks": _Table("job records", "name"),
-    **dict.fromkeys(["sessions", "anchors", "receipts"], _Table("", "*")),
+    **dict.fromkeys(["sessions", "anchors", "receipts", "injections"], _Table("", "*")),
 }
-_JSON = ("conversations.evidence", "conversations.position", "marks.value")
+_JSON = ("conversations.evidence", "conversations.position", "marks.value", "memos.memo")
 _TEXT_IN_POSITION = ("memo", "masked")
 
 
@@ -164,14 +169,14 @@ class _Rows:
         A personal note is recalled in every project.
         """
         key = self._reach.traces.key
-        if self._name != "audit" or not key:
+        if self._name not in ("audit", "injected_items") or not key:
             return False
         is_visible = self._reach.is_own(row.project) or key.startswith("personal:")
         return is_visible and f" {key} " in f" {row.texts['key']} "
 
     def _count(self, old: dict[str, Any], new: dict[str, Any]) -> None:
         """Tally a masked row, unless it held only a note's key: the purge itself adds such rows."""
-        if any(old[column] != new[column] for column in old.keys() - {"key", "item"}):
+        if any(old[column] != new[column] for column in old.keys() - {"key", "item", "reason"}):
             is_prose = self._name in ("entries", "inbox")
             shown = example(_joined(old.values()), _joined(new.values())) if is_prose else ""
             self._reach.tally.add(self._place, shown)

@@ -1,10 +1,10 @@
 """What add-ons add to the brief."""
 
-from rememo.core import frame
 from rememo.core.text import encodable
 from rememo.recall import labels
 from rememo.recall.packer import Packer
 from rememo.store.state import marks
+from rememo.store.state.injections import Item
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -24,7 +24,9 @@ def add(workspace: Workspace, session: Session | None, packer: Packer, guidance:
         if addon.origin == "bundled":
             fits = packer.add_line(guidance, text)
         else:
-            fits = packer.add_line(HEADING, frame.item(label, workspace.redact(encodable(text))))
+            fits = packer.add_item(
+                HEADING, Item(addon=addon.name), label, workspace.redact(encodable(text))
+            )
         left_out += [] if fits else [label]
     if session and session.id == workspace.actor.session:
         _tell_of_changed_tools(workspace, session, packer, guidance)

@@ -20,6 +20,7 @@ from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
 from rememo.store.pins import Pin, pins
 from rememo.store.state import sessions
+from rememo.store.state.injections import Item
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -184,7 +185,8 @@ class Brief:
             for note in notes or ():
                 label = labels.of_borrowed(name, note)
                 line = ": ".join(filter(None, [note.name, note.summary]))
-                self._omitted += not self._packer.add_line(_SOURCES, frame.item(label, line))
+                item = Item(note.key, note.version, lender=name)
+                self._omitted += not self._packer.add_item(_SOURCES, item, label, line)
 
     def _add_indexes(self) -> None:
         roots = [root for root in self._workspace.roots if not root.mount]

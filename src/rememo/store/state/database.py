@@ -12,13 +12,13 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from rememo.core import clock, disk
-from rememo.core.database import SIDECARS, Database, is_damage
+from rememo.core.database import SIDECARS, Database, Migration, is_damage
 from rememo.core.home import Home
 from rememo.core.lock import locked
 
 
 class StateDatabase(Database):
-    def __init__(self, home: Home, migrations: Sequence[str], patience: float) -> None:
+    def __init__(self, home: Home, migrations: Sequence[Migration], patience: float) -> None:
         super().__init__(home.state / "state.db", migrations, patience)
         self._home = home
 

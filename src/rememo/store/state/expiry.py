@@ -31,4 +31,5 @@ def delete_logs(state: Database, before: str) -> None:
     state.run("DELETE FROM audit WHERE time < ?", [before])
     state.run("DELETE FROM mail WHERE time < ?", [before])
     recent = "SELECT host, id FROM sessions WHERE seen >= ?"
-    state.run(f"DELETE FROM sent WHERE (host, session) NOT IN ({recent})", [before])
+    for table in ("sent", "memos", "calls"):
+        state.run(f"DELETE FROM {table} WHERE (host, session) NOT IN ({recent})", [before])

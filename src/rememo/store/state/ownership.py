@@ -14,6 +14,11 @@ def transfer(state: Database, source: str, target: str, renamed: Mapping[str, st
                 f"UPDATE {table} SET key = ?3 WHERE {owner} = ?1 AND key = ?2",
                 [(source, *pair) for pair in renamed.items()],
             )
+        state.run_each(
+            """UPDATE injected_items SET key = ?3 WHERE key = ?2 AND lender = ''
+               AND entry IN (SELECT id FROM audit WHERE project = ?1)""",
+            [(source, *pair) for pair in renamed.items()],
+        )
         state.run("UPDATE versions SET owner = ?2 WHERE owner = ?1", ids)
         state.run(  # A session that both projects recorded keeps both conversations.
             """UPDATE conversations SET session = session || '-' || ?1 WHERE project = ?1

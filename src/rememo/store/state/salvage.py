@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from rememo.core import clock
-from rememo.core.database import is_damage, migrate
+from rememo.core.database import Migration, is_damage, migrate
 
 _Gap = tuple[int, int]  # the rowids between these two could not be read
 _LAST_ROWID = 2**62
@@ -28,7 +28,9 @@ _CONTENTS = {
 }
 
 
-def rebuild(damaged: Path, backup: Path | None, target: Path, migrations: Sequence[str]) -> str:
+def rebuild(
+    damaged: Path, backup: Path | None, target: Path, migrations: Sequence[Migration]
+) -> str:
     """Writes `target`, and returns a sentence on what may have been lost."""
     with ExitStack() as stack:
         source = stack.enter_context(closing(_opened(damaged)))

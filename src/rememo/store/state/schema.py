@@ -1,9 +1,18 @@
 """The tables. Add a migration for each change; never edit one that has been released."""
 
+from importlib import import_module
+
+from rememo.core.database import Migration, Step
 from rememo.core.home import Home
 from rememo.store.state.database import StateDatabase
 
-MIGRATIONS = (
+
+def _upgrade(name: str) -> Step:
+    """The function of that name in `upgrade`, which is imported only if the step is due."""
+    return lambda state: getattr(import_module("rememo.store.state.upgrade"), name)(state)
+
+
+MIGRATIONS: tuple[Migration, ...] = (
     """
     CREATE TABLE audit (
         id INTEGER PRIMARY KEY, time TEXT, project TEXT, agent TEXT, session TEXT,
@@ -75,6 +84,27 @@ MIGRATIONS = (
         id TEXT PRIMARY KEY, project TEXT, key TEXT, status TEXT, time TEXT, agent TEXT,
         session TEXT, action TEXT, old_text TEXT, new_text TEXT);
     """,
+    (
+        """
+        CREATE TABLE injections (
+            entry INTEGER PRIMARY KEY REFERENCES audit ON DELETE CASCADE,
+            moment TEXT, subagent TEXT DEFAULT '', prompt TEXT);
+        CREATE TABLE injected_items (
+            id INTEGER PRIMARY KEY, entry INTEGER REFERENCES audit ON DELETE CASCADE,
+            key TEXT, version TEXT DEFAULT '', ref TEXT, reason TEXT, addon TEXT, lender TEXT);
+        CREATE INDEX injected_items_by_entry ON injected_items (entry);
+
+        CREATE TABLE memos (host TEXT, session TEXT, memo TEXT, PRIMARY KEY (host, session))
+            WITHOUT ROWID;
+        CREATE TABLE calls (host TEXT, session TEXT, call TEXT, PRIMARY KEY (host, session, call))
+            WITHOUT ROWID;
+        INSERT OR REPLACE INTO memos
+            SELECT host, session, substr(item, 7) FROM sent WHERE item GLOB '#memo *';
+        INSERT INTO calls SELECT host, session, substr(item, 7) FROM sent WHERE item GLOB '#call *';
+        DELETE FROM sent WHERE item GLOB '#memo *' OR item GLOB '#call *'
+        """,
+        _upgrade("split_injections"),
+    ),
 )
 
 

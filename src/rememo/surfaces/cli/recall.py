@@ -7,7 +7,6 @@ import click
 from rememo import records
 from rememo.core.period import local_time
 from rememo.core.text import some_of
-from rememo.store.state.audit import keys_in
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
 
@@ -74,7 +73,7 @@ def _log(found: records.Log, with_text: bool) -> str:
         who = f"{entry.agent} {entry.session[:8]}".strip()
         what = output.key(entry.key) or entry.detail
         if entry.text:
-            keys = output.key(some_of(keys_in(entry.key), _MOST_KEYS))
+            keys = output.key(some_of([item.key for item in entry.given], _MOST_KEYS))
             what = f"{len(entry.text):,} characters  {keys}"
         lines.append(f"{output.dim(local_time(entry.time))}  {who}  {entry.action}  {what}".strip())
         if entry.text and with_text:

@@ -13,7 +13,9 @@ from rememo.core.text import encodable
 from rememo.hosts.base import Host
 from rememo.recall.packer import Packed
 from rememo.store import recovery, schedule
-from rememo.store.state import audit, sessions
+from rememo.store.index import catalog
+from rememo.store.state import injections, sessions
+from rememo.store.state.injections import Injection, Item
 from rememo.store.state.sessions import Session
 from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
@@ -65,9 +67,9 @@ class _Handler:
         if moment in SAVING_MOMENTS:
             self._keep_memo()
             return self._save()
-        brief = self._sent("brief", self._brief())
+        brief = self._record("brief", self._brief())
         self._keep_memo()  # Only now, so that a brief which failed is still due.
-        recall = self._sent("recall", self._recall())
+        recall = self._record("recall", self._recall())
         context = f"{brief.text}\n{recall.text}".strip()
         reply = self._host.reply(self._event, context) if context else {}
         if moment in ("start", "prompt") and (news := notices.untold(self._workspace.home)):
@@ -111,29 +113,37 @@ class _Handler:
             return recall(self._workspace, self._session, self._window, self._event.tool)
         return Packed()
 
-    def _sent(self, action: str, packed: Packed) -> Packed:
+    def _record(self, action: str, packed: Packed) -> Packed:
         """Record the text as sent, and return it; or return nothing, if it will not arrive."""
         if not packed.text or time.monotonic() > self._deadline:
             return Packed()
         workspace, event = self._workspace, self._event
-        reasons = [audit.reason_line(v.key, v.ref, v.reason) for v in packed.verdicts if v.sent]
+        is_brief = action == "brief"
+        injection = Injection(
+            action,
+            (is_brief and event.source) or event.moment,
+            packed.text,
+            tuple(self._describe(packed)),
+            event.agent,
+            injections.checksum(event.text) if event.moment == "prompt" and not is_brief else "",
+        )
         with workspace.state.transaction():
             # Tools run side by side, and two of them may have called for the same note.
-            is_for_a_tool = action == "recall" and event.moment == "tool_end"
+            is_for_a_tool = event.moment == "tool_end" and not is_brief
             if is_for_a_tool and all(map(self._window.holds, packed.delivered)):
                 return Packed()
             self._window.receive(packed.delivered)
-            audit.record(
-                workspace.state,
-                workspace.project.id,
-                workspace.actor,
-                action,
-                key=" ".join(packed.keys),
-                version=audit.prompt_mark(event.text) if action == "recall" and event.text else "",
-                detail="\n".join(reasons) or event.source or event.moment,
-                text=packed.text,
-            )
+            injections.record(workspace.state, workspace.project.id, workspace.actor, injection)
         return packed
+
+    def _describe(self, packed: Packed) -> Iterator[Item]:
+        """The packed items, each with its note's version and the reason why it was chosen."""
+        verdicts = {verdict.key: verdict for verdict in packed.verdicts if verdict.sent}
+        for item in packed.items:
+            if not item.lender and (note := catalog.find(self._workspace.index, item.key)):
+                item = item._replace(version=note.version)
+            verdict = verdicts.get(item.key)
+            yield item._replace(ref=verdict.ref, reason=verdict.reason) if verdict else item
 
     def _keep_memo(self) -> None:
         """Stores what the host's adapter has noted about this event, if anything."""

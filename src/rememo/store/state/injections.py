@@ -1,0 +1,141 @@
+"""Which items each session was sent, and at which moment.
+
+An injection is also an entry of the audit, which has its text. Its rows expire with that entry.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple
+
+from rememo.core.database import Database
+from rememo.core.entries import Entry
+from rememo.core.events import Actor
+from rememo.store.state import audit
+
+_SAME_MOMENT = 10  # seconds between a prompt and its hook
+_JOINED = "injections JOIN audit ON audit.id = injections.entry"
+
+
+class Item(NamedTuple):
+    """A note, a conversation, a commit or an add-on's text, as one injection held it."""
+
+    key: str = ""  # empty for an add-on's text
+    version: str = ""  # of a note
+    ref: str = ""  # in a conversation, the message from which it was recalled
+    reason: str = ""
+    addon: str = ""  # the name of the add-on that wrote it
+    lender: str = ""  # the name of the other project that it is from
+
+
+class Injection(NamedTuple):
+    """One text that rememo added to a context window."""
+
+    action: str  # `brief`, `recall`, or whatever else `rememo log` is to call it
+    moment: str  # the event's `Moment`; for a session's brief its source, such as `compact`
+    text: str
+    items: tuple[Item, ...] = ()
+    subagent: str = ""  # whose window got it; empty for the session's own
+    prompt: str = ""  # the `checksum` of the prompt that it answered
+    time: str = ""  # set when it is recorded
+
+
+class Usage(NamedTuple):
+    """One time that an item was sent."""
+
+    key: str
+    host: str
+    session: str
+    time: str
+    action: str
+    moment: str
+
+
+def checksum(prompt: str) -> str:
+    """Ties an injection to its prompt, which is stored only at the turn's end.
+
+    It is a CRC, since `hashlib` takes the prompt hook longer to import.
+    """
+    return f"{zlib.crc32(' '.join(prompt.split()).encode(errors='replace')):08x}"[:6]
+
+
+def record(state: Database, project: str, actor: Actor, injection: Injection) -> None:
+    action, moment, text, items, subagent, prompt, _ = injection
+    keys = " ".join(item.key for item in items if item.key and not item.lender)
+    with state.transaction():
+        entry = audit.record(state, project, actor, action, key=keys, detail=moment, text=text)
+        state.insert("injections", entry=entry, moment=moment, subagent=subagent, prompt=prompt)
+        for item in items:
+            state.insert("injected_items", entry=entry, **item._asdict())
+
+
+def of_session(state: Database, project: str, host: str, session: str) -> list[Injection]:
+    """Oldest first."""
+    rows = state.rows(
+        f"""SELECT entry, action, moment, text, subagent, prompt, time FROM {_JOINED}
+            WHERE project = ? AND agent = ? AND session = ? ORDER BY entry""",
+        [project, host, session],
+    )
+    return [
+        Injection(action, moment, text, items_of(state, entry), *rest)
+        for entry, action, moment, text, *rest in rows
+    ]
+
+
+def items_of(state: Database, entry: int) -> tuple[Item, ...]:
+    """The items of the audit's entry with that id."""
+    query = f"SELECT {', '.join(Item._fields)} FROM injected_items WHERE entry = ? ORDER BY id"
+    return tuple(Item(*row) for row in state.rows(query, [entry]))
+
+
+def usage(state: Database, project: str, action: str = "") -> list[Usage]:
+    """Each sending of each of the project's own items, oldest first; or only those of an action."""
+    query = f"""SELECT item.key, agent, session, time, action, moment
+                FROM {_JOINED} JOIN injected_items item ON item.entry = audit.id
+                WHERE project = ?1 AND ?2 IN ('', action) AND item.key != '' AND lender = ''
+                ORDER BY item.id"""
+    return [Usage(*row) for row in state.rows(query, [project, action])]
+
+
+def recalled_keys(state: Database, project: str) -> dict[tuple[str, str], set[str]]:
+    """The keys that prompts and tool calls recalled, by (host, session)."""
+    keys = defaultdict(set)
+    for use in usage(state, project, "recall"):
+        keys[use.host, use.session].add(use.key)
+    return dict(keys)
+
+
+def last_time(state: Database, project: str, host: str) -> str:
+    """When that host was last sent anything. Empty if it never was."""
+    query = f"SELECT max(time) FROM {_JOINED} WHERE project = ? AND agent = ?"
+    return state.value(query, [project, host]) or ""
+
+
+def match_prompts(sent: Sequence[Injection], prompts: Iterable[Entry]) -> dict[int, Entry]:
+    """The prompt that each injection answered, by the injection's place in `sent`.
+
+    A prompt that was stored redacted or without its wrappers has another checksum, and is matched
+    by its time.
+    """
+    unmatched = {prompt: checksum(prompt.text) for prompt in prompts}
+    found: dict[int, Entry] = {}
+    for by_checksum in (True, False):
+        for place, injection in enumerate(sent):
+            if place in found or not injection.prompt:
+                continue
+            gap = partial(_seconds_between, injection.time)
+            if by_checksum:
+                likely = [prompt for prompt, own in unmatched.items() if own == injection.prompt]
+            else:
+                close = [prompt for prompt in unmatched if gap(prompt) <= _SAME_MOMENT]
+                likely = [prompt for prompt in close if "[redacted " in prompt.text] or close
+            if likely:
+                found[place] = min(likely, key=gap)
+                del unmatched[found[place]]
+    return found
+
+
+def _seconds_between(time: str, prompt: Entry) -> float:
+    return abs((datetime.fromisoformat(prompt.time) - datetime.fromisoformat(time)).total_seconds())
