@@ -16,7 +16,7 @@ from rememo.hosts.install import claude_code, codex_settings
 REPOSITORY = Path(__file__).parents[2]
 SERVED = {
     "claude-code": {"UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"},
-    "codex": {"UserPromptSubmit", "PostToolUse"},
+    "codex": {"UserPromptSubmit", "PreToolUse", "PostToolUse"},
 }
 each_host = pytest.mark.parametrize("host", SERVED)
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses shell scripts and links")

@@ -2,18 +2,22 @@
 
 from typing import Literal, NamedTuple
 
-Moment = Literal["start", "prompt", "subagent", "call", "tool_end", "turn_end", "compact", "end"]
+Moment = Literal[
+    "start", "prompt", "subagent", "before_tool", "tool_end", "turn_end", "compact", "end"
+]
 SAVING_MOMENTS: tuple[Moment, ...] = ("turn_end", "compact", "end")
 
 
 class ToolUse(NamedTuple):
-    """What a finished call of one of the host's tools touched."""
+    """A call of one of the host's tools. Before the call, it has no `output` and no `failed`."""
 
     files: tuple[str, ...] = ()  # read or edited; absolute, or relative to `folder`
     command: str = ""  # of a shell tool
     output: str = ""  # of the command
     failed: bool | None = None  # None where the host gives no exit status
     folder: str = ""  # where the agent's shell is
+    name: str = ""  # the tool's, as the host gives it
+    is_edit: bool = False  # whether it changes the `files`
 
 
 class Event(NamedTuple):
@@ -27,7 +31,8 @@ class Event(NamedTuple):
     source: str = ""  # of a start: startup, resume, clear, compact or fork
     text: str = ""  # the prompt, the focus of a compaction, or what identifies a call of our tools
     agent: str = ""  # the id of the subagent whose event this is
-    tool: ToolUse = ToolUse()  # at `tool_end`
+    tool: ToolUse = ToolUse()  # at `before_tool` and `tool_end`
+    was_sent_back: bool = False  # of a `turn_end`: a hook has sent this turn's end back before
 
 
 class Actor(NamedTuple):

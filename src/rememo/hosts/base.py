@@ -24,6 +24,7 @@ COMMON_MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
     "UserPromptSubmit": "prompt",
     "SubagentStart": "subagent",
+    "PreToolUse": "before_tool",
     "PostToolUse": "tool_end",
     "Stop": "turn_end",
     "PreCompact": "compact",
@@ -31,7 +32,7 @@ COMMON_MOMENTS: dict[str, Moment] = {
 }
 # In Gemini CLI and Qwen Code, this ends what was typed, and the files named with `@` follow.
 ATTACHED_FILES = "--- Content from referenced files ---"
-_MOMENTS_OF_SUBAGENTS = ("subagent", "call", "tool_end")
+_MOMENTS_OF_SUBAGENTS = ("subagent", "before_tool", "tool_end")
 
 News = Callable[[], Iterable["Entry"]]  # reads what the transcript has gained since the last call
 
@@ -48,8 +49,9 @@ class Host:
     launch_variable = ""  # gives hooks the launch folder, where `cwd` follows the agent's `cd`
     session_variable = ""  # gives an MCP server the id of the session that started it
     mcp_client = ""  # what the host calls itself to an MCP server
-    moments: Mapping[str, Moment] = {**COMMON_MOMENTS, "PreToolUse": "call"}  # by event name
+    moments: Mapping[str, Moment] = COMMON_MOMENTS  # by event name
     file_tools: Mapping[str, str] = {}  # tools that read or edit a file: the argument that names it
+    read_tools: tuple[str, ...] = ()  # those of them that only read
     shell_tools: tuple[str, ...] = ()
     brief_moments: tuple[Moment, ...] = ("start", "prompt", "tool_end")  # when a brief can arrive
     starts_after_compaction = True  # If not, the brief is due once `compact` has fired.
@@ -72,9 +74,10 @@ class Host:
             name,
             text_in(payload, "transcript_path"),
             text_in(payload, "source"),
-            self.call_in(payload) if moment == "call" else _words_in(payload),
+            self.call_in(payload) if moment == "before_tool" else _words_in(payload),
             agent or ("subagent" if moment == "subagent" else ""),
-            self.tool_use(payload) if moment == "tool_end" else ToolUse(),
+            self.tool_use(payload) if moment in ("before_tool", "tool_end") else ToolUse(),
+            payload.get("stop_hook_active") is True,
         )
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:
@@ -90,15 +93,19 @@ class Host:
         return event._replace(source=memo.pop("due", "") if can_brief else "")
 
     def tool_use(self, payload: Json) -> ToolUse:
-        tool, arguments = text_in(payload, "tool_name"), arguments_in(payload)
-        folder = text_in(payload, "cwd")
-        if tool in self.shell_tools:
-            output, failed = self.outcome(payload)
-            return ToolUse(
-                (), encodable(text_in(arguments, "command")), encodable(output), failed, folder
-            )
-        path = encodable(text_in(arguments, self.file_tools.get(tool, "")))
-        return ToolUse((path,) if path else (), folder=folder)
+        use = ToolUse(name=text_in(payload, "tool_name"), folder=text_in(payload, "cwd"))
+        if use.name not in self.shell_tools:
+            files = tuple(map(encodable, filter(None, self.files_in(use.name, payload))))
+            is_edit = bool(files) and use.name not in self.read_tools
+            return use._replace(files=files, is_edit=is_edit)
+        has_run = self.moments.get(text_in(payload, "hook_event_name")) == "tool_end"
+        output, failed = self.outcome(payload) if has_run else ("", None)
+        command = text_in(arguments_in(payload), "command")
+        return use._replace(command=encodable(command), output=encodable(output), failed=failed)
+
+    def files_in(self, tool: str, payload: Json) -> tuple[str, ...]:
+        """The files that a call of the tool reads or edits."""
+        return (text_in(arguments_in(payload), self.file_tools.get(tool, "")),)
 
     def outcome(self, payload: Json) -> tuple[str, bool | None]:
         """A shell command's output, and whether it failed: None if the host does not say."""
@@ -110,13 +117,29 @@ class Host:
         return digest(json.dumps([tool, arguments or {}], sort_keys=True))
 
     def call_in(self, payload: Json) -> str:
-        """What identifies a call of our tools to the hook that fires before it."""
-        tool = re.sub(r".*rememo[_-]+", "", text_in(payload, "tool_name"))
-        return self.call_id(tool, arguments_in(payload), {})
+        """What identifies a call of our tools to the hook before it; empty for other tools."""
+        ours = re.fullmatch(r".*rememo[_-]+(.+)", text_in(payload, "tool_name"))
+        return self.call_id(ours[1], arguments_in(payload), {}) if ours else ""
 
     def reply(self, event: Event, context: str) -> Json:
         """The hook's answer that gives the model some context."""
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+
+    def send_back(self, event: Event, reason: str) -> Json:
+        """The hook's answer that stops a `before_tool` or a `turn_end`, and tells the model why.
+
+        Empty for a turn's end that was sent back before: some hosts would go round for ever.
+        """
+        if event.moment == "before_tool":
+            return self.refusal(event, reason)
+        return {} if event.was_sent_back else self.follow_up(reason)
+
+    def refusal(self, event: Event, reason: str) -> Json:
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}
+
+    def follow_up(self, reason: str) -> Json:
+        return {"decision": "block", "reason": reason}
 
     def notice(self, message: str) -> Json:
         """The hook's answer that shows the user a message."""

@@ -34,6 +34,7 @@ class ClaudeCode(Host):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     moments = _MOMENTS
     file_tools = _FILE_TOOLS
+    read_tools = ("Read",)
     shell_tools = ("Bash", "PowerShell")
     asks_server = True
 
@@ -47,7 +48,9 @@ class ClaudeCode(Host):
         return text_in(meta, "claudecode/toolUseId")
 
     def call_in(self, payload: Json) -> str:
-        return text_in(payload, "tool_use_id")
+        # A hook that names no tool was installed for our tools alone.
+        is_ours = "rememo" in (text_in(payload, "tool_name") or "rememo")
+        return text_in(payload, "tool_use_id") if is_ours else ""
 
     def memory_folder(self, repository: Path, directory: Path) -> Path:
         for file in self.settings_files(directory, repository):

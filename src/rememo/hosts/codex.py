@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from rememo.core.events import Event, ToolUse
+from rememo.core.events import Event
 from rememo.core.format.json_values import Json, text_in
-from rememo.hosts.base import COMMON_MOMENTS, Host, News, arguments_in, patched_files
+from rememo.hosts.base import Host, News, arguments_in, patched_files
 
 _ID_LENGTH = 36
 
@@ -16,7 +16,6 @@ class Codex(Host):
     project_settings = ".codex"
     hooks_path = "hooks.json"
     mcp_client = "codex-mcp-client"
-    moments = COMMON_MOMENTS
     shell_tools = ("Bash",)
     asks_server = True
 
@@ -48,11 +47,12 @@ class Codex(Host):
                 return event._replace(source="")
         return event
 
-    def tool_use(self, payload: Json) -> ToolUse:
-        use = super().tool_use(payload)
-        if payload.get("tool_name") != "apply_patch":
-            return use
-        return use._replace(files=patched_files(text_in(arguments_in(payload), "command")))
+    def files_in(self, tool: str, payload: Json) -> tuple[str, ...]:
+        patch = text_in(arguments_in(payload), "command") if tool == "apply_patch" else ""
+        return patched_files(patch)
+
+    def call_in(self, payload: Json) -> str:
+        return ""  # Codex tells the server the session of each call.
 
 
 HOST = Codex()

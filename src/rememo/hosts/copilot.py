@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from rememo.core.events import Event, ToolUse
+from rememo.core.events import Event
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.core.text import encodable
 from rememo.hosts.base import Host, News, arguments_in, patched_files
@@ -25,6 +25,7 @@ class Copilot(Host):
     mcp_client = "copilot-cli"
     session_variable = "COPILOT_AGENT_SESSION_ID"
     file_tools = _FILE_TOOLS
+    read_tools = ("Read", "read_file")
     shell_tools = ("Bash", "run_in_terminal")
     starts_after_compaction = False
 
@@ -35,8 +36,6 @@ class Copilot(Host):
         name = text_in(payload, "hook_event_name") or text_in(payload, "hookEventName") or unnamed
         keys = ("parent_agent_id", "session_id", "sessionId")
         session = next(filter(None, (text_in(payload, key) for key in keys)), "")
-        if name == "PreToolUse" and "rememo" not in text_in(payload, "tool_name"):
-            return None  # VS Code ignores matchers.
         event = super().event(payload | {"hook_event_name": name, "session_id": session})
         return event and event._replace(
             transcript=event.transcript or str(self.session_folder(session) / "events.jsonl"),
@@ -58,10 +57,9 @@ class Copilot(Host):
             memo["brief_is_in_history"] = event.moment != "compact"
         return event
 
-    def tool_use(self, payload: Json) -> ToolUse:
-        use = super().tool_use(payload)
+    def files_in(self, tool: str, payload: Json) -> tuple[str, ...]:
         given = arguments_in(payload) or text_in(payload, "tool_input")
-        return use._replace(files=use.files + files_edited_together(given))
+        return super().files_in(tool, payload) + files_edited_together(given)
 
     def outcome(self, payload: Json) -> tuple[str, bool | None]:
         report = text_in(payload, "tool_result", "text_result_for_llm")
@@ -71,6 +69,14 @@ class Copilot(Host):
     def reply(self, event: Event, context: str) -> Json:
         """The CLI reads the top level, and VS Code the nested form."""
         return super().reply(event, context) | {"additionalContext": context}
+
+    def refusal(self, event: Event, reason: str) -> Json:
+        nested = super().refusal(event, reason)
+        return nested | {"permissionDecision": "deny", "permissionDecisionReason": reason}
+
+    def follow_up(self, reason: str) -> Json:
+        decision = super().follow_up(reason)
+        return decision | {"hookSpecificOutput": {"hookEventName": "Stop", **decision}}
 
     def session_folder(self, session: str) -> Path:
         return self.folder() / "session-state" / Path(session).name

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in, value_at
-from rememo.hosts.base import Host
+from rememo.hosts.base import Host, arguments_in
 
 # Cursor takes no context at a subagent's start or after a tool's failure.
 _MOMENTS: dict[str, Moment] = {
     "sessionStart": "start",
     "beforeSubmitPrompt": "prompt",
-    "beforeMCPExecution": "call",
+    "beforeMCPExecution": "before_tool",
     "postToolUse": "tool_end",
     "stop": "turn_end",
     "preCompact": "compact",
@@ -29,6 +29,7 @@ class Cursor(Host):
     mcp_client = "cursor-vscode"
     moments = _MOMENTS
     file_tools = dict.fromkeys(("Read", "Write"), "file_path")
+    read_tools = ("Read",)
     shell_tools = ("Shell",)
     brief_moments = ("start", "tool_end")  # The manual promises no context with a prompt.
     starts_after_compaction = False
@@ -56,6 +57,9 @@ class Cursor(Host):
         )
         status = value_at(result, "exitCode")
         return output, status != 0 if isinstance(status, int) else None
+
+    def call_in(self, payload: Json) -> str:
+        return self.call_id(text_in(payload, "tool_name"), arguments_in(payload), {})
 
     def reply(self, event: Event, context: str) -> Json:
         goes_on = {"continue": True} if event.moment == "prompt" else {}

@@ -11,7 +11,7 @@ from rememo.hosts.json_lines import first_record
 _MOMENTS: dict[str, Moment] = {
     "SessionStart": "start",
     "BeforeAgent": "prompt",
-    "BeforeTool": "call",
+    "BeforeTool": "before_tool",
     "AfterTool": "tool_end",
     "AfterAgent": "turn_end",
     "PreCompress": "compact",
@@ -26,6 +26,7 @@ class Gemini(Host):
     mcp_client = "gemini-cli-mcp-client"
     moments = _MOMENTS
     file_tools = dict.fromkeys(("read_file", "write_file", "replace"), "file_path")
+    read_tools = ("read_file",)
     shell_tools = ("run_shell_command",)
     # Not at a start: on resume, Gemini drops a whole message that opens with a hook's context.
     brief_moments = ("prompt", "tool_end")
@@ -39,11 +40,12 @@ class Gemini(Host):
         """Finds compactions, rewinds and subagents in the transcript, as no event tells of them."""
         if event.moment == "prompt" and not memo:  # Its start was missed.
             memo["due"] = "startup"
-        if event.moment in self.brief_moments:
+        if event.moment in ("prompt", "before_tool", "tool_end"):
             for entry in news():
                 if entry.kind == "compaction" or entry.follows == "":
                     memo["due"] = "compact"
-            if event.moment == "tool_end" and value_at(memo, "position", "memo", "in_subagent"):
+            is_tools = event.moment != "prompt"
+            if is_tools and value_at(memo, "position", "memo", "in_subagent"):
                 event = event._replace(agent="subagent")
         return super().in_context(event, memo, news)
 
@@ -51,6 +53,9 @@ class Gemini(Host):
         report = text_in(payload, "tool_response", "llmContent")
         output = text_in(payload, "tool_response", "returnDisplay")
         return output or report.partition("Output: ")[2], "\nExit Code: " in report
+
+    def refusal(self, event: Event, reason: str) -> Json:
+        return {"decision": "deny", "reason": reason}
 
     def memory_folder(self, repository: Path, directory: Path) -> Path | None:
         folders = filter(None, map(self.project_folder, dict.fromkeys([directory, repository])))

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from rememo.core.events import Event, ToolUse
+from rememo.core.events import Event
 from rememo.core.format.json_values import Json, text_in
 from rememo.hosts.base import BridgedHost, arguments_in, patched_files
 
@@ -13,6 +13,7 @@ class OpenCode(BridgedHost):
     project_settings = ".opencode"
     hooks_path = "plugins/rememo.js"
     file_tools = dict.fromkeys(("read", "edit", "multiedit", "write"), "filePath")
+    read_tools = ("read",)
     shell_tools = ("bash",)
 
     def event(self, payload: Json) -> Event | None:
@@ -21,9 +22,9 @@ class OpenCode(BridgedHost):
             return event._replace(transcript=str(database() / event.session))
         return event
 
-    def tool_use(self, payload: Json) -> ToolUse:
-        use, patch = super().tool_use(payload), text_in(arguments_in(payload), "patchText")
-        return use._replace(files=use.files + patched_files(patch))
+    def files_in(self, tool: str, payload: Json) -> tuple[str, ...]:
+        patch = text_in(arguments_in(payload), "patchText")
+        return super().files_in(tool, payload) + patched_files(patch)
 
     def folder(self) -> Path:
         return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"

@@ -10,6 +10,7 @@ class Pi(BridgedHost):
     project_settings = ".pi"
     hooks_path = "extensions/rememo.js"
     file_tools = dict.fromkeys(("read", "edit", "write"), "path")
+    read_tools = ("read",)
     shell_tools = ("bash", "powershell")
 
 

@@ -26,6 +26,7 @@ class Qwen(Host):
     session_variable = "QWEN_CODE_SESSION_ID"
     moments = _MOMENTS
     file_tools = dict.fromkeys(("read_file", "write_file", "edit"), "file_path")
+    read_tools = ("read_file",)
     shell_tools = ("run_shell_command",)
 
     def event(self, payload: Json) -> Event | None:

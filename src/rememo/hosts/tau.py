@@ -1,6 +1,6 @@
 """Tau, through the extension in `install/bridges/`."""
 
-from rememo.hosts.base import COMMON_MOMENTS, BridgedHost
+from rememo.hosts.base import BridgedHost
 
 
 class Tau(BridgedHost):
@@ -9,8 +9,8 @@ class Tau(BridgedHost):
     settings_variable = "TAU_HOME"
     project_settings = ".tau"
     hooks_path = "extensions/rememo.py"
-    moments = COMMON_MOMENTS
     file_tools = dict.fromkeys(("read", "edit", "write"), "path")
+    read_tools = ("read",)
     shell_tools = ("bash",)
     announces_checkpoints = True
 

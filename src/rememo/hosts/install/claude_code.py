@@ -11,7 +11,6 @@ from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import PLUGIN, FileChange, Installer, Obstacle, Setup
 
 MATCHERS = {
-    "PreToolUse": "mcp__.*rememo__.*",
     "PostToolUse": files.tool_matcher(HOST),
     "PostToolUseFailure": "|".join(HOST.shell_tools),
 }
@@ -19,7 +18,7 @@ _CALL = ("agent_id", "tool_name", "tool_input")
 # The events that the server answers, with the fields that each needs. A missing one is empty.
 _SERVED = {
     "UserPromptSubmit": ("agent_id", "prompt"),
-    "PreToolUse": ("agent_id", "tool_use_id"),
+    "PreToolUse": (*_CALL, "tool_use_id"),
     "PostToolUse": _CALL,
     "PostToolUseFailure": (*_CALL, "error"),
 }

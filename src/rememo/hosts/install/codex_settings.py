@@ -23,6 +23,7 @@ MATCHERS = {"PostToolUse": files.tool_matcher(HOST, "apply_patch")}
 # The events that the server answers, with the fields that each needs. A missing one fails it.
 _SERVED = {
     "UserPromptSubmit": ("prompt",),
+    "PreToolUse": ("tool_name", "tool_input"),
     "PostToolUse": ("tool_name", "tool_input", "tool_response"),
 }
 _SERVERS = "mcp_servers"

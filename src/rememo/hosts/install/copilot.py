@@ -11,7 +11,7 @@ from rememo.hosts.install import settings_files as files
 from rememo.hosts.install import written
 from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
 
-_MATCHERS = {"PreToolUse": "rememo-.*", "PostToolUse": files.tool_matcher(HOST)}
+_MATCHERS = {"PostToolUse": files.tool_matcher(HOST)}
 
 _SERVER_IS_HIDDEN = Obstacle(
     "Copilot reads .mcp.json in place of .github/mcp.json, so it gets no memory tools here.",

@@ -9,7 +9,7 @@ from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
 
 # PreCompress also fires as `auto` before every request, whether or not anything is compressed.
-_MATCHERS = {"BeforeTool": "mcp_rememo_.*", "PreCompress": "manual"}
+_MATCHERS = {"PreCompress": "manual"}
 
 
 class GeminiInstaller(Installer):

@@ -8,7 +8,6 @@ from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
 from rememo.hosts.qwen import HOST
 
 _MATCHERS = {
-    "PreToolUse": "mcp__rememo__.*",
     "PostToolUse": f"^({files.tool_matcher(HOST)})$",  # Its matchers are not anchored.
     "PostToolUseFailure": "run_shell_command",
 }

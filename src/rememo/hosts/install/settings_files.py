@@ -200,12 +200,15 @@ def set_hooks(
         ours = [
             (g, hook) for g in groups for hook in objects_in(g.get("hooks")) if is_our_hook(hook)
         ]
-        if wanted and ours:
+        # Hooks that share a group share its matcher, so ours leaves one with the wrong matcher.
+        if wanted and ours and (flat or _can_match(ours[0][0], only)):
             group, hook = ours.pop(0)
             for name in set(_FORM_KEYS) - wanted.keys():
                 hook.pop(name, None)
             hook.update(wanted)
-            (hook if flat else group).update(only if flat or len(group["hooks"]) == 1 else {})
+            if not only:
+                (hook if flat else group).pop("matcher", None)
+            (hook if flat else group).update(only)
         elif wanted:
             item = {**only, **wanted} if flat else {**only, "hooks": [dict(wanted)]}
             _expect(listed, list, f"hooks.{event}").append(item)
@@ -216,6 +219,10 @@ def set_hooks(
         if ours and not listed:
             del events[event]
     _prune(document, ("hooks",))
+
+
+def _can_match(group: Json, only: Json) -> bool:
+    return len(group["hooks"]) == 1 or (group.get("matcher") or None) == only.get("matcher")
 
 
 def set_member(document: Json, path: tuple[str, ...], member: str, setup: Setup) -> None:

@@ -48,7 +48,7 @@ class _Handler:
 
     def __init__(self, workspace: Workspace, host: Host, event: Event, deadline: float) -> None:
         self._workspace, self._host, self._deadline = workspace, host, deadline
-        is_own = workspace.mode == "on" and not event.agent and event.moment != "call"
+        is_own = workspace.mode == "on" and not event.agent and event.moment != "before_tool"
         transcript = event.transcript if is_own else ""
         seen = Session(
             host.name, event.session, str(workspace.directory), workspace.project.id, transcript
@@ -61,8 +61,9 @@ class _Handler:
 
     def reply(self) -> Json | None:
         moment = self._event.moment
-        if moment == "call":
-            self._window.expect_call(self._event.text)
+        if moment == "before_tool":
+            if self._event.text:
+                self._window.expect_call(self._event.text)
             return None
         if moment in SAVING_MOMENTS:
             self._keep_memo()
