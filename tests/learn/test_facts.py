@@ -150,7 +150,7 @@ def test_a_fact_may_rest_on_any_part_of_its_chunk(summarizer, session, capture, 
 def test_an_instruction_reaches_review_beside_a_summarizer(memory, hear, learned):
     rule = "From now on, run the linter before each commit."
     hear(rule)
-    assert [(p.kind, p.text) for p in memory.review().proposals] == [("instruction", rule)]
+    assert [(p.kind, p.text) for p in memory.review().proposals] == [("rule", rule)]
     assert not learned()
 
 

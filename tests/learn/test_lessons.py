@@ -3,7 +3,6 @@ from pathlib import Path
 from rememo import Memory
 from rememo.core.format.note import Note
 from support.summarizer import answer
-from support.user import files_holding
 
 
 def fields(shown):
@@ -21,7 +20,6 @@ def test_a_command_that_failed_and_later_passed_is_a_lesson(memory, session, cap
         "`npm run bundle` failed, and later passed.\n- Applies: when `npm run bundle` fails\n"
         "- Failed: exit status 1\n- Worked: running `npm ci`"
     )
-    assert fields(lesson).text("task") == "Ship the storefront"
     assert lesson.key in memory.recall("npm run bundle fails again").keys
     assert not memory.recall("Rename the invoice column").keys
 
@@ -71,12 +69,6 @@ def test_a_forgotten_lesson_stays_gone(memory, session, capture, learned):
     assert [note.description for note in learned()] == ["when `npm run lint` fails"]
 
 
-def test_purge_reaches_the_task_that_a_lesson_quotes(memory, session, capture, learned, home):
-    capture(overcome(session().user("Prepare the Zanzibar acquisition."), "npm test", "npm ci"))
-    memory.forget(memory.remember("Prepare the Zanzibar acquisition").key, purge=True)
-    assert len(learned()) == 1 and not files_holding(home, "zanzibar")
-
-
 def test_the_model_writes_lessons_too(memory, summarizer, session, capture, learned):
     lesson = {
         "summary": "Excel needs a byte order mark to read UTF-8",
@@ -91,7 +83,6 @@ def test_the_model_writes_lessons_too(memory, summarizer, session, capture, lear
         capture(session().user("Umlauts break").assistant("Writing with utf-8-sig fixed it."))
     (note,) = learned()
     assert (note.type, len(note.sources)) == ("lesson", 2)
-    assert fields(note).text("task") == "Fix the CSV export"
     assert note.key in memory.recall("Umlauts are garbled when the CSV is opened in Excel").keys
 
 

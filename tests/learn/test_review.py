@@ -55,25 +55,19 @@ def test_repeats_make_one_proposal_and_one_standing_line(memory, session, captur
     capture(session().user("Never push to main."))
     capture(session().user("From now on, please never push to main!"))
     (proposal,) = memory.review().proposals
+    assert (proposal.kind, proposal.sessions) == ("rule", 2)
     memory.review_accept(proposal.id)
     capture(session().user("Never push to main."))
-    assert (memory.show("slots/guidance").body, learned(), texts(memory)) == (proposal.text, [], [])
+    (rule,) = learned()
+    assert (rule.body, len(rule.sources), texts(memory)) == (proposal.text, 3, [])
     assert proposal.text in memory.brief().text.partition("## Keeping")[0]
 
 
-@pytest.mark.parametrize(
-    ("setup", "why"),
-    [({"limit": 5}, "full"), ({"read_only": True}, "read-only"), ({"pinned": False}, "not pinned")],
-)
-def test_an_instruction_with_no_place_in_its_slot_is_a_note(
-    memory, session, capture, learned, setup, why
-):
-    memory.slot_set("guidance", **setup)
-    capture(session().user("Never push to main."))
-    saved = memory.review_accept(memory.review().proposals[0].id)
-    capture(session().user("Never push to main."))
-    assert f"guidance is {why}" in saved.warnings[0]
-    assert ([note.key for note in learned()], texts(memory)) == ([saved.key], [])
+def test_a_wider_rule_is_a_proposal_of_its_own(memory, session, capture):
+    said = ["Always run the slow tests first.", "Always run the slow tests and the linter first."]
+    for text in said:
+        capture(session().user(text))
+    assert texts(memory) == said
 
 
 def test_a_fact_saved_three_times_is_one_note_and_is_injected_once(memory, user, learned):
@@ -92,7 +86,7 @@ def test_what_is_edited_or_rejected_is_not_proposed_again(memory, session, captu
     memory.review_reject(second.id)
     capture(session().user(said))
     assert not texts(memory)
-    assert saved.key == "personal:slots/user_preferences" and not learned()
+    assert saved.key.startswith("personal:rules/open-a-pull-request")
     assert memory.show(saved.key).body == "Open a pull request"
 
 
@@ -155,7 +149,7 @@ def test_a_proposal_quotes_the_message_that_it_came_from(memory, repo, session, 
     assert asked.text == "Note how we release." and asked.text in memory.show(asked.key).body
 
 
-def test_the_command_asks_in_a_terminal_and_lists_elsewhere(memory, session, capture, user, repo):
+def test_the_command_asks_in_a_terminal_and_lists_elsewhere(learned, session, capture, user, repo):
     capture(
         session().user("Never push to main. Always rhyme loudly. Never use tabs. Never ask why.")
     )
@@ -168,9 +162,9 @@ def test_the_command_asks_in_a_terminal_and_lists_elsewhere(memory, session, cap
     ).check_returncode()
     os.close(ours)
     os.close(theirs)
-    assert memory.show("slots/guidance").body == "Never push to main.\nIndent with spaces"
+    assert [rule.body for rule in learned()] == ["Indent with spaces", "Never push to main."]
     (left,) = user.json("review")["proposals"]
-    assert user.json("review", "accept", left["id"])["key"] == "project:slots/guidance"
+    assert user.json("review", "accept", left["id"])["key"].startswith("project:rules/")
 
 
 def test_the_overview_gives_true_provenance(memory, session, capture, repo, user):

@@ -3,7 +3,7 @@
 from rememo.core.language import compare
 from rememo.core.text import fingerprint, sentences
 from rememo.store.files.tombstones import MASK
-from rememo.store.state.inbox import Observation
+from rememo.store.state.proposals import ProposedEdit
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
@@ -13,13 +13,13 @@ class Forgotten:
         self._withdrawn = Withdrawn(workspace)
         self._marks = self._withdrawn.forgotten
 
-    def covers(self, observation: Observation) -> bool:
-        """Whether the observation comes from a forgotten source, or says what was forgotten."""
-        gist = observation.gist
-        if observation.source in self._marks or self.holds(gist):
+    def covers(self, edit: ProposedEdit) -> bool:
+        """Whether the edit comes from a forgotten source, or says what was forgotten."""
+        gist = edit.gist
+        if edit.sources.keys() & self._marks or self.holds(gist):
             return True
         # Lessons about different commands share most of their words.
-        is_fact = observation.kind != "lesson"
+        is_fact = edit.kind != "lesson"
         return is_fact and any(compare.echoes(gist, said) for said in self._withdrawn.sentences)
 
     def holds(self, line: str) -> bool:

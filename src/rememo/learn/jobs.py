@@ -1,14 +1,15 @@
 """The worker's jobs that learn from sessions. Each may be run again, and returns its receipt."""
 
+from rememo.core.format.rule import Trigger
 from rememo.core.language import compare, cues
-from rememo.learn import lessons, reflection
-from rememo.learn.consolidation import consolidate, stage
+from rememo.learn import lessons, new_notes, reflection
+from rememo.learn.consolidation import consolidate
 from rememo.sessions import findings
 from rememo.store.files import authorship, slots
-from rememo.store.state import audit, inbox, sessions
+from rememo.store.state import audit, proposals, sessions
 from rememo.store.state.backlog import Backlog
 from rememo.store.state.conversations import Conversation
-from rememo.store.state.inbox import Observation
+from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -31,8 +32,8 @@ def learn(workspace: Workspace, host: str, session: str) -> str:
         return _NOTHING
     backlog = Backlog(workspace.state, found[1])
     with workspace.state.transaction():
-        stage(workspace, backlog.learned.name, _observations(workspace, *found))
-        inbox.release(workspace.state, backlog.learned.name)
+        for edit in _proposed_notes(workspace, *found):
+            proposals.put(workspace.state, workspace.project.id, edit, "new")
         backlog.learned.confirm(receipt := backlog.findings())
     consolidate(workspace)
     return f"up to entry {receipt.seq}; findings {receipt.digest}"
@@ -52,18 +53,18 @@ def _find(workspace: Workspace, host: str, session: str) -> tuple[Session, Conve
     return (known, conversation) if known and conversation and is_on else None
 
 
-def _observations(
+def _proposed_notes(
     workspace: Workspace, session: Session, conversation: Conversation
-) -> list[Observation]:
+) -> list[ProposedEdit]:
     found = [
-        lessons.from_recovery(recovery, inbox.source_of(session, recovery.message))
-        for recovery in findings.recoveries(conversation.evidence)
+        new_notes.lesson(workspace, lessons.from_recovery(r), session.source_of(r.message))
+        for r in findings.recoveries(conversation.evidence)
     ]
     if workspace.settings.flag("learn.instructions"):
         for text, message in _unsaved_instructions(workspace, session, conversation):
             scope = "personal" if cues.has("everywhere", text) else "project"
-            source = inbox.source_of(session, message)
-            found.append(Observation("instruction", text, source, scope, type="feedback"))
+            sources: proposals.Sources = {session.source_of(message): []}
+            found.append(new_notes.rule(workspace, text, Trigger(), sources, scope))
     return found
 
 

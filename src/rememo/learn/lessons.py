@@ -9,7 +9,6 @@ from rememo.core.text import fingerprint, headline
 from rememo.sessions.findings import Recovery
 from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
-from rememo.store.state.inbox import Observation
 from rememo.store.workspace import Workspace
 
 _WORKED = "- Worked: "
@@ -20,16 +19,15 @@ _LOW_CONFIDENCE, _MOST_CONFIDENCE = 0.3, 0.95
 _CONFIRMATION = 0.1  # what a repeat adds to the confidence
 
 
-def text_of(summary: str, worked: str, failed: str, applies: str) -> str:
-    return f"{summary}\n- Applies: {applies}\n- Failed: {failed}\n{_WORKED}{worked}"
+def note_of(summary: str, worked: str, failed: str, applies: str, confidence: float) -> Note:
+    """A lesson. The summary of a recovery has no remedy, so the name gives it."""
+    name = summary.replace(_RECOVERED, f" passed after {worked}")
+    body = f"{summary}\n- Applies: {applies}\n- Failed: {failed}\n{_WORKED}{worked}"
+    header = {"name": headline(name.rstrip("."), 100), "description": applies}
+    return Note(body).with_fields({"type": "lesson", **header, "confidence": f"{confidence:.2g}"})
 
 
-def observation(text: str, source: str, applies: str, task: str, confidence: float) -> Observation:
-    lesson = Observation("lesson", text, source, "project", topic="lessons", type="lesson")
-    return lesson._replace(situation=applies, task=task, confidence=confidence)
-
-
-def from_recovery(recovery: Recovery, source: str) -> Observation:
+def from_recovery(recovery: Recovery) -> Note:
     """A lesson that says what came between a failure and a pass. The cause is not known."""
     steps = [f"running `{command}`" for command in recovery.commands[-3:]]
     steps += [f"editing {', '.join(recovery.files)}"] if recovery.files else []
@@ -38,10 +36,9 @@ def from_recovery(recovery: Recovery, source: str) -> Observation:
         steps.append(f"running it as `{recovery.passed}`")
     applies = f"when `{failed}` fails"
     symptom = ", with ".join(filter(None, [f"exit status {recovery.exit_status}", recovery.error]))
-    text = text_of(f"`{failed}`{_RECOVERED}", "; ".join(steps), symptom, applies)
     # A failure that edits cured is most often the ordinary course of writing code.
     confidence = _LOW_CONFIDENCE if recovery.files else _USUAL_CONFIDENCE
-    return observation(text, source, applies, recovery.task, confidence)
+    return note_of(f"`{failed}`{_RECOVERED}", "; ".join(steps), symptom, applies, confidence)
 
 
 def for_situation(workspace: Workspace, situation: str) -> list[Listed]:
@@ -50,15 +47,15 @@ def for_situation(workspace: Workspace, situation: str) -> list[Listed]:
     return [n for n in lessons if fingerprint(n.fields.get("description", "")) == wanted]
 
 
-def merged(note: Note, repeat: Observation, *, with_remedy: bool) -> Note:
+def merged(note: Note, repeat: Note, *, with_remedy: bool) -> Note:
     """The lesson after a repeat. The same remedy raises its confidence, and another is added.
 
     A doubtful repeat does neither, so that routine work never adds up to a confident lesson.
     """
-    if repeat.confidence < _USUAL_CONFIDENCE:
+    if _confidence_of(repeat) < _USUAL_CONFIDENCE:
         return note
     lines = note.body.split("\n")
-    remedy = repeat.text.rpartition("\n")[2]
+    remedy = repeat.body.rpartition("\n")[2]
     if remedy in lines:
         raised = min(_confidence_of(note) + _CONFIRMATION, _MOST_CONFIDENCE)
         return note.with_fields({"confidence": f"{max(raised, _confidence_of(note)):.2g}"})
@@ -66,9 +63,7 @@ def merged(note: Note, repeat: Observation, *, with_remedy: bool) -> Note:
     if not (with_remedy and has_room):
         return note
     is_better = _confidence_of(note) < _USUAL_CONFIDENCE
-    return note.with_body(f"{note.body}\n{remedy}").with_fields(
-        fields_of(repeat) if is_better else {}
-    )
+    return note.with_body(f"{note.body}\n{remedy}").with_fields(repeat.fields if is_better else {})
 
 
 def _confidence_of(note: Note) -> float:
@@ -86,21 +81,9 @@ def retire_overflow(workspace: Workspace) -> list[str]:
     files = filter(None, (workspace.files.load(Key.parse(note.key)) for note in learned))
     weakest = sorted(files, key=lambda f: (len(f.note.items("sources")), _confidence_of(f.note)))
     for stored in weakest[:excess]:
-        workspace.writer.change(stored.key, retired, "retire", if_version=stored.version)
+        workspace.writer.change(stored.key, _retired, "retire", if_version=stored.version)
     return [str(stored.key) for stored in weakest[:excess]]
 
 
-def retired(note: Note | None) -> Note:
+def _retired(note: Note | None) -> Note:
     return (note or Note()).with_fields({"status": "retired"})
-
-
-def fields_of(lesson: Observation) -> dict[str, object]:
-    """A lesson's header. The summary of a recovery has no remedy, so the name gives it."""
-    remedy = lesson.text.rpartition(_WORKED)[2]
-    name = lesson.gist.replace(_RECOVERED, f" passed after {remedy}")
-    return {
-        "name": headline(name.rstrip("."), 100),
-        "description": lesson.situation,
-        "confidence": f"{lesson.confidence:.2g}",
-        "task": headline(lesson.task, 200),
-    }

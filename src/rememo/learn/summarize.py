@@ -1,6 +1,6 @@
 """The `summarize` job: one chunk of a conversation, from intent to receipt.
 
-The checkpoint is a file and the inbox is a table, so no transaction covers both. The intent names
+The checkpoint is a file and proposals are rows, so no transaction covers both. The intent names
 the handoff that is about to be written; after a crash, the file shows whether it was.
 """
 
@@ -12,7 +12,7 @@ from rememo.core.format.note import Note
 from rememo.core.text import digest, headline
 from rememo.learn import answer, extraction, handoff, prompt, when_lines
 from rememo.learn.chunks import Chunk, next_chunk
-from rememo.learn.consolidation import consolidate, stage
+from rememo.learn.consolidation import consolidate
 from rememo.learn.forgotten import Forgotten
 from rememo.learn.summarizer_call import ask, setup_for
 from rememo.learn.summarizers.setup import Refused
@@ -21,7 +21,7 @@ from rememo.sessions.evidence import Evidence
 from rememo.store import refresh, schedule
 from rememo.store.index import catalog
 from rememo.store.index.query import Query
-from rememo.store.state import inbox
+from rememo.store.state import proposals
 from rememo.store.state.backlog import Backlog
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.receipts import Receipt
@@ -77,12 +77,12 @@ class SummaryJob:
             self._pass_over(chunk, refusal)
             return
         text = handoff.render(workspace, self._conversation, reply, session.continues)
-        found = extraction.observations(workspace, session, chunk, reply)
+        found = extraction.proposed_notes(workspace, session, chunk, reply)
         has_checkpoint = self._ensure_checkpoint()
         as_stored = blocks.read(blocks.replace("", HANDOFF, text), HANDOFF)
         intent = chunk.end._replace(digest=digest(as_stored if has_checkpoint else ""))
         with workspace.state.transaction():
-            stage(workspace, self._progress.name, found)
+            proposals.stage(workspace.state, workspace.project.id, self._progress.name, found)
             self._progress.intend(intent)
         if has_checkpoint:
             self._write(text, is_complete=chunk.end.seq > self._conversation.tip)
@@ -130,7 +130,7 @@ class SummaryJob:
 
     def _confirm(self, receipt: Receipt) -> None:
         with self._workspace.state.transaction():
-            inbox.release(self._workspace.state, self._progress.name)
+            proposals.release(self._workspace.state, self._progress.name)
             self._progress.confirm(receipt)
 
     def _block(self, name: str) -> str:

@@ -54,6 +54,7 @@ from rememo.records.review import Proposal as Proposal
 from rememo.records.review import Provenance as Provenance
 from rememo.records.review import Quote as Quote
 from rememo.records.review import Reflected as Reflected
+from rememo.records.review import Reviewed as Reviewed
 from rememo.records.review import SessionSummary as SessionSummary
 from rememo.records.review import Tidied as Tidied
 from rememo.records.review import Untidy as Untidy

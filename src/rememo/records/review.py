@@ -22,7 +22,7 @@ class Proposal:
     """A change to memory that waits for the user's approval."""
 
     id: str
-    # fact, instruction or lesson; pinned: lines that someone else added to a pinned note;
+    # a new fact, lesson or rule; pinned: lines that someone else added to a pinned note;
     # change: an edit to the user's own lines
     kind: str
     text: str
@@ -34,11 +34,22 @@ class Proposal:
     replaces: str = ""  # the text of the note that it would supersede
     diff: str = ""  # a unified diff of the pinned text
     quotes: tuple[Quote, ...] = ()
+    sessions: int = 0  # in how many the user said it
+    on: tuple[str, ...] = ()  # a rule's moments
+    moment: str = ""  # when a rule would arrive, in plain words
 
 
 @dataclass(frozen=True)
 class Inbox:
     proposals: tuple[Proposal, ...]
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    """The ids of the proposals that were accepted, or rejected, all at once."""
+
+    settled: tuple[str, ...]
     warnings: tuple[str, ...] = ()
 
 

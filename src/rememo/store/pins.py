@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, SLOTS
+from rememo.core.format.rule import Rule, Trigger
 from rememo.store.files import authorship, rules, slots
 from rememo.store.files.reader import Stored
 from rememo.store.index import catalog
@@ -47,6 +48,18 @@ def pinned_notes(workspace: Workspace) -> list[Stored]:
     found = [slot for slot in visible_slots(workspace) if slots.is_pinned(slot.key, slot.note)]
     others = (workspace.files.usable(note.key) for note in catalog.pinned(workspace.index))
     return [*found, *filter(None, others)]
+
+
+def standing_rules(workspace: Workspace) -> list[Rule]:
+    """The user's rules: their own text in each pinned note, slots included."""
+    return list(filter(None, (rule_in(workspace, stored) for stored in pinned_notes(workspace))))
+
+
+def rule_in(workspace: Workspace, stored: Stored) -> Rule | None:
+    if stored.note.problem or not rules.is_rule(stored.key, stored.note):
+        return None
+    text = blocks.without_markers(authorship.split(stored.note)[0])
+    return Rule(str(stored.key), workspace.redact(text), Trigger.of(stored.note))
 
 
 def pins(workspace: Workspace) -> list[Pin]:

@@ -16,7 +16,7 @@ from rememo.store.files import tombstones
 from rememo.store.index import catalog, exchanges, messages
 from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
-from rememo.store.state import inbox, injections, versions
+from rememo.store.state import injections, proposals, versions
 from rememo.store.workspace import Workspace
 
 # The share of a forgotten sentence's weight that an echo holds. Less will do in a session that
@@ -44,7 +44,8 @@ class Withdrawn:
     @cached_property
     def marks(self) -> set[str]:
         """`forgotten`, and the same marks for what was rejected or reworded in review."""
-        return self.forgotten | inbox.refused(self._workspace.state, self._workspace.project.id)
+        state, project = self._workspace.state, self._workspace.project.id
+        return self.forgotten | proposals.rejected_marks(state, project)
 
     @property
     def sentences(self) -> list[str]:

@@ -9,7 +9,7 @@ from rememo.core.format.keys import CHECKPOINTS, Key
 from rememo.errors import RememoError
 from rememo.store import refresh
 from rememo.store.index import catalog
-from rememo.store.state import changes, days_in_use, drafts, expiry, inbox, queue, versions
+from rememo.store.state import days_in_use, drafts, expiry, proposals, queue, versions
 from rememo.store.workspace import Workspace
 
 
@@ -30,9 +30,8 @@ def expire(workspace: Workspace) -> str:
     conversations = expiry.delete_conversations(state, project, clock.days_ago(talk))
     expiry.delete_logs(state, clock.days_ago(log))
     queue.expire(state, log)
-    inbox.expire(state, project, talk)
+    proposals.expire(state, project, talk)
     versions.expire(state, history)
-    changes.expire(state, history)
     drafts.expire(workspace.home, history)
     refresh.notes(workspace)
     checkpoints = _expire_checkpoints(workspace, clock.days_ago(talk))

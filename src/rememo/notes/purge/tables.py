@@ -42,8 +42,7 @@ _TABLES = {
     "injected_items": _Table(
         _LOG, "ref addon lender", "(SELECT project FROM audit WHERE audit.id = entry)"
     ),
-    "inbox": _Table("proposals", "batch fingerprint kind source scope type"),
-    "changes": _Table("proposals"),
+    "proposals": _Table("proposals", "batch fingerprint kind sources"),
     "agents": _Table("agent records", "permission parent reply_to"),
     "agent_lines": _Table(
         "agent records", "role", "(SELECT project FROM agents WHERE agents.id = agent)"
@@ -119,8 +118,8 @@ class _Rows:
         """Mask these rows in one transaction. Each is read again, as a hook may have changed it."""
         with self._state.transaction():
             for identity in identities:
-                if self._name == "changes":  # A proposal is a diff, which would no longer apply.
-                    self._state.run(f"DELETE FROM changes WHERE {self._where}", identity)
+                if self._name == "proposals":  # A masked one is not what was proposed.
+                    self._state.run(f"DELETE FROM proposals WHERE {self._where}", identity)
                 elif row := self._state.row(f"{self._select} WHERE {self._where}", identity):
                     masked = self._masked(self._parsed(row)).values()
                     self._state.run(f"{self._update} WHERE {self._where}", [*masked, *identity])
@@ -177,7 +176,7 @@ class _Rows:
     def _count(self, old: dict[str, Any], new: dict[str, Any]) -> None:
         """Tally a masked row, unless it held only a note's key: the purge itself adds such rows."""
         if any(old[column] != new[column] for column in old.keys() - {"key", "item", "reason"}):
-            is_prose = self._name in ("entries", "inbox")
+            is_prose = self._name in ("entries", "proposals")
             shown = example(_joined(old.values()), _joined(new.values())) if is_prose else ""
             self._reach.tally.add(self._place, shown)
 

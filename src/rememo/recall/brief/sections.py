@@ -10,7 +10,7 @@ from rememo.store import relatives
 from rememo.store.index import catalog, links
 from rememo.store.index.catalog import Listed
 from rememo.store.index.sweep import Sweep
-from rememo.store.state import changes
+from rememo.store.state import proposals
 from rememo.store.workspace import Workspace
 
 _FILES_AT_ONCE = 300  # of another project, that a brief may index
@@ -37,8 +37,8 @@ def linked(workspace: Workspace, checkpoint: str) -> list[Listed]:
 
 def has_proposed_change(workspace: Workspace, keys: Collection[str]) -> bool:
     """Whether an edit to one of the notes waits for review, and no later edit has overtaken it."""
-    waiting = (c for c in changes.waiting(workspace.state, workspace.project.id) if c.key in keys)
-    notes = ((change, catalog.find(workspace.index, change.key)) for change in waiting)
+    waiting = proposals.with_status(workspace.state, workspace.project.id, "waiting")
+    notes = ((c, catalog.find(workspace.index, c.key)) for c in waiting if c.key in keys)
     return any(note and note.date <= change.time for change, note in notes)
 
 

@@ -6,12 +6,12 @@ the standing instructions is not made, and waits for review.
 
 from typing import NamedTuple
 
-from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.events import Actor
 from rememo.core.format import blocks
 from rememo.core.format.keys import CHECKPOINTS, CLASHES, TODOS, Key
 from rememo.core.format.note import Note
+from rememo.core.format.rule import Trigger
 from rememo.core.text import digest, fingerprint, headline
 from rememo.errors import BadInput, Proposed, ReadOnly
 from rememo.store.files import authorship, slots
@@ -19,7 +19,8 @@ from rememo.store.files.journal import RELAYS, Journal
 from rememo.store.files.reader import Files
 from rememo.store.index import successions
 from rememo.store.index.documents import Index
-from rememo.store.state import changes, inbox
+from rememo.store.state import proposals
+from rememo.store.state.proposals import ProposedEdit
 
 NO_NOTE = "/dev/null"  # as unified diffs name a missing side
 _CONTEXT = 3  # lines
@@ -64,14 +65,14 @@ class Guard:
         key, old, new = edits[0]
         touched = [str(edit.key) for edit in (edits if old else edits[1:])]  # A new key is random.
         changed = [line for edit in edits for line in _hunks(edit, 0) if line[0] != "@"]
-        owner = self._journal.owner(key)
+        owner, project = self._journal.owner(key), self._journal.project
         name = digest("\n".join([owner, *touched, *changed]), 8)
         subject = f"This would change the user's standing instructions ({', '.join(touched)})"
-        if changes.was_rejected(self._state, name):
+        if name in proposals.rejected_marks(self._state, project):
             raise ReadOnly(f"{subject}, and they have rejected it before. Nothing was changed.")
-        asked = clock.now(), actor.agent, actor.session, action
-        change = changes.Change(name, str(key), *asked, self._text(old), self._text(new))
-        changes.hold(self._state, owner, change)
+        asker = source_of(actor.agent, actor.session, action)
+        change = ProposedEdit("change", str(key), self._text(new), {asker: []}, self._text(old))
+        proposals.put(self._state, project, change._replace(id=name), "waiting")
         raise Proposed(
             f"{subject}, so nothing was changed. It waits as proposal {name}, which the user can "
             "accept with `rememo review`. Do not try again."
@@ -85,7 +86,7 @@ class Guard:
         had = set(old.body.split("\n")) if old else set()
         lines = "\n".join(authorship.additions(new).values()).split("\n")
         added = [line for line in lines if line.strip() and line not in had]
-        refused = inbox.refused(self._state, self._journal.project) if added else set()
+        refused = proposals.rejected_marks(self._state, self._journal.project) if added else set()
         for text in [*added, "\n".join(added)]:
             if _fingerprint(text) in refused:
                 raise ReadOnly(
@@ -152,7 +153,8 @@ def _terms(key: Key, note: Note | None) -> tuple[object, ...] | None:
     if note.status == "retired" and not key.is_slot:
         return None
     lines = [line.rstrip() for line in authorship.split(note)[0].split("\n") if line.strip()]
-    return (lines, note.expires, note.flag("read_only"), note.text("id")) if lines else None
+    set_up = note.expires, note.flag("read_only"), note.text("id"), Trigger.of(note)
+    return (lines, *set_up) if lines else None
 
 
 def _hunks(edit: Edit, context: int) -> list[str]:

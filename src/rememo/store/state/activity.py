@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rememo.core.database import Database
 from rememo.core.file_history import is_edit_of
 from rememo.core.period import ALWAYS, Period
+from rememo.store.state import proposals
 from rememo.store.state.messages import IS_MESSAGE, IS_OWN
 
 # A host may write a title or a summary long after the work, so those say nothing of its time.
@@ -86,7 +87,4 @@ def erase(state: Database, project: str, host: str, session: str) -> None:
             [project, host, session],
         )
         state.run("DELETE FROM sessions WHERE host = ? AND id = ?", [host, session])
-        state.run(
-            "DELETE FROM inbox WHERE project = ? AND text != '' AND instr(source, ?) = 1",
-            [project, f"{host}:{session}#"],
-        )
+        proposals.drop_sources(state, project, lambda s: s.startswith(f"{host}:{session}#"))

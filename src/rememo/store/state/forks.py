@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rememo.core.database import Database
 from rememo.core.entries import Entry
+from rememo.store.state import proposals
 from rememo.store.state.conversations import Conversation
 
 
@@ -56,11 +57,10 @@ def erase_copies(state: Database, host: str, fork: Fork) -> None:
             "UPDATE conversations SET evidence = '{}', revision = revision + 1 WHERE id = ?",
             [fork.conversation],
         )
-        state.run(
-            f"""DELETE FROM inbox WHERE text != ''
-                AND source IN (SELECT ? || id FROM entries WHERE {listed})""",
-            [f"{host}:{fork.session}#", copies],
-        )
+        query = f"SELECT ? || id FROM entries WHERE {listed}"
+        erased = set(state.column(query, [f"{host}:{fork.session}#", copies]))
+        project = state.value("SELECT project FROM conversations WHERE id = ?", [fork.conversation])
+        proposals.drop_sources(state, project, erased.__contains__)
 
 
 def adopt_copies(state: Database, fork: Fork, original: Conversation) -> None:

@@ -23,8 +23,7 @@ _CONTENTS = {
     "entries": "conversations",
     "versions": "old versions of notes",
     "audit": "the log",
-    "inbox": "proposals",
-    "changes": "proposals",
+    "proposals": "proposals",
 }
 
 

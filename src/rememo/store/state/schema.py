@@ -104,6 +104,14 @@ MIGRATIONS: tuple[Migration, ...] = (
         DELETE FROM sent WHERE item GLOB '#memo *' OR item GLOB '#call *'
         """,
         _upgrade("split_injections"),
+        """
+        CREATE TABLE proposals (
+            id TEXT PRIMARY KEY, project TEXT, status TEXT, batch TEXT DEFAULT '', time TEXT,
+            kind TEXT, key TEXT, old_text TEXT, new_text TEXT, sources TEXT,
+            fingerprint TEXT DEFAULT '', is_sure INTEGER DEFAULT 0)
+        """,
+        _upgrade("merge_proposals"),
+        "DROP TABLE inbox; DROP TABLE changes",
     ),
 )
 

@@ -17,6 +17,10 @@ class Session(NamedTuple):
     ended: str = ""
     continues: str = ""  # the key of the checkpoint that it was given in full
 
+    def source_of(self, message: str) -> str:
+        """How a note's `sources` name one of the session's messages."""
+        return f"{self.host}:{self.id}#{message}"
+
 
 def find(state: Database, host: str, session_id: str) -> Session | None:
     row = state.row("SELECT * FROM sessions WHERE host = ? AND id = ?", [host, session_id])

@@ -1,8 +1,11 @@
 """The steps of `schema.MIGRATIONS` that SQL alone cannot take. Each knows an old format."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterator
+
+from rememo.core.format.keys import RESERVED, generate
 
 
 def split_injections(state: sqlite3.Connection) -> None:
@@ -31,3 +34,49 @@ def _parse_items(keys: str, detail: str, text: str) -> Iterator[tuple[str, str, 
         yield "", "", "", addon, ""
     for lender, path in re.findall(r"^- \[project (.+?) · (.+?) · \d{4}-", text, re.M):
         yield f"project:{path}", "", "", "", lender
+
+
+def merge_proposals(state: sqlite3.Connection) -> None:
+    """Formats 1 and 2 kept new notes in `inbox`, a row for each message, and edits in `changes`."""
+    state.execute(
+        """INSERT INTO proposals (id, project, status, time, kind, key, old_text, new_text, sources)
+           SELECT id, project, status, time, 'change', key, old_text, new_text, json_object(
+               CASE WHEN action IN ('sync', 'import', 'reflect', 'adopt') THEN action
+                    ELSE agent || iif(session = '', '', ':' || session) END, json('[]'))
+           FROM changes WHERE status = 'waiting'
+           UNION ALL SELECT id, project, status, time, 'change', key, NULL, '', '{}'
+           FROM changes WHERE status = 'rejected'"""
+    )
+    rows = state.cursor()
+    rows.row_factory = sqlite3.Row
+    rows.execute(
+        """SELECT *, min(rowid), json_group_object(source, json('[]')) AS sources FROM inbox
+           WHERE status != 'settled' GROUP BY project, scope, fingerprint, status = 'rejected'"""
+    )
+    for row in rows.fetchall():
+        kind = "rule" if row["kind"] == "instruction" else row["kind"]
+        is_rejected = row["status"] == "rejected"
+        folder = "rules" if kind == "rule" else (row["topic"] or "").lower()
+        is_plain = re.fullmatch("[a-z0-9-]+", folder) and f"{folder}/" not in RESERVED
+        path = generate(row["text"], folder if is_plain else "")
+        state.execute(
+            """INSERT INTO proposals (id, project, status, time, kind, key, new_text, sources,
+               fingerprint) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [
+                *(row["id"][:8], row["project"], "rejected" if is_rejected else "waiting"),
+                *(row["time"], kind, f"{row['scope']}:{'' if is_rejected else path}"),
+                *("" if is_rejected else _note_of(row), row["sources"], row["fingerprint"]),
+            ],
+        )
+
+
+def _note_of(row: sqlite3.Row) -> str:
+    fields = {"type": row["type"], "supersedes": row["replaces"]}
+    if row["kind"] == "instruction":
+        fields |= {"type": "rule", "pinned": True}
+    elif row["kind"] == "lesson":
+        fields |= {"description": row["situation"], "confidence": row["confidence"]}
+    else:
+        fields["when"] = row["situation"].splitlines()
+    lines = (f"{name}: {json.dumps(v, ensure_ascii=False)}\n" for name, v in fields.items() if v)
+    return f"---\n{''.join(lines)}---\n{row['text']}\n"
