@@ -1,6 +1,6 @@
 import pytest
 
-from rememo.core.text import both_ends, decode, decodes_faithfully, headline
+from rememo.core.text import both_ends, decode, headline, is_unicode
 
 WESTERN = "Não há ação: “café” for 5 €\n"
 
@@ -8,20 +8,30 @@ WESTERN = "Não há ação: “café” for 5 €\n"
 @pytest.mark.parametrize(
     "data",
     [
-        *(WESTERN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")),
+        *(WESTERN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32")),
         f"\ufeff{WESTERN}".encode("utf-16-be"),
-        WESTERN.replace("\n", "\r\n").encode("cp1252"),
+        WESTERN.replace("\n", "\r\n").encode(),
     ],
 )
 def test_text_reads_the_same_however_it_was_saved(data):
-    assert (decode(data), decodes_faithfully(data)) == (WESTERN, True)
+    assert (decode(data), is_unicode(data)) == (WESTERN, True)
 
 
 @pytest.mark.parametrize(
-    "data", ["Счета".encode("cp1251"), "請求書".encode("shift_jis"), "東京".encode()[:-1]]
+    ("text", "encoding"),
+    [
+        (WESTERN, "cp1252"),
+        ("Costs £5", "cp1252"),
+        ("Faktury zaokrąglamy w górę.", "cp1250"),
+        ("Деплой только по вторникам.", "cp1251"),
+        ("База данных на порту 5432.", "koi8-r"),
+        ("デプロイは火曜日のみ。", "shift_jis"),
+        ("只在星期二部署。", "gbk"),
+    ],
 )
-def test_other_bytes_still_read_and_are_known_to_be_garbled(data):
-    assert decode(data) and not decodes_faithfully(data)
+def test_a_short_text_in_a_legacy_encoding_is_read_and_known_to_be_a_guess(text, encoding):
+    data = text.encode(encoding)
+    assert (decode(data), is_unicode(data)) == (text, False)
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,8 @@ def test_however_it_was_saved_a_file_gives_the_clean_files_result(kind, memory, 
     for way, save in SAVED_AS.items():
         write(tmp_path, {name: save(text) for name, text in files.items()})
         again = memory.import_(kind, tmp_path / path)
-        assert (again.imported, again.skipped, again.warnings) == (0, clean.imported, ()), way
+        assert (again.imported, again.skipped) == (0, clean.imported), way
+        assert bool(again.warnings) == (way == "Windows-1252"), way
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -121,17 +122,14 @@ def test_the_command_lists_what_it_finds_and_imports_it_without_a_path(user, rep
         ("gbk", "队列有四个进程"),
     ],
 )
-def test_a_file_in_an_unknown_encoding_is_refused_by_name(kind, encoding, fact, memory, tmp_path):
+def test_a_file_in_a_legacy_encoding_is_read_and_named(kind, encoding, fact, memory, tmp_path):
     path, files = samples(fact)[kind]
     [name] = [name for name, text in files.items() if fact in text]
     write(tmp_path, files | {name: files[name].encode(encoding)})
-    try:
-        said = " ".join(memory.import_(kind, tmp_path / path).warnings)
-    except BadInput as error:
-        said = str(error)
+    said = " ".join(memory.import_(kind, tmp_path / path).warnings)
 
-    assert re.search(rf"{re.escape(str(tmp_path / name))}(, line \d+)?: it is not in UTF-8", said)
-    assert all(note.body.isascii() for note in notes_in(memory).values())
+    assert f"{tmp_path / name}: it is not in UTF-8" in said
+    assert fact in repr(memory.search(fact).hits)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -234,9 +234,9 @@ def test_a_foreign_field_or_name_hides_no_note(memory, tmp_path):
     ("text", "encoding"),
     [("Deploy to 本番.", "shift_jis"), ("The БД.", "cp1251"), ("Ask 王.", "gbk")],
 )
-def test_one_word_in_another_encoding_is_refused_by_name(memory, tmp_path, text, encoding):
+def test_one_word_in_another_encoding_is_imported_with_a_warning(memory, tmp_path, text, encoding):
     (tmp_path / "vault").mkdir()
     (tmp_path / "vault/fine.md").write_bytes("Café:\n\xa0\xa0\xa0\xa0open".encode("cp1252"))
     (tmp_path / "vault/other.md").write_bytes(text.encode(encoding))
     result = memory.import_("markdown", tmp_path / "vault")
-    assert result.imported == 1 and "other.md" in repr(result)
+    assert result.imported == 2 and "other.md: it is not in UTF-8" in repr(result)

@@ -197,7 +197,7 @@ def test_a_text_is_exact_and_its_other_spellings_are_named(memory, say):
     assert said() == "Ask [forgotten] [forgotten] about ACME."
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("header", ["", "---\nowner: {0} # {0}\n---\n", "---\ntags: [{0},\n---\n"])
 def test_notes_as_people_save_them_are_masked_and_keep_the_rest(memory, home, encoding, header):
     path = Path(memory.write("door", "x").path)
@@ -337,10 +337,10 @@ def test_a_purge_killed_at_any_step_is_finished_and_loses_nothing(repo, say, hom
     assert step > 15
 
 
-def test_a_lesson_in_an_unknown_encoding_loses_only_the_purged_text(memory):
+def test_a_lesson_in_an_unknown_encoding_is_named_and_left(memory):
     key = memory.remember(f"The door code is {CODE}.").key
     lesson = Path(memory.write("lessons/door", "Knock.").path)
     lesson.write_text(f"---\ntask: try {CODE}\n---\n本番環境の設定\n", "shift_jis")
-    memory.forget(key, purge=True)
-    assert lesson.read_text("shift_jis").endswith("本番環境の設定\n")
-    assert CODE.encode() not in lesson.read_bytes()
+    before = lesson.read_bytes()
+    assert any(str(lesson) in warning for warning in memory.forget(key, purge=True).warnings)
+    assert lesson.read_bytes() == before

@@ -14,7 +14,6 @@ SAVED_AS = {
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-be"),
-    "cp1252": CLEAN.encode("cp1252"),
     "letter case": CLEAN.replace("type: decision", "Type: Decision").encode(),
     "blank lines": ("\n\n" + CLEAN.replace("\n", "\n\n")).encode(),
     "trailing spaces": CLEAN.replace("---\n", "---  \n").encode(),
@@ -109,14 +108,37 @@ def test_the_home_may_be_a_link(repo, home, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("本番環境の設定", "shift_jis"), ("Привет", "cp1251")]
+    ("text", "encoding"),
+    [
+        ("本番環境の設定", "shift_jis"),
+        ("Привет", "cp1251"),
+        ("Księgowość tak chce", "cp1250"),
+        ("Zażółć gęślą jaźń", "iso8859-2"),
+        ("Costs £5", "cp1252"),
+    ],
 )
-def test_a_note_in_an_unknown_encoding_is_never_rewritten(memory, folder, text, encoding):
-    (folder / "a.md").write_text(text, encoding)
+def test_a_note_that_is_not_unicode_is_found_and_never_rewritten(memory, folder, text, encoding):
+    (path := folder / "a.md").write_text(f"{text} turnstile", encoding)
+    assert memory.search("turnstile").hits[0].key == "project:a"
     with pytest.raises(errors.BrokenFile, match="UTF-8"):
         memory.append("a", "More")
-    assert (folder / "a.md").read_text(encoding) == text
+    assert any(f"{path}, which is not in UTF-8" in w for w in memory.purge("turnstile").warnings)
+    version = memory.show("a").version
+    memory.forget("a")
+    memory.restore("a", version)
+    assert path.read_text(encoding) == f"{text} turnstile"
     assert "not in UTF-8" in memory.list().warnings[0]
+
+
+def test_settings_and_contents_that_are_not_unicode_keep_their_bytes(memory, folder, home):
+    typed = "# Księgowość tak chce\n".encode("cp1250")
+    (folder / "MEMORY.md").write_bytes(typed)
+    memory.write("a", "Anything.")
+    assert typed in [path.read_bytes() for path in folder.glob("*.md")]
+    (home / "config.toml").write_bytes(typed)
+    with pytest.raises(errors.BrokenFile, match="UTF-8"):
+        memory.config_set("recall.items", "3")
+    assert (home / "config.toml").read_bytes() == typed
 
 
 def test_a_draft_in_an_unknown_encoding_is_refused_and_kept(memory, home):
@@ -133,17 +155,13 @@ def test_a_draft_in_an_unknown_encoding_is_refused_and_kept(memory, home):
     ("text", "encoding"),
     [("本番環境の設定 door", "shift_jis"), ("---\na: b: c\n---\ndoor", "utf-8")],
 )
-def test_a_file_that_cannot_be_read_is_restored_and_purged_as_it_was_saved(
-    memory, folder, text, encoding
-):
+def test_a_file_that_cannot_be_read_is_restored_as_it_was_saved(memory, folder, text, encoding):
     path = folder / "a.md"
     path.write_text(f"{text} DB_PASSWORD=Tq7vLm29xRw4", encoding)
     version = memory.show("a").version
     memory.forget("a")
     assert memory.restore("a", version).warnings
     assert path.read_text(encoding) == f"{text} DB_PASSWORD=[redacted password]"
-    memory.purge("door")
-    assert path.read_text(encoding).startswith(text.replace("door", "[forgotten]"))
 
 
 @pytest.mark.parametrize("key", ["slots/guidance", "asking"])

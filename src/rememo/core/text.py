@@ -1,6 +1,5 @@
 """Decoding, hashing and splitting of plain text."""
 
-import codecs
 import json
 import re
 import unicodedata
@@ -14,52 +13,38 @@ _WRAPPED_LINE = (
     r"(?= *(?!\d+[.)] |```)[\w`(\"'“])"  # the next is no list item, heading or fence
     r"(?=  |(?:.|\n(?!\n)){0,400}?[.!?:](?:\s|$))"  # and it hangs, or the sentence soon ends
 )
-_OR_WINDOWS_1252 = "rememo-or-windows-1252"
-_NOT_WINDOWS_1252 = (
-    rb"[\x81\x83\x8d\x8f\x90\x9d]"  # bytes that Western text has no use for
-    rb"|[\x80-\x9f\xa1-\xff]{4}"  # a run with no plain letter
-    rb"|(?<![A-Za-z])[\xc0-\xff]{2}(?![A-Za-z])"  # a word of two accented letters
-    rb"|[\x82-\x9f][@-~][\x82-\x9f][\xc0-\xff]"  # two kanji in Shift-JIS
-)
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error(_OR_WINDOWS_1252, _as_windows_1252)
 
 
 def decode(data: bytes) -> str:
-    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with `\\n` line ends in the result.
-
-    The libraries that guess an encoding misread texts as short as a note, such as `Costs £5`.
-    """
-    return unix_newlines(data.decode(json.detect_encoding(data), _OR_WINDOWS_1252))
+    """The text, with `\\n` line ends. Bytes that are not Unicode may be misread."""
+    return unix_newlines(data.decode(_encoding_of(data), "replace"))
 
 
-def decodes_faithfully(data: bytes) -> bool:
-    """False if saving the decoded text would garble it, as with Shift-JIS or damaged UTF-8."""
+def is_unicode(data: bytes) -> bool:
+    """Whether the bytes are valid UTF-8, UTF-16 or UTF-32, and so can be read without a guess."""
     try:
         data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
-        return not re.search(_NOT_WINDOWS_1252, data) and data.decode(errors="ignore").isascii()
+        return False
     return True
 
 
 def rewritten(data: bytes, mask: Callable[[str], str]) -> bytes:
-    """A file with `mask` applied to its text, in UTF-8. The same bytes if that changes nothing.
+    """A copy of a file with `mask` applied to its text. The same bytes if that changes nothing.
 
-    A file that decoding would garble keeps its other bytes, if it can be masked so.
+    A guessed encoding is kept, so that even a wrong guess gives the other characters' bytes back.
     """
     if (masked := mask(text := decode(data))) == text:
         return data
-    if not decodes_faithfully(data):
-        kept = mask(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-        if mask(text := decode(kept)) == text:
-            return kept
-    return masked.encode()
+    return masked.encode("utf-8" if is_unicode(data) else _encoding_of(data), "replace")
+
+
+def _encoding_of(data: bytes) -> str:
+    if is_unicode(data):
+        return json.detect_encoding(data)
+    import chardet  # Slow to load, and seldom needed.
+
+    return chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"] or "latin1"
 
 
 def unix_newlines(text: str) -> str:

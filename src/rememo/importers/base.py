@@ -1,13 +1,13 @@
 """What an importer is, and what it hands over. It only reads; the intakes redact and store."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.entries import Entry
 from rememo.core.format.note import Note
+from rememo.core.text import is_unicode
 
-NOT_UTF_8 = "it is not in UTF-8, UTF-16 or Windows-1252, and would be garbled. Save it as UTF-8"
 MOST_NAMED = 20  # files or projects in one warning
 _LONGEST_FIELD = 6000  # characters
 
@@ -71,6 +71,13 @@ class Importer(NamedTuple):
     read: Callable[[Path, Place], Iterable[Item]]
     expects: str = "its file or folder"  # what PATH is
     find: Callable[[Place], Iterable[Path]] = lambda _: ()  # where to look without one
+
+
+def check_encoding(file: Path, data: bytes) -> Iterator[Problem]:
+    """A remark if the file can only be read by a guess at its encoding."""
+    if not is_unicode(data):
+        reason = "it is not in UTF-8. If its text came out wrong, save it as that and import again"
+        yield Problem(str(file), reason, is_loss=False)
 
 
 def note_of(body: str, **fields: object) -> Note:

@@ -10,7 +10,7 @@ from pathlib import Path
 from rememo.core import disk
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note, version_of
-from rememo.core.text import decode
+from rememo.core.text import decode, rewritten
 from rememo.errors import BadInput, BrokenFile, RememoError
 from rememo.importers import folders
 from rememo.importers.base import Problem, Record
@@ -75,9 +75,8 @@ def _copy(workspace: Workspace, key: Key, target: Path) -> str:
         stored = workspace.files.require(key)
     except RememoError as error:
         return f"{key} was left out: {error}"
-    text = decode(stored.content)
-    clean = workspace.redact(text)  # A file written by hand has not been through the write path.
-    disk.save(target, stored.content if clean == text else clean.encode())
+    # A file written by hand has not been through the write path.
+    disk.save(target, rewritten(stored.content, workspace.redact))
     with suppress(OSError):  # It is the date of a note that states none.
         os.utime(target, (stored.path.stat().st_mtime,) * 2)
     return ""

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format.note import MAX_BYTES
-from rememo.core.text import decode, decodes_faithfully, encodable, some_of
+from rememo.core.text import decode, encodable, some_of
 from rememo.errors import BadInput, RememoError, TooLarge
 from rememo.importers import headers
-from rememo.importers.base import MOST_NAMED, NOT_UTF_8, Problem, Record
+from rememo.importers.base import MOST_NAMED, Problem, Record, check_encoding
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 _OTHERS_FILES = ("node_modules", "site-packages", "__MACOSX")
@@ -75,16 +75,12 @@ def _reason_to_pass_over(path: Path, name: str) -> str:
     return "a conflicted copy" if is_conflicted_copy(f"/{name.removesuffix('.md')}") else ""
 
 
-def _read(file: Path) -> str:
-    with file.open("rb") as opened:
-        data = opened.read(4 * MAX_BYTES + 1)  # room for UTF-32
+def _text_of(data: bytes) -> str:
     if len(data) > 4 * MAX_BYTES or len((text := decode(data)).encode()) > MAX_BYTES:
         raise TooLarge(f"it is over the limit of {MAX_BYTES:,} bytes. Split it")
     text = text.rstrip("\0\x1a")  # the padding of old editors and of crashes
     if text.count("\0") > 1 + len(text) // 1000:
         raise BadInput("it is not text")
-    if not decodes_faithfully(data):
-        raise BadInput(NOT_UTF_8)
     return text.replace("\0", "")
 
 
@@ -93,7 +89,9 @@ def guarded(
 ) -> list[Record | Problem]:
     """What `make` makes of the file's text, or why the file could not be read."""
     try:
-        return list(make(_read(file)))
+        with file.open("rb") as opened:
+            data = opened.read(4 * MAX_BYTES + 1)  # room for UTF-32
+        return [*make(_text_of(data)), *check_encoding(file, data)]
     except OSError as error:
         return [Problem(str(file), str(error.strerror))]
     except RememoError as error:

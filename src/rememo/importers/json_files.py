@@ -10,9 +10,9 @@ from typing import Any
 
 from rememo.core.format import jsonc
 from rememo.core.format.json_values import Json
-from rememo.core.text import decode, decodes_faithfully, encodable, unix_newlines
+from rememo.core.text import decode, encodable, unix_newlines
 from rememo.errors import BadInput, TooLarge
-from rememo.importers.base import NOT_UTF_8, Problem
+from rememo.importers.base import Problem, check_encoding
 
 _DECODER = json.JSONDecoder(strict=False)
 # Joined files keep their byte-order marks, and pasted ones their code fences and comments.
@@ -27,9 +27,9 @@ def objects(file: Path, *marks: str) -> Iterator[tuple[str, Json] | Problem]:
 
     Inside damaged JSON, a record is told from the objects around it by one of the keys in `marks`.
     """
-    text, garbled = _text(file)
-    yield from (Problem(f"{file}, line {line}", NOT_UTF_8) for line in garbled[:_MOST_DAMAGE])
-    reader, damaged = _Reader(text), set[int]()
+    data = _read(file)
+    yield from check_encoding(file, data)
+    reader, damaged = _Reader(decode(data)), set[int]()
     while reader.find_value():
         line = reader.line
         where = f"{file}, line {line}"
@@ -53,23 +53,12 @@ def objects(file: Path, *marks: str) -> Iterator[tuple[str, Json] | Problem]:
             reader.pass_damage(0)
 
 
-def _text(file: Path) -> tuple[str, list[int]]:
-    """The file's text without the lines that are in an unknown encoding, and their numbers."""
+def _read(file: Path) -> bytes:
     if file.is_dir():
         raise BadInput(f"{file} is a folder. Give the JSON file.")
     if (size := file.stat().st_size) > _MAX_BYTES:
         raise TooLarge(f"{file} has {size:,} bytes, and the limit is {_MAX_BYTES:,}. Split it.")
-    data = file.read_bytes()
-    if decodes_faithfully(data):
-        return decode(data), []
-    # A file that was cut off may end in half a character.
-    lines = data.rstrip(bytes(range(0x80, 0x100))).split(b"\n")
-    garbled = [
-        n for n, line in enumerate(lines, 1) if line.decode(errors="ignore").encode() != line
-    ]
-    for number in garbled:
-        lines[number - 1] = b""
-    return decode(b"\n".join(lines)), garbled
+    return file.read_bytes()
 
 
 def _unwrapped(value: object) -> object:

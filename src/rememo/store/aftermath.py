@@ -11,7 +11,7 @@ from rememo.core.format import keys
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.format.roots import Root
-from rememo.core.text import decode
+from rememo.core.text import decode, digest, is_unicode
 from rememo.errors import RememoError, StorageError
 from rememo.store.files import contents_file, slots
 from rememo.store.files.writer import Written
@@ -88,6 +88,8 @@ def _rewrite_contents(workspace: Workspace, root: Root) -> None:
     path = contents_file.path_in(folder)
     mark = f"overview digests {workspace.journal.owner(Key(scope, ''))}"
     with workspace.locked():
+        if path.is_file() and not is_unicode(data := path.read_bytes()):
+            disk.rename(path, folder / f"memory-{digest(data, 6)}.md")  # A note, byte for byte.
         present = decode(path.read_bytes()) if path.is_file() else ""
         generated = marks.get(workspace.state, mark)
         lines = contents_file.render(workspace.index, scope)

@@ -6,7 +6,7 @@ A flag's name comes from its content, so a merge that is repeated after a kill w
 from rememo.core import clock
 from rememo.core.format.keys import CLASHES, Key
 from rememo.core.format.note import MAX_BYTES, Note
-from rememo.core.text import digest, slug
+from rememo.core.text import digest, is_unicode, slug
 from rememo.errors import TooLarge
 
 # The copy must not pass for the original: no second pin, slot, retirement or trigger.
@@ -28,7 +28,7 @@ def other_version(key: Key, content: bytes) -> Flag:
         "set_aside": {name: value for name, value in displaced.items() if value},
     }
     try:
-        copy = note.with_fields(fields).to_bytes()
+        copy = note.with_fields(fields).to_bytes() if is_unicode(content) else content
     except TooLarge:
         copy = content
     return _named(key, content), copy if len(copy) <= MAX_BYTES else content

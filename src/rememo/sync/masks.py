@@ -8,7 +8,7 @@ import glob
 import re
 from fnmatch import fnmatchcase
 
-from rememo.core.text import decode
+from rememo.core.text import decode, is_unicode
 from rememo.store.state import marks
 from rememo.sync.scope import Scope
 
@@ -18,7 +18,7 @@ _EQUALS = "masked blobs"
 
 def lifted(version: bytes, ours: bytes) -> bytes:
     """The version with our own wording in each line that differs only by redaction marks."""
-    if b"[redacted " not in version:
+    if b"[redacted " not in version or not (is_unicode(version) and is_unicode(ours)):
         return version
     lines, own = decode(version).split("\n"), decode(ours).split("\n")
     only_ours, only_theirs = set(own) - set(lines), set(lines) - set(own)

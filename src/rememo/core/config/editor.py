@@ -10,7 +10,7 @@ from rememo.core.config.options import Value
 from rememo.core.config.parser import checked
 from rememo.core.home import Home
 from rememo.core.lock import locked
-from rememo.core.text import decode
+from rememo.core.text import decode, is_unicode
 from rememo.errors import BrokenFile
 
 
@@ -19,10 +19,11 @@ def set_value(home: Home, project_id: str, name: str, value: Value | None) -> No
     value = None if value is None else checked(name, value)
     *parents, last = (["projects", project_id] if project_id else []) + name.split(".")
     with locked(home.state / "config.lock", patience=10):
+        data = home.config.read_bytes() if home.config.exists() else b""
+        if not is_unicode(data):
+            raise BrokenFile(f"{home.config} was not changed: it is not in UTF-8. Save it as that.")
         try:
-            document = tomlkit.parse(
-                decode(home.config.read_bytes()) if home.config.exists() else ""
-            )
+            document = tomlkit.parse(decode(data))
         except TOMLKitError as error:
             raise BrokenFile(f"Fix {home.config}: {error}") from error
         table: Any = document

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from rememo.core import clock
-from rememo.core.text import decode, decodes_faithfully, digest, unix_newlines
+from rememo.core.text import decode, digest, is_unicode, unix_newlines
 from rememo.errors import BadInput, BrokenFile, TooLarge
 
 MAX_BYTES = 1024 * 1024
@@ -35,12 +35,13 @@ class Note:
         self.header = header
         self.crlf = crlf
         self.problem = ""
+        self.has_broken_header = False
 
     @classmethod
     def parse(cls, data: bytes) -> "Note":
         note = cls._from_text(decode(data), crlf=b"\r\n" in data or b"\r\0\n" in data)
-        if not decodes_faithfully(data):
-            note.problem = "it is not in UTF-8, and saving it would garble its text"
+        if not is_unicode(data):
+            note.problem = "it is not in UTF-8, and saving it could garble its text"
         return note
 
     @classmethod
@@ -57,7 +58,7 @@ class Note:
             return cls(text, crlf=crlf)
         except (BrokenFile, TooLarge) as error:
             note = cls(text, crlf=crlf)
-            note.problem = str(error)
+            note.problem, note.has_broken_header = str(error), True
         return note
 
     def to_bytes(self) -> bytes:

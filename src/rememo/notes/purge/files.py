@@ -10,7 +10,7 @@ from rememo.core import disk
 from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME, Key, is_key
 from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.secrets.scan import MARK
-from rememo.core.text import decode
+from rememo.core.text import decode, is_unicode
 from rememo.notes.purge import pending
 from rememo.notes.purge.mask import IN_A_NAME, Mask
 from rememo.notes.purge.note_text import masked_note, masked_task
@@ -134,7 +134,9 @@ def _rewrite(
     """Edit one file under the lock, without the writer, which would keep the old version."""
     with suppress(FileNotFoundError):
         old = path.read_bytes()
-        if (new := edit(old)) != old:
+        if (new := edit(old)) != old and not is_unicode(old):
+            reach.tally.holders.add(f"{path}, which is not in UTF-8. Save it as that, and repeat")
+        elif new != old:
             shown = example(*(Note.parse(data).body for data in (old, new)))
             reach.tally.add(place, f"{label}  {shown}".strip())
             if not reach.dry_run:
