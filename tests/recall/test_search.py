@@ -1,11 +1,14 @@
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from rememo import Memory
-from rememo.store.index import fulltext
+from rememo.core.language import stems
+from rememo.errors import Unavailable
 from support.user import commit, git
 
 NOTES = {
@@ -47,15 +50,41 @@ def test_awkward_queries_find_their_note(memory):
     assert [memory.search(query).hits for query in ("(", "*", '"', "", "\0", "0\ud800")] == [()] * 6
 
 
-def test_without_fts5_search_goes_by_word_overlap_and_says_so(repo, monkeypatch):
-    monkeypatch.setattr(fulltext, "has_fts5", lambda: False)
-    memory = Memory(repo)
-    memory.write("a", "Invoices round half to even")
-    memory.write("b", "Invoices are sent monthly")
-    found = memory.search("even invoices")
-    assert [hit.key for hit in found.hits] == ["project:a", "project:b"]
-    assert "FTS5" in found.warnings[0]
-    assert "half to even" in memory.recall("how do invoices round?").text
+def test_checkpoints_are_found_and_counted_only_when_asked_for(memory):
+    folder = Path(memory.write("queue", "The otter queue drains at night.").path).parent
+    (folder / "checkpoints").mkdir()
+    for number in range(250):
+        (folder / f"checkpoints/codex-{number}.md").write_text("Otter queue")
+    for query, filters in [("otter queue", {}), ("otte", {}), ("", {"since": "7d"})]:
+        assert [hit.key for hit in memory.search(query, **filters).hits] == ["project:queue"]
+        asked = memory.search(query, kind="checkpoint", **filters).hits
+        assert len(asked) == 10 and all("checkpoints/" in hit.key for hit in asked)
+    assert memory.status().notes == 1
+
+
+def test_without_fts5_the_error_names_it_and_no_note_is_lost(repo, monkeypatch):
+    file = Path(Memory(repo).write("a", "Invoices round half to even").path)
+    monkeypatch.setattr(stems, "_has_fts5", lambda: False)
+    with pytest.raises(Unavailable, match="lacks FTS5"):
+        Memory(repo).search("invoices")
+    assert "half to even" in file.read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Zanzibar cacheKey in C++", "桑给巴尔 zanzibar ＡＢＣ", "zanzibar\0after", "Zanzibar. " * 900],
+)
+def test_a_text_is_in_the_index_once_and_its_words_leave_with_it(memory, home, text):
+    folder = Path(memory.write("other", "Invoices round.").path).parent
+    (folder / "gone.md").write_text(f"---\nname: Island\nwhen: [sailing]\n---\n{text}", "utf-8")
+    assert memory.search("zanzibar").hits
+    (folder / "gone.md").unlink()
+    memory.list()
+    with closing(sqlite3.connect(*(home / "cache").glob("*.db"))) as index:
+        assert index.execute("SELECT body FROM terms").fetchall() == [(None,)]
+        index.execute("CREATE VIRTUAL TABLE temp.stems USING fts5vocab(main, terms, row)")
+        left = [term for (term,) in index.execute("SELECT term FROM stems")]
+    assert left == ["invoic", "other", "round"]
 
 
 @pytest.mark.parametrize("offset", [0, 8192])

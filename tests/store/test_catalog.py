@@ -24,8 +24,7 @@ def state_of(memory, workspace, key):
     ("path", "kind"),
     [
         ("ports", "fact"),
-        ("rules", "fact"),
-        ("rules/no-force-push", "rule"),
+        ("todos", "fact"),
         ("slots/goal", "slot"),
         ("todos/list", "todo"),
         ("checkpoints/codex-1", "checkpoint"),

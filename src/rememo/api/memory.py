@@ -307,7 +307,8 @@ class Memory:
     ) -> records.Hits:
         """Notes, messages and commits, best first. With an empty query, the newest matches.
 
-        `kind` is note, message or commit. `since` and `until` are dates, or ages such as `7d`.
+        `kind` is note, message, commit, or checkpoint, which is found only so. `since` and `until`
+        are dates, or ages such as `7d`.
         """
         return self._calls.reading(
             lambda w: other_projects.search(

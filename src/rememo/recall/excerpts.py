@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from rememo.core.language import stems
 from rememo.core.language.vocabulary import content_words, prior
 from rememo.core.text import one_line, sentences, unwrapped
-from rememo.store.index import fulltext
 
 GAP = " […] "
 _MOST_WORDS = 60  # of `about`
@@ -64,7 +64,7 @@ def _matched(parts: Sequence[str], about: str) -> list[float]:
     """How well each part matches `about`. A word counts for less the more parts hold it."""
     worth = [0.0] * len(parts)
     wanted = content_words(about)[:_MOST_WORDS]
-    for word, holders in fulltext.engine().holders(parts, wanted).items() if wanted else ():
+    for word, holders in stems.holders(parts, wanted).items() if wanted else ():
         for position in holders:
             worth[position] += prior(word) / len(holders)
     return worth

@@ -7,12 +7,11 @@ from rememo.core.format.note import one_of
 from rememo.core.period import ALWAYS, Period
 from rememo.errors import BadInput
 from rememo.store.index import catalog, commits, messages, selection
-from rememo.store.index import paths as note_paths
 from rememo.store.index.catalog import Listed
 from rememo.store.state import activity
 from rememo.store.workspace import Workspace
 
-KINDS = ("note", "message", "commit")
+KINDS = ("note", "message", "commit", "checkpoint")
 
 
 class Filters(NamedTuple):
@@ -53,12 +52,12 @@ def check_limit(limit: int) -> None:
 
 def notes_about(workspace: Workspace, paths: list[str]) -> list[Listed]:
     """The current notes that cite or govern one of the files, or something in such a folder."""
-    keys = {key for path in paths for key in note_paths.notes_on(workspace.index, path)}
+    keys = {key for path in paths for key in catalog.keys_on_file(workspace.index, path)}
     for note in catalog.with_field(workspace.index, "cites", "paths"):
         named = [*note.fields.get("cites", ()), *note.fields.get("paths", ())]
         if any(is_at(inner, path) for inner in named for path in paths):
             keys.add(note.key)
-    return [note for note in catalog.find_all(workspace.index, keys) if note.status != "retired"]
+    return catalog.find_all(workspace.index, keys, catalog.SHOWN_BY_DEFAULT, catalog.CURRENT)
 
 
 def _about_file(workspace: Workspace, path: str) -> set[str]:

@@ -11,13 +11,11 @@ from rememo.recall.packer import Packed
 from rememo.recall.search import first_shown, fragments_in, search
 from rememo.records import Context, Hit, Hits, Judgement
 from rememo.store import meaning, refresh
-from rememo.store.index import catalog, fulltext, selection
+from rememo.store.index import catalog, selection
 from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
 from rememo.store.state.messages import ERROR
 from rememo.store.workspace import Workspace
-
-_NO_FTS5 = "This SQLite has no FTS5, so search goes by plain word overlap."
 
 _NEAREST = 200  # documents that are considered for their meaning
 _MOST_HITS = 10**6
@@ -91,8 +89,6 @@ def _hit(workspace: Workspace, doc: Doc, score: float, *, is_weak: bool) -> Hit:
 
 def _warnings(workspace: Workspace, filters: Filters, found: list[Hit]) -> Iterator[str]:
     yield from refresh.gaps(workspace)
-    if not fulltext.has_fts5():
-        yield _NO_FTS5
     lacks_commits = filters.kind in (None, "commit") and all(hit.kind != "commit" for hit in found)
     if filters.path and lacks_commits and workspace.head().commit:
         history = FileHistory(workspace.worktree, filters.path)

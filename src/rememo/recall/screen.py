@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rememo.core.format.keys import CHECKPOINTS, CLASHES, MOUNTED
+from rememo.core.format.keys import MOUNTED
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, commits, messages
 from rememo.store.index.catalog import Listed
@@ -37,17 +37,17 @@ class Screen:
 
     def objection(self, note: Listed | None) -> str:
         """Why the note must not be sent unasked. Empty if it may be."""
-        if not note or note.status == "retired":
+        if not note or not note.is_current:
             return "retired or superseded"
         if self.was_sent([catalog.token(note)]):
             return ALREADY_SENT
-        if note.type == "checkpoint":
+        if note.kind == "checkpoint":
             return "a checkpoint, which only the brief carries"
-        if note.path.startswith(CLASHES):
+        if note.kind == "clash":
             return "set aside by a sync, for the user to settle"
         if note.origin == "extracted" and re.match(DOUBTFUL, note.fields.get("confidence", "")):
             return "a doubtful lesson"
-        if note.origin == "extracted" and note.type == "slot":
+        if note.origin == "extracted" and note.kind == "slot":
             return "a summary of recent work, which only the brief carries"
         is_hosts_own = self._session and note.path.startswith(f"{MOUNTED}{self._session.host}/")
         return "this host's own memory" if is_hosts_own else ""
@@ -66,7 +66,7 @@ class Screen:
 
     def _admits(self, doc: Doc) -> bool:
         if doc.kind == "note":
-            return f":{CHECKPOINTS}" not in doc.key or not self.withdrawn.holds_checkpoint(doc)
+            return not (doc.is_checkpoint and self.withdrawn.holds_checkpoint(doc))
         if forgotten_keys.hides(self._workspace.folder, doc):
             return False
         if doc.kind == "commit":

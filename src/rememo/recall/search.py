@@ -5,11 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from rememo.core.error_signature import signature
-from rememo.core.format.keys import CHECKPOINTS
 from rememo.core.text import encodable
 from rememo.recall.screen import Screen
-from rememo.store.files import forgotten_keys
-from rememo.store.index import catalog, messages, selection
+from rememo.store.index import catalog, selection
 from rememo.store.index.documents import Doc, Index
 from rememo.store.index.query import Query
 from rememo.store.state.messages import ERROR
@@ -22,7 +20,6 @@ _EXPANDED = 50  # the best messages, whose neighbours are considered too
 _BORROWED = {-2: 0.25, -1: 0.35, 1: 0.2, 2: 0.1}
 _WHOLE_CONVERSATION = 0.5  # of the best score in its conversation, added to each message
 _NAMED_SPEAKER = 1.7  # times the score, when the query names who spoke
-_CHECKPOINT = 0.5  # times the score: it repeats its conversation, which has the context
 _PARTIAL_HISTORY = 0.9  # times the score, so that notes lead among partial matches
 _MOST_FRAGMENTS, _LONGEST_PARTIAL = 5, 200  # words and characters; a partial match scans all text
 _MEANING = 0.45  # of the best score by words
@@ -41,20 +38,19 @@ def search(
     """Best first, each with its score relative to the best.
 
     `meaning` holds the nearest documents by embedding, each with its cosine. `only` holds the ids
-    of the documents that may be found.
+    of the documents that may be found; without it, all may be but checkpoints.
     """
     index, screen, text = workspace.index, Screen(workspace), encodable(text)
     query = Query(index, text, literal=True)
     # Context and meaning can lift a document from far down; with neither, the order stands.
     is_reordered = meaning or index.has_history_since("")
     pool = 2 * limit + (_POOL if is_reordered else _SPARE)
-    retired = catalog.hidden_docs(index, catalog.ANY_KIND)
-    by_words = dict(query.ranked(pool, _POSTINGS, retired, only=only))
+    kinds = catalog.SHOWN_BY_DEFAULT if only is None else catalog.ANY_KIND
+    by_words = dict(query.ranked(pool, _POSTINGS, catalog.hidden_docs(index, kinds), only=only))
     scores = _with_meaning(index, by_words, meaning or {})
     scores = {doc: score for doc, score in scores.items() if screen.admits(doc)}
     if len(query.weights) > 1:  # One word is a look-up, not a question.
         scores = _with_context(index, query, scores)
-    scores = {doc: score * _standing(doc) for doc, score in scores.items()}
     scores = _with_partial_words(index, query, text, scores, limit, only)
     scores = _with_exact_matches(index, text, scores)
     outdated = _saying_what_was_superseded(index, query, list(scores))
@@ -65,28 +61,15 @@ def search(
 
 
 def first_shown(workspace: Workspace, docs: Iterable[Doc], limit: int) -> list[Doc]:
-    """The first documents that may be shown, with one passage of each note, message or commit.
-
-    A checkpoint is left out once its own conversation has been found.
-    """
-    index, screen = workspace.index, Screen(workspace)
+    """The first documents that may be shown, with one passage of each note, message or commit."""
+    screen = Screen(workspace)
     found: dict[tuple[str, str], Doc] = {}
     for doc in docs:
         if len(found) == limit:
             break
-        is_hidden = forgotten_keys.hides(workspace.folder, doc) or not screen.admits(doc)
-        if is_hidden or catalog.is_retired(index, doc.key):
-            continue
-        note = catalog.find(index, doc.key) if _is_checkpoint(doc) else None
-        fields = note.fields if note else {}
-        conversation = messages.key_of(fields.get("host", ""), fields.get("session", ""))
-        if not note or all(key != conversation for key, _ in found):
+        if screen.admits(doc) and not catalog.is_retired(workspace.index, doc.key):
             found.setdefault((doc.key, doc.ref), doc)
     return list(found.values())
-
-
-def _is_checkpoint(doc: Doc) -> bool:
-    return doc.key.startswith(f"project:{CHECKPOINTS}")
 
 
 def fragments_in(text: str) -> list[str]:
@@ -94,10 +77,6 @@ def fragments_in(text: str) -> list[str]:
     fragments = [word for word in text.split() if any(map(str.isalnum, word))]
     is_short = len(fragments) <= _MOST_FRAGMENTS and len(text) <= _LONGEST_PARTIAL
     return fragments if is_short else []
-
-
-def _standing(doc: Doc) -> float:
-    return _CHECKPOINT if _is_checkpoint(doc) else 1
 
 
 def _with_partial_words(
@@ -118,10 +97,7 @@ def _with_partial_words(
     holders = selection.holding(index, fragments, limit + _POOL, only)
     best, worst = max(scores.values(), default=1), min(scores.values(), default=1)
     given = 2 * best if is_unfinished else worst / 2
-    partial = {
-        doc: given * _standing(doc) * (1 if doc.kind == "note" else _PARTIAL_HISTORY)
-        for doc in holders
-    }
+    partial = {doc: given * (1 if doc.kind == "note" else _PARTIAL_HISTORY) for doc in holders}
     return scores | partial if is_unfinished else partial | scores
 
 

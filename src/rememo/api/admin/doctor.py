@@ -18,7 +18,6 @@ from rememo.learn import review
 from rememo.notes.purge import stored_secrets
 from rememo.records import Diagnosis, Finding
 from rememo.store import refresh
-from rememo.store.index import fulltext
 from rememo.store.state import queue
 from rememo.store.workspace import Workspace
 
@@ -109,9 +108,6 @@ def _index(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("index", "problem", problem, "Correct that file in an editor.")
     for stray in strays(workspace.roots):
         yield Finding("index", "note", stray)
-    if not fulltext.has_fts5():
-        fix = "Install rememo with a Python whose SQLite has FTS5."
-        yield Finding("index", "note", "Search is by word overlap, which is slower.", fix)
 
 
 def _secrets(workspace: Workspace) -> Iterator[Finding]:

@@ -11,7 +11,6 @@ from rememo.importers.past_sessions import unread_warnings
 from rememo.learn import review
 from rememo.records import Status
 from rememo.store import meaning, recovery, refresh
-from rememo.store.index import fulltext
 from rememo.store.state import marks, queue
 from rememo.store.workspace import Workspace
 from rememo.sync.warnings import warnings as sync_warnings
@@ -31,7 +30,6 @@ def _status(workspace: Workspace) -> Status:
     errors = [f"{f.time} {f.where}: {f.message}" for f in error_log.latest(workspace.home)]
     calls = marks.get(workspace.state, f"summarizer calls {workspace.project.id}") or {}
     switches = [name for name, option in OPTIONS.items() if option.default is True]
-    no_fts5 = "word overlap (this SQLite has no FTS5)"
     return Status(
         project=workspace.name,
         project_id=workspace.project.id,
@@ -42,7 +40,7 @@ def _status(workspace: Workspace) -> Status:
         notes=counts.get("note", 0),
         messages=counts.get("message", 0),
         commits=counts.get("commit", 0),
-        search=meaning.method(workspace) if fulltext.has_fts5() else no_fts5,
+        search=meaning.method(workspace),
         pending_jobs=sum(job.status == "pending" for job in jobs),
         failed_jobs=len(failed),
         summarizer=settings.text("summarizer.command") or settings.text("summarizer.preset"),

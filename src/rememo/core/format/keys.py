@@ -14,7 +14,6 @@ INDEX_NAME = "MEMORY"
 SLOTS = "slots/"
 CHECKPOINTS = "checkpoints/"
 TODOS = "todos/"
-RULES = "rules/"
 CLASHES = "sync-clashes/"  # what a merge could not settle, waiting for a person
 CONVERSATIONS = "conversations/"  # keys of what is indexed but has no file
 COMMITS = "commits/"

@@ -7,23 +7,24 @@ from contextlib import closing, contextmanager
 from functools import cache, lru_cache
 
 from rememo.core.language.words import searchable
+from rememo.errors import Unavailable
 
 # Marks (M*) are part of a word, or Hindi and Thai would fall apart at every vowel.
 TOKENIZER = """tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'" """
 _lock = threading.Lock()
 
 
-@cache
-def has_fts5() -> bool:
-    with closing(sqlite3.connect(":memory:")) as probe:
-        return ("ENABLE_FTS5",) in probe.execute("PRAGMA compile_options").fetchall()
+def require_fts5() -> None:
+    if not _has_fts5():
+        raise Unavailable(
+            "This Python's SQLite lacks FTS5, which rememo searches with. Install rememo with "
+            "a Python that has it, such as one from python.org or uv. Your notes are unchanged."
+        )
 
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    """Equal for "retry" and "retries". Without FTS5, the word itself."""
-    if not has_fts5():
-        return word
+    """Equal for "retry" and "retries"."""
     with _holding([word]) as table:
         return " ".join(term for (term,) in table.execute("SELECT term FROM stems")) or word
 
@@ -48,7 +49,14 @@ def _holding(texts: Sequence[str]) -> Iterator[sqlite3.Connection]:
 
 
 @cache
+def _has_fts5() -> bool:
+    with closing(sqlite3.connect(":memory:")) as probe:
+        return ("ENABLE_FTS5",) in probe.execute("PRAGMA compile_options").fetchall()
+
+
+@cache
 def _table() -> sqlite3.Connection:
+    require_fts5()
     connection = sqlite3.connect(":memory:", check_same_thread=False)
     options = f"content='', columnsize=0, {TOKENIZER}"
     connection.execute(f"CREATE VIRTUAL TABLE t USING fts5(text, {options})")

@@ -14,7 +14,10 @@ _OPTIONAL_MARKS = "[\u0591-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u0670\ufe00-\uf
 
 
 def searchable(text: str) -> str:
-    """The text with what a plain tokenizer would miss: parts of identifiers, `C++`, and CJK."""
+    """The text with what a plain tokenizer would miss: parts of identifiers, `C++`, and CJK.
+
+    The index removes a text by these words, so a change here needs a new `SCHEMA_VERSION`.
+    """
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
         if any(map(_is_beyond_europe, set(text))):

@@ -11,7 +11,7 @@ from rememo.recall.tool import files, symptoms
 from rememo.recall.tool.errors import known_error
 from rememo.recall.tool.reminder import Reminder
 from rememo.store import refresh
-from rememo.store.index import catalog, paths
+from rememo.store.index import catalog
 from rememo.store.state.sessions import Session
 from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
@@ -61,7 +61,7 @@ def _called_for(
         keys = symptoms.notes_for(workspace.index, use.command, error)
         reasons = dict.fromkeys(keys, "for this error")
     for path in touched:
-        for key in paths.notes_on(workspace.index, path):
+        for key in catalog.keys_on_file(workspace.index, path):
             reasons.setdefault(key, f"for {path}")
     return dict(list(reasons.items())[:_MOST_CONSIDERED])
 

@@ -8,6 +8,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
+from rememo.core import globs
 from rememo.core.format.keys import MOUNTED, Key
 from rememo.store.index import links
 from rememo.store.index.documents import Index
@@ -251,6 +252,16 @@ def checkpoints(index: Index, since: str = "", limit: int = _ALL) -> list[Listed
 
 def ever_with_fingerprint(index: Index, fingerprint: str) -> list[Listed]:
     return _select(index, "fingerprint = ?", [fingerprint])
+
+
+def keys_on_file(index: Index, path: str) -> list[str]:
+    """The notes that cite the file or govern it: those that name it first, wide globs last."""
+    is_glob = f"pattern GLOB '*[{globs.WILDCARDS}]*'"
+    known_globs = index.db.column(f"SELECT DISTINCT pattern FROM paths WHERE {is_glob}")
+    patterns = [*globs.spellings(path), *(g for g in known_globs if globs.matches(path, g))]
+    query = f"""SELECT key FROM paths WHERE pattern {_IN_LIST}
+                ORDER BY pattern = ? DESC, length(pattern) DESC, rowid DESC"""
+    return list(dict.fromkeys(index.db.column(query, [json.dumps(patterns), path])))
 
 
 def problems(index: Index, limit: int) -> list[tuple[str, str]]:

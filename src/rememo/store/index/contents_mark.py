@@ -6,12 +6,14 @@ Indexing a note marks its scope, so it does not matter whether the writer or a s
 from pathlib import Path
 
 from rememo.core import clock, disk
-from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
+from rememo.core.format.keys import Key
+from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
 
 def note_changed(index: Index, key: Key) -> None:
-    if not key.is_mounted and not key.path.startswith((SLOTS, CHECKPOINTS, TODOS)):
+    """Call it while the note is in the index: before it is removed, or after it is added."""
+    if catalog.find(index, str(key), catalog.KNOWLEDGE):
         index.set_position(f"contents {key.scope}", "due")
 
 

@@ -2,15 +2,19 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.database import Database
+from rememo.core.language import stems
 from rememo.core.text import digest, sentences, unwrapped
 from rememo.store.index import fulltext
 
-SCHEMA_VERSION = 3
+SCHEMA_VERSION = 4
+# What a text's words are also depends on Python's Unicode tables, so each has its own index.
+FILE_ENDING = f"-u{unicodedata.unidata_version.replace('.', '_')}-v{SCHEMA_VERSION}"
 DOUBTFUL = r"0?\.[0-4]"  # a lesson's confidence, as written, when it is under a half
 _PASSAGE = 3000  # characters; so that no query's cost depends on the longest note
 
@@ -65,23 +69,29 @@ class Doc(NamedTuple):
     text: str
     title: str = ""  # a note's name and description, a commit's subject, a speaker's name
     extra: str = ""  # paths and dates: searchable, but of less weight
-    role: str = ""
+    role: str = ""  # a message's speaker, a commit's author, or a note's kind
     seq: int = 0  # a message's place in its conversation
     whole: bool = True  # false for one passage of several
     when_lines: str = ""  # a note's `when`, one a line; only its first passage has them
     id: int = 0
 
+    @property
+    def is_checkpoint(self) -> bool:
+        return self.kind == "note" and self.role == "checkpoint"
 
+
+# A document's kind as users ask for it, for whom a checkpoint is not a note.
+ASKED_KIND = "iif(kind = 'note' AND role = 'checkpoint', role, kind)"
 _SELECT = f"SELECT {', '.join(Doc._fields)} FROM docs"
 _TALK = "key = ? AND kind = 'message'"
 
 
 class Index:
     def __init__(self, folder: Path, name: str, patience: float) -> None:
-        engine = fulltext.engine()
-        path = folder / f"{name}-{engine.__name__.lower()}-v{SCHEMA_VERSION}.db"
-        self.db = Database(path, [_SCHEMA + engine.SCHEMA], patience)
-        self.text = engine(self.db)
+        stems.require_fts5()
+        path = folder / f"{name}{FILE_ENDING}.db"
+        self.db = Database(path, [_SCHEMA + fulltext.SCHEMA], patience)
+        self.text = fulltext.FullText(self.db)
 
     def add(self, doc: Doc) -> None:
         parts = list(_passages(doc.text))
@@ -90,7 +100,7 @@ class Index:
             values = doc._replace(text=part, whole=len(parts) == 1, when_lines=when)._asdict()
             values |= {"id": None, "digest": digest(f"{doc.title}\0{part}\0{when}")}
             doc_id = self.db.insert("docs", **values)
-            self.text.add(doc_id, doc.title, part, doc.extra, when)
+            self.text.add(doc_id, [doc.title, part, doc.extra, when])
 
     def remove(self, key: str, seq: int | None = None, *, is_note: bool = False) -> None:
         """Remove a key's passages, or one message's.
@@ -99,9 +109,11 @@ class Index:
         key.
         """
         where = "key = ?1 AND (?2 IS NULL OR seq = ?2) AND (kind = 'note') = ?3"
-        for doc_id in self.db.column(f"SELECT id FROM docs WHERE {where}", [key, seq, is_note]):
-            self.db.run("DELETE FROM terms WHERE rowid = ?", [doc_id])
-            self.db.run("DELETE FROM docs WHERE id = ?", [doc_id])
+        query = f"SELECT id, title, text, extra, when_lines FROM docs WHERE {where}"
+        with self.db.transaction():  # Taking the same words out twice would damage the table.
+            for doc_id, *texts in self.db.rows(query, [key, seq, is_note]):
+                self.text.remove(doc_id, texts)
+                self.db.run("DELETE FROM docs WHERE id = ?", [doc_id])
 
     def docs(self, ids: Iterable[int]) -> dict[int, Doc]:
         query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))"
@@ -142,7 +154,8 @@ class Index:
         return int(self.db.value("SELECT count(*) FROM docs"))
 
     def counts(self) -> dict[str, int]:
-        query = "SELECT kind, count(DISTINCT key || ' ' || seq) FROM docs GROUP BY kind"
+        """How many notes, checkpoints, messages and commits there are, by that word."""
+        query = f"SELECT {ASKED_KIND}, count(DISTINCT key || ' ' || seq) FROM docs GROUP BY 1"
         return dict(self.db.rows(query))
 
     def position(self, source: str) -> str:

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from typing import Literal
 
-from rememo.core.format.keys import CHECKPOINTS
-from rememo.store.index.documents import Index
+from rememo.store.index.documents import ASKED_KIND, Index
 
 # Recall looks through all notes for each prompt, so they are kept apart from the long history.
 Group = Literal["notes", "history"]
 GROUPS: tuple[Group, ...] = ("notes", "history")
-_GROUP = f"iif(kind = 'note' AND NOT instr(key, ':{CHECKPOINTS}'), 'notes', 'history')"
+# A checkpoint is in neither: it is rewritten after every turn, and its conversation is embedded.
+_GROUP = f"CASE {ASKED_KIND} WHEN 'note' THEN 'notes' WHEN 'checkpoint' THEN '' ELSE 'history' END"
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
 

@@ -1,4 +1,4 @@
-"""Word search over documents: SQLite's FTS5, or plain word overlap where that is missing."""
+"""Word search with SQLite's FTS5. Its table holds only stems, as `docs` has the text."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rememo.core.database import Database
 from rememo.core.language import stems
-from rememo.core.language.stems import has_fts5 as has_fts5
-from rememo.core.language.words import searchable, words
+from rememo.core.language.words import searchable
 
 COUNTED = 2000  # documents; beyond that, how common a word is is estimated
 _COLUMNS = "title, body, extra, when_lines"
 _BM25 = "bm25(terms, 2, 1, 0.5, 1.5)"  # a weight for each column
+SCHEMA = f"CREATE VIRTUAL TABLE terms USING fts5({_COLUMNS}, content='', {stems.TOKENIZER})"
 
 
 class Among(NamedTuple):
@@ -27,19 +27,19 @@ class Among(NamedTuple):
         return sql, [json.dumps(list(ids)) for ids in tests.values()]
 
 
-class Fts5:
-    SCHEMA = f"CREATE VIRTUAL TABLE terms USING fts5({_COLUMNS}, {stems.TOKENIZER})"
-
+class FullText:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, doc: int, title: str, body: str, extra: str, when_lines: str) -> None:
+    def add(self, doc: int, texts: Sequence[str]) -> None:
+        """Index a document's texts, one for each column."""
         query = f"INSERT INTO terms (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?)"
-        self._db.run(query, [doc, *map(self._prepare, (title, body, extra, when_lines))])
+        self._db.run(query, [doc, *map(searchable, texts)])
 
-    @staticmethod
-    def _prepare(text: str) -> str:
-        return searchable(text)
+    def remove(self, doc: int, texts: Sequence[str]) -> None:
+        """The texts must be those that were added: the table finds a document only by its words."""
+        query = f"INSERT INTO terms (terms, rowid, {_COLUMNS}) VALUES ('delete', ?, ?, ?, ?, ?)"
+        self._db.run(query, [doc, *map(searchable, texts)])
 
     def frequency(self, word: str, total: int) -> int:
         """How many of the `total` documents hold the word."""
@@ -66,41 +66,3 @@ class Fts5:
                 ORDER BY rowid DESC LIMIT ?""",
             [" ".join(f'"{word}"' for word in wanted), *ids, limit],
         )
-
-    @staticmethod
-    def holders(texts: Sequence[str], wanted: Sequence[str]) -> dict[str, list[int]]:
-        """For each word, the positions of the texts that hold it."""
-        return stems.holders(texts, wanted)
-
-
-class WordOverlap(Fts5):
-    """The stand-in for FTS5. It has no stemming, and every query scans the table."""
-
-    SCHEMA = f"CREATE TABLE terms (id INTEGER PRIMARY KEY, {_COLUMNS})"
-    _HOLDS = "(instr(title || body || extra || when_lines, ?) > 0)"
-
-    @staticmethod
-    def _prepare(text: str) -> str:
-        return f" {' '.join(words(text))} "
-
-    def frequency(self, word: str, total: int) -> int:
-        return int(self._db.value(f"SELECT count(*) FROM terms WHERE {self._HOLDS}", [f" {word} "]))
-
-    def best(self, wanted: Sequence[str], limit: int, among: Among) -> list[tuple[int, float]]:
-        overlap = " + ".join([self._HOLDS] * len(wanted))
-        condition, ids = among.condition()
-        query = f"""SELECT id, {overlap} AS n FROM terms WHERE n AND {condition}
-                    ORDER BY n DESC, id DESC LIMIT ?"""
-        return self._db.rows(query, [*(f" {word} " for word in wanted), *ids, limit])
-
-    def newest_with_all(self, wanted: Sequence[str], limit: int, among: Among) -> list[int]:
-        return [doc for doc, overlap in self.best(wanted, limit, among) if overlap == len(wanted)]
-
-    @staticmethod
-    def holders(texts: Sequence[str], wanted: Sequence[str]) -> dict[str, list[int]]:
-        held = [set(words(text)) for text in texts]
-        return {word: [i for i, found in enumerate(held) if word in found] for word in wanted}
-
-
-def engine() -> type[Fts5]:
-    return Fts5 if has_fts5() else WordOverlap

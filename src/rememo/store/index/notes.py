@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rememo.core import clock, disk
 from rememo.core.format import blocks
-from rememo.core.format.keys import CHECKPOINTS, CLASHES, RULES, TODOS, Key
+from rememo.core.format.keys import CHECKPOINTS, CLASHES, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, Note, version_of
 from rememo.core.text import decode, fingerprint, headline, rewritten
 from rememo.store.index import catalog, contents_mark, successions
@@ -18,7 +18,6 @@ from rememo.store.index.documents import DOUBTFUL, Doc, Index
 # A note's rank orders `MEMORY.md` and the brief, lowest first.
 _RANKS = {"user": 0, "feedback": 0, "decision": 1, "lesson": 2, "task": 2}
 _OTHER_TYPE, _DONE, _DOUBTFUL_LESSON = 3, 5, 6
-_KINDS_BY_FOLDER: dict[str, Kind] = {RULES: "rule", TODOS: "todo", CLASHES: "clash"}
 _LONGEST_SUMMARY = 200  # characters
 _MOST_WHEN, _LONGEST_WHEN = 12, 300  # lines that are searched, and the characters of each
 _KEPT_TEXTS = (
@@ -43,6 +42,7 @@ def reindex(index: Index, key: Key, path: Path, redact: Callable[[str], str]) ->
 
 
 def remove(index: Index, key: Key) -> None:
+    contents_mark.note_changed(index, key)
     index.remove(str(key), is_note=True)
     index.db.run("DELETE FROM paths WHERE key = ?", [str(key)])
     index.db.run("DELETE FROM notes WHERE key = ?", [str(key)])
@@ -51,7 +51,6 @@ def remove(index: Index, key: Key) -> None:
     catalog.update_states(index, superseded)
     index.db.run("DELETE FROM files WHERE prefix = ? AND name = ?", file_of(key))
     index.db.run("UPDATE folders SET listing = '' WHERE prefix = ?", file_of(key)[:1])
-    contents_mark.note_changed(index, key)
 
 
 def _read(path: Path, redact: Callable[[str], str]) -> tuple[Note, str]:
@@ -108,6 +107,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     links = [(str(key), *link) for link in successions.links_in(note)]
     index.db.run_each("INSERT INTO links VALUES (?, ?, ?)", links)
     catalog.update_states(index, [str(key), *_superseded_by(index, key)])
+    contents_mark.note_changed(index, key)
     cited = [citation.partition("::")[0] for citation in note.items("cites")]
     patterns = [] if kind == "checkpoint" else dict.fromkeys([*note.paths, *cited])
     index.db.run_each("INSERT INTO paths VALUES (?, ?)", [(str(key), p) for p in patterns])
@@ -115,7 +115,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     extra = " ".join([key.path, *note.items("cites"), *note.items("tags")])
     body = blocks.without_markers(note.body)
     when = "\n".join(headline(line, _LONGEST_WHEN) for line in note.when[:_MOST_WHEN])
-    index.add(Doc("note", str(key), version, date, body, title, extra, when_lines=when))
+    index.add(Doc("note", str(key), version, date, body, title, extra, kind, when_lines=when))
 
 
 def _kind_of(key: Key, note: Note) -> Kind:
@@ -126,8 +126,9 @@ def _kind_of(key: Key, note: Note) -> Kind:
     # Someone may have saved an ordinary note in that folder. It then has an id and another type.
     if key.path.startswith(CHECKPOINTS) and (note.type == "checkpoint" or not note.text("id")):
         return "checkpoint"
-    folder, slash, _ = key.path.partition("/")
-    return _KINDS_BY_FOLDER.get(folder + slash, "fact")
+    if key.path.startswith(TODOS):
+        return "todo"
+    return "clash" if key.path.startswith(CLASHES) else "fact"
 
 
 def _superseded_by(index: Index, key: Key) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from rememo.core.language import stems
 from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words, prior
 from rememo.core.language.words import words
 from rememo.core.text import both_ends
@@ -75,7 +76,7 @@ class Query:
         """For each text, the query's words that it holds."""
         found: list[set[str]] = [set() for _ in texts]
         present = [word for word, count in self.frequencies.items() if count]
-        for word, holders in self._index.text.holders(texts, present).items():
+        for word, holders in stems.holders(texts, present).items():
             for position in holders:
                 found[position].add(word)
         return found
@@ -94,7 +95,7 @@ class Query:
 
     def _one_per_stem(self, found: list[str]) -> list[str]:
         """The first word of each stem: of "retry" and "retries", only "retry"."""
-        holders = self._index.text.holders(found, found) if len(found) > 1 else {}
+        holders = stems.holders(found, found) if len(found) > 1 else {}
         return [word for i, word in enumerate(found) if min(holders.get(word) or [i]) == i]
 
 

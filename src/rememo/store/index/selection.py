@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from rememo.core.format.keys import CHECKPOINTS, Key
+from rememo.core.format.keys import Key
 from rememo.core.period import Period
 from rememo.store.index import commits
-from rememo.store.index.documents import Doc, Index
+from rememo.store.index.documents import ASKED_KIND, Doc, Index
 from rememo.store.index.links import folded
 
 HASH = r"[0-9a-fA-F]{7,64}"  # a commit's, whole or shortened
@@ -16,15 +16,16 @@ FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # the ways that syste
 
 _ANYWHERE = 4  # letters; a shorter fragment is in too many words, so it must start one
 _AMONG = "(?1 IS NULL OR +{} IN (SELECT value FROM json_each(?1)))"
+_WAS_ASKED_FOR = f"(?1 IS NOT NULL OR {ASKED_KIND} != 'checkpoint')"
 
 
 def ids(index: Index, kind: str | None, period: Period, keys: Collection[str] | None) -> list[int]:
     """The ids of the matching documents, newest first. None stands for any kind, or any key.
 
-    The kind `note` leaves out checkpoints, which repeat their conversations.
+    Checkpoints are left out unless the kind or the keys ask for them.
     """
-    query = f"""SELECT id FROM docs WHERE {_AMONG.format("key")} AND kind = coalesce(?2, kind)
-                AND NOT (?2 IS 'note' AND key GLOB 'project:{CHECKPOINTS}*')
+    query = f"""SELECT id FROM docs WHERE {_AMONG.format("key")}
+                AND iif(?2 IS NULL, {_WAS_ASKED_FOR}, {ASKED_KIND} = ?2)
                 AND time BETWEEN ?3 AND ?4 ORDER BY time DESC, id DESC"""
     return index.db.column(query, [_listed(keys), kind, *period])
 
@@ -57,7 +58,7 @@ def holding(
         for part in fragments
     ]
     searched = "' ' || title || ' ' || text || ' ' || iif(kind = 'message', '', extra)"
-    query = f"""SELECT id FROM docs WHERE {_AMONG.format("id")}
+    query = f"""SELECT id FROM docs WHERE {_AMONG.format("id")} AND {_WAS_ASKED_FOR}
                 {f" AND {searched} GLOB ?" * len(patterns)}
                 ORDER BY kind != 'note', time DESC, id DESC LIMIT ?"""
     return in_order(index, index.db.column(query, [_listed(only), *patterns, limit]))

@@ -22,7 +22,7 @@ _limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1)
 @click.command(cls=QueryCommand)
 @click.argument("query", type=TEXT)
 @_limit(default=10, help="How many hits.")
-@click.option("--kind", type=click.Choice(KINDS), help="Only hits of this kind.")
+@click.option("--kind", type=click.Choice(KINDS), help="Only this kind. Checkpoints need it.")
 @_since
 @_until
 @click.option("--file", metavar="PATH", help="Only what cites or changed this file or folder.")

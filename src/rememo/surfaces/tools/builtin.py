@@ -37,8 +37,8 @@ def search(
     branch: str = "",
 ) -> str:
     """Search notes, past conversations, their errors, and commits. Use a few distinctive words or
-    a hash. kind: note, message or commit. since, until: a date or an age (7d). For what was done
-    in a period or on a branch, leave query empty: that lists sessions."""
+    a hash. kind: note, message, commit or checkpoint. since, until: a date or an age (7d). For
+    what was done in a period or on a branch, leave query empty: that lists sessions."""
     within: dict[str, Any] = {"since": since, "until": until, "file": file}
     if query.strip() or kind:
         if branch:
