@@ -39,6 +39,16 @@ def test_a_notes_kind_follows_from_its_folder(memory, workspace, path, kind):
     assert catalog.find(workspace.index, f"project:{path}").kind == kind
 
 
+@pytest.mark.parametrize(("pinned", "kind"), [("true", "rule"), ("false", "fact")])
+def test_a_note_of_type_rule_is_a_rule_while_it_is_pinned(memory, workspace, pinned, kind):
+    workspace.folder.mkdir(parents=True, exist_ok=True)
+    header = f"type: rule\npinned: {pinned}\non: [git push]"
+    (workspace.folder / "push.md").write_text(f"---\n{header}\n---\nRun the tests first.\n")
+    memory.list()
+    note = catalog.find(workspace.index, "project:push")
+    assert (note.kind, note.fields["on"]) == (kind, ["git push"])
+
+
 def test_each_way_to_stop_being_current_has_its_state(memory, workspace):
     memory.write("old", "Deploys go out on Monday.")
     memory.write("new", "Deploys go out on Friday.", supersedes="old")

@@ -24,7 +24,7 @@ _KEPT_TEXTS = (
     *("branch", "commit", "worktree", "machine", "host", "session", "continues", "started"),
     *("folder", "one_shot", "confidence"),
 )
-_KEPT_LISTS = ("cites", "sources", "supersedes", "tags", "files", "siblings")
+_KEPT_LISTS = ("cites", "sources", "supersedes", "tags", "files", "siblings", "on")
 
 
 def reindex(index: Index, key: Key, path: Path, redact: Callable[[str], str]) -> None:
@@ -128,7 +128,10 @@ def _kind_of(key: Key, note: Note) -> Kind:
         return "checkpoint"
     if key.path.startswith(TODOS):
         return "todo"
-    return "clash" if key.path.startswith(CLASHES) else "fact"
+    if key.path.startswith(CLASHES):
+        return "clash"
+    is_rule = note.type == "rule" and note.flag("pinned") and key.scope != "team"
+    return "rule" if is_rule else "fact"
 
 
 def _superseded_by(index: Index, key: Key) -> list[str]:
