@@ -68,7 +68,7 @@ def test_purge_leaves_no_byte_anywhere_in_the_home(
     assert files_holding(home, "quokkaberr") == []
     assert any("transcript" in warning for warning in warnings)
     assert memory.show(other).body == "The release train leaves on Fridays."
-    assert any("Fix CI." in hit.text for hit in memory.search("fix CI").hits)
+    assert any("Fix CI." in hit.text for hit in memory.search("fix CI", kind="checkpoint").hits)
     with pytest.raises(errors.NotFound):
         memory.forget(key, purge=True)
 
