@@ -25,7 +25,7 @@ HOSTILE = [
     *["a", "sk-", "eyJ", "eyJaaaaaaaaa.", "://a:", "password=", "token ", "bearer ", "<private>"],
     *[
         "-----BEGIN PRIVATE KEY-----",
-        "[[",
+        *["[[", "[a](", "[a](b ", "`", "` ``", "[a]: ", "> ", "    [[a]]\n"],
         "<rememo-memory>",
         "aB",
         "_",
@@ -68,7 +68,7 @@ def test_writes_past_a_limit_are_refused_with_the_numbers(memory):
 def test_hostile_text_costs_time_in_step_with_its_length(repo):
     script = f"""
 from rememo.core import frame
-from rememo.core.format import blocks
+from rememo.core.format import blocks, links
 from rememo.core.format.note import Note
 from rememo.core.language import cues
 from rememo.core.language.words import words
@@ -77,7 +77,7 @@ for unit in {HOSTILE!r}:
     text = unit * (150_000 // len(unit))
     redaction.redact(text), frame.without_injections(text), frame.quoted(text), words(text)
     cues.prose(text), blocks.replace(text, "evidence", "x")
-    Note.parse(text.encode() + b"[[").links()
+    list(links.find(Note.parse(text.encode() + b"[[ .md").body))
 print("done")
 """
     done = capped([sys.executable, "-c", script], repo)

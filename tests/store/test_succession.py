@@ -126,3 +126,37 @@ def test_a_copy_made_by_hand_is_not_superseded_with_its_original(memory):
     assert {note.key for note in memory.list().notes} == {new.key, "project:prod"}
     memory.forget("staging")
     assert memory.show("prod").status == "active"
+
+
+def current(memory):
+    return {note.key.removeprefix("project:") for note in memory.list().notes}
+
+
+def test_a_copy_of_a_superseded_note_is_its_own_and_a_renamed_one_is_not(memory):
+    path = Path(memory.write("staging", "Staging uses port 7100.").path)
+    memory.write("new", "Staging uses port 7200.", supersedes="staging")
+    path.rename(renamed := path.with_name("renamed.md"))
+    assert current(memory) == {"new"}
+    renamed.rename(path)
+    path.with_name("prod.md").write_text(path.read_text().replace("Staging", "Production"))
+    assert current(memory) == {"new", "prod"}
+    assert [link.key for link in memory.show("new").links] == ["project:staging"]
+    memory.forget("staging")
+    assert current(memory) == {"new", "prod"}
+
+
+@pytest.mark.parametrize("text", ["---\nsupersedes: style\n---\nFour.", "- supersedes [[style]]"])
+@pytest.mark.parametrize(("own", "other"), [("project", "personal"), ("personal", "project")])
+def test_a_key_with_no_scope_is_superseded_in_the_scope_of_its_successor(memory, text, own, other):
+    memory.write(f"{other}:style", "Short answers.")
+    Path(memory.write(f"{own}:style", "Two spaces.").path).with_name("new.md").write_text(text)
+    assert {note.key for note in memory.list().notes} == {f"{own}:new", f"{other}:style"}
+
+
+def test_restoring_a_forgotten_successor_names_the_one_that_took_its_place(memory):
+    memory.write("monday", "Deploy on Monday.")
+    tuesday = memory.write("tuesday", "Deploy on Tuesday.", supersedes="monday")
+    memory.forget("tuesday")
+    memory.write("friday", "Deploy on Friday.", supersedes="monday")
+    memory.write("sunday", "Deploy on Sunday.", supersedes="friday")
+    assert "project:sunday" in memory.restore("tuesday", tuesday.version).warnings[0]

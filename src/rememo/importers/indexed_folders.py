@@ -4,18 +4,15 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
+from rememo.core.format import links
 from rememo.core.format.note import Note
 from rememo.importers import folders
 from rememo.importers.base import Problem, Record, note_of
+from rememo.importers.links import comparable
 from rememo.store.files import contents_file
 
-_TARGET = r"<?((?![a-z]+://)[^\n<>#]{1,300}?\.(?i:md))>?(?:#[^)\n]{0,200})?"
-_LINK = re.compile(rf"\[[^\[\]\n]{{0,300}}\]\({_TARGET}\)")
-_ENTRY = re.compile(
-    rf"\s{{0,20}}(?:[-*+]|\d+\.)?[\s*]{{0,9}}{_LINK.pattern}[\s*:—–-]*+(.{{0,999}})"
-)
+_BULLET = re.compile(r"\s*+(?:[-*+]|\d+\.)?[\s*]*")
 
 
 def records(source: Path, topic: str) -> list[Record | Problem]:
@@ -39,34 +36,33 @@ def _read_index(
     index: Path, text: str, topic: str, hints: dict[str, str]
 ) -> Iterator[Record | Problem]:
     """Yields the dead links and the loose text, and puts each file's description in `hints`."""
-    present = {_folded(file) for file in folders.files(index.parent) if isinstance(file, Path)}
+    present = {comparable(file) for file in folders.files(index.parent) if isinstance(file, Path)}
     loose = []
     for line in Note.parse(text.encode()).body.split("\n"):
-        paths = {t: index.parent / unquote(t).replace("\\", "/") for t in _LINK.findall(line)}
-        for target, path in paths.items():
-            if _folded(path) not in present and not os.path.exists(path):
-                yield Problem(str(index), f"the link to {target} is dead")
-        if not (entry := _ENTRY.fullmatch(line)):
+        entry = line.lstrip()
+        found = [link for link in links.find(entry) if not link.is_wiki]
+        for link in found:
+            path = index.parent / link.target
+            if comparable(path) not in present and not os.path.exists(path):
+                yield Problem(str(index), f"the link to {link.target.removeprefix('./')} is dead")
+        if not found or not _BULLET.fullmatch(entry[: found[0].span[0]]):
             loose.append(line)
-        elif (file := _folded(paths[entry[1]])) in present:
-            hints[file] = entry[2].strip()
-        elif entry[2].strip():  # It may be all that is left of the fact.
-            loose.append(f"- {line[line.index('[') + 1 : line.index(']')]}: {entry[2]}")
+            continue
+        hint = entry[found[0].span[1] :].lstrip(" \t*:—–-").rstrip()
+        if (file := comparable(index.parent / found[0].target)) in present:
+            hints[file] = hint
+        elif hint:  # It may be all that is left of the fact.
+            loose.append(f"- {entry[slice(*found[0].label_span)]}: {hint}")
     if body := _without_empty_sections(loose):
         note = note_of(body, name=f"Notes from {index.name}")
         yield Record(index, note, folders=(topic,), file_name="loose-notes")
 
 
 def _with_hint(record: Record, hints: dict[str, str]) -> Record:
-    hint = hints.get(_folded(record.file), "")
+    hint = hints.get(comparable(record.file), "")
     if not hint or record.note.text("description"):
         return record
     return record._replace(note=record.note.with_fields({"description": hint}))
-
-
-def _folded(path: Path) -> str:
-    """The path in lower case, since links written on macOS or Windows may differ in that."""
-    return os.path.normpath(path).lower()
 
 
 def _without_empty_sections(lines: list[str]) -> str:

@@ -1,13 +1,13 @@
 """Stores records as notes: once each, keeping the user's edits and what they have forgotten."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import fingerprint
 from rememo.errors import BrokenFile
-from rememo.importers import note_names
+from rememo.importers import links, note_names
 from rememo.importers.base import Problem, Record
 from rememo.importers.file_dates import FileDates
 from rememo.importers.outline import Outline
@@ -39,14 +39,40 @@ class NoteIntake:
             if claimed.isdisjoint(marks_of(note)):
                 self._unclaimed[note.key].append(note)
                 self._unclaimed[note.fingerprint].append(note)
+        files = [record for record in self._marks if record.file_name and not record.part]
+        needs_plan = any(links.has_paths(record.note) for record in files)
+        self._planned = self._plan(files) if needs_plan else {}
+        self._keys_by_file = {links.comparable(r.file): key for r, key in self._planned.items()}
 
     def take(self, record: Record) -> Outcome:
-        note, kinds = validate.redacted(record.note, None, self._workspace.redaction)
+        note = record.note
+        if record in self._planned:
+            note = links.follow_moves(note, record.file, self._keys_by_file)
+        note, kinds = validate.redacted(note, None, self._workspace.redaction)
         validate.check_size(len(note.to_bytes()))
         outcome = self._place(record, note)
         if outcome in ("new", "updated"):
             self._tally.redacted.update(kinds)
         return outcome
+
+    def _plan(self, files: list[Record]) -> dict[Record, Key]:
+        """The key that each file's note has or will get, so that links can follow a changed one."""
+        planned, chosen = {}, set[str]()
+        for record in files:
+            if not (key := self._keys.get(self._marks[record])):
+                keys = self._candidates(record, record.note)
+                key = next(keys)
+                if twin := self._twin(record, record.note, key):
+                    key = Key(twin.scope, twin.path)
+                while not twin and (str(key).casefold() in chosen or not self._is_free(key)):
+                    key = next(keys)
+            chosen.add(str(key).casefold())
+            planned[record] = key
+        return planned
+
+    def _candidates(self, record: Record, note: Note) -> Iterator[Key]:
+        title, mark = note.name or note.body, self._marks[record]
+        return note_names.candidates(record, title, mark, self._workspace.redact)
 
     def _place(self, record: Record, note: Note) -> Outcome:
         """Updates the note that came from this record, or finds a copy of it, or creates one."""
@@ -54,16 +80,14 @@ class NoteIntake:
             return self._update(self._keys[mark], record, note, mark)
         if mark in self._forgotten or fingerprint(note.body) in self._forgotten:
             return "forgotten"
-        keys = note_names.candidates(record, note.name or note.body, mark, self._workspace.redact)
+        keys = self._candidates(record, note)
         wanted = next(keys)
-        is_exact = record.exported_at and note.text("id")
-        for twin in () if is_exact else self._twins(note, wanted):
-            if self._provenance.has_lost_its_source(twin):
-                self._unclaimed[twin.fingerprint].remove(twin)
-                self._unclaimed[twin.key].clear()
-                return self._update(Key(twin.scope, twin.path), record, note, marks_of(twin)[-1])
-            if twin.name in ("", note.name) or not note.name:
+        if twin := self._twin(record, note, wanted):
+            if not self._provenance.has_lost_its_source(twin):
                 return "unchanged"
+            self._unclaimed[twin.fingerprint].remove(twin)
+            self._unclaimed[twin.key].clear()
+            return self._update(Key(twin.scope, twin.path), record, note, marks_of(twin)[-1])
         with self._workspace.locked():  # so that the key is still free when it is written
             key = wanted if self._is_free(wanted) else next(filter(self._is_free, keys))
             self._create(key, record, note)
@@ -71,14 +95,20 @@ class NoteIntake:
             self._remark(record, f"{wanted} is another note, so this one is {key}")
         return "new"
 
-    def _twins(self, note: Note, wanted: Key) -> list[Listed]:
-        """Notes that say the same, or did before the user edited them."""
+    def _twin(self, record: Record, note: Note, wanted: Key) -> Listed | None:
+        """A note that says the same, or did before the user edited it."""
+        if record.exported_at and note.text("id"):
+            return None
         edited = [
             other
             for other in self._unclaimed[str(wanted)]
             if self._provenance.outline(marks_of(other)[-1]) == Outline.of(note)
         ]
-        return edited + self._unclaimed[fingerprint(note.body)]
+        for twin in edited + self._unclaimed[fingerprint(note.body)]:
+            has_same_title = twin.name in ("", note.name) or not note.name
+            if has_same_title or self._provenance.has_lost_its_source(twin):
+                return twin
+        return None
 
     def _is_free(self, key: Key) -> bool:
         is_taken = str(key).casefold() in self._taken

@@ -25,7 +25,7 @@ def check(workspace: Workspace, *, strict: bool) -> Checked:
         return Checked(_states(workspace, workspace.index))
     own = catalog.own_notes(workspace.index)
     notes = [note for note in own if note.scope == "project" and note.type != "checkpoint"]
-    problems = list(_flaws(workspace.index, notes))
+    problems = list(_flaws(workspace.index, workspace.worktree, notes))
     for note in notes:
         problems += _secrets(workspace, note.key, workspace.files.path(Key("project", note.path)))
     team = _check_team(workspace)
@@ -64,7 +64,7 @@ def _check_team(workspace: Workspace) -> Checked:
         with closing(index.db):
             Sweep(index, [Root("team", folder)]).scan(every_file=True).apply(workspace.redact)
             states = _states(workspace, index)
-            problems = list(_flaws(index, catalog.own_notes(index)))
+            problems = list(_flaws(index, workspace.worktree, catalog.own_notes(index)))
     for parent, folders, files in os.walk(folder):
         for path in sorted(Path(parent, name) for name in [*folders, *files]):
             label = workspace.redact(path.relative_to(workspace.worktree).as_posix())
@@ -75,18 +75,18 @@ def _check_team(workspace: Workspace) -> Checked:
     return Checked(states, tuple(problems))
 
 
-def dead_links(index: Index, notes: list[Listed]) -> Iterator[tuple[Listed, str]]:
-    """Each link of these notes that names no note, conversation or commit, with its target."""
-    current = {note.key: note for note in notes if note.status != "retired"}
+def dead_links(index: Index, worktree: Path, notes: list[Listed]) -> Iterator[tuple[Listed, str]]:
+    """Each link of these notes that leads nowhere, with its target."""
+    current = {note.key: note for note in notes if note.is_current}
     for link in links.resolved(index):
         is_dead = not link.key and link.relation != "supersedes"
-        if is_dead and link.source in current and not index.has(link.target):
+        if is_dead and link.source in current and not link.leads_to_code(worktree):
             yield current[link.source], link.target
 
 
-def _flaws(index: Index, notes: list[Listed]) -> Iterator[str]:
+def _flaws(index: Index, worktree: Path, notes: list[Listed]) -> Iterator[str]:
     yield from (f"{note.key}: {note.problem}." for note in notes if note.problem)
-    for note, target in dead_links(index, notes):
+    for note, target in dead_links(index, worktree, notes):
         yield f"{note.key} has a dead link: [[{target}]]."
 
 

@@ -33,7 +33,7 @@ def of_rewriting(workspace: Workspace, key: Key, change: Callable[[], Saved]) ->
     old = _note(workspace, key)
     saved = on_links(workspace, key, change)
     new, index = _note(workspace, key), workspace.index
-    before, after = successions.predecessors(index, old), successions.predecessors(index, new)
+    before, after = (successions.predecessors(index, key, note) for note in (old, new))
     warnings = [
         f"{other} is now retired, since this note supersedes it."
         for other in sorted(after - before)
@@ -62,7 +62,9 @@ def _moved_links(index: Index, key: str, before: set[links.Resolved]) -> Iterato
             continue
         if link in before:
             what = "no longer leads to this note"
-        elif (was := others.key_of(link.target)) and not catalog.is_retired(index, was):
+        elif (was := others.key_of(link.target, link.source)) and not catalog.is_retired(
+            index, was
+        ):
             what = f"now leads to this note and not to {was}"
         else:
             continue

@@ -49,6 +49,7 @@ def show(workspace: Workspace, wanted: str, around: str | None = None, context: 
         links=tuple(
             Link(link.relation, link.key or link.target, bool(link.key))
             for link in links.leaving(workspace.index, str(stored.key))
+            if not link.leads_to_code(workspace.worktree)
         ),
         backlinks=tuple(
             Link(link.relation, link.source)

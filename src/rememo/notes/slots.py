@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rememo.core.format.keys import Key
+from rememo.core.format.keys import DEFAULT_SLOTS, Key
 from rememo.core.format.note import Note
 from rememo.errors import AlreadyExists, BadInput
 from rememo.records import Saved, Slot, SlotList
@@ -25,7 +25,7 @@ class Setup(NamedTuple):
 
 def listing(workspace: Workspace) -> SlotList:
     """The default slots, written or not, and then the others."""
-    written: dict[str, list[Stored]] = {label: [] for label in slots.DEFAULTS}
+    written: dict[str, list[Stored]] = {label: [] for label in DEFAULT_SLOTS}
     for stored in visible_slots(workspace):
         written.setdefault(stored.key.name, []).append(stored)
     found = (

@@ -128,7 +128,7 @@ def _stale(workspace: Workspace, notes: list[Listed]) -> Iterator[tuple[Listed, 
 def _dead_links(workspace: Workspace, notes: list[Listed]) -> Iterator[tuple[Listed, str]]:
     # A personal note may link to a note of another project.
     local = [note for note in notes if note.scope != "personal"]
-    for note, target in check.dead_links(workspace.index, local):
+    for note, target in check.dead_links(workspace.index, workspace.worktree, local):
         yield note, f"[[{target}]] names no note"
 
 

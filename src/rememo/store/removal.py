@@ -20,7 +20,7 @@ def forget(workspace: Workspace, key: Key, if_version: str | None = None) -> For
     with after_saving(workspace, warnings, "What it superseded was not checked"):
         warnings += [
             f"{older} is current again, since {key} superseded it."
-            for older in sorted(successions.predecessors(workspace.index, note))
+            for older in sorted(successions.predecessors(workspace.index, key, note))
             if not catalog.is_retired(workspace.index, older)
         ]
     return Forgotten(str(key), warnings=tuple(warnings))

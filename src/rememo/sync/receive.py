@@ -115,7 +115,9 @@ class Receiver:
         """A flag for each note that the two machines superseded by different ones."""
         index, arrived = self._scope.workspace.index, self._successors
         for key, versions in arrived.items():
-            before, after = (successions.predecessors(index, note) for note in versions)
+            before, after = (
+                successions.predecessors(index, Key.parse(key), note) for note in versions
+            )
             for old in sorted(after - before):
                 for other in sorted(set(successions.successors(index, old)) - arrived.keys()):
                     ours, theirs = (successions.current(index, name) for name in (other, key))

@@ -77,7 +77,8 @@ def _move(workspace: Workspace, stored: Stored) -> Saved:
         workspace.writer.remove(stored.key, "share", if_version=stored.version)
     warnings = list(written.warnings)
     for link in links.leaving(workspace.index, str(key)):
-        if link.relation != "supersedes" and not link.key.startswith("team:"):
+        is_shared = link.key.startswith("team:") or link.leads_to_code(workspace.worktree)
+        if link.relation != "supersedes" and not is_shared:
             warnings.append(f"[[{link.target}]] is not a team note, so teammates cannot follow it.")
     if git(workspace.worktree, "check-ignore", "--", str(written.path)):
         warnings.append(f"Git ignores {written.path}, so it will not be committed.")

@@ -188,3 +188,14 @@ def test_trying_a_prompt_gives_what_recall_gives(client, memory):
     assert expected.text in page
     assert expected.candidates[0].reason in page
     assert "stay silent" in client.post("try", prompt="Rename the logger").text
+
+
+def test_a_link_opens_the_note_that_backlinks_count_it_for(client, memory):
+    for key in ("api/setup", "web/setup"):
+        memory.write(key, f"About {key}.", name=f"C# {key}")
+    text = "[*a*](setup.md) [[C# web/setup|b]] [c][1] [d](gone.md)\n\n[1]: ../web/setup.md"
+    memory.write("web/start", text)
+    html = client.get("note", key="web/start").text
+    for label in ("<em>a</em>", "b", "c"):
+        assert re.search(rf'href="[^"]*key=project(%3A|:)web(%2F|/)setup[^"]*">{label}</a>', html)
+    assert 'title="No note has this name">d</a>' in html

@@ -6,7 +6,6 @@ Files are moved as they are, since the write path would refuse a broken or overf
 import filecmp
 import itertools
 import os
-import re
 import shutil
 from contextlib import closing, suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from rememo.api.admin import projects
 from rememo.core import disk
 from rememo.core.config.options import OPTIONS
+from rememo.core.format import links as syntax
 from rememo.core.format.keys import SLOTS, Key
 from rememo.core.format.note import Note
 from rememo.core.text import slug
@@ -123,15 +123,17 @@ class _Merge:
     def _repoint(self, link: links.Resolved) -> list[str]:
         """Point a link at its note's new key, since the old key is now the target's note."""
         new = self._renamed[link.key]
-        written = re.compile(rf"\[\[ *{re.escape(link.target)} *(?=[\]|#\\])")
         key = Key.parse(link.source)
+        is_path = syntax.is_path(link.target)
+        target = syntax.path_between(key, Key.parse(new)) if is_path else new
+        targets = {syntax.readings(link.target)[-1]: target}
 
         def edit(old: Note | None) -> Note:
             note = old or self._source.files.require(key).note
             if link.target in (replaced := note.items("supersedes")):
                 repointed = [new if item == link.target else item for item in replaced]
                 note = note.with_fields({"supersedes": repointed})
-            return note.with_body(written.sub(lambda _: f"[[{new}", note.body))
+            return note.with_body(syntax.retarget(note.body, targets.get))
 
         if (
             key.scope == "project"

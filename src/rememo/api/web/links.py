@@ -25,7 +25,7 @@ def network(workspace: Workspace) -> Network:
     resolved = links.resolved(workspace.index)
     keys = {end for link in resolved for end in (link.source, link.key)}
     notes = catalog.find_all(workspace.index, keys)
-    dead = check.dead_links(workspace.index, notes)
+    dead = check.dead_links(workspace.index, workspace.worktree, notes)
     return Network(
         [Edge(link.source, link.relation, link.key) for link in resolved if link.key],
         {note.key: items.of_note(note) for note in notes},

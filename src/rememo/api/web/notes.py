@@ -15,6 +15,7 @@ from rememo.records import CitationState, Link, Shown, Slot, Version
 from rememo.store.files import authorship, slots
 from rememo.store.index import catalog, successions
 from rememo.store.index.catalog import Listed
+from rememo.store.index.links import leaving
 from rememo.store.workspace import Workspace
 
 _MOST_LINKS = 50  # in each direction
@@ -30,6 +31,7 @@ class Surroundings(NamedTuple):
     is_pinned: bool
     branch: str
     citations: CitationState | None  # None if they cannot be checked on this machine
+    link_keys: dict[str, str]  # what each target in its text leads to; empty for a dead link
     links: list[tuple[Link, str]]  # each with the heading of the note at its other end
     backlinks: list[tuple[Link, str]]
     successors: list[Item]
@@ -71,6 +73,11 @@ def surroundings(workspace: Workspace, shown: Shown) -> Surroundings:
         is_pinned=bool(stored and slots.is_pinned(stored.key, stored.note)),
         branch=listed.fields.get("branch", "") if listed else "",
         citations=check.state_of(workspace, listed) if listed and can_check else None,
+        link_keys={
+            link.target: link.key
+            for link in leaving(index, shown.key)
+            if not link.leads_to_code(workspace.worktree)
+        },
         links=_headed(workspace, shown.links),
         backlinks=_headed(workspace, shown.backlinks),
         successors=[

@@ -27,6 +27,32 @@ _HISTORY = rf"{CONVERSATIONS}[^/]+/.+|{COMMITS}[0-9a-f]{{7,64}}"
 _WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 
 
+class DefaultSlot(NamedTuple):
+    """A slot whose key exists, empty, before its first write."""
+
+    scope: str
+    limit: int
+    pinned: bool
+    description: str
+
+
+# These are written into each slot's file, so a change would clash in a sync with an older release.
+DEFAULT_SLOTS = {
+    "persona": DefaultSlot("personal", 1000, True, "The agent's role and tone"),
+    "user_preferences": DefaultSlot("personal", 2000, True, "The person's standing habits"),
+    "tool_guidelines": DefaultSlot(
+        "personal", 1500, True, "Which tools to use, and when to ask first"
+    ),
+    "project_context": DefaultSlot(
+        "project", 3000, True, "Architecture, conventions, build and test"
+    ),
+    "guidance": DefaultSlot("project", 1500, True, "Advice and risks for the next piece of work"),
+    "pending_items": DefaultSlot("project", 2000, True, "Open work and promises"),
+    "session_patterns": DefaultSlot("project", 1500, False, "What keeps going wrong"),
+    "self_notes": DefaultSlot("project", 1500, False, "Hypotheses and dead ends"),
+}
+
+
 class Key(NamedTuple):
     scope: str  # empty in a bare key
     path: str

@@ -21,10 +21,6 @@ TYPES = (
 STATUSES = ("active", "open", "done", "retired")
 
 _FENCED = re.compile(r"\A\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-# In a Markdown table, the bar before a link's label is written `\|`.
-_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200}?)(?:(?:\\?\||#)[^\[\]\n]{0,200})?\]\]")
-_CODE = re.compile(r"^ {0,8}(```|~~~).*?(?:^ {0,8}\1|\Z)|`[^`\n]+`", re.S | re.M)
-_RELATION = re.compile(r' {0,8}[-*] "?([A-Za-z][\w -]{0,40}?)"? \[\[[^\[\]]+\]\](?: \(.*\))? *$')
 
 
 class Note:
@@ -147,15 +143,6 @@ class Note:
     def expires(self) -> str:
         """The last day, as YYYY-MM-DD, on which the note is current. Empty if it has none."""
         return clock.day(self.text("expires"))
-
-    def links(self) -> list[tuple[str, str]]:
-        """(relation, target) pairs. A bare `[[link]]` has the relation `links_to`."""
-        found: dict[tuple[str, str], None] = {}
-        for line in _CODE.sub("", self.body).split("\n") if "[[" in self.body else ():
-            relation = _RELATION.match(line) if len(line) < 1000 else None
-            for target in _LINK.findall(line):
-                found[relation[1] if relation else "links_to", target.strip()] = None
-        return list(found)
 
 
 def _without_blank_ends(text: str) -> str:

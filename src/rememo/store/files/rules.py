@@ -107,7 +107,9 @@ def is_rule(key: Key, note: Note | None) -> bool:
 
 def side_effects(files: Files, index: Index, edit: Edit) -> list[Edit]:
     """The rules that an edit to another note would supersede, or bring back."""
-    before, after = (successions.predecessors(index, note) for note in (edit.old, edit.new))
+    before, after = (
+        successions.predecessors(index, edit.key, note) for note in (edit.old, edit.new)
+    )
     effects = []
     for name in sorted((before ^ after) - {str(edit.key)}):
         others = set(successions.successors(index, name)) - {str(edit.key)}

@@ -1,9 +1,8 @@
 """Slots: small notes with a size limit, which may be pinned into every brief."""
 
 import re
-from typing import NamedTuple
 
-from rememo.core.format.keys import SLOTS, Key
+from rememo.core.format.keys import DEFAULT_SLOTS, SLOTS, DefaultSlot, Key
 from rememo.core.format.note import Note
 from rememo.errors import BadInput, BadKey, ReadOnly, TooLarge
 from rememo.store.files import authorship
@@ -12,39 +11,19 @@ DEFAULT_LIMIT = 2000
 MAX_LIMIT = 20_000
 
 
-class Default(NamedTuple):
-    scope: str
-    limit: int
-    pinned: bool
-    description: str
-
-
-# These are written into each slot's file, so a change would clash in a sync with an older release.
-DEFAULTS = {
-    "persona": Default("personal", 1000, True, "The agent's role and tone"),
-    "user_preferences": Default("personal", 2000, True, "The person's standing habits"),
-    "tool_guidelines": Default("personal", 1500, True, "Which tools to use, and when to ask first"),
-    "project_context": Default("project", 3000, True, "Architecture, conventions, build and test"),
-    "guidance": Default("project", 1500, True, "Advice and risks for the next piece of work"),
-    "pending_items": Default("project", 2000, True, "Open work and promises"),
-    "session_patterns": Default("project", 1500, False, "What keeps going wrong"),
-    "self_notes": Default("project", 1500, False, "Hypotheses and dead ends"),
-}
-
-
 def key_of(label: str, scope: str = "") -> Key:
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,99}", label):
         raise BadKey(f"Bad slot label {label!r}: use a-z, then a-z, digits and underscores.")
     return Key(scope, SLOTS + label)
 
 
-def default_of(key: Key) -> Default | None:
-    return DEFAULTS.get(key.name) if key.is_slot else None
+def default_of(key: Key) -> DefaultSlot | None:
+    return DEFAULT_SLOTS.get(key.name) if key.is_slot else None
 
 
 def blank(key: Key) -> Note:
     """A slot as it is before its first write."""
-    default = default_of(key_of(key.name)) or Default(key.scope, DEFAULT_LIMIT, True, "")
+    default = default_of(key_of(key.name)) or DefaultSlot(key.scope, DEFAULT_LIMIT, True, "")
     fields = {"description": default.description, "limit": default.limit, "pinned": default.pinned}
     return Note().with_fields({"type": "slot", **fields})
 

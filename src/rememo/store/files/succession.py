@@ -4,20 +4,20 @@ from rememo.core import clock
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.errors import BadInput, Conflict
-from rememo.store.files.reader import Files, Stored
+from rememo.store.files.reader import Files
 from rememo.store.index import catalog, successions
 from rememo.store.index.documents import Index
 
 
-def succeeding(
+def inherit(
     files: Files, index: Index, key: Key, old: Note | None, new: Note
 ) -> tuple[Note, list[str]]:
     """`new` with the pin of what it has come to supersede, and a warning for each difference."""
     warnings = []
-    for name in sorted(successions.predecessors(index, new) - successions.predecessors(index, old)):
-        if name == str(key) or not (replaced := files.usable(name)):
+    for name in _newly_superseded(index, key, old, new):
+        if not (replaced := files.usable(name)):
             continue
-        warnings += _rivals(index, key, replaced)
+        _check_replaceable(index, key, replaced.key)
         if replaced.note.flag("pinned") and not key.is_slot and not new.flag("pinned"):
             new = new.with_fields({"pinned": True})
             warnings.append(f"{key} is pinned, as {name} was.")
@@ -26,8 +26,30 @@ def succeeding(
     return new, warnings
 
 
-def handed_on(removed: Note, successor: Note) -> Note:
+def rival_warnings(index: Index, key: Key, old: Note | None, new: Note) -> list[str]:
+    """A warning for each other current successor of what `new` has come to supersede.
+
+    A second successor is no error, since a note may be split in two.
+    """
+    return [
+        f"{name} was already superseded by {rival.key}, which is still current."
+        for name in _newly_superseded(index, key, old, new)
+        for other in sorted(successions.successors(index, name))
+        if (rival := successions.current(index, other)) and str(key) not in (other, rival.key)
+    ]
+
+
+def without_id(removed: Note, successor: Note) -> Note:
+    """The successor, now naming the removed note by its key alone."""
+    ids = successor.mapping("supersedes_ids")
+    others = {name: old_id for name, old_id in ids.items() if old_id != removed.text("id")}
+    return successor if others == ids else successor.with_fields({"supersedes_ids": others})
+
+
+def take_over(removed: Note, successor: Note) -> Note:
     """The successor, now also superseding what the removed note did."""
+    if not removed.items("supersedes"):
+        return successor
     names = dict.fromkeys([*successor.items("supersedes"), *removed.items("supersedes")])
     ids = removed.mapping("supersedes_ids") | successor.mapping("supersedes_ids")
     return successor.with_fields({"supersedes": list(names), "supersedes_ids": ids})
@@ -45,17 +67,13 @@ def why_lapsed(index: Index, key: Key) -> str:
     return ""
 
 
-def _rivals(index: Index, key: Key, replaced: Stored) -> list[str]:
-    """A warning for each other successor of the replaced note. Raises if it cannot be replaced.
+def _newly_superseded(index: Index, key: Key, old: Note | None, new: Note) -> list[str]:
+    before, after = (successions.predecessors(index, key, note) for note in (old, new))
+    return sorted(after - before - {str(key)})
 
-    A second successor is no error, since a note may be split in two.
-    """
-    if replaced.key.is_slot:
-        raise BadInput(f"{replaced.key} is a slot, which nothing supersedes. Replace its text.")
+
+def _check_replaceable(index: Index, key: Key, replaced: Key) -> None:
+    if replaced.is_slot:
+        raise BadInput(f"{replaced} is a slot, which nothing supersedes. Replace its text.")
     if later := successions.successors(index, str(key)):
         raise Conflict(f"{key} is itself superseded by {later[0]}. Nothing was changed.")
-    others = set(successions.successors(index, str(replaced.key))) - {str(key)}
-    return [
-        f"{replaced.key} was already superseded by {other}, which is still current."
-        for other in sorted(others)
-    ]

@@ -79,8 +79,11 @@ class Writer:
             old = current.note if current else None
             new, kinds = validate.redacted(edit(old), old, self._redact)
             warnings: list[str] = []
+            if action in (*_AUTHORED, "restore"):
+                warnings += succession.rival_warnings(self._index, key, old, new)
             if action in _AUTHORED:
-                new, warnings = succession.succeeding(self._files, self._index, key, old, new)
+                new, inherited = succession.inherit(self._files, self._index, key, old, new)
+                warnings += inherited
             if current and (new.body, new.header) == (current.note.body, current.note.header):
                 written = Written(key, new, current.version, current.path, changed=False)
             else:
@@ -99,7 +102,7 @@ class Writer:
                 key, troubles = self._commit(key, current, content, recorded, detail)
                 written = Written(key, new, version_of(content), self._files.path(key))
                 warnings += troubles
-            if current and action in _AUTHORED:
+            if action == "restore" or (current and action in _AUTHORED):
                 with suppress(sqlite3.Error):
                     warnings += filter(None, [succession.why_lapsed(self._index, key)])
         return written._replace(redacted=tuple(kinds), warnings=tuple(warnings))
@@ -209,12 +212,18 @@ class Writer:
                 raise AlreadyExists(f"{twin} exists, and some systems ignore case. Use that key.")
 
     def _hand_on(self, removed: Stored) -> None:
-        """Have a removed note's successors supersede what it did, so that those stay retired."""
-        if not removed.note.items("supersedes"):
+        """Have a removed note's successors supersede what it did, so that those stay retired.
+
+        They stop naming it by its id if a copy has that too, which would else pass for it, renamed.
+        """
+        note_id = removed.note.text("id")
+        has_copy = note_id and len(catalog.keys_with_id(self._index, note_id)) > 1
+        if not has_copy and not removed.note.items("supersedes"):
             return
 
         def edit(successor: Note | None) -> Note:
-            return succession.handed_on(removed.note, successor or Note())
+            note = succession.take_over(removed.note, successor or Note())
+            return succession.without_id(removed.note, note) if has_copy else note
 
         for key in map(Key.parse, successions.successors(self._index, str(removed.key))):
             if key.scope != "team" and self._files.usable(str(key)):

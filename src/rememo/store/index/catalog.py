@@ -27,9 +27,14 @@ CURRENT: frozenset[State] = frozenset({"current"})
 
 _EXPIRED = "expires < date('now', 'localtime')"
 _STATE = f"iif(state = 'current' AND {_EXPIRED}, 'expired', state)"
+# Whether a `supersedes` link, whose target is a note's key, path or id, means that note. An id is
+# followed to another key only once the named note has left, since a copy of its file has it too.
+_MEANS_NOTE = """(named = notes.key OR target = notes.id AND NOT EXISTS
+    (SELECT 1 FROM notes original WHERE original.key = named AND original.id = target))"""
 # A file from the repository or from a host cannot retire a note that the user has pinned.
-_SUPERSEDES = f"""relation = 'supersedes' AND source != notes.key AND NOT (notes.pinned
-    AND notes.scope != 'team' AND (source GLOB 'team:*' OR source GLOB 'project:{MOUNTED}*'))"""
+_SUPERSEDES = f"""relation = 'supersedes' AND source != notes.key AND {_MEANS_NOTE}
+    AND NOT (notes.pinned AND notes.scope != 'team'
+             AND (source GLOB 'team:*' OR source GLOB 'project:{MOUNTED}*'))"""
 _WORK = "type IN ('task', 'decision')"
 _OPEN = "(status = 'open' OR type = 'task' AND status = 'active')"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -303,6 +308,13 @@ def matching(
 def superseded(index: Index) -> list[str]:
     query = f"SELECT key FROM notes WHERE state = 'superseded' AND +kind IN ({_quoted(KNOWLEDGE)})"
     return index.db.column(query)
+
+
+def superseded_as(index: Index, target: str, named: str) -> list[str]:
+    """The keys of the notes that a `supersedes` link with these columns means."""
+    query = f"""SELECT key FROM (SELECT ?1 AS target, ?2 AS named) CROSS JOIN notes
+                WHERE (key = ?1 OR path = ?1 OR id = ?1) AND {_MEANS_NOTE}"""
+    return index.db.column(query, [target, named])
 
 
 def successors(index: Index, note: Listed) -> list[Listed]:

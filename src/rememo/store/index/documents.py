@@ -48,7 +48,7 @@ _SCHEMA = """
     CREATE INDEX paths_by_pattern ON paths (pattern);
     CREATE INDEX glob_paths ON paths (pattern) WHERE pattern GLOB '*[*?[{]*';
     CREATE INDEX paths_by_key ON paths (key);
-    CREATE TABLE links (source TEXT, relation TEXT, target TEXT);
+    CREATE TABLE links (source TEXT, relation TEXT, target TEXT, named TEXT);
     CREATE INDEX successions ON links (target) WHERE relation = 'supersedes';
     CREATE INDEX links_by_source ON links (source);
     CREATE INDEX links_by_target ON links (target, relation);

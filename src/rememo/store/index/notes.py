@@ -45,10 +45,10 @@ def remove(index: Index, key: Key) -> None:
     contents_mark.note_changed(index, key)
     index.remove(str(key), is_note=True)
     index.db.run("DELETE FROM paths WHERE key = ?", [str(key)])
+    affected = _affected_by(index, key)
     index.db.run("DELETE FROM notes WHERE key = ?", [str(key)])
-    superseded = _superseded_by(index, key)
     index.db.run("DELETE FROM links WHERE source = ?", [str(key)])
-    catalog.update_states(index, superseded)
+    catalog.update_states(index, affected)
     index.db.run("DELETE FROM files WHERE prefix = ? AND name = ?", file_of(key))
     index.db.run("UPDATE folders SET listing = '' WHERE prefix = ?", file_of(key)[:1])
 
@@ -104,9 +104,9 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
         problem=note.problem,
         fields=json.dumps({name: value for name, value in fields.items() if value}),
     )
-    links = [(str(key), *link) for link in successions.links_in(note)]
-    index.db.run_each("INSERT INTO links VALUES (?, ?, ?)", links)
-    catalog.update_states(index, [str(key), *_superseded_by(index, key)])
+    links = [(str(key), *link) for link in successions.links_in(key, note)]
+    index.db.run_each("INSERT INTO links VALUES (?, ?, ?, ?)", links)
+    catalog.update_states(index, [str(key), *_affected_by(index, key)])
     contents_mark.note_changed(index, key)
     cited = [citation.partition("::")[0] for citation in note.items("cites")]
     patterns = [] if kind == "checkpoint" else dict.fromkeys([*note.paths, *cited])
@@ -134,8 +134,10 @@ def _kind_of(key: Key, note: Note) -> Kind:
     return "rule" if is_rule else "fact"
 
 
-def _superseded_by(index: Index, key: Key) -> list[str]:
-    query = "SELECT target FROM links WHERE source = ? AND relation = 'supersedes'"
+def _affected_by(index: Index, key: Key) -> list[str]:
+    """Names of the notes whose state depends on this one: what it supersedes, and its copies."""
+    query = """SELECT target FROM links WHERE source = ?1 AND relation = 'supersedes'
+               UNION ALL SELECT id FROM notes WHERE key = ?1 AND id != ''"""
     return index.db.column(query, [str(key)])
 
 

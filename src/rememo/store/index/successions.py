@@ -1,7 +1,9 @@
 """Which notes supersede which."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from rememo.core.format import links
+from rememo.core.format.keys import CHECKPOINTS, SCOPES, Key
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
@@ -9,23 +11,45 @@ if TYPE_CHECKING:  # The prompt hook uses this module, and must not load YAML.
     from rememo.core.format.note import Note
 
 
-def links_in(note: "Note") -> list[tuple[str, str]]:
-    """(relation, target) for each link in the body, and for each note that the header supersedes.
+class IndexedLink(NamedTuple):
+    relation: str
+    target: str
+    named: str = ""  # the full key that a `supersedes` was written for
+
+
+def links_in(key: Key, note: "Note") -> list[IndexedLink]:
+    """Each link in the body, and one for each note that the header supersedes.
 
     Those are named by their id where it is known, since an id outlasts a rename.
     """
+    found = [
+        _superseding(key, links.readings(link.target)[-1])
+        if link.relation == "supersedes"
+        else IndexedLink(link.relation, link.target)
+        for link in links.find(note.body)
+        if not links.is_path(link.target) or _may_lead_to_a_note(key, link.target)
+    ]
     ids = note.mapping("supersedes_ids")
-    replaced = [("supersedes", str(ids.get(old) or old)) for old in note.items("supersedes")]
-    return [*note.links(), *replaced]
+    found += [_superseding(key, old, ids.get(old)) for old in note.items("supersedes")]
+    return list(dict.fromkeys(found))
 
 
-def predecessors(index: Index, note: "Note | None") -> set[str]:
+def _superseding(key: Key, written: str, note_id: object = None) -> IndexedLink:
+    """A key with no scope is one in the superseding note's own."""
+    has_scope = written.startswith(tuple(f"{scope}:" for scope in SCOPES))
+    named = written if has_scope else f"{key.scope}:{written}"
+    return IndexedLink("supersedes", str(note_id or written), named)
+
+
+def _may_lead_to_a_note(key: Key, path: str) -> bool:
+    """A checkpoint quotes its conversation, where a path is one in the repository."""
+    return not key.path.startswith(CHECKPOINTS) and links.key_at(key, path) is not None
+
+
+def predecessors(index: Index, key: Key, note: "Note | None") -> set[str]:
     """The keys of the notes that this text supersedes, in its header or by a link in its body."""
-    if not note:
-        return set()
-    targets = {target for relation, target in links_in(note) if relation == "supersedes"}
-    query = "SELECT key FROM notes WHERE key = ?1 OR path = ?1 OR id = ?1"
-    return {key for target in targets for key in index.db.column(query, [target])}
+    superseding = [link for link in links_in(key, note) if link.named] if note else []
+    return {old for link in superseding for old in catalog.superseded_as(index, *link[1:])}
 
 
 def successors(index: Index, key: str) -> list[str]:

@@ -1,20 +1,20 @@
 """A note's Markdown as HTML. Its own HTML stays text, and no image is fetched."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from rememo.core.format import blocks
+from rememo.core.format import blocks, links
 from rememo.surfaces.web.marks import marked
 
-_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]{1,200}))?\]\]")
 _WEB_ADDRESS = re.compile(r"(?i)https?://|mailto:")
 # Programmers seldom put these in backticks, and Markdown would swallow their punctuation.
 _LITERAL = re.compile(
@@ -29,10 +29,14 @@ _FRAMES = {"text": "{}", "code_inline": "<code>{}</code>", "fence": "<pre><code>
 
 
 def render(
-    body: str, url: Callable[..., str], missing: Collection[str] = (), query: str = ""
+    body: str, url: Callable[..., str], keys: Mapping[str, str] | None = None, query: str = ""
 ) -> Markup:
-    """`missing` are the link targets that name no note. The words of `query` are marked."""
-    env = {"url": url, "missing": missing, "query": query}
+    """`keys` has what each link's target leads to, or "". The words of `query` are marked."""
+    references = {
+        normalizeReference(label): {"href": target, "title": ""}
+        for label, target in links.definitions(body).items()
+    }
+    env = {"url": url, "keys": keys or {}, "query": query, "references": references}
     return Markup(_PARSER.render(blocks.without_markers(body), env))
 
 
@@ -51,16 +55,19 @@ def _with_marks(_: object, tokens: Sequence[Token], place: int, __: object, env:
     return _FRAMES[token.type].format(marked(token.content, env["query"]))
 
 
-def _wiki_link(state: StateInline, silent: bool) -> bool:
-    found = _WIKI_LINK.match(state.src, state.pos, state.posMax)
-    if not found or not found[1].strip():
+def _note_link(state: StateInline, silent: bool) -> bool:
+    link, end = links.starting_at(state.src, state.pos), state.posMax
+    if not link or link.span[1] > end:
         return False
     if not silent:
-        opening = state.push("link_open", "a", 1)
-        opening.meta["target"] = found[1].strip()
-        state.push("text", "", 0).content = found[2] or found[1]
+        state.push("link_open", "a", 1).meta["target"] = link.target
+        if link.is_wiki:
+            state.push("text", "", 0).content = state.src[slice(*link.label_span)]
+        else:
+            state.pos, state.posMax = link.label_span
+            state.md.inline.tokenize(state)
         state.push("link_close", "a", -1)
-    state.pos = found.end()
+    state.pos, state.posMax = link.span[1], end
     return True
 
 
@@ -78,18 +85,21 @@ def _aim(link: Token, state: StateCore) -> None:
     if _WEB_ADDRESS.match(address):
         link.attrs |= {"rel": "noreferrer", "target": "_blank"}
         return
-    target = link.meta.get("target") or unquote(address).partition("#")[0].lstrip("./")
-    if target in state.env["missing"]:
-        link.attrs = {"class": "missing", "title": "No note has this name"}
-    elif "target" in link.meta or target.endswith(".md"):
-        link.attrs = {"href": state.env["url"]("note", key=target)}
+    target = link.meta.get("target") or unquote(address)
+    # Outside a note's own page, a name is resolved when it is followed.
+    is_name = "target" in link.meta and not links.is_path(target)
+    key = state.env["keys"].get(target, target if is_name else None)
+    if key:
+        link.attrs = {"href": state.env["url"]("note", key=key)}
+    elif key is None:
+        link.attrs = {"title": target.removeprefix("./")}
     else:
-        link.attrs = {"title": unquote(address)}
+        link.attrs = {"class": "missing", "title": "No note has this name"}
 
 
 # This preset has raw HTML off. `&lt;` and a line such as `[1]: see below` are shown as written.
 _PARSER = MarkdownIt("js-default", {"breaks": True}).disable(["image", "entity", "reference"])
-_PARSER.inline.ruler.before("link", "wiki_link", _wiki_link)
+_PARSER.inline.ruler.before("link", "note_link", _note_link)
 _PARSER.inline.ruler.before("escape", "literal", _literal)
 _PARSER.core.ruler.push("adjust", _adjust)
 for _kind in _FRAMES:

@@ -17,8 +17,7 @@ def note(visit: Visit) -> Response:
         return _conversation(visit, shown)
     if shown.type == "commit" and not shown.path:
         return visit.render("commit", commit=shown)
-    missing = {link.key for link in shown.links if not link.exists}
-    return visit.render("note", note=shown, around=visit.web.surroundings(shown), missing=missing)
+    return visit.render("note", note=shown, around=visit.web.surroundings(shown))
 
 
 def history(visit: Visit) -> Response:
