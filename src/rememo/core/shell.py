@@ -1,13 +1,12 @@
 """What a shell command does, and what its exit status does and does not show."""
 
-import os
 import re
 import shlex
 from functools import lru_cache
-from itertools import dropwhile, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
-Words = tuple[str, ...]
+from rememo.core.shell_syntax import Words as Words
+from rememo.core.shell_syntax import parse
 
 OPENS_PULL_REQUEST = "create_pull_request"  # an MCP tool, whose call is recorded as a command
 
@@ -15,7 +14,7 @@ OPENS_PULL_REQUEST = "create_pull_request"  # an MCP tool, whose call is recorde
 _LOOKING = (
     r"(?:ls|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|which|type|command -v|test|\[|diff|cmp|wc"
     r"|stat|file|pwd|cd|echo|printf|sleep|ps|pgrep|tree|nl|sed -n|sort|uniq|cut|tee|true|rememo|jq"
-    r"|awk|set|for|done|fi|read|date|curl|wget|dir|(?:Get|Select|Test|Where|Write|Set)-[A-Z]\w+"
+    r"|awk|set|read|date|curl|wget|dir|(?:Get|Select|Test|Where|Write|Set)-[A-Z]\w+"
     r"|git (?:status|diff|log|show|grep|blame|rev-parse|ls-files))(?!\S)"
 )
 # These move files or talk to a repository. They test nothing, and their failures are soon over.
@@ -37,23 +36,12 @@ _LAUNCHER = r"(?:(?:\w+=\S*|\w+ (?:run|exec)|\S*python\S* -m|npx|sudo|env|time|t
 _OUTPUT_ONLY = r" (?:-q+|-v+|--quiet|--verbose|--no-header|--(?:no-)?color\S*|--tb=\S+|2>&1)(?!\S)"
 _TEST_RUN = r"(.*?\b(?:pytest|jest|vitest|rspec|phpunit))((?: .*)?)"
 _SELECTION = r"""(?: (?:-k (?:'[^']*'|"[^"]*"|\S+)|-x|-s|--lf|[\w./][^\s;&|]*))*"""
-_HERE_DOCUMENT = r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1(?!\w)|\Z)"""
-_PREFIX = r"\w+=|(?:do|if|then|elif|else|while|until)$"  # a variable, or a word of the shell's own
-_IN_A_SHELL = r"(?:\S*/)?(?:ba|z)?sh -[a-z]*c"
 _INTERRUPTED = 130  # the status after Ctrl-C, with which an agent stops a server or a watcher
-_OPERATORS = "();<>|&\n"
-_PARSED = 4000  # characters; shlex is slow, and what follows is an inline script
-
-
-class _Step(NamedTuple):
-    words: Words
-    joint: str  # the operator before it: `&&`, `||`, `|` or `;`
-    prefix: Words = ()  # what stands before the program
 
 
 def commands(command: str) -> list[Words]:
-    """The simple commands in it."""
-    return [step.words for step in _parsed(command)]
+    """The simple commands in it, at any depth, without their variables and redirections."""
+    return [step.words for step in parse(command) if step.words]
 
 
 def steps(command: str) -> list[Words]:
@@ -110,8 +98,8 @@ def hides_status(command: str) -> bool:
     """Whether the exit status is not the work's own, as in `make | tail` and `make || true`."""
     hiding = (";", "||") if "pipefail" in command else (";", "||", "|")
     is_hidden = False
-    for step in _parsed(command):
-        is_hidden = _looks(step.words) and (is_hidden or step.joint in hiding)
+    for step in parse(command):
+        is_hidden = _looks(step.words) and (is_hidden or step.operator in hiding)
     return is_hidden and not only_looks(command)
 
 
@@ -147,8 +135,8 @@ def is_relaunch(command: str, earlier: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _work(command: str) -> tuple[str, ...]:
-    working = (step for step in _parsed(command) if not _looks(step.words))
-    return tuple(plain(shlex.join(step.prefix + step.words)) for step in working)
+    working = (step for step in parse(command) if not _looks(step.words))
+    return tuple(plain(shlex.join(step.variables + step.words)) for step in working)
 
 
 def _covers(passed: str, failed: str) -> bool:
@@ -163,47 +151,4 @@ def _covers(passed: str, failed: str) -> bool:
 
 
 def _looks(words: Words) -> bool:
-    return "--help" in words or re.match(_LOOKING, " ".join(words[:2])) is not None
-
-
-@lru_cache(maxsize=256)
-def _parsed(command: str) -> tuple[_Step, ...]:
-    parsed, words, joint = [], list[str](), ";"
-    tokens = iter([*_tokens(command), ";"])
-    for token in tokens:
-        if not token or token.strip(_OPERATORS):
-            words.append(token)
-        elif "<" in token or ">" in token:  # A redirection: its descriptor and its target go too.
-            words = words[:-1] if words[-1:] in (["1"], ["2"]) else words
-            next(tokens, None)
-        else:
-            parsed += _steps_of(words, joint)
-            operator = next((known for known in ("&&", "||", "|") if known in token), ";")
-            words, joint = [], operator if words or operator != ";" else joint
-    return (*parsed, *_steps_of(words, joint))
-
-
-def _steps_of(words: list[str], joint: str) -> list[_Step]:
-    """One simple command as a step or, if it is `bash -c SCRIPT`, as the steps of the script."""
-    call = tuple(dropwhile(lambda word: re.match(_PREFIX, word), words))
-    if call[2:] and re.fullmatch(_IN_A_SHELL, " ".join(call[:2])):
-        inner = _parsed(call[2])
-        return [*(step._replace(joint=joint) for step in inner[:1]), *inner[1:]]
-    prefix = tuple(words[: len(words) - len(call)])
-    return [_Step(call or ("true",), joint, prefix)] if words else []  # An assignment succeeds.
-
-
-def _tokens(command: str) -> list[str]:
-    line = re.sub(_HERE_DOCUMENT, r"\2", command[: 10 * _PARSED])[:_PARSED]
-    # An escaped bracket or semicolon, as `find` takes them, would come out as an operator.
-    line = re.sub(r"(?m)\\[\n();]|^\s*#.*", " ", line)
-    lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    if os.name == "nt":  # There a backslash separates the parts of a path.
-        lexer.escape = ""
-    tokens: list[str] = []
-    try:
-        tokens.extend(lexer)
-    except ValueError:  # A quote is open, as in a command that was cut. The rest is one word.
-        tokens.append(lexer.token)
-    return tokens
+    return not words or "--help" in words or re.match(_LOOKING, " ".join(words[:2])) is not None
