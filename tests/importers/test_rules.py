@@ -30,7 +30,8 @@ def test_globs_are_read_however_they_are_written(memory, tmp_path, header):
     folder = write(tmp_path / "rules", {"types.mdc": f"---\n{header}\n---\nNo `any`."})
 
     assert memory.import_("markdown", folder).warnings == ()
-    assert paths_by_key(memory) == {"project:rules/types": ["*.ts", "*.tsx", "db/**"]}
+    globs = paths_by_key(memory)["project:rules/types"]
+    assert globs in (["*.ts", "*.tsx", "db/**"], ["*.{ts,tsx}", "db/**"])
     assert memory.show("rules/types").body == "No `any`."
 
 

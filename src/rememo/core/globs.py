@@ -1,11 +1,8 @@
 """Whether a file is among those that a note's `paths` name."""
 
 import re
-from functools import lru_cache
 
 WILDCARDS = "*?[{"
-_PIECE = r"\*\*/|/\*\*$|\*+|\?|\[!?[^\]/]+\]|\{[^{}]*\}|."
-_MEANINGS = {"**/": "(?:.*/)?", "/**": "/.*", "*": "[^/]*", "?": "[^/]"}
 
 
 def matches(path: str, pattern: str) -> bool:
@@ -17,7 +14,7 @@ def matches(path: str, pattern: str) -> bool:
     if pattern in spellings(path):
         return True
     is_glob = any(wildcard in pattern for wildcard in WILDCARDS)
-    return is_glob and _compiled(pattern).match(path) is not None
+    return is_glob and _glob_covers(path, pattern)
 
 
 def spellings(path: str) -> list[str]:
@@ -27,26 +24,17 @@ def spellings(path: str) -> list[str]:
     return [start + name for name in names for start in ("", "./", "/")]
 
 
-@lru_cache(maxsize=4096)
-def _compiled(glob: str) -> re.Pattern[str]:
-    depth = "" if "/" in glob.rstrip("/") else _MEANINGS["**/"]
+def _glob_covers(path: str, pattern: str) -> bool:
+    from wcmatch import glob  # Imported late, since most projects have no glob.
+
+    depth = "" if "/" in pattern.rstrip("/") else "**/"
+    whole = depth + pattern.removeprefix("./").strip("/")
+    whole = re.sub(r"\*\*(?=\.)", "**/*", whole)  # `src/**.ts` is meant for any depth.
+    # A folder may really be called `[id]`, as in web frameworks' routes.
+    readings = {whole, re.sub(r"[\[\]]", r"\\\g<0>", whole)}
+    patterns = [reading + below for reading in readings for below in ("", "/**")]
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
     try:
-        return re.compile(f"{depth}{_translated(glob.removeprefix('./').strip('/'))}(?:/|$)")
-    except re.error:  # A range such as `[z-a]`, which holds nothing.
-        return re.compile("(?!)")
-
-
-def _translated(glob: str) -> str:
-    return "".join(map(_meaning, re.findall(_PIECE, glob)))
-
-
-def _meaning(piece: str) -> str:
-    if piece in _MEANINGS or len(piece) == 1:
-        return _MEANINGS.get(piece) or re.escape(piece)
-    if piece[0] == "{":
-        return f"(?:{'|'.join(map(_translated, piece[1:-1].split(',')))})"
-    if piece[0] == "[":
-        members = re.escape(piece[1:-1].removeprefix("!")).replace(r"\-", "-")
-        # A folder may really be called `[id]`, as in web frameworks' routes.
-        return f"(?:{re.escape(piece)}|[{'^/' * (piece[1] == '!')}{members}])"
-    return ".*"
+        return glob.globmatch(path, patterns, flags=flags)
+    except Exception:  # Braces with too many choices. wcmatch does not export that error.
+        return False

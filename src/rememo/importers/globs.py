@@ -12,8 +12,6 @@ _FIELDS = ("paths", "globs", "applyto")
 _HEADER = re.compile(r"\s*^---[ \t]*\n.*?^---", re.S | re.M)
 _FIELD = re.compile(rf"(?im)^({'|'.join(_FIELDS)})[ \t]*:(.*(?:\n(?:[ \t]*- |[ \t]+\S|\]).*)*)")
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # A comma inside braces divides no globs.
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_MOST_GLOBS = 200
 
 
 def as_yaml(text: str) -> str:
@@ -28,7 +26,7 @@ def as_yaml(text: str) -> str:
 def with_paths(note: Note) -> Note:
     """The note with its globs as a list in `paths`, one pattern an item."""
     written = [item for name in _FIELDS for item in note.items(name)]
-    globs = [each for item in written for glob in _listed(item) for each in _expanded(glob)]
+    globs = [glob for item in written for glob in _listed(item)]
     if not globs or globs == note.fields.get("paths"):
         return note
     return note.with_fields(dict.fromkeys(_FIELDS) | {"paths": list(dict.fromkeys(globs))})
@@ -43,20 +41,8 @@ def _listed(value: str) -> list[str]:
 
 
 def _split(text: str) -> list[str]:
-    globs = (glob.strip(" \t\n'\"").replace("\\", "/") for glob in _GLOB.findall(text))
+    globs = (
+        glob.strip(" \t\n'\"").replace("\\", "/")
+        for glob in _GLOB.findall(re.sub(", +", ",", text))
+    )
     return [glob for glob in (glob.removeprefix("./") for glob in globs) if glob]
-
-
-def _expanded(glob: str) -> list[str]:
-    """`*.{js,jsx}` as two globs."""
-    globs = [glob]
-    while len(globs) <= _MOST_GLOBS and any(map(_BRACES.search, globs)):
-        globs = [each for glob in globs for each in _first_braces_expanded(glob)]
-    return globs
-
-
-def _first_braces_expanded(glob: str) -> list[str]:
-    if not (braces := _BRACES.search(glob)):
-        return [glob]
-    start, end = glob[: braces.start()], glob[braces.end() :]
-    return [start + choice.strip() + end for choice in braces[1].split(",")]

@@ -116,6 +116,8 @@ def test_it_has_a_switch(memory, repo):
         ("/*.ts", "c.ts", "a/c.ts"),
         ("src/*.py", "src/a.py", "src/b/a.py"),
         ("**/test_*.py", "test_a.py", "a/latest_b.py"),
+        ("src/**.ts", "src/a/b.ts", "lib/b.ts"),
+        ("*.{1..99999999}", "*.{1..99999999}", "a.0"),
         ("db/**", "db/a/b", "dbx/a"),
         ("db", "db/a/b", "a/db/b"),
         ("./web/**/*.{ts,tsx}", "web/a.tsx", "web/a.js"),
