@@ -40,6 +40,13 @@ def test_dates_links_origin_and_unknown_fields_are_kept(memory, bring, tmp_path)
         ("2024-03-25 10:00:00 UTC", "2024-03-25T10:00:00Z"),
         ("1711360800000", "2024-03-25T10:00:00Z"),
         ("01/02/2024", None),
+        ("2024/1/2", "2024-01-02T00:00:00Z"),
+        ("March 2024", None),
+        ("Tuesday", None),
+        ("10:30", None),
+        ("25/03/24", None),
+        ("25 Mar 2024 10:00 IST", None),
+        ("25 Mar 2024 10:00 GMT+2", "2024-03-25T08:00:00Z"),
         ("soon", None),
     ],
 )

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+
+from dateutil import parser
 
 from rememo.core import clock
 from rememo.importers.base import Problem
 
-_DAYS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %m %Y", "%m %d %Y")
-_TIME = re.compile(
-    r"(?i)[ T](\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)? ?(?:Z|UTC|GMT|([+-]\d\d:?\d\d))?$"
-)
+# A date that is written in full reads the same whatever is assumed for the parts left out.
+_ASSUMED_DAYS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 
 
 def parse(written: str) -> str | None:
@@ -22,13 +21,19 @@ def parse(written: str) -> str | None:
         return clock.parse(float(written))
     if exact := clock.parse(written.upper()):
         return exact
-    day, time = written, "00:00"
-    if found := _TIME.search(written):
-        hour, minute, second, half, zone = found.groups("")
-        hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
-        day, time = written[: found.start()], f"{hours:02}:{minute}:{second or '00'}{zone}"
-    days = _readings(day)
-    return clock.parse(f"{days.pop()}T{time}") if len(days) == 1 else None
+    if not re.search(r"\d{4}", written):
+        return None
+    written = re.sub(r"(?:GMT|UTC)(?=[+-])", "", written)  # dateutil turns such an offset around.
+    is_year_first = written[:4].isdigit()
+    try:
+        readings = {
+            parser.parse(written, default=assumed, dayfirst=is_day_first, tzinfos=_offset_of)
+            for assumed in _ASSUMED_DAYS
+            for is_day_first in (False, not is_year_first)
+        }
+    except (ValueError, ArithmeticError):
+        return None
+    return clock.parse(readings.pop().isoformat()) if len(readings) == 1 else None
 
 
 def check(written: str, where: str) -> Iterator[Problem]:
@@ -45,11 +50,7 @@ def of_file(file: Path) -> str:
         return clock.now()
 
 
-def _readings(day: str) -> set[str]:
-    """Each calendar day that the words could mean."""
-    day = re.sub(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)\w*|(?<=\d)(st|nd|rd|th)\b|\bat\b", "", day)
-    words, readings = " ".join(re.findall(r"\w+", day)), set()
-    for form in _DAYS:
-        with suppress(ValueError):
-            readings.add(datetime.strptime(words, form).date().isoformat())
-    return readings
+def _offset_of(zone: str | None, offset: int | None) -> int | None:
+    if zone and offset is None:
+        raise ValueError(f"{zone} may mean several time zones.")
+    return offset
