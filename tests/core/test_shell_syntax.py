@@ -68,3 +68,27 @@ def test_text_is_not_a_command(line):
 )
 def test_whether_the_exit_status_is_the_works_own(line, is_hidden):
     assert shell.hides_status(line) == is_hidden
+
+
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        "",
+        "A='b c' sudo -n -u deploy env B=1",
+        "time nice -n 5",
+        "timeout -k 5 -s KILL 10s",
+        "xargs -n 1 -I {}",
+        "command",
+        "uv run --with rich",
+        "npx -y",
+        ".venv/bin/python3 -m",
+    ],
+)
+def test_a_launcher_is_seen_through(launcher):
+    (words,) = shell.commands(f"{launcher} git push", with_variables=True)
+    assert " ".join(words).startswith(launcher[:2]) and shell.without_launcher(words) == PUSH
+
+
+@pytest.mark.parametrize("words", [("sudo",), ("command", "-v", "git"), ("echo", "sudo", "ls")])
+def test_what_launches_nothing_stays_whole(words):
+    assert shell.without_launcher(words) == words

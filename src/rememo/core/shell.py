@@ -32,16 +32,29 @@ _CHECKS = {
     ANY_CHECK: r"[a-z]*checks?|verify|validate|ci|make|mvnw?|gradlew?",
 }
 _SCRIPT = r"^[\w.-]+/|\.(?:sh|py|[cm]?js|ts|rb|ps1|go|php)(?!\S)"
-_LAUNCHER = r"(?:(?:\w+=\S*|\w+ (?:run|exec)|\S*python\S* -m|npx|sudo|env|time|timeout \S+) )*"
+# What only starts another program, with its options and their values.
+_OPTIONS = r"(?: (?:-[ugI]|--(?:user|with|extra|group|package|python)) \S+| -\S+(?: \d+)?)*"
+_LAUNCHER = (
+    r"(?:(?:\w+=\S*|\S*python\S* -m|timeout(?: \S+){0,4}? \d\S*(?! \d)|(?:\w+ (?:run|exec)"
+    rf"|npx|bunx|uvx|sudo|env|time|nohup|nice|xargs|exec|command(?! -[vV])){_OPTIONS}) )*"
+)
 _OUTPUT_ONLY = r" (?:-q+|-v+|--quiet|--verbose|--no-header|--(?:no-)?color\S*|--tb=\S+|2>&1)(?!\S)"
 _TEST_RUN = r"(.*?\b(?:pytest|jest|vitest|rspec|phpunit))((?: .*)?)"
 _SELECTION = r"""(?: (?:-k (?:'[^']*'|"[^"]*"|\S+)|-x|-s|--lf|[\w./][^\s;&|]*))*"""
 _INTERRUPTED = 130  # the status after Ctrl-C, with which an agent stops a server or a watcher
 
 
-def commands(command: str) -> list[Words]:
-    """The simple commands in it, at any depth, without their variables and redirections."""
-    return [step.words for step in parse(command) if step.words]
+def commands(command: str, *, with_variables: bool = False) -> list[Words]:
+    """The simple commands in it, at any depth, without their redirections."""
+    found = (step for step in parse(command) if step.words)
+    return [step.variables + step.words if with_variables else step.words for step in found]
+
+
+def without_launcher(words: Words) -> Words:
+    """The command that is started by `sudo`, `timeout 5`, `uv run`, `NAME=value` and the like."""
+    line = " ".join("_".join(word.split()) or "_" for word in words)
+    launcher = re.match(_LAUNCHER, line)
+    return words[launcher[0].count(" ") :] if launcher else words
 
 
 def steps(command: str) -> list[Words]:
@@ -65,7 +78,7 @@ def check_kinds(command: str) -> set[str]:
     """The kinds of check that it runs, going by its words: tests, lint, types or a build."""
     kinds: set[str] = set()
     for words in steps(command):
-        line = re.sub(f"^{_LAUNCHER}", "", " ".join(w for w in words if len(w.split()) == 1))
+        line = " ".join(word for word in without_launcher(words) if len(word.split()) == 1)
         named = [word for word in line.lower().split() if word[0] != "-" or word == "--build"]
         if re.match(_CHORES, words[0]) or {"install", "add", "create"} & set(named[:3]):
             continue
