@@ -35,7 +35,7 @@ _SCRIPT = r"^[\w.-]+/|\.(?:sh|py|[cm]?js|ts|rb|ps1|go|php)(?!\S)"
 # What only starts another program, with its options and their values.
 _OPTIONS = r"(?: (?:-[ugI]|--(?:user|with|extra|group|package|python)) \S+| -\S+(?: \d+)?)*"
 _LAUNCHER = (
-    r"(?:(?:\w+=\S*|\S*python\S* -m|timeout(?: \S+){0,4}? \d\S*(?! \d)|(?:\w+ (?:run|exec)"
+    r"(?:(?:\w+=\S*|\S*python\S* -m|timeout(?: \S+){0,4}? \d\S*(?! [-\d])|(?:\w+ (?:run|exec)"
     rf"|npx|bunx|uvx|sudo|env|time|nohup|nice|xargs|exec|command(?! -[vV])){_OPTIONS}) )*"
 )
 _OUTPUT_ONLY = r" (?:-q+|-v+|--quiet|--verbose|--no-header|--(?:no-)?color\S*|--tb=\S+|2>&1)(?!\S)"
