@@ -233,6 +233,14 @@ def test_places_that_the_first_release_recorded_are_known(tmp_path, home, in_git
     assert keys(folder) == ["fact"] and "birth" in path.read_text()
 
 
+def test_a_repository_that_the_first_release_recorded_is_known_after_a_move(tmp_path, home):
+    commit(folder := make_repository(tmp_path / "old"), "Start")
+    save(folder)
+    path = home / "state/projects.json"
+    path.write_text(re.sub(r',\s*"(birth|tip)": ".*"', "", path.read_text()))
+    assert keys(folder.rename(tmp_path / "moved")) == ["fact"]
+
+
 @pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_text("{")])
 def test_a_lost_registry_is_restored_and_the_user_is_told(repo, home, lose):
     save(repo)

@@ -85,6 +85,7 @@ def _covering(directory: Path, checkout: Checkout | None) -> list[Path]:
 
 
 def _record(registry: Registry, location: Path, seen: Place) -> None:
+    _migrate_births(registry, location, seen)
     if not (found := _recognise(registry, location, seen)):
         registry.settle(str(location), seen._replace(project=registry.add(_name(location)).id))
     elif found.path == str(location):
@@ -93,6 +94,18 @@ def _record(registry: Registry, location: Path, seen: Place) -> None:
         if _has_left(registry, found) or found.path == str(location.parent):
             registry.vacate(found)
         registry.settle(str(location), seen._replace(project=found.place.project))
+
+
+def _migrate_births(registry: Registry, location: Path, seen: Place) -> None:
+    """Format 1 recorded no births. A folder gets its present one, and a repository when seen."""
+    for path, old in [item for item in registry.places.items() if not item[1].birth]:
+        keeps_root = old.root_commit == seen.root_commit
+        has_moved_here = keeps_root and seen.root_commit and not os.path.exists(path)
+        if not old.stamp:
+            registry.places[path] = old._replace(birth=sighting.birth(Path(path), None))
+        elif (path == str(location) or has_moved_here) and old.origin in ("", seen.origin):
+            is_same = keeps_root or not sighting.lacks(location, old.root_commit)
+            registry.places[path] = old._replace(birth=seen.birth if is_same else "")
 
 
 def _updated(place: Place, seen: Place) -> Place:
@@ -105,8 +118,8 @@ def _recognise(registry: Registry, location: Path, seen: Place) -> Record | None
     """The record of the place that is seen, trying the surest evidence first."""
     records = registry.records()
     here = [record for record in records if record.path == str(location)]
-    if not seen.stamp:  # Outside git. The first release recorded no birth.
-        return next((record for record in here if record.place.birth in ("", seen.birth)), None)
+    if not seen.stamp:  # Outside git.
+        return next((record for record in here if record.place.birth == seen.birth), None)
     for record in here:
         is_untouched = _is_untouched(record.place, location, seen)
         if is_untouched or _is_same(record, location, seen, has_left=True):
@@ -131,7 +144,7 @@ def _is_untouched(old: Place, location: Path, seen: Place) -> bool:
     """
     if old.stamp != seen.stamp:
         return False
-    return old.birth in ("", seen.birth) or _is_alike(old, location, seen)
+    return old.birth == seen.birth or _is_alike(old, location, seen)
 
 
 def _is_same(record: Record, location: Path, seen: Place, *, has_left: bool) -> bool:
@@ -139,9 +152,6 @@ def _is_same(record: Record, location: Path, seen: Place, *, has_left: bool) -> 
     old = record.place
     keeps_origin = not old.origin or not seen.origin or old.origin == seen.origin
     keeps_root = old.root_commit in ("", seen.root_commit)
-    if not old.birth:  # The first release recorded none.
-        is_rewritten = not keeps_root and sighting.lacks(location, old.root_commit)
-        return has_left and old.origin in ("", seen.origin) and not is_rewritten
     if old.birth == seen.birth:
         return (keeps_origin and keeps_root) or not sighting.lacks(location, old.tip)
     may_be_copy = has_left and bool(old.made and old.root_commit) and keeps_root
@@ -163,7 +173,7 @@ def _is_folder_before_git_init(record: Record, location: Path, seen: Place) -> b
     folder = location.parent
     if location.name != ".git" or seen.origin or record.path != str(folder) or record.place.stamp:
         return False
-    return not record.place.birth or sighting.is_current(record.place, folder, None)
+    return sighting.is_current(record.place, folder, None)
 
 
 def _name(location: Path) -> str:
