@@ -20,8 +20,6 @@ jobs:
       - name: Keep line ends as committed, since fixtures are compared by their bytes
         run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # Some tests run the released version out of the history.
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}

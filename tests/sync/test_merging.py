@@ -78,3 +78,21 @@ def test_saving_in_another_encoding_is_no_clash(encode):
 def test_what_cannot_be_merged_is_set_aside_whole(theirs):
     ours = note("name: A", "x" * 600_000)
     assert merge(None, ours, theirs)[:2] == (ours, theirs)
+
+
+def test_what_only_one_machine_redacts_stays_whole_on_the_other(machine, remote, tmp_path):
+    addon = tmp_path / "desktop-home/addons/badges/__init__.py"
+    addon.parent.mkdir(parents=True)
+    pattern = "@hookimpl\ndef secret_patterns(): return {'badge': 'B#[0-9]+'}"
+    addon.write_text(f"from rememo.addons import hookimpl\n{pattern}")
+    laptop, desktop = machine("laptop"), machine("desktop")
+    laptop.write("plan", "one\ntwo\nWear B#4471.")
+    for memory in (laptop, desktop, laptop, desktop):
+        memory.sync(remote=remote)
+    assert (laptop.sync().sent, desktop.sync().sent) == (0, 0)
+    assert "[redacted badge]" in desktop.show("plan").body
+
+    desktop.replace("plan", "one", "ONE")
+    desktop.sync()
+    assert laptop.sync().clashes == ()
+    assert laptop.show("plan").body == "ONE\ntwo\nWear B#4471."

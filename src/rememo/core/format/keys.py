@@ -36,7 +36,6 @@ class DefaultSlot(NamedTuple):
     description: str
 
 
-# These are written into each slot's file, so a change would clash in a sync with an older release.
 DEFAULT_SLOTS = {
     "persona": DefaultSlot("personal", 1000, True, "The agent's role and tone"),
     "user_preferences": DefaultSlot("personal", 2000, True, "The person's standing habits"),

@@ -1,9 +1,8 @@
 """Which lines of a pinned note are the user's, and which someone else added.
 
-The note's `unreviewed` field holds two marks for each line that the user neither wrote nor
-accepted. One is a digest of the exact line, which is all that the first release reads. The other
-names the line by its letters and digits alone, so it outlasts a formatter, and says which change
-added it. Any line without a mark is the user's, so their edits in an editor count as theirs.
+The note's `unreviewed` field holds a mark for each line that the user neither wrote nor accepted.
+A mark names the line by its letters and digits alone, so it outlasts a formatter, and says which
+change added it. Any line without a mark is the user's, so their edits in an editor count as theirs.
 """
 
 import re
@@ -41,7 +40,7 @@ class _Mark(NamedTuple):
 
 def lines_of(note: Note) -> list[Line]:
     texts = note.body.split("\n")
-    changes = _marked(note, texts) if note.items(FIELD) else [""] * len(texts)
+    changes = _changes_of(note, texts) if note.items(FIELD) else [""] * len(texts)
     written = set(blocks.replace(note.body, REFLECTION, "").split("\n"))
     lines = [
         Line(text, change) if text in written else Line(text, change or _REFLECTED, True)
@@ -68,14 +67,12 @@ def additions(note: Note) -> dict[str, str]:
 
 def with_lines(note: Note, lines: Sequence[Line]) -> Note:
     """The note with these lines as its body, marked as they say."""
-    users = {_exact(line.text) for line in lines if not line.change}
     marks, seen = set(), Counter[str]()
     for text, change, _ in lines:
         letters = _letters(text)
         seen[letters] += 1
         if letters and change:
             marks.add(f"{change}.{digest(letters, 10)}.{len(letters)}.{seen[letters]}")
-            marks |= {_exact(text)} - users
     note = note.with_body("\n".join(line.text for line in lines))
     return note if marks == set(note.items(FIELD)) else note.with_fields({FIELD: sorted(marks)})
 
@@ -119,30 +116,41 @@ def wording(line: str) -> str:
     return _LIST_MARKER.sub("", line).strip()
 
 
-def _marked(note: Note, texts: list[str]) -> list[str]:
+def _changes_of(note: Note, texts: list[str]) -> list[str]:
     """The change of each line, by the note's marks."""
-    exact = set(note.items(FIELD))
-    parsed = filter(None, map(_MARK.fullmatch, sorted(exact)))
+    stored = set(note.items(FIELD))
+    parsed = filter(None, map(_MARK.fullmatch, sorted(stored)))
     marks = [_Mark(found[1], found[2], int(found[3]), int(found[4])) for found in parsed]
     by_place = {(mark.digest, mark.nth): mark.change for mark in marks}
-    changes, seen, run = [], Counter[str](), ""
+    changes, seen = [], Counter[str]()
     for text in texts:
         letters = digest(_letters(text), 10)
         seen[letters] += 1
-        change = by_place.get((letters, seen[letters]), "")
-        # The first release marked only the exact line, whose bullet a formatter may have changed.
-        forms = [text, *(f"{bullet}{wording(text)}" for bullet in ("- ", "* ", "+ ", ""))]
-        if not change and exact.intersection(map(_exact, forms[: 1 if marks else None])):
-            # Adjacent lines count as one change.
-            change = run = run or _exact(text)[:6]
-        elif text.strip():
-            run = ""
-        changes.append(change)
+        changes.append(by_place.get((letters, seen[letters]), ""))
+    if len(marks) < len(stored):
+        changes = _with_format_1_marks(stored, texts, changes)
     lost = [m for m in marks if m.digest not in seen and m.length >= _SHORTEST_REFLOWED]
     if lost and len(note.body) <= _LONGEST_SEARCHED:
         for number, change in _reflowed(texts, lost).items():
             changes[number] = changes[number] or change
     return changes
+
+
+def _with_format_1_marks(stored: set[str], texts: list[str], changes: list[str]) -> list[str]:
+    """`changes`, with the lines that format 1 marked by a digest of their exact text.
+
+    The next write migrates them. They are read here since history and backups bring them back.
+    """
+    bullets = () if any(changes) else ("- ", "* ", "+ ", "")  # A formatter may have changed it.
+    found, adjacent = [], ""  # Adjacent lines count as one change.
+    for text, change in zip(texts, changes, strict=True):
+        forms = [text, *(bullet + wording(text) for bullet in bullets)]
+        if not change and any(digest(form.strip(), 12) in stored for form in forms):
+            change = adjacent = adjacent or digest(text.strip(), 12)[:6]
+        elif text.strip():
+            adjacent = ""
+        found.append(change)
+    return found
 
 
 def _reflowed(texts: list[str], marks: list[_Mark]) -> dict[int, str]:
@@ -178,7 +186,3 @@ def _letters(line: str) -> str:
 
 def _words(line: str) -> list[str]:
     return _WORD.findall(wording(line).casefold())
-
-
-def _exact(line: str) -> str:
-    return digest(line.strip(), 12)
