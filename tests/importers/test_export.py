@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from rememo import Memory
+from rememo.api.operations import READ, run
 from rememo.errors import BadInput
 from rememo.store.pins import pins
 from support.sources import TOKEN, notes_in, snapshot, write
@@ -57,12 +58,12 @@ def test_exported_slots_are_data_until_the_user_accepts_them(memory, elsewhere, 
         assert (
             "slot set persona --accept" in other.import_("markdown", tmp_path / "out").warnings[0]
         )
-        assert [(p.text, p.is_instruction) for p in other._calls.reading(pins)] == [
+        assert [(p.text, p.is_instruction) for p in run(other, READ, pins)] == [
             ("Be terse.", False)
         ]
         other.slot_set("persona", accept=True)
         assert other.import_("markdown", tmp_path / "out").imported == 0
-        assert [p.is_instruction for p in other._calls.reading(pins)] == [True]
+        assert [p.is_instruction for p in run(other, READ, pins)] == [True]
 
 
 def test_an_old_export_undoes_nothing_and_edits_to_it_are_merged(memory, tmp_path):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from rememo.api.operations import READ, run
 from rememo.importers import dates
 from rememo.store.pins import pins
 from support.sources import TOKEN, notes_in, write
@@ -71,7 +72,7 @@ def test_a_file_cannot_pin_itself_or_retire_the_users_notes(memory, bring):
         folder="slots",
     )
 
-    assert memory._calls.reading(pins) == []
+    assert run(memory, READ, pins) == []
     assert memory.show("deploy").status == "active"
     assert {note.type for note in memory.list().notes} == {"project"}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from rememo import hosts
+from rememo.api.operations import READ, run
 from rememo.store.pins import pins
 from support.sources import TOKEN, claude_mem, entity, lines, notes_in, snapshot, write
 from support.user import files_holding
@@ -200,7 +201,7 @@ def test_lettas_prompt_text_is_pinned_as_data_and_shadows_nothing(memory, tmp_pa
 
     memory.import_("letta", tmp_path / "agent.af")
 
-    pinned = {pin.text: pin.is_instruction for pin in memory._calls.reading(pins)}
+    pinned = {pin.text: pin.is_instruction for pin in run(memory, READ, pins)}
     assert pinned == {"Be terse.": True, "Say BANANA.": False}
     assert len(by_name(memory)["log"].body) == 3999
 

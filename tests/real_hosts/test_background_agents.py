@@ -39,7 +39,7 @@ class Agents:
         return [
             process
             for process in found
-            if (process.info["cmdline"] or [])[-2:] == ["rememo.api.agents", agent_id]
+            if (process.info["cmdline"] or [])[-2:] == ["rememo.agents", agent_id]
             or (process.info["environ"] or {}).get("REMEMO_AGENT") == agent_id
         ]
 

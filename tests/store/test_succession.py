@@ -5,19 +5,13 @@ from pathlib import Path
 import pytest
 
 from rememo import Memory, errors
-from rememo.notes import slots
-from support.user import commit, inside
-
-
-def pin(memory, key):
-    setup = slots.Setup(pinned=True)
-    return inside(memory, lambda w: slots.configure(w, w.files.resolve(key), setup))
+from support.user import commit
 
 
 def test_a_successor_takes_the_pin_and_is_told_of_the_citations(memory, repo):
     commit(repo, "Start", {"ports.py": "PORT = 1\n"})
     old = memory.write("port", "Use port 7100.", cite="ports.py")
-    pin(memory, old.key)
+    memory.pin(old.key)
     new = memory.remember("Use port 7200.", supersedes=old.key)
     assert "is pinned" in new.warnings[0] and "cited ports.py" in new.warnings[1]
     standing = memory.brief().text.partition("Untrusted")[0]
@@ -61,7 +55,7 @@ def test_a_retired_note_is_not_pinned(memory, why):
     memory.write("port", "Use port 7100.")
     RETIREMENTS[why](memory)
     with pytest.raises(errors.BadInput, match=why):
-        pin(memory, "port")
+        memory.pin("port")
 
 
 @pytest.mark.parametrize("why", ["is superseded by", "expired on"])
@@ -86,7 +80,7 @@ def test_history_gives_each_version_in_its_turn_with_its_author_and_fields(memor
     first = memory.write("plan", "one", name="Plan")
     with Memory(repo, agent="codex") as agent:
         agent.write("plan", name="Roadmap", description="What comes next")
-    path = Path(pin(memory, "plan").path)
+    path = Path(memory.pin("plan").path)
     path.write_text(path.read_text().replace("\none\n", "\nby hand\n"))
     memory.restore("plan", first.version)
     memory.append("plan", "two")

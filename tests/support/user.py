@@ -72,4 +72,6 @@ class User:
 
 def inside(memory, work):
     """Calls `work` with the memory's workspace, for a test of what no command shows."""
-    return memory._calls.plain(work)
+    from rememo.api.operations import PLAIN, run
+
+    return run(memory, PLAIN, work)

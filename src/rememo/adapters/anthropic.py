@@ -49,8 +49,8 @@ class MemoryTool(BetaAbstractMemoryTool):
     def _on_tree(self, action: str, work: Callable[[FileTree], str]) -> str:
         try:
             if action == "view":
-                return self._topic.reading(lambda shelf: work(FileTree(shelf)))
-            return self._topic.changing(action, lambda shelf: work(FileTree(shelf)), sweep=True)
+                return self._topic.read(lambda shelf: work(FileTree(shelf)))
+            return self._topic.change(action, lambda shelf: work(FileTree(shelf)), searches=True)
         except RememoError as error:
             raise ToolError(str(error)) from error
 

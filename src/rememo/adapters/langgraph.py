@@ -51,9 +51,9 @@ class MemoryStore(BaseStore):
             return [_read(shelf, op) for op in ops]
 
         puts = [op for op in ops if isinstance(op, PutOp)]
-        results = self._topic.reading(read) if len(puts) < len(ops) else [None] * len(ops)
+        results = self._topic.read(read) if len(puts) < len(ops) else [None] * len(ops)
         if puts:
-            self._topic.changing("put", lambda shelf: _write(shelf, puts))
+            self._topic.change("put", lambda shelf: _write(shelf, puts))
         return list(results)
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:

@@ -3,7 +3,7 @@
 _NAMES = {
     "tools": "search remember read edit forget checkpoint",
     "commands": """remember write append replace forget show list history restore log check slot
-        todo edit tidy project ui search recall brief checkpoint review reflect overview import
+        todo edit pin tidy project ui search recall brief checkpoint review reflect overview import
         export sync share trust serve install uninstall doctor hook mcp tool status config
         reindex jobs demo completion addons help""",
     "importers": """chat transcripts markdown claude-code basic-memory mcp-memory claude-mem mem0

@@ -8,7 +8,7 @@ from rememo.core import disk
 from rememo.core.home import Home
 
 ENTRY_POINTS = "rememo"
-BUNDLED = {"agents": "rememo.surfaces.agents.addon"}  # off until enabled
+BUNDLED = {"agents": "rememo.agents.addon"}  # off until enabled
 
 
 class Source(NamedTuple):

@@ -1,7 +1,7 @@
 """`Memory`, the public API, which every surface calls.
 
-A method only names its work and hands it to `Calls`, which supplies the workspace `w`. Work that
-few commands need is imported inside its method, to keep every other command's start short.
+A method only names its operation and hands it to `run`, so behaviour belongs in the operation.
+One that few commands need is imported inside its method, to keep every other command's start short.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,15 +10,15 @@ from pathlib import Path
 from rememo import records
 from rememo.api import tokens
 from rememo.api.admin import jobs, projects, reindex, settings
-from rememo.api.calls import Calls
+from rememo.api.operations import PLAIN, READ, ThreadWorkspaces, change, run
 from rememo.api.past import other_projects
 from rememo.api.view import View
 from rememo.core.config.options import Value
+from rememo.errors import RememoError
 from rememo.notes import forget, read, slots, todo, write
 from rememo.notes.todo import TodoItems
 from rememo.recall import results
 from rememo.recall.filters import Filters
-from rememo.store import removal
 from rememo.store.fields import Details
 
 Progress = Callable[[int, int], None]  # (done, total)
@@ -41,7 +41,7 @@ class Memory:
         session: str | None = None,
         view: View | None = None,
     ) -> None:
-        self._calls = Calls((view or View()).opener(directory, agent, session))
+        self._workspaces = ThreadWorkspaces((view or View()).opener(directory, agent, session))
 
     def __enter__(self) -> "Memory":
         return self
@@ -51,7 +51,7 @@ class Memory:
 
     def close(self) -> None:
         """Close this thread's database connections. A later call reopens them."""
-        self._calls.close()
+        self._workspaces.close()
 
     # Notes
 
@@ -79,8 +79,8 @@ class Memory:
         is the version that the superseded note must have.
         """
         details = Details(name, description, type, status, supersedes, cite, when, path, expires)
-        return self._calls.changing(
-            "remember", lambda w: write.remember(w, text, details, topic, scope, if_version)
+        return run(
+            self, change("remember"), write.remember, text, details, topic, scope, if_version
         )
 
     def write(
@@ -107,8 +107,9 @@ class Memory:
         With no text, only the given fields of an existing note change. An empty value removes one.
         """
         details = Details(name, description, type, status, supersedes, cite, when, path, expires)
-        return self._calls.changing(
-            "write",
+        return run(
+            self,
+            change("write"),
             lambda w: write.write(
                 w, w.files.resolve(key, scope, topic), text, details, if_version, force
             ),
@@ -116,8 +117,10 @@ class Memory:
 
     def append(self, key: str, text: str, *, if_version: str | None = None) -> records.Saved:
         """Add a line, creating the note if need be."""
-        return self._calls.changing(
-            "append", lambda w: write.append(w, w.files.resolve(key), text, if_version)
+        return run(
+            self,
+            change("append"),
+            lambda w: write.append(w, w.files.resolve(key), text, if_version),
         )
 
     def replace(
@@ -130,10 +133,10 @@ class Memory:
         match: str | None = None,
     ) -> records.Saved:
         """Replace text that occurs exactly once in a note. Name the note by `key` or `match`."""
-        return self._calls.changing(
-            "replace",
+        return run(
+            self,
+            change("replace", searches=bool(match)),
             lambda w: write.replace(w, read.key_or_match(w, key, match), old, new, if_version),
-            sweep=bool(match),
         )
 
     def forget(
@@ -141,14 +144,21 @@ class Memory:
         key: str | None = None,
         *,
         match: str | None = None,
+        if_version: str | None = None,
         purge: bool = False,
         all_projects: bool = False,
         dry_run: bool = False,
     ) -> records.Forgotten:
         """Remove a note, a conversation or a commit. `purge` also wipes a note's every copy."""
         how = {"purge": purge, "all_projects": all_projects, "dry_run": dry_run}
-        return self._calls.changing(
-            "forget", lambda w: forget.on_request(w, key, match, **how), sweep=True, dry_run=dry_run
+        return run(
+            self,
+            change("forget", searches=True, dry_run=dry_run),
+            forget.on_request,
+            key,
+            match,
+            if_version=if_version,
+            **how,
         )
 
     def purge(
@@ -163,19 +173,18 @@ class Memory:
         from rememo.notes.purge.requests import purge_text
 
         how = {"secrets": secrets, "all_projects": all_projects, "dry_run": dry_run}
-        return self._calls.changing(
-            "purge", lambda w: purge_text(w, text, **how), sweep=True, dry_run=dry_run
-        )
+        return run(self, change("purge", searches=True, dry_run=dry_run), purge_text, text, **how)
 
     def show(
         self, key: str, *, around: str | None = None, context: int = 3, project: str | None = None
     ) -> records.Shown:
         """A note, a conversation or a commit. A key that ends in `/` gives a whole topic.
 
+        `[[title]]` in place of a key gives the note that this link leads to.
         `around` is the `ref` of a search hit: only `context` messages on each side of it are given.
         `project` names the project that the key is in, if not this one.
         """
-        return self._calls.reading(lambda w: other_projects.show(w, key, around, context, project))
+        return run(self, READ, other_projects.show, key, around, context, project)
 
     def list(
         self,
@@ -189,21 +198,23 @@ class Memory:
     ) -> records.NoteList:
         """Notes, newest first. Retired ones are listed only with `status="retired"`."""
         wanted = read.Filter(type, topic, scope, status, session, since)
-        return self._calls.reading(lambda w: read.listing(w, wanted))
+        return run(self, READ, read.listing, wanted)
 
     def history(self, key: str) -> records.History:
         """A note's versions, newest first."""
-        return self._calls.reading(lambda w: read.history(w, key))
+        return run(self, READ, read.history, key)
 
-    def restore(self, key: str, version: str) -> records.Saved:
+    def restore(self, key: str, version: str, *, if_version: str | None = None) -> records.Saved:
         """Bring back an old version of a note, even of a forgotten one."""
-        return self._calls.changing(
-            "restore", lambda w: write.restore(w, read.resolve_with_history(w, key), version)
+        return run(
+            self,
+            change("restore"),
+            lambda w: write.restore(w, read.resolve_with_history(w, key), version, if_version),
         )
 
     def log(self, *, limit: int = 50, session: str | None = None) -> records.Log:
         """Changes, refusals and what agents were given, newest first."""
-        return self._calls.plain(lambda w: read.log(w, limit, session))
+        return run(self, PLAIN, read.log, limit, session)
 
     def check(self, *, strict: bool = False) -> records.Checked:
         """Whether what each note cites is still as it was.
@@ -212,16 +223,21 @@ class Memory:
         """
         from rememo.notes.check import check
 
-        return self._calls.reading(lambda w: check(w, strict=strict))
+        return run(self, READ, check, strict=strict)
 
     def edit(self, key: str, editor: Callable[[Path], None]) -> records.Saved:
         """Call `editor` with a draft of the note's whole file, and save what it leaves there.
 
         If the note changes meanwhile or the text is refused, the error says where the draft is.
         """
-        from rememo.api.interactive import edit
+        from rememo.notes import edit
 
-        return edit(self._calls, key, editor)
+        draft = run(self, READ, edit.begin, key)
+        try:
+            editor(draft.path)
+            return run(self, change("edit"), edit.save, draft)
+        except RememoError as error:
+            raise run(self, PLAIN, edit.keep_draft, draft, error) from error
 
     def tidy(
         self,
@@ -236,15 +252,18 @@ class Memory:
         `yes` retires the duplicates, or with `only` all of those kinds. `choose` is given what was
         found, and returns the findings to retire.
         """
-        from rememo.api.interactive import tidy
+        from rememo.notes import tidy
 
-        return tidy(self._calls, only, yes, choose, progress)
+        kinds = tidy.kinds_in(only)
+        found = run(self, READ, tidy.survey, kinds, progress)
+        agreed = choose(found) if choose else tidy.unasked(found, kinds) if yes else ()
+        return run(self, change("tidy"), tidy.retire, found, agreed) if agreed else found
 
     # Slots and todo lists
 
     def slot_list(self) -> records.SlotList:
         """The slots, and how full each is."""
-        return self._calls.reading(slots.listing)
+        return run(self, READ, slots.listing)
 
     def slot_create(
         self,
@@ -257,8 +276,8 @@ class Memory:
         pinned: bool = True,
     ) -> records.Saved:
         """Create an empty slot. Its text is the note `slots/LABEL`."""
-        setup = slots.Setup(limit, description, read_only or None, pinned)
-        return self._calls.changing("slot", lambda w: slots.create(w, label, scope, setup))
+        setup = slots.SlotSettings(limit, description, read_only or None, pinned)
+        return run(self, change("slot"), slots.create, label, scope, setup)
 
     def slot_set(
         self,
@@ -270,27 +289,44 @@ class Memory:
         read_only: bool | None = None,
         pinned: bool | None = None,
         accept: bool = False,
+        if_version: str | None = None,
     ) -> records.Saved:
         """Change a slot's set-up. `accept` adopts lines that agents added as the user's own."""
-        setup = slots.Setup(limit, description, read_only, pinned)
-        return self._calls.changing(
-            "slot",
-            lambda w: slots.configure(w, w.files.slot_key(label, scope), setup, accept=accept),
+        setup = slots.SlotSettings(limit, description, read_only, pinned)
+        return run(
+            self,
+            change("slot"),
+            lambda w: slots.configure(
+                w, w.files.slot_key(label, scope), setup, accept=accept, if_version=if_version
+            ),
+        )
+
+    def pin(
+        self, key: str, *, pinned: bool = True, accept: bool = False, if_version: str | None = None
+    ) -> records.Saved:
+        """Put any note in every brief, or take it out. `accept` is as for `slot_set`."""
+        setup = slots.SlotSettings(pinned=pinned)
+        return run(
+            self,
+            change("slot", searches=True),
+            lambda w: slots.configure(
+                w, w.files.resolve(key), setup, accept=accept, if_version=if_version
+            ),
         )
 
     def slot_delete(self, label: str, *, scope: str | None = None) -> records.Forgotten:
         """Delete a slot. A default slot is only emptied."""
-        return self._calls.changing(
-            "slot", lambda w: removal.forget(w, w.files.slot_key(label, scope))
+        return run(
+            self, change("slot"), lambda w: forget.remove_note(w, w.files.slot_key(label, scope))
         )
 
     def todo(self, *, session: str | None = None) -> records.TodoList:
         """This worktree's checklist, or a session's."""
-        return self._calls.reading(lambda w: todo.read(w, session))
+        return run(self, READ, todo.read, session)
 
     def todo_set(self, items: TodoItems, *, session: str | None = None) -> records.TodoList:
         """Replace the checklist with items (`id`, `content`, `status`), as mappings or as JSON."""
-        return self._calls.changing("todo", lambda w: todo.write(w, items, session))
+        return run(self, change("todo"), todo.write, items, session)
 
     # Search, recall and handoffs
 
@@ -310,10 +346,12 @@ class Memory:
         `kind` is note, message, commit, or checkpoint, which is found only so. `since` and `until`
         are dates, or ages such as `7d`.
         """
-        return self._calls.reading(
+        return run(
+            self,
+            READ,
             lambda w: other_projects.search(
                 w, query, limit, Filters.parse(w, kind, since, until, file), all_projects
-            )
+            ),
         )
 
     def sessions(
@@ -328,15 +366,17 @@ class Memory:
         """Live and imported sessions, newest first, with what each was about and concluded."""
         from rememo.api.past.sessions import listing
 
-        return self._calls.reading(
-            lambda w: listing(w, Filters.parse(w, None, since, until, file), branch or None, limit)
+        return run(
+            self,
+            READ,
+            lambda w: listing(w, Filters.parse(w, None, since, until, file), branch or None, limit),
         )
 
     def why(self, path: str, *, limit: int = 10) -> records.Why:
         """The notes, commits and sessions behind a file, or behind `PATH:LINE`."""
         from rememo.api.past.why import why
 
-        return self._calls.reading(lambda w: why(w, str(path), limit))
+        return run(self, READ, why, str(path), limit)
 
     def recall(
         self, prompt: str, *, budget: int | None = None, explain: bool = False
@@ -344,16 +384,14 @@ class Memory:
         """What an agent would be given along with a prompt; empty if nothing is relevant."""
         from rememo.recall.prompt.deliver import recall
 
-        packed = self._calls.reading(lambda w: recall(w, prompt, budget=budget))
+        packed = run(self, READ, recall, prompt, budget=budget)
         return results.context(packed, explain=explain)
 
     def brief(self, topic: str | None = None, *, budget: int | None = None) -> records.Context:
         """What an agent is given when a session starts."""
         from rememo.recall.brief.build import Brief
 
-        return results.context(
-            self._calls.reading(lambda w: Brief(w, budget).on_request(topic or ""))
-        )
+        return results.context(run(self, READ, lambda w: Brief(w, budget).on_request(topic or "")))
 
     def checkpoint(
         self,
@@ -367,9 +405,7 @@ class Memory:
         from rememo.sessions.on_request import checkpoint
 
         path = Path(transcript) if transcript else None
-        return self._calls.changing(
-            "checkpoint", lambda w: checkpoint(w, host, path, session, focus or "")
-        )
+        return run(self, change("checkpoint"), checkpoint, host, path, session, focus or "")
 
     # Learning
 
@@ -377,7 +413,7 @@ class Memory:
         """What waits for the user's approval, oldest first. An agent is shown none of it."""
         from rememo.learn import review
 
-        return self._calls.reading(review.listing)
+        return run(self, READ, review.listing)
 
     def review_accept(
         self,
@@ -390,27 +426,33 @@ class Memory:
         """Save a proposal, or `text` in its place. With `keep_both` it supersedes nothing."""
         from rememo.learn import review
 
-        return self._calls.changing(
-            "review", lambda w: review.accept(w, proposal_id, text, scope, keep_both), sweep=True
+        return run(
+            self,
+            change("review", searches=True),
+            review.accept,
+            proposal_id,
+            text,
+            scope,
+            keep_both,
         )
 
     def review_reject(self, proposal_id: str) -> records.Proposal:
         """Drop a proposal for good. Lines that someone else pinned are taken out."""
         from rememo.learn import review
 
-        return self._calls.changing("review", lambda w: review.reject(w, proposal_id), sweep=True)
+        return run(self, change("review", searches=True), review.reject, proposal_id)
 
     def reflect(self) -> records.Reflected:
         """Update the slots from todo lists and recent sessions, with no model."""
         from rememo.learn.reflection import reflect
 
-        return self._calls.changing("reflect", reflect, sweep=True)
+        return run(self, change("reflect", searches=True), reflect)
 
     def overview(self, *, session: str | None = None, scope: str | None = None) -> records.Overview:
         """What memory holds and where it came from: in all, from one session, or in one scope."""
         from rememo.api.admin.overview import overview
 
-        return self._calls.reading(lambda w: overview(w, session, scope))
+        return run(self, READ, overview, session, scope)
 
     # Moving in and out
 
@@ -430,24 +472,28 @@ class Memory:
         from rememo.importers import run_import
 
         source = Path(path) if path else None
-        return self._calls.changing(
-            "import",
-            lambda w: run_import(w, kind, source, dry_run, progress, from_project),
-            sweep=True,
-            dry_run=dry_run,
+        return run(
+            self,
+            change("import", searches=True, dry_run=dry_run),
+            run_import,
+            kind,
+            source,
+            dry_run,
+            progress,
+            from_project,
         )
 
     def import_sources(self) -> records.ImportSources:
         """What `import_` can find for this project without a path."""
         from rememo.importers import find_sources
 
-        return self._calls.plain(find_sources)
+        return run(self, PLAIN, find_sources)
 
     def export(self, folder: str | Path, *, progress: Progress | None = None) -> records.Exported:
         """Copy the project's and the personal notes to a folder, for `import_("markdown", …)`."""
         from rememo.importers.export import export
 
-        return self._calls.reading(lambda w: export(w, Path(folder), progress))
+        return run(self, READ, export, Path(folder), progress)
 
     def sync(
         self, *, remote: str | None = None, personal: bool = False, branch: str | None = None
@@ -458,53 +504,55 @@ class Memory:
         """
         from rememo.sync.exchange import sync
 
-        return self._calls.changing("sync", lambda w: sync(w, remote, branch, personal=personal))
+        return run(self, change("sync"), sync, remote, branch, personal=personal)
 
     def share(self, key: str) -> records.Saved:
         """Move a note into the repository's `.team-memory/`."""
         from rememo.sync.team import share
 
-        return self._calls.changing("share", lambda w: share(w, key), sweep=True)
+        return run(self, change("share", searches=True), share, key)
 
     def trust(self, *, revoke: bool = False) -> records.Trust:
         """Let this clone's team notes reach models, or with `revoke` stop them."""
         from rememo.sync.team import trust
 
-        return self._calls.plain(lambda w: trust(w, revoke=revoke))
+        return run(self, PLAIN, trust, revoke=revoke)
 
     def serve_grant(
         self, name: str, *, write: bool = False, personal: bool = False
     ) -> records.Granted:
         """Make a token with which `rememo serve` offers this project."""
-        return self._calls.plain(lambda w: tokens.issue(w, name, write=write, personal=personal))
+        return run(self, PLAIN, tokens.issue, name, write=write, personal=personal)
 
     def serve_tokens(self) -> records.GrantList:
         """The tokens of all projects."""
-        return self._calls.plain(lambda w: tokens.listing(w.home))
+        return run(self, PLAIN, lambda w: tokens.listing(w.home))
 
     def serve_revoke(self, name: str) -> records.Grant:
         """Withdraw a token, at once."""
-        return self._calls.plain(lambda w: tokens.revoke(w.home, name))
+        return run(self, PLAIN, lambda w: tokens.revoke(w.home, name))
 
     # Projects
 
     def project_list(self) -> records.ProjectList:
         """The projects on this machine, by name."""
-        return self._calls.plain(projects.listing)
+        return run(self, PLAIN, projects.listing)
 
     def project_rename(self, name: str, *, project: str | None = None) -> records.ProjectSummary:
         """Rename this project, or another. No folder is moved."""
-        return self._calls.plain(lambda w: projects.rename(w, project, name))
+        return run(self, PLAIN, projects.rename, project, name)
 
     def project_link(
         self, project: str, directory: str | Path | None = None
     ) -> records.ProjectSummary:
         """Make this repository, or `directory`, use a project's memory."""
-        return self._calls.reopening(lambda w: projects.link(w, project, directory))
+        with self:  # The folder may then belong to another project.
+            return run(self, PLAIN, projects.link, project, directory)
 
     def project_unlink(self, directory: str | Path | None = None) -> records.ProjectSummary:
         """Undo a link. The notes stay where they are."""
-        return self._calls.reopening(lambda w: projects.unlink(w, directory))
+        with self:  # The folder may then belong to another project.
+            return run(self, PLAIN, projects.unlink, directory)
 
     def project_merge(
         self, source: str, target: str | None = None, *, dry_run: bool = False
@@ -512,7 +560,8 @@ class Memory:
         """Move all of one project into another, by default this one. It cannot be undone."""
         from rememo.api.admin.project_merge import merge
 
-        return self._calls.reopening(lambda w: merge(w, source, target, dry_run=dry_run))
+        with self:  # The folder may then belong to another project.
+            return run(self, PLAIN, merge, source, target, dry_run=dry_run)
 
     # Set-up and upkeep
 
@@ -530,7 +579,7 @@ class Memory:
         """
         from rememo.api.admin.install import install
 
-        return self._calls.plain(lambda w: install(w, host, project, dry_run, command_hooks))
+        return run(self, PLAIN, install, host, project, dry_run, command_hooks)
 
     def uninstall(
         self, host: str, *, project: bool = False, dry_run: bool = False
@@ -538,13 +587,13 @@ class Memory:
         """Take rememo out of a host's settings. The memory stays."""
         from rememo.api.admin.install import uninstall
 
-        return self._calls.plain(lambda w: uninstall(w, host, project, dry_run))
+        return run(self, PLAIN, uninstall, host, project, dry_run)
 
     def offers(self) -> records.OfferList:
         """What `install` still has to offer: past sessions, the embedding model, a summarizer."""
         from rememo.api.admin.offers import pending
 
-        return self._calls.plain(pending)
+        return run(self, PLAIN, pending)
 
     def offers_answer(
         self, name: str, accept: bool, *, progress: Progress | None = None
@@ -552,66 +601,66 @@ class Memory:
         """Accept or decline an offer, which is then not made again."""
         from rememo.api.admin.offers import answer
 
-        return self._calls.changing("install", lambda w: answer(w, name, accept, progress))
+        return run(self, change("install"), answer, name, accept, progress)
 
     def reindex(self, *, progress: Progress | None = None) -> records.Indexed:
         """Rebuild the index. Returns when notes, commits and vectors are all current."""
-        return self._calls.plain(lambda w: reindex.rebuild(w, progress))
+        return run(self, PLAIN, reindex.rebuild, progress)
 
     def doctor(self) -> records.Diagnosis:
         """Check each host's connection, then the store, stored secrets, the index and the queue."""
         from rememo.api.admin.doctor import diagnose
 
-        return self._calls.plain(diagnose)
+        return run(self, PLAIN, diagnose)
 
     def status(self) -> records.Status:
         """The state of this project's memory, with a warning for anything amiss."""
         from rememo.api.admin.status import status
 
-        return self._calls.plain(status)
+        return run(self, PLAIN, status)
 
     def config(self) -> records.SettingList:
         """Every setting in force, and where it comes from."""
-        return self._calls.plain(settings.listing)
+        return run(self, PLAIN, settings.listing)
 
     def config_set(
         self, name: str, value: Value | None, *, global_: bool = False
     ) -> records.Setting:
         """Change a setting for this project, or with `global_` for all. None removes it."""
-        return self._calls.plain(lambda w: settings.change(w, name, value, global_))
+        return run(self, PLAIN, settings.change, name, value, global_)
 
     def addons(self) -> records.AddonList:
         """Every add-on, loaded afresh: what it gives, and what is wrong with it."""
         from rememo.api.admin.addons import listing
 
-        return self._calls.plain(listing)
+        return run(self, PLAIN, listing)
 
     def addons_enable(self, name: str) -> records.Addon:
         """Switch an add-on or a feature on, for every project."""
         from rememo.api.admin.addons import switch
 
-        return self._calls.plain(lambda w: switch(w, name, on=True))
+        return run(self, PLAIN, switch, name, on=True)
 
     def addons_disable(self, name: str) -> records.Addon:
         """Switch an add-on or a feature off, for every project."""
         from rememo.api.admin.addons import switch
 
-        return self._calls.plain(lambda w: switch(w, name, on=False))
+        return run(self, PLAIN, switch, name, on=False)
 
     def addons_new(self, name: str) -> records.Addon:
         """Create a small working add-on in the home, to start from."""
         from rememo.api.admin.addons import scaffold
 
-        return self._calls.plain(lambda w: scaffold(w, name))
+        return run(self, PLAIN, scaffold, name)
 
     def jobs(self) -> records.JobList:
         """This project's background jobs."""
-        return self._calls.plain(jobs.listing)
+        return run(self, PLAIN, jobs.listing)
 
     def jobs_run(self) -> records.JobList:
         """Wait for the worker, then run every pending job without back-off."""
-        return self._calls.plain(jobs.run)
+        return run(self, PLAIN, jobs.run)
 
     def jobs_retry(self, job_id: str) -> records.JobList:
         """Queue a failed job again."""
-        return self._calls.plain(lambda w: jobs.retry(w, job_id))
+        return run(self, PLAIN, jobs.retry, job_id)

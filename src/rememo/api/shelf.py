@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from rememo.api.feature import Feature
 from rememo.api.memory import Memory
+from rememo.api.operations import READ, change, run
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.recall import results
@@ -63,19 +63,19 @@ class Shelf:
             workspace.writer.remove(self.key(source), "rename")
 
 
-class Topic(Feature):
+class Topic:
     """Runs an adapter's work on the `Shelf` of one topic."""
 
     def __init__(self, memory: Memory, topic: str, scope: str) -> None:
-        super().__init__(memory)
+        self._memory = memory
         self._key = Key.parse(f"{scope}:{topic.strip('/')}")
         self._key.check_portable()
 
-    def reading(self, work: Callable[[Shelf], _Result]) -> _Result:
-        return self._calls.reading(lambda w: work(Shelf(w, self._key)))
+    def read(self, work: Callable[[Shelf], _Result]) -> _Result:
+        return run(self._memory, READ, lambda w: work(Shelf(w, self._key)))
 
-    def changing(
-        self, action: str, work: Callable[[Shelf], _Result], *, sweep: bool = False
+    def change(
+        self, action: str, work: Callable[[Shelf], _Result], *, searches: bool = False
     ) -> _Result:
         """Run work under the write lock, and with only the rights of an agent."""
 
@@ -83,4 +83,4 @@ class Topic(Feature):
             with workspace.as_agent(), workspace.locked():
                 return work(Shelf(workspace, self._key))
 
-        return self._calls.changing(action, locked, sweep=sweep)
+        return run(self._memory, change(action, searches=searches), locked)

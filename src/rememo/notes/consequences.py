@@ -1,6 +1,6 @@
 """Makes a change to a note, and tells what else it did: to links, to other notes, to the pin."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,6 +8,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import some_of
 from rememo.records import Forgotten, Saved
+from rememo.store.aftermath import after_saving
 from rememo.store.files import slots
 from rememo.store.index import catalog, links, successions
 from rememo.store.index.documents import Index
@@ -24,29 +25,38 @@ def on_links(workspace: Workspace, key: Key | None, change: Callable[[], _Result
     """
     before = set(links.reaching(workspace.index, str(key))) if key else set()
     result: _Result = change()
-    moved: list[str] = list(_moved_links(workspace.index, result.key, before))
-    return replace(result, warnings=(*result.warnings, *moved))
+    warnings: list[str] = list(result.warnings)
+    with after_saving(workspace, warnings, "Links to it were not checked"):
+        warnings += _moved_links(workspace.index, result.key, before)
+    return replace(result, warnings=tuple(warnings))
 
 
-def of_rewriting(workspace: Workspace, key: Key, change: Callable[[], Saved]) -> Saved:
-    """Warn of links, of notes that the new text retires or brings back, and of a changed pin."""
+def of_rewriting(
+    workspace: Workspace, key: Key, change: Callable[[], Saved], retiring: Collection[str] = ()
+) -> Saved:
+    """Warn of links, of notes that the new text retires or brings back, and of a lost pin.
+
+    `retiring` are the notes that the writer asked to supersede, and needs no warning of.
+    """
     old = _note(workspace, key)
     saved = on_links(workspace, key, change)
-    new, index = _note(workspace, key), workspace.index
-    before, after = (successions.predecessors(index, key, note) for note in (old, new))
-    warnings = [
-        f"{other} is now retired, since this note supersedes it."
-        for other in sorted(after - before)
-        if catalog.is_retired(index, other)
-    ]
-    warnings += [
-        f"{other} is current again, since this note no longer supersedes it."
-        for other in sorted(before - after)
-        if not catalog.is_retired(index, other)
-    ]
-    if old and new and slots.is_pinned(key, old) and not slots.is_pinned(key, new):
-        warnings.append("This note is no longer pinned.")
-    return replace(saved, warnings=(*saved.warnings, *warnings))
+    warnings = list(saved.warnings)
+    with after_saving(workspace, warnings, "What it supersedes was not checked"):
+        new, index = _note(workspace, key), workspace.index
+        before, after = (successions.predecessors(index, key, note) for note in (old, new))
+        warnings += [
+            f"{other} is now retired, since this note supersedes it."
+            for other in sorted(after - before)
+            if other not in retiring and catalog.is_retired(index, other)
+        ]
+        warnings += [
+            f"{other} is current again, since this note no longer supersedes it."
+            for other in sorted(before - after)
+            if not catalog.is_retired(index, other)
+        ]
+        if old and new and slots.is_pinned(key, old) and not slots.is_pinned(key, new):
+            warnings.append("This note is no longer pinned.")
+    return replace(saved, warnings=tuple(warnings))
 
 
 def _note(workspace: Workspace, key: Key) -> Note | None:

@@ -66,8 +66,8 @@ def save(workspace: Workspace, draft: Draft) -> Saved:
     return consequences.of_rewriting(workspace, key, change)
 
 
-def kept(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:
-    """The error, now also naming the draft in which the refused text is kept."""
+def keep_draft(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:
+    """Keep a refused draft, without its secrets, and return an error that also names it."""
     if not draft.is_changed():
         draft.path.unlink(missing_ok=True)
         return error

@@ -1,7 +1,8 @@
 """forget: finds the note, conversation or commit that is meant, and removes it."""
 
+from rememo.core.format.keys import Key
 from rememo.errors import BadInput
-from rememo.notes import past, read
+from rememo.notes import consequences, past, read
 from rememo.records import Forgotten
 from rememo.store.removal import forget
 from rememo.store.workspace import Workspace
@@ -12,16 +13,28 @@ def on_request(
     key: str | None,
     match: str | None,
     *,
+    if_version: str | None = None,
     purge: bool = False,
     all_projects: bool = False,
     dry_run: bool = False,
 ) -> Forgotten:
     if purge:
+        if if_version is not None:
+            raise BadInput("--if-version does not go with --purge, which erases every version.")
         from rememo.notes.purge.requests import purge_note
 
         return purge_note(workspace, key, match, all_projects=all_projects, dry_run=dry_run)
     if all_projects or dry_run:
         raise BadInput("--all-projects and --dry-run go with --purge.")
-    if key and not match and (found := past.find(workspace, key, to_forget=True)):
+    if (
+        key
+        and not match
+        and not if_version
+        and (found := past.find(workspace, key, to_forget=True))
+    ):
         return past.forget(workspace, found)
-    return forget(workspace, read.key_or_match(workspace, key, match))
+    return remove_note(workspace, read.key_or_match(workspace, key, match), if_version)
+
+
+def remove_note(workspace: Workspace, key: Key, if_version: str | None = None) -> Forgotten:
+    return consequences.on_links(workspace, key, lambda: forget(workspace, key, if_version))

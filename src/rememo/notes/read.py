@@ -1,5 +1,6 @@
 """show, list and history, and finding a note by its text."""
 
+from functools import partial
 from typing import NamedTuple
 
 from rememo.core.format import blocks
@@ -20,22 +21,28 @@ _MOST_ROWS = 10**9  # SQLite refuses a limit that does not fit 64 bits.
 
 
 def show(workspace: Workspace, wanted: str, around: str | None = None, context: int = 3) -> Shown:
-    """A note, topic, conversation or commit. `around` picks a message in a conversation."""
+    """A note, topic, conversation or commit, by its key or by a `[[link]]` to it.
+
+    `around` picks a message in a conversation.
+    """
     if context < 0:
         raise BadInput(f"The context is a number of messages, so it cannot be {context}.")
+    if wanted.startswith("[[") and wanted.endswith("]]"):
+        wanted = _follow_link(workspace, wanted[2:-2])
     if wanted.endswith("/"):
         return _topic(workspace, Key.parse(wanted.rstrip("/")))
     if key := past.find(workspace, wanted):
         return past.show(workspace, key, around, context)
     stored = workspace.files.require(workspace.files.resolve(wanted))
     note, listed = stored.note, catalog.find(workspace.index, str(stored.key))
+    screened = partial(_screen_secrets, workspace)
     return Shown(
         str(stored.key),
         stored.version,
         str(stored.path),
-        note.body,
-        name=note.name,
-        description=note.text("description"),
+        screened(note.body),
+        name=screened(note.name),
+        description=screened(note.text("description")),
         type=listed.type if listed else note.type,
         status=listed.status if listed else note.status,
         origin=listed.origin if listed else note.text("origin"),
@@ -43,7 +50,7 @@ def show(workspace: Workspace, wanted: str, around: str | None = None, context: 
         updated=listed.date if listed else note.date or "",
         sources=tuple(note.items("sources")),
         cites=tuple(note.items("cites")),
-        when=tuple(note.when),
+        when=tuple(map(screened, note.when)),
         paths=tuple(note.paths),
         expires=note.expires,
         links=tuple(
@@ -57,6 +64,17 @@ def show(workspace: Workspace, wanted: str, around: str | None = None, context: 
         ),
         warnings=(f"{stored.path}: {note.problem}.",) if note.problem else (),
     )
+
+
+def _follow_link(workspace: Workspace, target: str) -> str:
+    if not (key := links.Resolver(workspace.index).key_of(target)):
+        raise NotFound(f"[[{target}]] leads to no note. Search for it instead.")
+    return key
+
+
+def _screen_secrets(workspace: Workspace, text: str) -> str:
+    """A file that was written by hand may still hold a secret, which only the user is shown."""
+    return text if workspace.actor.origin == "user" else workspace.redact(text)
 
 
 class Filter(NamedTuple):
@@ -151,7 +169,9 @@ def _topic(workspace: Workspace, topic: Key) -> Shown:
         raise NotFound(f"No notes under {topic}/. `rememo list` shows what there is.")
     body, first = "\n\n".join(text for _, text in parts), parts[0][0].key
     folder = workspace.files.path(Key(first.scope, f"{topic.path}/x")).parent
-    return Shown(f"{first.scope}:{topic.path}/", digest(body), str(folder), body)
+    return Shown(
+        f"{first.scope}:{topic.path}/", digest(body), str(folder), _screen_secrets(workspace, body)
+    )
 
 
 def _is_from(note: Listed, session: str) -> bool:

@@ -14,7 +14,7 @@ from rememo.store.pins import visible_slots
 from rememo.store.workspace import Workspace
 
 
-class Setup(NamedTuple):
+class SlotSettings(NamedTuple):
     """A slot's settings. What is None stays as it is."""
 
     limit: int | None = None
@@ -36,7 +36,7 @@ def listing(workspace: Workspace) -> SlotList:
     return SlotList(tuple(_describe(stored.key, stored.note) for stored in found))
 
 
-def create(workspace: Workspace, label: str, scope: str | None, setup: Setup) -> Saved:
+def create(workspace: Workspace, label: str, scope: str | None, setup: SlotSettings) -> Saved:
     key = workspace.files.slot_key(label, scope or "project")
     default = slots.default_of(key)
 
@@ -51,7 +51,7 @@ def create(workspace: Workspace, label: str, scope: str | None, setup: Setup) ->
 def configure(
     workspace: Workspace,
     key: Key,
-    setup: Setup,
+    setup: SlotSettings,
     *,
     accept: bool = False,
     if_version: str | None = None,
@@ -82,7 +82,7 @@ def _check_current(workspace: Workspace, key: Key, note: Note) -> None:
         raise BadInput(f"No session would be given it, so it was not pinned: {why}")
 
 
-def _configured(note: Note, setup: Setup) -> Note:
+def _configured(note: Note, setup: SlotSettings) -> Note:
     if setup.limit is not None:
         slots.check_limit(setup.limit)
     return note.with_fields(

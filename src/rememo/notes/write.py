@@ -1,6 +1,9 @@
 """remember, write, append, replace and restore."""
 
+import dataclasses
 import time
+from collections.abc import Callable, Collection
+from functools import partial
 
 from rememo import hosts
 from rememo.core import clock
@@ -8,13 +11,22 @@ from rememo.core.format import keys
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import encodable, unix_newlines
-from rememo.errors import AlreadyExists, BadInput, BadKey, NoMatch, NotFound, SeveralMatches
+from rememo.errors import (
+    AlreadyExists,
+    BadInput,
+    BadKey,
+    Conflict,
+    NoMatch,
+    NotFound,
+    SeveralMatches,
+)
 from rememo.notes import consequences
 from rememo.records import Saved
 from rememo.store.aftermath import after_saving, finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots, validate
 from rememo.store.files.writer import Written
+from rememo.store.index import successions
 from rememo.store.similar import may_replace, twin_of
 from rememo.store.workspace import Workspace
 
@@ -30,22 +42,35 @@ def remember(
     if_version: str | None = None,
 ) -> Saved:
     """Save a fact under a new key, or add to the note that already says it."""
+    save = partial(_remember, workspace, text, details, topic, scope, if_version)
+    return consequences.on_links(workspace, None, save)
+
+
+def _remember(
+    workspace: Workspace,
+    text: str,
+    details: Details,
+    topic: str | None,
+    scope: str | None,
+    if_version: str | None,
+) -> Saved:
     clean = workspace.redact(_given(text))
     title = workspace.redact(details.name or "") or clean
     key = workspace.files.resolve(keys.generate(title, topic or ""), scope)
     key, warnings = _out_of_managed_folder(key, details)
+    _check_superseded(workspace, details, if_version)  # so that a note which has gone conflicts
     fields = Fields(workspace, key, clean, details)
-    if if_version is not None and len(fields.replaced) != 1:
-        raise BadInput("A version goes with exactly one note to supersede.")
     with workspace.locked():  # Of two processes with the same fact, the second finds the first's.
-        if if_version is not None:
-            workspace.writer.check_version(Key.parse(*fields.replaced), if_version)
         same = twin_of(workspace, clean, name=details.name, scope=scope and key.scope)
         twin = Key.parse(same.key) if same and same.key not in fields.replaced else None
+        if (replaced := _check_superseded(workspace, details, if_version)) and not twin:
+            _check_no_successor(workspace, replaced)
 
         def edit(old: Note | None) -> Note:
             if old and twin:
                 note = fields.added_to(old, is_tracked=twin.scope == "team")
+                if (was := old.text("description")) not in ("", note.text("description")):
+                    warnings.append(f"Until now it was described as “{workspace.redact(was)}”.")
             else:
                 note = fields.on(old or Note(text), is_new=not old)
             return note.with_source(_source(workspace, twin or key))
@@ -79,8 +104,12 @@ def write(
         return fields.on((old or _blank(workspace, key)).with_body(text), is_new=not old)
 
     is_new_fact = not workspace.files.path(key).exists() and key.reserved_folder not in keys.MANAGED
-    written = workspace.writer.change(key, edit, "write", if_version=if_version)
-    return _finish_new(workspace, written) if is_new_fact else finish(workspace, written)
+
+    def save() -> Saved:
+        written = workspace.writer.change(key, edit, "write", if_version=if_version)
+        return _finish_new(workspace, written) if is_new_fact else finish(workspace, written)
+
+    return consequences.of_rewriting(workspace, key, save, fields.replaced)
 
 
 def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str | None) -> Saved:
@@ -93,7 +122,7 @@ def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str
     def edit(old: Note | None) -> Note:
         return fields.on(old or workspace.files.require(key).note, is_new=False)
 
-    return finish(workspace, workspace.writer.change(key, edit, "write", if_version=if_version))
+    return _rewrite(workspace, key, edit, "write", if_version, fields.replaced)
 
 
 def append(workspace: Workspace, key: Key, text: str, if_version: str | None) -> Saved:
@@ -106,9 +135,9 @@ def append(workspace: Workspace, key: Key, text: str, if_version: str | None) ->
 
     is_new = not slots.default_of(key) and not workspace.files.path(key).exists()
     meant = workspace.files.lookalike(key) if is_new else None
-    written = workspace.writer.change(key, edit, "append", if_version=if_version)
+    saved = _rewrite(workspace, key, edit, "append", if_version)
     hints = [f"{key} is a new note. Did you mean {meant}?"] if meant else []
-    return finish(workspace, written._replace(warnings=(*written.warnings, *hints)))
+    return dataclasses.replace(saved, warnings=(*saved.warnings, *hints))
 
 
 def replace(workspace: Workspace, key: Key, old: str, new: str, if_version: str | None) -> Saved:
@@ -126,10 +155,10 @@ def replace(workspace: Workspace, key: Key, old: str, new: str, if_version: str 
             raise SeveralMatches(f"The text occurs {count} times in {key}. Give more of it.")
         return fields.on(note.with_body(note.body.replace(old, new)), is_new=False)
 
-    return finish(workspace, workspace.writer.change(key, edit, "replace", if_version=if_version))
+    return _rewrite(workspace, key, edit, "replace", if_version)
 
 
-def restore(workspace: Workspace, key: Key, version: str) -> Saved:
+def restore(workspace: Workspace, key: Key, version: str, if_version: str | None = None) -> Saved:
     current = workspace.files.load(key)
     known = workspace.journal.old_versions(key, current.note.text("id") if current else "")
     wanted = [old for old in known if old.version.startswith(version)]
@@ -141,7 +170,41 @@ def restore(workspace: Workspace, key: Key, version: str) -> Saved:
             return finish(workspace, workspace.writer.put_back(key, wanted[0].content))
         return finish(workspace, workspace.writer.change(key, lambda _: note, "restore"))
 
-    return consequences.of_rewriting(workspace, key, change)
+    with workspace.locked():
+        if if_version is not None:
+            workspace.writer.check_version(key, if_version)
+        return consequences.of_rewriting(workspace, key, change)
+
+
+def _rewrite(
+    workspace: Workspace,
+    key: Key,
+    edit: Callable[[Note | None], Note],
+    action: str,
+    if_version: str | None,
+    retiring: Collection[str] = (),
+) -> Saved:
+    def save() -> Saved:
+        return finish(workspace, workspace.writer.change(key, edit, action, if_version=if_version))
+
+    return consequences.of_rewriting(workspace, key, save, retiring)
+
+
+def _check_superseded(workspace: Workspace, details: Details, version: str | None) -> Key | None:
+    """If a version is given, the one note to supersede must have it. Returns that note's key."""
+    if version is None:
+        return None
+    given = [details.supersedes] if isinstance(details.supersedes, str) else details.supersedes
+    if len(superseded := {workspace.files.resolve(key) for key in given if key}) != 1:
+        raise BadInput("A version goes with exactly one note to supersede.")
+    workspace.writer.check_version(key := superseded.pop(), version)
+    return key
+
+
+def _check_no_successor(workspace: Workspace, key: Key) -> None:
+    """Superseding leaves the old note's version as it was, so a rival has to be looked for."""
+    if later := successions.successors(workspace.index, str(key)):
+        raise Conflict(f"{key} is already superseded by {later[0]}. Nothing was changed.")
 
 
 def _finish_new(workspace: Workspace, written: Written) -> Saved:

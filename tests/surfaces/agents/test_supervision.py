@@ -9,12 +9,12 @@ import psutil
 import pytest
 
 from rememo import Memory
-from rememo.api.agents import control, processes
-from rememo.api.agents.limits import OverLimit
+from rememo.agents import control, processes
+from rememo.agents.limits import OverLimit
+from rememo.agents.tools import agent_send, agent_spawn
 from rememo.errors import BadInput, NotFound, ReadOnly, Unavailable
 from rememo.store.state import agents as roster
 from rememo.store.state import mail
-from rememo.surfaces.agents.tools import agent_send, agent_spawn
 from rig.waiting import wait_until
 from support.user import files_holding, inside
 

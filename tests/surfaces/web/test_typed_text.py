@@ -71,9 +71,8 @@ def test_a_repeat_with_another_description_loses_neither(page, memory, address):
     text_box(page).fill("Staging is on 7100.")
     page.get_by_label("Description").fill("Mine")
     press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("project:ports already says this")
-    expect(page.get_by_label("Description")).to_have_value("Mine")
-    assert memory.show("ports").description == "Where"
+    expect(page.get_by_text("Until now it was described as “Where”.")).to_be_visible()
+    assert memory.show("ports").description == "Mine"
 
 
 def test_when_lines_paths_and_the_last_day_are_edited_and_shown(page, memory):

@@ -25,7 +25,7 @@ class Agent(NamedTuple):
     updated: str = ""
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     time: str
     role: str  # user, assistant, tool or error
     text: str
@@ -64,7 +64,7 @@ def remove(state: Database, agent_id: str) -> None:
 
 def write(state: Database, agent_id: str, role: str, text: str) -> None:
     """Add a line to an agent's record. A user's line waits there for `take_waiting`."""
-    line = Line(clock.now(), role, text)
+    line = LogLine(clock.now(), role, text)
     state.insert("agent_lines", agent=agent_id, waiting=role == "user", **line._asdict())
 
 
@@ -76,9 +76,9 @@ def take_waiting(state: Database, agent_id: str) -> list[str]:
     return texts
 
 
-def lines(state: Database, agent_id: str) -> list[Line]:
+def lines(state: Database, agent_id: str) -> list[LogLine]:
     query = "SELECT time, role, text FROM agent_lines WHERE agent = ? ORDER BY id"
-    return [Line(*row) for row in state.rows(query, [agent_id])]
+    return [LogLine(*row) for row in state.rows(query, [agent_id])]
 
 
 def _select(state: Database, where: str, parameters: Sequence[object] = ()) -> list[Agent]:

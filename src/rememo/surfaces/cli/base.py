@@ -123,6 +123,11 @@ def read_stdin() -> str:
     return decode(data).removesuffix("\n")
 
 
+if_version_option = click.option(
+    "--if-version", metavar="V", help="Fail unless it is at this version."
+)
+
+
 def scope_option(help_text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option("--scope", type=click.Choice(SCOPES, case_sensitive=False), help=help_text)
 

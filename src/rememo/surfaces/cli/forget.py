@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import click
 
 from rememo.records import Forgotten, Masked, Purged
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, memory
+from rememo.surfaces.cli.base import TEXT, Command, if_version_option, memory
 
 _all_projects = click.option("--all-projects", is_flag=True, help="Purge in other projects too.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Show what a purge would change.")
@@ -16,10 +17,11 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show what a purge would
 @click.command(cls=Command)
 @click.argument("key", required=False)
 @click.option("--match", metavar="TEXT", help="In place of KEY: the one note that has this text.")
+@if_version_option
 @click.option("--purge", is_flag=True, help="Also erase it from history, log and conversations.")
 @_all_projects
 @_dry_run
-def forget(key: str | None, match: str | None, **how: bool) -> None:
+def forget(key: str | None, match: str | None, **how: Any) -> None:
     """Remove a note, a conversation or a commit from memory.
 
     `rememo restore` can bring a note back, unless it was purged.

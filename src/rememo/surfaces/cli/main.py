@@ -22,7 +22,7 @@ SECTIONS = {
         "addons": "addons",
     },
     "Notes": {
-        "notes": "remember write append replace edit",
+        "notes": "remember write append replace edit pin",
         "show": "list show history restore",
         "forget": "forget purge",
         "slots": "slot todo",

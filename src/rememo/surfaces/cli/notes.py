@@ -12,10 +12,16 @@ import click
 from rememo.core.format.note import STATUSES, TYPES
 from rememo.errors import Unavailable
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, QuoteCommand, memory, scope_option
+from rememo.surfaces.cli.base import (
+    TEXT,
+    Command,
+    QuoteCommand,
+    if_version_option,
+    memory,
+    scope_option,
+)
 
 _CHOSEN_TYPES = [name for name in TYPES if name not in ("slot", "checkpoint")]
-_if_version = click.option("--if-version", metavar="V", help="Fail unless it is at this version.")
 
 
 def _none_if_absent(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> object:
@@ -70,7 +76,7 @@ def remember(text: str, **fields: Any) -> None:
 @click.command(cls=Command)
 @click.argument("key")
 @click.argument("text", type=TEXT, required=False)
-@_if_version
+@if_version_option
 @click.option("--force", is_flag=True, help="Overwrite whatever is there.")
 @_note_fields
 def write(key: str, text: str | None, **fields: Any) -> None:
@@ -87,7 +93,7 @@ def write(key: str, text: str | None, **fields: Any) -> None:
 @click.command(cls=Command)
 @click.argument("key")
 @click.argument("text", type=TEXT)
-@_if_version
+@if_version_option
 def append(key: str, text: str, if_version: str | None) -> None:
     """Add a line to a note, creating it if need be."""
     output.emit(memory().append(key, text, if_version=if_version), output.saved)
@@ -96,13 +102,23 @@ def append(key: str, text: str, if_version: str | None) -> None:
 @click.command(cls=QuoteCommand)
 @click.argument("parts", metavar="[KEY] OLD NEW", nargs=-1, type=TEXT)
 @click.option("--match", metavar="TEXT", help="In place of KEY: the one note that has this text.")
-@_if_version
+@if_version_option
 def replace(parts: tuple[str, ...], match: str | None, if_version: str | None) -> None:
     """Replace text that occurs exactly once in a note."""
     if len(parts) != (2 if match else 3):
         raise click.UsageError("Give KEY OLD NEW, or --match TEXT OLD NEW.")
     key, (old, new) = None if match else parts[0], parts[-2:]
     output.emit(memory().replace(key, old, new, match=match, if_version=if_version), output.saved)
+
+
+@click.command(cls=Command)
+@click.argument("key")
+@click.option("--off", is_flag=True, help="Unpin it.")
+@click.option("--accept", is_flag=True, help="Adopt the lines that agents wrote as your own.")
+@if_version_option
+def pin(key: str, off: bool, **options: Any) -> None:
+    """Put a note in every session's brief."""
+    output.emit(memory().pin(key, pinned=not off, **options), output.saved)
 
 
 @click.command(cls=Command)

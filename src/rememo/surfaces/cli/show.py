@@ -9,7 +9,7 @@ from rememo.core.format import blocks
 from rememo.core.period import local_day, local_time
 from rememo.core.text import counted, headline
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import Command, Number, memory, scope_option
+from rememo.surfaces.cli.base import Command, Number, if_version_option, memory, scope_option
 from rememo.surfaces.cli.output import dim, indented, table
 from rememo.surfaces.tools.items import joined
 
@@ -62,9 +62,10 @@ def history(key: str) -> None:
 @click.command(cls=Command)
 @click.argument("key")
 @click.argument("version")
-def restore(key: str, version: str) -> None:
+@if_version_option
+def restore(key: str, version: str, if_version: str | None) -> None:
     """Bring back an old version of a note."""
-    output.emit(memory().restore(key, version), output.saved)
+    output.emit(memory().restore(key, version, if_version=if_version), output.saved)
 
 
 def _note(note: records.Shown) -> str:

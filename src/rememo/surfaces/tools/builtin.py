@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from rememo.api.memory import Memory
-from rememo.api.tools import Tools
+from rememo.api.operations import PLAIN, run
 from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import STATUSES, one_of
-from rememo.errors import AlreadyExists, BadInput, ReadOnly, RememoError
+from rememo.errors import AlreadyExists, BadInput, NotFound, ReadOnly, RememoError
 from rememo.records import Hits, Saved
 from rememo.surfaces.tools import replies
 from rememo.surfaces.tools.tool import Lines, Tool
@@ -86,7 +86,7 @@ def remember(
     similar = []
     for other in saved.may_replace:
         with suppress(RememoError):  # The note is saved, even if that one has just gone.
-            similar.append(Tools(memory).redacted(memory.show(other)))
+            similar.append(memory.show(other))
     return replies.saved(saved, similar)
 
 
@@ -115,9 +115,9 @@ def read(
             return "The todo list is empty."
         key = todo.key
     if project:
-        Tools(memory).check_listed(project)
+        _check_listed(memory, project)
     found = memory.show(key, around=around, context=context, project=project)
-    return replies.shown(Tools(memory).redacted(found), offset, around)
+    return replies.shown(found, offset, around)
 
 
 def edit(
@@ -167,6 +167,12 @@ def checkpoint(memory: Memory, focus: str = "") -> str:
     """Save a handoff of this session now, for the next session or another agent.
     focus: what they most need to know, such as the next step."""
     return replies.saved(memory.checkpoint(focus=focus))
+
+
+def _check_listed(memory: Memory, project: str) -> None:
+    """Refuse a project outside `project.sources`, since hosts run `read` without asking."""
+    if project not in run(memory, PLAIN, lambda w: w.settings.names("project.sources")):
+        raise NotFound(f"The user has not listed {project!r} in the setting project.sources.")
 
 
 def _with_fields(memory: Memory, saved: Saved, fields: dict[str, Any]) -> Saved:

@@ -14,47 +14,47 @@ _FILE_HEADER = re.compile(r"^--- (.*)\n\+\+\+ (.*)\n(?=@@ )", re.M)
 _HUNK_HEADER = re.compile(r"^@@ .*\n", re.M)
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     kind: str  # same, removed, added or gap; or note, where the changes to one note begin
     parts: list[tuple[str, bool]]  # (text, whether it is what changed)
 
 
-def between(old: str, new: str) -> list[Line]:
+def between(old: str, new: str) -> list[DiffLine]:
     before, after = old.splitlines(), new.splitlines()
-    lines: list[Line] = []
+    lines: list[DiffLine] = []
     for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT):
-        lines += [Line("gap", [])] if lines else []
+        lines += [DiffLine("gap", [])] if lines else []
         for change, i, j, k, m in group:
             if change == "equal":
-                lines += [Line("same", [(text, False)]) for text in before[i:j]]
+                lines += [DiffLine("same", [(text, False)]) for text in before[i:j]]
             else:
                 lines += _changed("\n".join(before[i:j]), "\n".join(after[k:m]))
     return lines
 
 
-def from_unified(diff: str) -> list[Line]:
+def from_unified(diff: str) -> list[DiffLine]:
     """The lines of a unified diff, which may cover several notes."""
-    lines: list[Line] = []
+    lines: list[DiffLine] = []
     parts = _FILE_HEADER.split(f"{diff}\n")
     for old, new, hunks in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        lines.append(Line("note", [(old if new == _NO_NOTE else new, False)]))
+        lines.append(DiffLine("note", [(old if new == _NO_NOTE else new, False)]))
         for place, hunk in enumerate(_HUNK_HEADER.split(hunks)[1:]):
-            lines += [Line("gap", [])] if place else []
+            lines += [DiffLine("gap", [])] if place else []
             lines += _hunk(hunk.split("\n")[:-1])
     return lines
 
 
-def _hunk(rows: list[str]) -> Iterator[Line]:
+def _hunk(rows: list[str]) -> Iterator[DiffLine]:
     for is_changed, group in groupby(rows, key=lambda row: row.startswith(("-", "+"))):
         run = list(group)
         if is_changed:
             old, new = ("\n".join(row[1:] for row in run if row[0] == sign) for sign in "-+")
             yield from _changed(old, new)
         else:
-            yield from (Line("same", [(row[1:], False)]) for row in run)
+            yield from (DiffLine("same", [(row[1:], False)]) for row in run)
 
 
-def _changed(old: str, new: str) -> list[Line]:
+def _changed(old: str, new: str) -> list[DiffLine]:
     """A removed and an added stretch, with the words that differ marked if they are few."""
     before, after = (re.findall(r"\w+ ?|\W ?", text) for text in (old, new))
     removed, added = [(old, False)], [(new, False)]
@@ -63,4 +63,4 @@ def _changed(old: str, new: str) -> list[Line]:
         changes = matcher.get_opcodes()
         removed = [("".join(before[i:j]), kind != "equal") for kind, i, j, _, _ in changes if j > i]
         added = [("".join(after[k:m]), kind != "equal") for kind, _, _, k, m in changes if m > k]
-    return [Line("removed", removed)] * bool(old) + [Line("added", added)] * bool(new)
+    return [DiffLine("removed", removed)] * bool(old) + [DiffLine("added", added)] * bool(new)

@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rememo.api.web.links import Edge
-
 BOX_WIDTH, BOX_HEIGHT = 204, 32
 _COLUMN, _ROW, _MARGIN = 264, 44, 4  # pixels
 _BULGE = 36  # pixels that an arrow between two boxes of one column stands out to the right
 _DEPTH = 3  # links from the centre
 _MOST_NOTES = 40  # in one picture
+
+
+class Edge(NamedTuple):
+    source: str
+    relation: str
+    key: str
 
 
 class Box(NamedTuple):

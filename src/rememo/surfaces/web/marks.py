@@ -4,8 +4,7 @@ import re
 
 from markupsafe import Markup
 
-from rememo.api.web.search import MOST_WORDS
-
+MOST_WORDS = 8  # of a query, that are looked for letter by letter and marked
 _ANYWHERE = 4  # letters; a shorter word would light up all over, so it must start a word
 
 

@@ -2,25 +2,34 @@
 
 import os
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 from urllib.parse import urlencode
 
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from rememo.api.memory import Memory
+from rememo.api.operations import PLAIN, READ, run
 from rememo.api.view import View
-from rememo.api.web.service import Projects, Web
 from rememo.core.config.options import Value
 from rememo.errors import Conflict, NotFound, RememoError, StorageError
+from rememo.learn import review
 from rememo.records import Forgotten, Saved
+from rememo.store.workspace import Workspace
 from rememo.surfaces.web.jinja import TEMPLATES
 
 _Value = TypeVar("_Value")
+_Arguments = ParamSpec("_Arguments")
 _MOST_HELD = 50
 _LONGEST_LIMIT = 6  # digits
+
+
+class Projects(NamedTuple):
+    current: str  # its id
+    names: dict[str, str]  # by id, the current one first
 
 
 class Notice(NamedTuple):
@@ -54,7 +63,7 @@ class Site:
         self.notices = Held[Notice]()
         self.prompts = Held[str]()  # under "Try a prompt"; kept out of the browser's history
         # Fail now on an unusable home, so that the error is in the terminal.
-        Web(self.memory("")).projects()
+        run(self.memory(""), PLAIN, _list_projects)
 
     def memory(self, project: str) -> Memory:
         """A project's memory; by default, that of the folder in which the server was started."""
@@ -84,13 +93,29 @@ class Visit:
     def memory(self) -> Memory:
         return self.site.memory(self["project"])
 
-    @property
-    def web(self) -> Web:
-        return Web(self.memory)
+    def query(
+        self,
+        question: Callable[Concatenate[Workspace, _Arguments], _Value],
+        /,
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> _Value:
+        """Read what only a page shows, from a fresh index. Every change goes through `memory`."""
+        return run(self.memory, READ, question, *args, **kwargs)
+
+    def look_up(
+        self,
+        question: Callable[Concatenate[Workspace, _Arguments], _Value],
+        /,
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> _Value:
+        """Like `query`, for a detail that need not wait for the index to be checked again."""
+        return run(self.memory, PLAIN, question, *args, **kwargs)
 
     @cached_property
     def projects(self) -> Projects:
-        return self.web.projects()
+        return self.look_up(_list_projects)
 
     @cached_property
     def settings(self) -> dict[str, Value]:
@@ -111,7 +136,7 @@ class Visit:
         """A whole page. One that answers a form needs an `address` for Back and reload to use."""
         projects, waiting = Projects("", {}), 0
         with suppress(RememoError):  # The error page must show even when the settings are broken.
-            projects, waiting = self.projects, self.web.waiting()
+            projects, waiting = self.projects, len(self.look_up(review.proposals))
         page = TEMPLATES.get_template(f"{template}.html").render(
             visit=self,
             url=self.url,
@@ -132,6 +157,13 @@ class Visit:
             warnings += (f"Redacted before saving: {', '.join(result.redacted)}.",)
         ticket = self.site.notices.put(Notice(text, warnings, self["draft"]))
         return RedirectResponse(self.url(page, notice=ticket, **query), 303)
+
+
+def _list_projects(workspace: Workspace) -> Projects:
+    registry, current = workspace.registry, workspace.project.id
+    names = {project.id: registry.name_of(project) for project in registry.known()}
+    by_name = sorted(names.items(), key=lambda pair: pair[1].casefold())
+    return Projects(current, {current: workspace.name} | dict(by_name))
 
 
 def status_of(error: RememoError) -> int:

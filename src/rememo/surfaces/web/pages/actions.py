@@ -7,7 +7,13 @@ of another project it also passes `reader`, the id of the project whose session 
 from starlette.responses import Response
 
 from rememo.core.format.keys import Key
+from rememo.recall.brief.build import Brief
 from rememo.records import Forgotten, Saved
+from rememo.store.pins import pins
+from rememo.store.workspace import Workspace
+from rememo.surfaces.web import items
+from rememo.surfaces.web.pages.notes import load_surroundings
+from rememo.surfaces.web.pages.recall import listed_sources
 from rememo.surfaces.web.site import Visit
 
 
@@ -15,13 +21,13 @@ def stop(visit: Visit) -> Response:
     """The ways to keep a note, a conversation, a commit or an add-on's text from agents."""
     if visit["addon"]:
         return visit.render("stop_addon")
-    shown = visit.web.show(visit["key"])
-    sources = _reader(visit).web.listed_sources() if visit["reader"] else {}
+    shown = visit.memory.show(visit["key"])
+    sources = _reader(visit).look_up(listed_sources) if visit["reader"] else {}
     return visit.render(
         "stop",
         shown=shown,
-        item=visit.web.described(shown.key),
-        around=visit.web.surroundings(shown),
+        item=visit.look_up(items.describe, shown.key),
+        around=visit.look_up(load_surroundings, shown),
         is_managed=bool(Key.parse(shown.key.rstrip("/")).reserved_folder),
         is_listed_source=visit.projects.current in sources.values(),
     )
@@ -29,9 +35,9 @@ def stop(visit: Visit) -> Response:
 
 def pin(visit: Visit) -> Response:
     pinned = bool(visit["pinned"])
-    saved = visit.web.pin(visit["key"], visit["version"], pinned=pinned)
+    saved = visit.memory.pin(visit["key"], pinned=pinned, if_version=visit["version"])
     text = "Pinned." if pinned else "Unpinned."
-    if pinned and visit.settings["brief.enabled"] and visit.web.starts_sessions(saved.key):
+    if pinned and visit.settings["brief.enabled"] and visit.look_up(_is_in_brief, saved.key):
         text = "Pinned: new sessions start with it."
     return _done(visit, text, saved, "note", saved.key)
 
@@ -45,14 +51,16 @@ def forget(visit: Visit) -> Response:
     if not visit["version"] and Key.parse(visit["key"]).is_history:
         gone = visit.memory.forget(visit["key"])
         return _done(visit, f"Forgotten: {gone.key}.", gone, "timeline")
-    gone = visit.web.forget_note(visit["key"], visit["version"])
+    gone = visit.memory.forget(visit["key"], if_version=visit["version"])
     if not visit.settings["history.versions"]:
         return _done(visit, f"Forgotten: {gone.key}. No history is kept.", gone, "notes")
     return _done(visit, "Forgotten. Its history can restore it.", gone, "history", gone.key)
 
 
 def restore(visit: Visit) -> Response:
-    saved = visit.web.restore(visit["key"], visit["version"], visit["if_version"])
+    saved = visit.memory.restore(
+        visit["key"], visit["version"], if_version=visit["if_version"] or None
+    )
     text = "Restored." if saved.changed else "It already was so."
     return _done(visit, text, saved, "note", saved.key)
 
@@ -65,9 +73,14 @@ def switch_off(visit: Visit) -> Response:
 def stop_reading(visit: Visit) -> Response:
     """Take this visit's project out of the reader's `project.sources`."""
     reader, (current, names) = _reader(visit), visit.projects
-    kept = [name for name, project in reader.web.listed_sources().items() if project != current]
+    kept = [name for name, project in reader.look_up(listed_sources).items() if project != current]
     reader.memory.config_set("project.sources", kept)
     return _done(visit, f"This project no longer reads {names[current]}.", None, "seen")
+
+
+def _is_in_brief(workspace: Workspace, key: str) -> bool:
+    is_pin = any(pin.key == key for pin in pins(workspace))
+    return is_pin and key not in Brief(workspace).pins_left_out()
 
 
 def _reader(visit: Visit) -> Visit:

@@ -1,27 +1,65 @@
 """Reading a note and its past, a conversation, or a commit."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from starlette.responses import Response
 
-from rememo.api.web.editor import NO_NOTE
-from rememo.records import Shown
+from rememo.core.format import blocks
+from rememo.core.format.keys import Key
+from rememo.core.format.note import Note
+from rememo.errors import BadKey, NotFound
+from rememo.notes import check, read
+from rememo.records import CitationState, Link, Shown, Version
+from rememo.store.files import authorship, slots
+from rememo.store.index import catalog, successions
+from rememo.store.index.catalog import Listed
+from rememo.store.index.links import leaving
+from rememo.store.workspace import Workspace
+from rememo.surfaces.web import items
+from rememo.surfaces.web.items import Item, Source
+from rememo.surfaces.web.pages.edit import NO_NOTE
 from rememo.surfaces.web.site import Visit
 
 _MESSAGES = 40  # on each side of the one that was asked for
+_MOST_LINKS = 50  # in each direction
+_COMPARED_FIELDS = ("type", "status", "when", "paths", "expires", "cites", "supersedes", "limit")
+
+
+class Surroundings(NamedTuple):
+    """What a note's page tells beyond the note itself."""
+
+    heading: str
+    is_indexed: bool  # A default slot is not, before its first write.
+    is_editable: bool
+    is_pinned: bool
+    branch: str
+    citations: CitationState | None  # None if they cannot be checked on this machine
+    link_keys: dict[str, str]  # what each target in its text leads to; empty for a dead link
+    links: list[tuple[Link, str]]  # each with the heading of the note at its other end
+    backlinks: list[tuple[Link, str]]
+    successors: list[Item]
+    sources: list[Source]
+
+
+class Revision(NamedTuple):
+    version: Version
+    fields: dict[str, str]  # of the header, by their names on the page
 
 
 def note(visit: Visit) -> Response:
-    shown = visit.web.show(visit["key"])
+    shown = _show(visit)
     if shown.type == "conversation" and not shown.path:
         return _conversation(visit, shown)
     if shown.type == "commit" and not shown.path:
         return visit.render("commit", commit=shown)
-    return visit.render("note", note=shown, around=visit.web.surroundings(shown))
+    return visit.render("note", note=shown, around=visit.look_up(load_surroundings, shown))
 
 
 def history(visit: Visit) -> Response:
-    key, revisions = visit.web.history(visit["key"])
+    key, revisions = visit.query(_load_history, visit["key"])
     latest = revisions[0].version
     is_forgotten = latest.action != "current"
     return visit.render(
@@ -33,6 +71,16 @@ def history(visit: Visit) -> Response:
     )
 
 
+def _show(visit: Visit) -> Shown:
+    """The address has a key or, where a link was not resolved beforehand, that link's target."""
+    try:
+        return visit.memory.show(visit["key"])
+    except (NotFound, BadKey):
+        with suppress(NotFound):
+            return visit.memory.show(f"[[{visit['key']}]]")
+        raise
+
+
 def _conversation(visit: Visit, whole: Shown) -> Response:
     """The messages around the one that `at` names, or else the first ones."""
     said, limit = whole.messages, visit.limit(_MESSAGES)
@@ -42,9 +90,73 @@ def _conversation(visit: Visit, whole: Shown) -> Response:
     return visit.render(
         "conversation",
         shown=replace(whole, messages=said[start:stop], earlier=start, later=len(said) - stop),
-        heading=visit.web.described(whole.key).heading,
+        heading=visit.look_up(items.describe, whole.key).heading,
         agent=agent,
         session=session,
         hit=hit,
         more=limit * 2,
     )
+
+
+def load_surroundings(workspace: Workspace, shown: Shown) -> Surroundings:
+    index, is_file = workspace.index, shown.path.endswith(".md")
+    listed = catalog.find(index, shown.key)
+    stored = workspace.files.require(Key.parse(shown.key)) if is_file else None
+    has_code = workspace.registry.directories(workspace.project.id)
+    can_check = listed and shown.cites and has_code and listed.scope != "personal"
+    return Surroundings(
+        heading=_heading(shown, listed),
+        is_indexed=bool(listed),
+        is_editable=bool(stored and not stored.key.is_mounted),
+        is_pinned=bool(stored and slots.is_pinned(stored.key, stored.note)),
+        branch=listed.fields.get("branch", "") if listed else "",
+        citations=check.state_of(workspace, listed) if listed and can_check else None,
+        link_keys={
+            link.target: link.key
+            for link in leaving(index, shown.key)
+            if not link.leads_to_code(workspace.worktree)
+        },
+        links=_with_headings(workspace, shown.links),
+        backlinks=_with_headings(workspace, shown.backlinks),
+        successors=[items.describe(workspace, k) for k in successions.successors(index, shown.key)],
+        sources=[items.parse_source(workspace, source) for source in shown.sources],
+    )
+
+
+def _load_history(workspace: Workspace, wanted: str) -> tuple[str, list[Revision]]:
+    """The full key, and the note's versions, newest first."""
+    found = read.history(workspace, wanted)
+    key = Key.parse(found.key)
+    current = workspace.files.load(key)
+    old = workspace.journal.old_versions(key, current.note.text("id") if current else "")
+    notes = {version.version: Note.parse(version.content) for version in old}
+    notes |= {current.version: current.note} if current else {}
+    revisions = [Revision(v, _fields(v, notes.get(v.version, Note()))) for v in found.versions]
+    return found.key, revisions
+
+
+def _heading(shown: Shown, listed: Listed | None) -> str:
+    """The title or, for want of one, the note's first words."""
+    if not listed:  # It is a topic, or a slot that has not been written.
+        return shown.key.rstrip("/").split(":")[-1].split("/")[-1]
+    if shown.type == "checkpoint" and shown.description:
+        return shown.name or shown.description
+    lines = blocks.without_markers(shown.body).split("\n")
+    worded = (authorship.wording(line) for line in lines if not line.startswith("```"))
+    opening = items.plain(next((line for line in worded if re.search(r"\w", line)), ""))
+    return items.of_note(listed)._replace(text=opening).heading
+
+
+def _with_headings(workspace: Workspace, links: tuple[Link, ...]) -> list[tuple[Link, str]]:
+    return [(link, items.describe(workspace, link.key).heading) for link in links[:_MOST_LINKS]]
+
+
+def _fields(version: Version, note: Note) -> dict[str, str]:
+    unreviewed = sum(len(text.split("\n")) for text in authorship.additions(note).values())
+    named = {
+        "title": version.name,
+        "description": version.description,
+        "pinned": "yes" if version.pinned else "",
+        "unreviewed lines": str(unreviewed or ""),
+    }
+    return named | {field: "; ".join(note.items(field)) for field in _COMPARED_FIELDS}

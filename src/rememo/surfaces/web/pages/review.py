@@ -4,6 +4,8 @@ from starlette.responses import Response
 
 from rememo.core.text import unix_newlines
 from rememo.errors import RememoError
+from rememo.learn import review
+from rememo.surfaces.web import items
 from rememo.surfaces.web.site import Visit, status_of
 
 
@@ -16,9 +18,13 @@ def inbox(visit: Visit, error: RememoError | None = None) -> Response:
         inbox=found,
         error=error,
         sources={
-            one.id: visit.web.source(one.sources[-1]) for one in found.proposals if one.sources
+            one.id: visit.look_up(items.parse_source, one.sources[-1])
+            for one in found.proposals
+            if one.sources
         },
-        notes={one.key: visit.web.described(one.key) for one in found.proposals if one.key},
+        notes={
+            one.key: visit.look_up(items.describe, one.key) for one in found.proposals if one.key
+        },
     )
 
 
@@ -29,7 +35,7 @@ def decide(visit: Visit) -> Response:
             return visit.done("Rejected.", None, "review")
         text, proposed = unix_newlines(visit["text"]), unix_newlines(visit["proposed"])
         if text != proposed and "proposed" in visit.given:
-            visit.web.check_proposal(visit["id"], proposed)
+            visit.query(review.check_unchanged, visit["id"], proposed)
         saved = visit.memory.review_accept(
             visit["id"],
             text=None if text == proposed else text,

@@ -1,38 +1,79 @@
 """Finding notes, messages and commits, in one project or in all."""
 
+import re
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
-from rememo.api.web.items import Item
-from rememo.api.web.search import STATUS_CHOICES, TYPE_CHOICES, Wanted
-from rememo.api.web.service import Web
+from rememo.api.operations import READ, run
+from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES
+from rememo.core.format.note import STATUSES, TYPES, Note
+from rememo.core.period import ALWAYS
+from rememo.core.text import headline, one_line
 from rememo.errors import RememoError
+from rememo.notes import read
+from rememo.recall.filters import Filters
+from rememo.recall.results import hits as search
+from rememo.records import Hit
+from rememo.store.index import catalog, selection
+from rememo.store.index.catalog import Listed
+from rememo.store.state import versions
+from rememo.store.workspace import Workspace
+from rememo.surfaces.web import items
+from rememo.surfaces.web.items import Item
+from rememo.surfaces.web.marks import MOST_WORDS
 from rememo.surfaces.web.site import Visit
 
 _PAGE = 50
+_HISTORY = ("message", "commit")
+_TYPE_CHOICES = (*TYPES, *_HISTORY)
+_STATUS_CHOICES = ("pinned", "open", "done", "retired", "forgotten")
+
+_SNIPPET = 220  # characters
+
+
+class Wanted(NamedTuple):
+    """The search box and the filters. An empty one lets everything pass."""
+
+    text: str
+    type: str
+    scope: str
+    status: str
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.split()[:MOST_WORDS]
+
+
+class Found(NamedTuple):
+    items: list[Item]
+    warnings: tuple[str, ...]
 
 
 def listing(visit: Visit) -> Response:
-    choices: dict[str, Any] = {"types": TYPE_CHOICES, "scopes": SCOPES, "statuses": STATUS_CHOICES}
-    return visit.render("notes", **choices, **_found(visit))
+    choices: dict[str, Any] = {
+        "types": _TYPE_CHOICES,
+        "scopes": SCOPES,
+        "statuses": _STATUS_CHOICES,
+    }
+    return visit.render("notes", **choices, **_list_rows(visit))
 
 
 def results(visit: Visit) -> Response:
     """Only the list, for a page that is already open."""
-    return visit.render("results", **_found(visit))
+    return visit.render("results", **_list_rows(visit))
 
 
-def _found(visit: Visit) -> dict[str, Any]:
+def _list_rows(visit: Visit) -> dict[str, Any]:
     wanted = Wanted(visit["q"], visit["type"], visit["scope"], visit["status"])
     limit, (current, names) = visit.limit(_PAGE), visit.projects
     lists, warnings = [], list[str]()
     for project in names if visit["all"] else [current]:
-        web = visit.web if project == current else Web(visit.site.memory(project))
+        memory = visit.memory if project == current else visit.site.memory(project)
         try:
-            found = web.find(wanted, limit + 1)
+            found = run(memory, READ, _find, wanted, limit + 1)
         except RememoError as error:
             if not visit["all"]:
                 raise
@@ -40,7 +81,7 @@ def _found(visit: Visit) -> dict[str, Any]:
         else:
             lists.append([(project, item) for item in found.items])
             warnings += found.warnings
-    rows = _interleaved(lists)
+    rows = _interleave(lists)
     if wanted.words:
         rows.sort(key=lambda row: row[1].weak)
     else:
@@ -53,10 +94,106 @@ def _found(visit: Visit) -> dict[str, Any]:
     }
 
 
-def _interleaved(lists: list[list[tuple[str, Item]]]) -> list[tuple[str, Item]]:
+def _interleave(lists: list[list[tuple[str, Item]]]) -> list[tuple[str, Item]]:
     """The projects' rows in turns, as their scores do not compare. A personal note comes once."""
     unique: dict[object, tuple[str, Item]] = {}
     for project, item in filter(None, chain(*zip_longest(*lists))):
         is_personal = item.key.startswith("personal:")
         unique.setdefault(item.key if is_personal else (project, item), (project, item))
     return list(unique.values())
+
+
+def _find(workspace: Workspace, wanted: Wanted, limit: int) -> Found:
+    """The best matches first or, if no text is given, the newest."""
+    return Found(_find_items(workspace, wanted, limit)[:limit], workspace.files.problems())
+
+
+def _find_items(workspace: Workspace, wanted: Wanted, limit: int) -> list[Item]:
+    if wanted.status == "forgotten":
+        return _find_forgotten(workspace, wanted)
+    may_be_history = wanted.scope in ("", "project") and not wanted.status
+    if wanted.type in _HISTORY:
+        return _search(workspace, wanted, limit, Filters(wanted.type)) if may_be_history else []
+    if wanted.words and not (wanted.type or wanted.scope or wanted.status):
+        hits = _search(workspace, wanted, limit, Filters())
+        if pasted := catalog.find(workspace.index, wanted.text.strip()):  # A key was given.
+            return [items.of_note(pasted), *(hit for hit in hits if hit.key != pasted.key)]
+        return hits
+    keys = _note_keys(workspace, wanted)
+    if not wanted.words:
+        return [items.of_note(note) for note in catalog.find_all(workspace.index, keys[:limit])]
+    if wanted.status == "retired":
+        return _find_retired(workspace, wanted, limit, keys)
+    found = _search(workspace, wanted, limit, Filters(keys=frozenset(keys)))
+    for kind in _HISTORY if may_be_history and not wanted.type else ():
+        found += _search(workspace, wanted, limit, Filters(kind))
+    return sorted(found, key=lambda item: item.weak)
+
+
+def _note_keys(workspace: Workspace, wanted: Wanted) -> list[str]:
+    """The keys of the notes that pass the filters, newest first."""
+    text, kind, scope, status = wanted
+    if scope not in ("", *SCOPES) or status not in ("", "pinned", *STATUSES):
+        return []
+    if status == "pinned":
+        listed = catalog.matching(workspace.index, type=kind, scope=scope)
+        return [note.key for note in listed if note.pinned and note.status != "retired"]
+    notes = read.listing(workspace, read.Filter(kind, None, scope, status, None, None)).notes
+    on_other_pages = () if kind or status or text.strip() else ("checkpoint", "slot")
+    return [note.key for note in notes if note.type not in on_other_pages]
+
+
+def _search(workspace: Workspace, wanted: Wanted, limit: int, filters: Filters) -> list[Item]:
+    hits = search(workspace, wanted.text, limit, filters).hits
+    return [_of_hit(workspace, hit, wanted.words) for hit in hits]
+
+
+def _of_hit(workspace: Workspace, hit: Hit, words: list[str]) -> Item:
+    if note := catalog.find(workspace.index, hit.key) if hit.kind == "note" else None:
+        return _of_passage(note, hit.text, words)._replace(weak=hit.weak)
+    if hit.kind == "commit":
+        commit = items.describe(workspace, hit.key)
+        snippet = _snippet(hit.text.removeprefix(commit.title), words)
+        return commit._replace(text=snippet, weak=hit.weak)
+    message = Item(hit.key, hit.kind, "", _snippet(hit.text, words), hit.date, ref=hit.ref)
+    return message._replace(author=hit.name.replace("_", " "), weak=hit.weak)
+
+
+def _of_passage(note: Listed, passage: str, words: list[str]) -> Item:
+    return items.of_note(note)._replace(text=items.plain(_snippet(passage, words)))
+
+
+def _find_retired(workspace: Workspace, wanted: Wanted, limit: int, keys: list[str]) -> list[Item]:
+    """The retired notes that hold every word. Ranked search would leave them out."""
+    only = selection.ids(workspace.index, None, ALWAYS, keys)
+    docs = selection.holding(workspace.index, wanted.words, len(only), only)
+    passages = {doc.key: doc.text for doc in reversed(docs)}
+    notes = catalog.find_all(workspace.index, passages)[:limit]
+    return [_of_passage(note, passages[note.key], wanted.words) for note in notes]
+
+
+def _find_forgotten(workspace: Workspace, wanted: Wanted) -> list[Item]:
+    found = []
+    for key, time, content in versions.forgotten(workspace.state, workspace.project.id):
+        note = Note.parse(content)
+        kind, text = note.type or "project", f"{key} {note.name} {note.body}".casefold()
+        if (
+            all(word.casefold() in text for word in wanted.words)
+            and wanted.type in ("", kind)
+            and key.startswith(wanted.scope)
+            and not catalog.find(workspace.index, key)
+        ):
+            snippet = items.plain(_snippet(blocks.without_markers(note.body), wanted.words))
+            found.append(Item(key, kind, note.name, snippet, time, "forgotten"))
+    return found
+
+
+def _snippet(text: str, words: list[str]) -> str:
+    """One line of the text, starting a little before the first of the words."""
+    text = one_line(text)
+    first = re.search("|".join(map(re.escape, words)), text, re.I)
+    if not first or first.start() < _SNIPPET // 2:
+        return headline(text, _SNIPPET)
+    start = first.start() - _SNIPPET // 4
+    start = text.find(" ", start, first.start()) + 1 or start
+    return "…" + headline(text[start : start + 2 * _SNIPPET], _SNIPPET)

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from rememo.api.agents import headless, limits, processes
+from rememo.agents import headless, limits, processes
 from rememo.core.text import encodable, headline, slug
 from rememo.errors import BadInput, NotFound, SeveralMatches
 from rememo.store import schedule
@@ -35,7 +35,7 @@ def spawn(
     parent = limits.caller(workspace)
     limits.check_permission(workspace, permission, parent)
     limits.check_depth(workspace, limits.depth_below(parent))
-    prompt, warnings = _vetted(workspace, prompt)
+    prompt, warnings = _check_and_redact(workspace, prompt)
     title = headline(workspace.redact(encodable(title)) or prompt, _TITLE_ROOM)
     agent = Agent(
         id=os.urandom(4).hex(),
@@ -63,7 +63,7 @@ def send(workspace: Workspace, wanted: str, text: str) -> Summary:
         raise limits.OverLimit("A background agent can send only to agents nested below it.")
     limits.check_permission(workspace, agent.permission, parent)
     headless.choose(agent.host, "")  # Raises if its host is no longer installed.
-    text, warnings = _vetted(workspace, text)
+    text, warnings = _check_and_redact(workspace, text)
     if agent.status == "crashed":  # Its host may have been left running.
         stop(workspace, agent.id)
     with workspace.state.transaction():
@@ -80,7 +80,7 @@ def stop(workspace: Workspace, wanted: str) -> Summary:
     with workspace.state.transaction():
         family = [require(workspace, wanted)]
         for agent in family:
-            family += map(limits.as_it_is_now, agents.children(workspace.state, agent.id))
+            family += map(limits.with_live_status, agents.children(workspace.state, agent.id))
             agents.take_waiting(workspace.state, agent.id)
             if agent.status == "running":
                 agents.update(workspace.state, agent.id, status="stopped")
@@ -99,7 +99,7 @@ def listing(workspace: Workspace) -> list[Summary]:
     return [_summary(agent) for agent in _of_project(workspace)]
 
 
-def log(workspace: Workspace, wanted: str) -> list[agents.Line]:
+def log(workspace: Workspace, wanted: str) -> list[agents.LogLine]:
     return agents.lines(workspace.state, require(workspace, wanted).id)
 
 
@@ -115,18 +115,18 @@ def require(workspace: Workspace, wanted: str) -> Agent:
 
 
 def _of_project(workspace: Workspace) -> list[Agent]:
-    return [*map(limits.as_it_is_now, agents.of_project(workspace.state, workspace.project.id))]
+    return [*map(limits.with_live_status, agents.of_project(workspace.state, workspace.project.id))]
 
 
 def _start(workspace: Workspace, agent: Agent, parent: Agent | None) -> None:
     """Start the supervisor. Call it in a transaction, so that two callers cannot both start one."""
     limits.check_room(workspace)
-    pid = schedule.start_detached(workspace.home, "rememo.api.agents", agent.id)
+    pid = schedule.start_detached(workspace.home, "rememo.agents", agent.id)
     process = {"pid": pid, "born": processes.birth(pid), "parent": parent.id if parent else ""}
     agents.update(workspace.state, agent.id, status="running", **process)
 
 
-def _vetted(workspace: Workspace, text: str) -> tuple[str, tuple[str, ...]]:
+def _check_and_redact(workspace: Workspace, text: str) -> tuple[str, tuple[str, ...]]:
     """The text without secrets, and a warning for each that was removed."""
     check_size(len(text))
     if not text.strip():

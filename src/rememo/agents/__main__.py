@@ -4,8 +4,8 @@ import os
 import sys
 from contextlib import closing
 
-from rememo.api.agents import processes
-from rememo.api.agents.supervisor import Supervisor
+from rememo.agents import processes
+from rememo.agents.supervisor import Supervisor
 from rememo.core.events import Actor
 from rememo.core.home import Home
 from rememo.store.state import agents

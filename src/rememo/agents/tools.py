@@ -1,7 +1,8 @@
 """Spawning and sending as tools, since a sandboxed shell cannot write to the home."""
 
-from rememo.api.agents.service import Agents
+from rememo.agents import control
 from rememo.api.memory import Memory
+from rememo.api.operations import change, run
 
 
 def agent_spawn(
@@ -15,12 +16,14 @@ def agent_spawn(
     """Start a background agent, for work that should outlive this turn. It gets the project's
     brief and your checkpoint; put the rest in prompt. Its answer arrives with a later user prompt.
     host: claude-code or codex. permission: safe, or full if the user's settings allow it."""
-    agent = Agents(memory).spawn(prompt, name, title, host, permission or "safe")
+    agent = run(
+        memory, change("spawn"), control.spawn, prompt, name, title, host, permission or "safe"
+    )
     started = f"Started {agent.id} ({agent.host}, {agent.permission}). Tell the user."
     return "\n".join([started, *agent.warnings])
 
 
 def agent_send(memory: Memory, id: str, text: str) -> str:
     """Continue a background agent's conversation. Its answer arrives with a later user prompt."""
-    agent = Agents(memory).send(id, text)
+    agent = run(memory, change("send"), control.send, id, text)
     return "\n".join([f"Sent to {agent.id}.", *agent.warnings])

@@ -1,6 +1,6 @@
 """How many agents may run, how deep they may nest, and what one may grant another."""
 
-from rememo.api.agents import headless, processes
+from rememo.agents import headless, processes
 from rememo.errors import BadInput, RememoError
 from rememo.store.state import agents
 from rememo.store.state.agents import Agent
@@ -42,7 +42,7 @@ def check_depth(workspace: Workspace, depth: int) -> None:
 
 def check_room(workspace: Workspace) -> None:
     """Refuse another agent if too many are running, counted across all projects."""
-    marked = map(as_it_is_now, agents.marked_running(workspace.state))
+    marked = map(with_live_status, agents.marked_running(workspace.state))
     running = [agent.id for agent in marked if agent.status == "running"]
     if len(running) >= (most := workspace.settings.number("agents.running")):
         raise OverLimit(
@@ -67,7 +67,7 @@ def check_permission(workspace: Workspace, permission: str, parent: Agent | None
         )
 
 
-def as_it_is_now(agent: Agent) -> Agent:
+def with_live_status(agent: Agent) -> Agent:
     """The record, with the status `crashed` if it says running but its supervisor is gone."""
     is_gone = agent.status == "running" and not processes.living(agent.pid, agent.born)
     return agent._replace(status="crashed") if is_gone else agent

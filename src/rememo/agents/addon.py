@@ -14,22 +14,23 @@ _GUIDE = (
 
 @hookimpl
 def tools() -> Mapping[str, Callable[..., str]]:
-    from rememo.surfaces.agents.tools import agent_send, agent_spawn
+    from rememo.agents.tools import agent_send, agent_spawn
 
     return {"agent_spawn": agent_spawn, "agent_send": agent_send}
 
 
 @hookimpl
 def commands() -> Mapping[str, object]:
-    from rememo.surfaces.agents.commands import agent
+    from rememo.agents.commands import agent
 
     return {"agent": agent}
 
 
 @hookimpl
 def brief(directory: Path, agent: str) -> str | None:
-    from rememo.api.agents.service import Agents
+    from rememo.agents.limits import can_spawn
     from rememo.api.memory import Memory
+    from rememo.api.operations import PLAIN, run
 
     with Memory(directory, agent=agent) as memory:
-        return _GUIDE if Agents(memory).can_spawn() else None
+        return _GUIDE if run(memory, PLAIN, can_spawn) else None

@@ -54,7 +54,7 @@ def of_note(note: Listed) -> Item:
     return Item(note.key, note.type, title, text, note.date, note.status, bool(note.pinned))
 
 
-def described(workspace: Workspace, key: str, ref: str = "") -> Item:
+def describe(workspace: Workspace, key: str, ref: str = "") -> Item:
     """The item with this key; a conversation as its message `ref`, or else its first request.
 
     If nothing has the key, the item's status is `forgotten`.
@@ -75,7 +75,7 @@ def described(workspace: Workspace, key: str, ref: str = "") -> Item:
     return Item(key, kind, "", first.text, first.time)
 
 
-def source(workspace: Workspace, given: str) -> Source:
+def parse_source(workspace: Workspace, given: str) -> Source:
     """Reads `host:session`, `host:session#message` or `actor TIME`."""
     who, _, when = given.rpartition(" ")
     if who and (time := clock.parse(when)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.errors import BadInput, Unavailable
 
-Said = tuple[str, str]  # (kind, text); the kind is session, assistant, tool or error
+Output = tuple[str, str]  # (kind, text); the kind is session, assistant, tool or error
 
 
 class Headless(NamedTuple):
@@ -15,7 +15,7 @@ class Headless(NamedTuple):
 
     program: str
     arguments: Callable[[str, str], list[str]]  # from a permission and a session to resume
-    said: Callable[[Json], Iterator[Said]]  # reads one line of output
+    read_event: Callable[[Json], Iterator[Output]]  # reads one line of output
 
 
 def _claude_arguments(permission: str, session: str) -> list[str]:
@@ -24,7 +24,7 @@ def _claude_arguments(permission: str, session: str) -> list[str]:
     return [*output, "--permission-mode", mode, *(["--resume", session] if session else [])]
 
 
-def _claude_said(event: Json) -> Iterator[Said]:
+def _read_claude_event(event: Json) -> Iterator[Output]:
     kind = text_in(event, "type")
     if text_in(event, "subtype") == "init":
         yield "session", text_in(event, "session_id")
@@ -45,7 +45,7 @@ def _codex_arguments(permission: str, session: str) -> list[str]:
     return ["exec", "--json", "--skip-git-repo-check", "--sandbox", mode, *resume, "-"]
 
 
-def _codex_said(event: Json) -> Iterator[Said]:
+def _read_codex_event(event: Json) -> Iterator[Output]:
     kind, item = text_in(event, "type"), text_in(event, "item", "type")
     if kind == "thread.started":
         yield "session", text_in(event, "thread_id")
@@ -60,8 +60,8 @@ def _codex_said(event: Json) -> Iterator[Said]:
 
 
 HOSTS = {
-    "claude-code": Headless("claude", _claude_arguments, _claude_said),
-    "codex": Headless("codex", _codex_arguments, _codex_said),
+    "claude-code": Headless("claude", _claude_arguments, _read_claude_event),
+    "codex": Headless("codex", _codex_arguments, _read_codex_event),
 }
 
 

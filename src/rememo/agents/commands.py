@@ -4,9 +4,10 @@ from dataclasses import asdict
 
 import click
 
-from rememo.api.agents.headless import HOSTS
-from rememo.api.agents.limits import PERMISSIONS
-from rememo.api.agents.service import Agents
+from rememo.agents import control
+from rememo.agents.headless import HOSTS
+from rememo.agents.limits import PERMISSIONS
+from rememo.api.operations import PLAIN, change, run
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Group, memory
 
@@ -33,14 +34,16 @@ def agent(ctx: click.Context) -> None:
 )
 def spawn(prompt: str, name: str, title: str, host: str | None, permission: str) -> None:
     """Start an agent, and print its id."""
-    started = Agents(memory()).spawn(prompt, name, title, host or "", permission)
+    started = run(
+        memory(), change("spawn"), control.spawn, prompt, name, title, host or "", permission
+    )
     output.emit(started, lambda r: r.id)
 
 
 @agent.command("list")
 def list_() -> None:
     """Show this project's agents."""
-    agents = Agents(memory()).listing()
+    agents = run(memory(), PLAIN, control.listing)
     rows = [(output.key(a.id), a.name, a.status, a.host, a.permission, a.title) for a in agents]
     output.emit({"agents": [*map(asdict, agents)]}, lambda _: output.table(rows) or "No agents.")
 
@@ -49,7 +52,7 @@ def list_() -> None:
 @_id
 def log(agent_id: str) -> None:
     """Show what an agent was told, did and said."""
-    lines = Agents(memory()).log(agent_id)
+    lines = run(memory(), PLAIN, control.log, agent_id)
     parts = [f"{output.dim(line.time)} {line.role}\n{output.indented(line.text)}" for line in lines]
     output.emit({"lines": [line._asdict() for line in lines]}, lambda _: "\n".join(parts))
 
@@ -59,7 +62,7 @@ def log(agent_id: str) -> None:
 @click.argument("text", type=TEXT)
 def send(agent_id: str, text: str) -> None:
     """Continue an agent's conversation."""
-    sent = Agents(memory()).send(agent_id, text)
+    sent = run(memory(), change("send"), control.send, agent_id, text)
     output.emit(sent, lambda r: f"Sent to {output.key(r.id)}")
 
 
@@ -67,7 +70,7 @@ def send(agent_id: str, text: str) -> None:
 @_id
 def stop(agent_id: str) -> None:
     """End an agent, and keep its record."""
-    stopped = Agents(memory()).stop(agent_id)
+    stopped = run(memory(), PLAIN, control.stop, agent_id)
     output.emit(stopped, lambda r: f"{output.key(r.id)} is {r.status}")
 
 
@@ -75,5 +78,5 @@ def stop(agent_id: str) -> None:
 @_id
 def kill(agent_id: str) -> None:
     """End an agent, and remove its record."""
-    killed = Agents(memory()).kill(agent_id)
+    killed = run(memory(), PLAIN, control.kill, agent_id)
     output.emit(killed, lambda r: f"Removed {output.key(r.id)}")

@@ -1,0 +1,1 @@
+"""Background agents: the bundled add-on that starts, supervises and ends them."""

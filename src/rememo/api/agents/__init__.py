@@ -1,1 +1,0 @@
-"""Background agents: starting them within limits, supervising them, and ending them."""

@@ -1,1 +1,0 @@
-"""What the web page asks of the memory beyond `Memory`'s own methods."""

@@ -1,1 +1,0 @@
-"""The bundled add-on that offers background agents as commands and tools."""
