@@ -55,7 +55,7 @@ def run_worker_until_write(fatal_write):
 def test_a_worker_killed_at_any_step_leaves_exactly_one_result(
     memory, summarizer, session, capture, learned, home, tmp_path
 ):
-    said = session().user("Staging uses port 7100.").command("npm test", 1).command("npm ci")
+    said = session().user("Staging uses port 7100. Never push to main.")
     key = capture(said.command("npm test"), run_jobs=False)
     memory.close()
     shutil.copytree(home, tmp_path / "before")
@@ -77,10 +77,8 @@ def test_a_worker_killed_at_any_step_leaves_exactly_one_result(
         end = (body.count("First try"), body.count("Second try"), learned()[0].body)
         ends.add(end)
         assert len(memory.list(type="checkpoint").notes) == 1
-        assert [(note.type, len(note.sources)) for note in learned()] == [
-            ("project", 1),
-            ("lesson", 1),
-        ]
+        assert [(note.type, len(note.sources)) for note in learned()] == [("project", 1)]
+        assert [proposal.text for proposal in memory.review().proposals] == ["Never push to main."]
         memory.close()
     assert worker.exitcode == 0 and fatal_write > 20
     assert ends == {(1, 0, "Staging uses port 7100"), (0, 1, "Port 7100 is staging's")}

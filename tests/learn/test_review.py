@@ -176,10 +176,10 @@ def test_the_overview_gives_true_provenance(memory, session, capture, repo, user
     capture(session().user("Always sign commits."))
 
     whole = memory.overview()
-    assert {note.origin for note in whole.notes} == {"user", "agent", "extracted"}
-    assert (whole.total, len(whole.sessions), whole.waiting, whole.jobs) == (3, 2, 2, ())
+    assert {note.origin for note in whole.notes} == {"user", "agent"}
+    assert (whole.total, len(whole.sessions), whole.waiting, whole.jobs) == (2, 2, 2, ())
     one = memory.overview(session="s1")
-    assert {note.type for note in one.notes} == {"project", "lesson"}
+    assert {note.type for note in one.notes} == {"project"}
     assert [(edit.action, edit.key) for edit in one.edits] == [("remember", key)]
     assert (one.sessions[0].files, one.waiting) == (("a.c",), 1)
     assert [(job.kind, job.status) for job in one.jobs] == [("learn", "complete")]

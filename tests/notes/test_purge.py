@@ -258,7 +258,7 @@ def test_columns_and_tables_that_purge_has_not_heard_of_are_covered(memory, say,
         home,
         f"""ALTER TABLE entries ADD COLUMN later TEXT; UPDATE entries SET later = '{CODE}';
             UPDATE entries SET detail = '{CODE}', git_branch = 'fix/{CODE}';
-            UPDATE conversations SET evidence = '{json.dumps({"commands": {f"ls {CODE}": 0}})}';
+            UPDATE conversations SET outline = '{json.dumps({"words": [[f"ls {CODE}", "", ""]]})}';
             CREATE TABLE future (words TEXT PRIMARY KEY) WITHOUT ROWID;
             INSERT INTO future VALUES ('{CODE}')""",
     )

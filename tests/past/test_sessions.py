@@ -50,7 +50,7 @@ def test_a_session_says_each_thing_once_and_whole(user, memory, repo):
 
     told = user.run("sessions").stdout
 
-    assert f"Most edits followed: {later}" in told
+    assert f"About: {later}" in told
     assert told.count("Refund step 0") == told.count(later) == 1 and "[…] […]" not in told
 
 

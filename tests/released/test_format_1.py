@@ -33,7 +33,16 @@ def test_history_audit_conversations_and_the_inbox(released):
     assert "From now on always use uv." in [
         proposal.text for proposal in released.review().proposals
     ]
-    assert {job.status for job in released.jobs().jobs} == {"complete"}
+    assert {job.status for job in released.jobs_run().jobs} == {"complete"}
+
+
+def test_a_checkpoint_is_written_again_in_todays_layout(released):
+    (old,) = released.list(type="checkpoint").notes
+    released.jobs_run()
+    (new,) = released.list(type="checkpoint").notes
+    body = released.show(new.key).body
+    assert new.key == old.key and "Next action" not in body
+    assert "User: From now on always use uv." in body and "`pytest` fails (exit 1)" in body
 
 
 def test_what_was_forgotten_stays_forgotten_and_can_be_restored(released):

@@ -1,5 +1,7 @@
 import json
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from textwrap import dedent
 
@@ -227,6 +229,32 @@ def test_with_conversations_off_only_the_checkpoint_is_kept(save, talk, memory, 
     talk.user("Never drop a row.").assistant("Hello quokka.").assistant("Done.")
     assert "Never drop a row." in save().body
     assert memory.status().messages == 0 and files_holding(home, "quokka") == []
+
+
+def test_with_conversations_off_a_checkpoint_still_grows_turn_by_turn(save, talk, memory):
+    memory.config_set("conversations.enabled", False)
+    talk.user("Never drop a row.").edit("rows.py").command("pytest", 1).assistant("One fails.")
+    save()
+    talk.user("Now sort them by their dates.").edit("rows.py").command("pytest", 1)
+    body = save().body
+    assert "Never drop a row." in body and "rows.py (2 edits)" in body and "failed runs: 2" in body
+
+
+def test_the_state_holds_a_sentence_once(save, talk, home):
+    talk.user("Count the quokkas.").command("count quokkas", 1).assistant("Nine quokkas.")
+    save()
+    with closing(sqlite3.connect(home / "state/state.db")) as state:
+        holders = [line for line in state.iterdump() if "quokkas" in line]
+    assert [line.split('"')[1] for line in holders] == ["entries"] * 3
+
+
+def test_a_check_behind_a_pipe_is_quoted_and_not_judged(save, talk):
+    output = "Tests: 1 failed with token=Zr8kq2Lw9xPn4vt7\nTime: 2 s\n\nShell cwd was reset to /a"
+    talk.user("Round the tax.").command("npx jest 2>&1 | tail", output=output)
+    talk.command("./dump | head", output="quokka")
+    (check,) = Checkpoint.parse(body := save().body).checks
+    assert check.status is None and check.last_line.startswith("Tests: 1 failed with token=[red")
+    assert "quokka" not in body and "Unfinished" not in body
 
 
 def test_a_checkpoint_needs_no_transcript(repo):

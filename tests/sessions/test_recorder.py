@@ -25,7 +25,7 @@ def as_an_older_reader_left_it(missed):
     with closing(open_state(Home().open(), 30)) as state:
         state.run("DELETE FROM entries WHERE text = ?", [missed])
         state.run("UPDATE conversations SET position = json_remove(position, '$.reader')")
-        state.run("UPDATE conversations SET evidence = json_object('objective', 'As it was')")
+        state.run("UPDATE conversations SET outline = '{}'")
 
 
 def test_an_older_readers_session_is_read_again_and_stays_purged(memory, save, talk, home):

@@ -54,3 +54,16 @@ def test_turns_read_from_the_middle_know_what_they_answer(talk, read):
         ("yes", "Shall I also lock it?", ""),
         ("Never as root.", "Shall I also lock it?", "sudo lock"),
     ]
+
+
+def test_a_turn_knows_which_memory_it_was_sent(memory, user, talk, read):
+    key = memory.remember("The heron queue is drained nightly by cron.").key
+    talk.user("Tidy the vault first of all.").edit("vault.py").assistant("Tidied.")
+    asked = "When is the heron queue drained by cron?"
+    assert key in user.hook("UserPromptSubmit", "s1", prompt=asked)
+    talk.user(asked).assistant("Nightly.")
+
+    assert [[item.key for sent in turn.sent for item in sent.items] for turn in read()] == [
+        [],
+        [key],
+    ]

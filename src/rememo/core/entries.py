@@ -28,7 +28,8 @@ MID_TURN = "mid-turn"
 class Entry(NamedTuple):
     """One thing that happened in a session.
 
-    A reader puts a command's output in `detail`. Only its outcome is stored.
+    A reader puts a command's output in `detail`. Only its outcome is stored: see
+    `sessions.outcome`.
     """
 
     id: str  # stable; a repeat is ignored
@@ -39,11 +40,7 @@ class Entry(NamedTuple):
     name: str = ""  # of the speaker
     detail: str = ""
     git_branch: str = ""  # empty when the transcript does not say
+    error: str = ""  # the signature of a command's error
     follows: str | None = None  # an earlier id, when the conversation went back; "" is the start
     seq: int = 0  # its number in the store; 0 until it is there
     times: int = 1  # in a conversation's outline, the number of like entries that it stands for
-
-    @property
-    def error(self) -> str:
-        """The signature of a stored command's error."""
-        return self.detail if self.kind == "command" and self.exit_status else ""

@@ -12,11 +12,17 @@ _MOST_LINES = 3
 _SHORTEST_LINE, _LONGEST_LINE = 12, 160  # characters
 _READ = 20_000  # characters from each end of the output; tools report at the start or the end
 
-_ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]"
+ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]"
 # What a task runner or a logger puts before each line: `[lint] `, `web-1 | `, a timestamp.
 _PREFIX = r"^(?:\[[\w:./ -]{1,40}\] |[\w.-]{1,40} +\| |[\d/-]{8,10}[ T][\d:.,]{8,}Z? )+"
 # Compilers and linters give a column or say "error"; a test's log lines give only the line.
 _POSITION = r"\S*\.\w{1,8}(?::\d+:\d+(?::| -)|\(\d+,\d+\):|:\d+:(?= error)) +"
+_EXCEPTION = r"(?:[\w$]+\.)*\w+(?:Error|Exception)(?: \[\w+\])?: "
+# Where an exception was raised. Python and pytest print the innermost frame last, others first.
+_FRAME_ABOVE = r'File "(.+?)", line \d+|(\S+\.\w+):\d+: (?:in \w+|\w+(?:Error|Exception))$'
+_FRAME_BELOW = r"at (?:.*\()?(\S+?\.\w+):\d+"
+_LIBRARY = r"-packages[/\\]|node_modules|[/\\][Ll]ib[/\\]python|^<|^node:"
+_PLACE = "raised in "  # how a signature's line on that starts
 # Most telling first. Group 1 is the part that is kept.
 _SHAPES = (
     r"(?:E +|Uncaught |Caused by: |Exception in thread \S+ )?"
@@ -29,6 +35,9 @@ _SHAPES = (
     r"\S*\.\w{1,8}:\d+: +(?!(?i:warning|note)\b|:)(.+)",
     r"(?=(?i:.*\b(?:error|invalid|unknown|unexpected|missing|unsupported)\b))(.+)",
 )
+# A command that is not known to have failed may be printing a log or a document. So only the first
+# shapes count there, and one more if the output is this short.
+_SURE_SHAPES, _FEW_LINES = 4, 8
 # Lines that say only that something failed or how often, lead in to others, or give stock advice.
 _EMPTY = (
     r"(?i)(?:hint|help|note|warning|info|debug)\b|(?:pass|ok)\b|\$ |[=#>]|traceback \("
@@ -44,18 +53,59 @@ _VOLATILE = (
 )
 
 
-def signature(output: str) -> str:
-    """Up to three lines, the most telling first; empty if the output names no error.
+def signature(output: str, *, has_failed: bool = True) -> str:
+    """Up to three lines, the most telling first, and one on where an exception was raised.
 
-    Redact the output first: a secret that has lost some of its digits is no longer recognised.
+    It is empty if the output names no error. Redact the output first: a secret that has lost some
+    of its digits is no longer recognised.
     """
-    lines = [_bare(line) for line in re.sub(_ESCAPES, "", both_ends(output, _READ)).splitlines()]
-    lines = [line for line in lines if line and not re.match(_EMPTY, line)]
-    for shape in _SHAPES:
+    errors = error_lines(output, has_failed=has_failed)[:_MOST_LINES]
+    place = raised_in(output) if errors and _depends_on_place(errors[0]) else ""
+    return "\n".join([*errors, _PLACE + place] if place else errors)
+
+
+def error_lines(output: str, *, has_failed: bool = True) -> list[str]:
+    """All of the output's lines that have the most telling shape."""
+    lines = [line for line in _lines(output) if not re.match(_EMPTY, line)]
+    sure = _SHAPES[: _SURE_SHAPES + (len(lines) <= _FEW_LINES)]
+    for shape in _SHAPES if has_failed else sure:
         stated = (_stable(found[1]) for line in lines if (found := re.fullmatch(shape, line)))
         if telling := [line for line in stated if len(line) >= _SHORTEST_LINE]:
-            return "\n".join(list(dict.fromkeys(telling))[:_MOST_LINES])
-    return ""
+            return list(dict.fromkeys(telling))
+    return []
+
+
+def raised_in(output: str) -> str:
+    """The name of the innermost file in a traceback that is not a library's. Empty if none is."""
+    lines = _lines(output)
+    above = (re.match(_FRAME_ABOVE, line) for line in reversed(lines))
+    frames = filter(None, [*above, *(re.match(_FRAME_BELOW, line) for line in lines)])
+    paths = (frame[frame.lastindex or 0] for frame in frames)
+    return next((re.split(r"[/\\]", p)[-1] for p in paths if not re.search(_LIBRARY, p)), "")
+
+
+def is_same_error(known: str, line: str, output: str, *, is_same_command: bool) -> bool:
+    """Whether an output that has this line of a known signature has that error.
+
+    An exception must come from the same file. If that cannot be told, it must come from the same
+    command, or name something.
+    """
+    if not _depends_on_place(line):
+        return not line.startswith(_PLACE)
+    before, now = known.partition(f"\n{_PLACE}")[2], raised_in(output)
+    if before and now:
+        return before == now
+    return is_same_command or bool(re.search(r"""[\d'"`/]|\w[._]\w""", line.partition(": ")[2]))
+
+
+def _depends_on_place(line: str) -> bool:
+    """True for an exception, except a missing module: that is missing wherever it is imported."""
+    return bool(re.match(_EXCEPTION, line)) and not line.startswith(("Import", "ModuleNotFound"))
+
+
+def _lines(output: str) -> list[str]:
+    lines = re.sub(ESCAPES, "", both_ends(output, _READ)).splitlines()
+    return list(filter(None, map(_bare, lines)))
 
 
 def _bare(line: str) -> str:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from rememo.core.entries import Entry
+from rememo.store.state.backlog import Receipt
 from rememo.store.state.conversations import Conversation
-from rememo.store.state.receipts import Receipt
 
 SPOKEN = ("user", "assistant", "approved_plan")
 _REPEATS = ("summary", "title")  # of what the summarizer reads for itself
@@ -25,19 +25,19 @@ def next_chunk(conversation: Conversation, start: Receipt, size: int) -> Chunk:
     """The entries from `start` on that fit in `size` characters."""
     entries: list[Entry] = []
     end, room = start, size
-    for seq, entry in conversation.entries(after=start.seq - 1):
-        skipped = start.characters if seq == start.seq else 0
+    for entry in conversation.entries(after=start.seq - 1):
+        skipped = start.characters if entry.seq == start.seq else 0
         text = "" if entry.kind in _REPEATS else entry.text[skipped:]
         if len(text) > room:
             if not entries or (len(text) > size and room > size // 2):
                 cut = _break_before(text, room)
                 entries.append(entry._replace(text=text[:cut]))
-                end = Receipt(seq, skipped + cut)
+                end = Receipt(entry.seq, skipped + cut)
             break
         if text:
             entries.append(entry._replace(text=text))
             room -= len(text) + _OVERHEAD
-        end = Receipt(seq + 1)
+        end = Receipt(entry.seq + 1)
     return Chunk(entries, end)
 
 

@@ -15,7 +15,7 @@ _CAUTION = "A model wrote what follows."
 
 def render(workspace: Workspace, conversation: Conversation, answer: Answer, earlier: str) -> str:
     """The handoff's Markdown. `earlier` is the key of the checkpoint that this one continues."""
-    runs = [entry for _, entry in conversation.entries() if entry.kind == "command"]
+    runs = [entry for entry in conversation.entries() if entry.kind == "command"]
     verified, unknown, claimed = [], [], []
     for check in answer.verified:
         command = one_line(check.command).strip("`")

@@ -2,12 +2,14 @@
 
 from rememo.core.format.rule import Trigger
 from rememo.core.language import compare, cues
-from rememo.learn import lessons, new_notes, reflection
+from rememo.core.language.instructions import instructions_in
+from rememo.learn import new_notes, reflection
 from rememo.learn.consolidation import consolidate
-from rememo.sessions import findings
+from rememo.sessions import turns
+from rememo.sessions.turns import Typed
 from rememo.store.files import authorship, slots
 from rememo.store.state import audit, proposals, sessions
-from rememo.store.state.backlog import Backlog
+from rememo.store.state.backlog import Backlog, Receipt
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session
@@ -27,16 +29,18 @@ def summarize(workspace: Workspace, host: str, session: str) -> str:
 
 
 def learn(workspace: Workspace, host: str, session: str) -> str:
-    """Learns lessons and instructions from the session's evidence, with no model."""
+    """Proposes as rules what the user worded as standing instructions, with no model."""
     if not (found := _find(workspace, host, session)):
         return _NOTHING
-    backlog = Backlog(workspace.state, found[1])
+    known, conversation = found
+    learned = Backlog(workspace.state, conversation).learned
     with workspace.state.transaction():
-        for edit in _proposed_notes(workspace, *found):
+        new = turns.read(conversation, after=learned.confirmed().seq)
+        for edit in _proposed_rules(workspace, known, [t for turn in new for t in turn.typed]):
             proposals.put(workspace.state, workspace.project.id, edit, "new")
-        backlog.learned.confirm(receipt := backlog.findings())
+        learned.confirm(Receipt(conversation.tip))
     consolidate(workspace)
-    return f"up to entry {receipt.seq}; findings {receipt.digest}"
+    return f"up to entry {conversation.tip}"
 
 
 def reflect(workspace: Workspace) -> str:
@@ -53,39 +57,30 @@ def _find(workspace: Workspace, host: str, session: str) -> tuple[Session, Conve
     return (known, conversation) if known and conversation and is_on else None
 
 
-def _proposed_notes(
-    workspace: Workspace, session: Session, conversation: Conversation
+def _proposed_rules(
+    workspace: Workspace, session: Session, typed: list[Typed]
 ) -> list[ProposedEdit]:
-    found = [
-        new_notes.lesson(workspace, lessons.from_recovery(r), session.source_of(r.message))
-        for r in findings.recoveries(conversation.evidence)
-    ]
-    if workspace.settings.flag("learn.instructions"):
-        for text, message in _unsaved_instructions(workspace, session, conversation):
-            scope = "personal" if cues.has("everywhere", text) else "project"
-            sources: proposals.Sources = {session.source_of(message): []}
-            found.append(new_notes.rule(workspace, text, Trigger(), sources, scope))
+    """Not what the agent then saved itself, in its own words and with any expiry."""
+    if not workspace.settings.flag("learn.instructions"):
+        return []
+    saved, found = _saved_lines(workspace, session), []
+    for message in (message for message in typed if not message.is_scripted):
+        since = [line for time, line in saved if time >= message.time]
+        for text in instructions_in(message.text):
+            if not any(compare.rests_on(text, line, _REWORDED) for line in since):
+                scope = "personal" if cues.has("everywhere", text) else "project"
+                sources: proposals.Sources = {session.source_of(message.id): []}
+                found.append(new_notes.rule(workspace, text, Trigger(), sources, scope))
     return found
 
 
-def _unsaved_instructions(
-    workspace: Workspace, session: Session, conversation: Conversation
-) -> list[findings.Instruction]:
-    """Without those that the agent then saved itself, in its own words and with any expiry."""
-    saved: list[tuple[str, str]] = []  # a time and a line
+def _saved_lines(workspace: Workspace, session: Session) -> list[tuple[str, str]]:
+    """The lines of the notes that the session's agent saved, each with the time."""
+    saved: list[tuple[str, str]] = []
     log = audit.latest(workspace.state, workspace.project.id, _LOG_LINES, session.id)
     for time, _, _, action, key, *_ in log:
         if action in _SAVING and (stored := workspace.files.usable(key)):
             is_pinned = slots.is_pinned(stored.key, stored.note)
             text = authorship.split(stored.note)[1] if is_pinned else stored.note.body
             saved += [(time, line) for line in text.split("\n")]
-    said_at = {entry.id: entry.time for _, entry in conversation.entries()} if saved else {}
-    return [
-        instruction
-        for instruction in findings.instructions(conversation.evidence)
-        if not any(
-            time >= said_at.get(instruction.message, "")
-            and compare.rests_on(instruction.text, line, _REWORDED)
-            for time, line in saved
-        )
-    ]
+    return saved

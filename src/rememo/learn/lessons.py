@@ -2,43 +2,24 @@
 
 from contextlib import suppress
 
-from rememo.core import shell
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import fingerprint, headline
-from rememo.sessions.findings import Recovery
 from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
 _WORKED = "- Worked: "
-_RECOVERED = " failed, and later passed."
 _MOST_REMEDIES = 3
 _USUAL_CONFIDENCE = 0.5  # of a lesson that does not say
-_LOW_CONFIDENCE, _MOST_CONFIDENCE = 0.3, 0.95
+_MOST_CONFIDENCE = 0.95
 _CONFIRMATION = 0.1  # what a repeat adds to the confidence
 
 
 def note_of(summary: str, worked: str, failed: str, applies: str, confidence: float) -> Note:
-    """A lesson. The summary of a recovery has no remedy, so the name gives it."""
-    name = summary.replace(_RECOVERED, f" passed after {worked}")
     body = f"{summary}\n- Applies: {applies}\n- Failed: {failed}\n{_WORKED}{worked}"
-    header = {"name": headline(name.rstrip("."), 100), "description": applies}
+    header = {"name": headline(summary.rstrip("."), 100), "description": applies}
     return Note(body).with_fields({"type": "lesson", **header, "confidence": f"{confidence:.2g}"})
-
-
-def from_recovery(recovery: Recovery) -> Note:
-    """A lesson that says what came between a failure and a pass. The cause is not known."""
-    steps = [f"running `{command}`" for command in recovery.commands[-3:]]
-    steps += [f"editing {', '.join(recovery.files)}"] if recovery.files else []
-    failed = shell.plain(recovery.failed)
-    if shell.is_relaunch(shell.plain(recovery.passed), failed):
-        steps.append(f"running it as `{recovery.passed}`")
-    applies = f"when `{failed}` fails"
-    symptom = ", with ".join(filter(None, [f"exit status {recovery.exit_status}", recovery.error]))
-    # A failure that edits cured is most often the ordinary course of writing code.
-    confidence = _LOW_CONFIDENCE if recovery.files else _USUAL_CONFIDENCE
-    return note_of(f"`{failed}`{_RECOVERED}", "; ".join(steps), symptom, applies, confidence)
 
 
 def for_situation(workspace: Workspace, situation: str) -> list[Listed]:

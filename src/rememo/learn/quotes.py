@@ -26,7 +26,7 @@ def _at(workspace: Workspace, edit: ProposedEdit, source: str) -> Iterator[Quote
     session, _, ref = rest.partition("#")
     conversation = Conversation.find(workspace.state, edit.project, host, session)
     found = None
-    for _, entry in conversation.entries() if conversation else ():
+    for entry in conversation.entries() if conversation else ():
         is_last_request = entry.kind == "user" and entry.time <= edit.time
         if entry.text and (entry.id == ref if ref else is_last_request):
             found = entry

@@ -17,14 +17,12 @@ from rememo.learn.forgotten import Forgotten
 from rememo.learn.summarizer_call import ask, setup_for
 from rememo.learn.summarizers.setup import Refused
 from rememo.sessions import checkpoint
-from rememo.sessions.evidence import Evidence
 from rememo.store import refresh, schedule
 from rememo.store.index import catalog
 from rememo.store.index.query import Query
 from rememo.store.state import proposals
-from rememo.store.state.backlog import Backlog
+from rememo.store.state.backlog import Backlog, Receipt
 from rememo.store.state.conversations import Conversation
-from rememo.store.state.receipts import Receipt
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -118,7 +116,7 @@ class SummaryJob:
         return workspace.files.load(self._key) is not None
 
     def _write(self, text: str, *, is_complete: bool) -> None:
-        covered = Evidence.of(self._conversation).entries if is_complete else None
+        covered = self._conversation.count_work() if is_complete else None
 
         def edit(old: Note | None) -> Note:
             note = old or self._workspace.files.require(self._key).note

@@ -123,7 +123,7 @@ def _commit(workspace: Workspace, key: str, passages: list[Doc]) -> Shown:
     )
 
 
-def _place_of(ref: str, said: list[stored.Message], key: str) -> int:
+def _place_of(ref: str, said: list[stored.StoredMessage], key: str) -> int:
     places = [place for place, message in enumerate(said) if message.ref == ref]
     if not places and len(ref) >= _SHORTEST_ID:
         places = [place for place, message in enumerate(said) if message.ref.startswith(ref)]
@@ -171,7 +171,7 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
         "These began with the same messages, and were kept whole": sharing,
     }
     warnings = [f"{what}: {', '.join(keys)}." for what, keys in kept.items() if keys]
-    if conversation and forks.copied(conversation):
+    if conversation and conversation.copied:
         warnings.append("It began with another conversation's messages, which were kept there.")
     return warnings
 

@@ -1,13 +1,17 @@
-"""Writes a conversation's evidence into its checkpoint note."""
+"""A conversation's checkpoint: what its turns add up to, and the note that holds it."""
 
+from collections import Counter
+from itertools import dropwhile
 from pathlib import Path
 
+from rememo.core.entries import UNATTENDED, Entry
 from rememo.core.format import blocks, exchange
-from rememo.core.format.checkpoint import EVIDENCE, FOCUS, Checkpoint, checkpoint_key
+from rememo.core.format.checkpoint import CLOSED, EVIDENCE, FOCUS, Checkpoint, checkpoint_key
 from rememo.core.format.note import Note
 from rememo.core.git import find_checkout, git
 from rememo.core.text import headline, some_of
-from rememo.sessions.evidence import Evidence
+from rememo.sessions import checks, objective, turns
+from rememo.sessions.outline import MOST_MADE, MOST_STEPS, Outline
 from rememo.store.files import forgotten_keys
 from rememo.store.files.writer import Written
 from rememo.store.index import catalog, messages
@@ -23,12 +27,36 @@ TRIGGERS = {
     "end": "checkpoint.session_end",
 }
 _EXCHANGE_ROOM = 9000  # characters; a brief shows about half, and the conversation has the rest
-_MOST_DIRTY = 8
+_MOST_DIRTY, _MOST_FILES = 8, 40
+_PLAN_LIFE = 3  # prompts, after which a todo list that the agent has left alone is out of date
 
 
 def of(conversation: Conversation) -> Checkpoint:
     """The conversation's checkpoint, unshortened and without the state of the repository."""
-    return Evidence.of(conversation).checkpoint()
+    return from_outline(Outline.of(conversation))
+
+
+def from_outline(outline: Outline) -> Checkpoint:
+    entries = list(turns.entries_of(outline.turns))
+    files = Counter[str]()
+    for turn in outline.turns:
+        for path, edits in turn.files.items():
+            files[path] = files.pop(path, 0) + edits
+    made = tuple(dict.fromkeys(line for turn in outline.turns for line in turn.made))[-MOST_MADE:]
+    steps, steps_lag = _steps(entries)
+    checkpoint = Checkpoint(
+        exchange=tuple(map(turns.quote, turns.said_in(outline.turns))),
+        files=dict([*files.items()][-_MOST_FILES:]),
+        made=made,
+        checks=checks.latest(entries),
+        steps=steps,
+        more_messages=outline.left_out,
+        more_files=max(len(files) - _MOST_FILES, 0),
+        is_working=outline.turns[-1].is_working,
+        steps_lag=steps_lag,
+    )
+    is_open = checkpoint.is_working or bool(checkpoint.unfinished)
+    return checkpoint._replace(aims=objective.aims(outline.turns, made, is_open=is_open))
 
 
 def save(
@@ -48,8 +76,8 @@ def save(
     conversation = Conversation.find(
         workspace.state, workspace.project.id, session.host, session.id
     )
-    evidence = Evidence.of(conversation) if conversation else Evidence({})
-    whole, conversation_key = evidence.checkpoint(), messages.key_of(session.host, session.id)
+    outline = Outline.of(conversation) if conversation else Outline([])
+    whole, conversation_key = from_outline(outline), messages.key_of(session.host, session.id)
     is_forgotten = forgotten_keys.holds(workspace.folder, conversation_key)
     if routine and (is_forgotten or not whole.objective):
         return None
@@ -74,8 +102,9 @@ def save(
         **_place(workspace, session, conversation if past else None),
     }
     if conversation:
-        one_shot = "yes" if evidence.is_one_shot else ""
-        fields.update(conversation=conversation_key, entries=evidence.entries, one_shot=one_shot)
+        prompts = [e.detail for e in turns.entries_of(outline.turns) if turns.is_prompt(e)]
+        fields["conversation"], fields["entries"] = conversation_key, conversation.count_work()
+        fields["one_shot"] = "yes" if prompts == [UNATTENDED] else ""
         if late or past:
             fields["updated"] = conversation.latest("time")
 
@@ -96,6 +125,19 @@ def save(
         latest = [str(key), written.note.date]
         marks.put(workspace.state, f"checkpoint {workspace.project.id}", latest)
     return written
+
+
+def _steps(entries: list[Entry]) -> tuple[tuple[str, ...], bool]:
+    """The closed steps and the latest list's open ones; and whether the work has outrun those."""
+    plans = [place for place, entry in enumerate(entries) if entry.kind == "plan"]
+    if not plans:
+        return (), False
+    closed = [step for step in turns.last_mentions(entries) if step.startswith(CLOSED)]
+    plan, *since = entries[plans[-1] :]
+    is_live = sum(map(turns.is_prompt, since)) < _PLAN_LIFE
+    left = [step for step in plan.text.splitlines() if is_live and not step.startswith(CLOSED)]
+    has_outrun = any(map(turns.closes_turn, dropwhile(lambda entry: entry.kind != "edit", since)))
+    return (*closed[-MOST_STEPS:], *left), bool(left) and has_outrun
 
 
 def _place(workspace: Workspace, session: Session, past: Conversation | None) -> dict[str, object]:

@@ -1,90 +1,102 @@
-"""The latest result of each check that a session ran, kept as JSON rows in its evidence."""
+"""The latest result of each check that a session ran."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rememo.core import shell
 from rememo.core.entries import Entry
 from rememo.core.format.checkpoint import Check
 from rememo.core.text import headline
-from rememo.sessions.outcome import error_of
+from rememo.sessions.outcome import last_line, made
+from rememo.sessions.turns import is_prompt
 
 _MOST_KEPT = 12
 _MOST_OTHERS = 2  # commands that are no checks
-_LONGEST_SHOWN = 200  # characters of a command
-_LONGEST_READ = 2000
+_LONGEST_SHOWN, _LONGEST_READ = 200, 2000  # characters of a command
 _FAILURE_LIFE = 2  # prompts, after which a failure that nobody came back to is history
 
 
-class _Run(NamedTuple):
-    command: str
-    status: int | None
-    failures: int = 0
-    is_stale: bool = False
-    is_open: bool = False
-    prompt: int = 0  # the number of the prompt that it ran under
-    error: str = ""  # the first line of its signature
+class Run(NamedTuple):
+    entry: Entry
+    check: Check
+    kinds: set[str]  # of check; none if it is another command
+    prompts: int  # how many came before it
+
+    def as_entry(self) -> Entry:
+        """Its entry, standing also for the failed runs before it."""
+        return self.entry._replace(times=1 + self.check.failures - bool(self.check.status))
 
 
-def latest(rows: list[Any], prompts: int) -> tuple[Check, ...]:
+def latest(entries: Sequence[Entry]) -> tuple[Check, ...]:
     """The checks to show. Another command counts if it keeps failing, or if no check was run."""
-    runs = [_Run(*row) for row in rows]
-    checks = [run for run in runs if shell.is_check(run.command)] or runs[-_MOST_OTHERS:]
+    runs, prompts = runs_in(entries), sum(map(is_prompt, entries))
+    checks = [run for run in runs if run.kinds] or runs[-_MOST_OTHERS:]
     return tuple(
-        Check(*run[:4], run.is_open and prompts - run.prompt <= _FAILURE_LIFE, run.error)
+        run.check._replace(is_open=run.check.is_open and prompts - run.prompts <= _FAILURE_LIFE)
         for run in runs
-        if run in checks or run.is_open or (run.status and run.failures > 1)
+        if run in checks or run.check.is_open or (run.check.status and run.check.failures > 1)
     )
 
 
-def note_edit(rows: list[Any]) -> None:
-    """Marks every result so far as older than the last edit."""
-    rows[:] = [list(_Run(*row)._replace(is_stale=True)) for row in rows]
+def runs_in(entries: Sequence[Entry]) -> list[Run]:
+    """The latest runs that no later one has made obsolete."""
+    runs: list[Run] = []
+    prompts = 0
+    for entry in entries:
+        prompts += is_prompt(entry)
+        if entry.kind == "edit":
+            runs = [run if run.check.is_stale else _altered(run, is_stale=True) for run in runs]
+        elif entry.kind == "command":
+            commits = not entry.exit_status and any(map(shell.is_commit, shell.steps(entry.text)))
+            if commits or made(entry):
+                # A failure that was worked on and then committed was judged to be over.
+                runs = [run for run in runs if not (run.check.status and run.check.is_stale)]
+            if new := _run_of(entry, prompts):
+                runs = _with(runs, new)
+    return runs
 
 
-def note_command(rows: list[Any], entry: Entry, prompt: int) -> None:
-    runs, command = [_Run(*row) for row in rows], _shown(entry.text)
-    if not entry.exit_status and any(map(shell.is_commit, shell.steps(entry.text))):
-        # A failure that was worked on and then committed was judged to be over.
-        runs = [run for run in runs if not (run.status and run.is_stale)]
-    if not shell.is_chore(entry.text) and ("\n" not in command or shell.is_check(command)):
-        status = shell.known_status(entry.text, entry.exit_status)
-        new = _Run(headline(command, _LONGEST_SHOWN), status, prompt=prompt, error=error_of(entry))
-        runs = _with(runs, new)
-    rows[:] = map(list, runs)
+def _run_of(entry: Entry, prompts: int) -> Run | None:
+    """None for a chore, and for a script of several lines that checks nothing."""
+    command = _shown(entry.text)
+    if shell.is_chore(entry.text) or ("\n" in command and not shell.is_check(command)):
+        return None
+    command = headline(command, _LONGEST_SHOWN)
+    status, kinds = shell.known_status(entry.text, entry.exit_status), shell.check_kinds(command)
+    is_open = bool(status and (kinds or shell.runs_script(command)))
+    failures, error = entry.times - 1 + bool(status), entry.error.partition("\n")[0]
+    check = Check(command, status, failures, False, is_open, error, last_line(entry))
+    return Run(entry, check, kinds, prompts)
 
 
-def _with(runs: list[_Run], new: _Run) -> list[_Run]:
-    """The runs with the new one added, and without those that it replaces."""
-    repeated = [run for run in runs if _replaces(new, run)]
-    others = [
-        run if shell.is_check(run.command) else run._replace(is_open=False)
-        for run in runs
-        if run not in repeated
-    ]
-    same = (run.failures for run in repeated if shell.settles(new.command, run.command))
-    failures = max(same, default=0) + bool(new.status)
-    is_open = bool(new.status) and (shell.is_check(new.command) or shell.runs_script(new.command))
-    kept = [*others, new._replace(failures=failures, is_open=is_open)]
-    if len(kept) > _MOST_KEPT:
-        kept.remove(min(kept[:-1], key=lambda run: (run.is_open, shell.is_check(run.command))))
-    return kept
+def _with(runs: list[Run], new: Run) -> list[Run]:
+    """The runs with the new one added, and without those that it makes obsolete."""
+    kept, failed_before = [], 0
+    for old in runs:
+        if shell.settles(new.check.command, old.check.command):
+            failed_before = max(failed_before, old.check.failures)
+        elif not _passes_in_place_of(new, old):
+            kept.append(old if old.kinds else _altered(old, is_open=False))
+    if len(kept) == _MOST_KEPT:
+        kept.remove(min(kept, key=lambda run: (run.check.is_open, bool(run.kinds))))
+    return [*kept, _altered(new, failures=failed_before + new.check.failures)]
 
 
-def _replaces(new: _Run, old: _Run) -> bool:
-    """Whether a new run makes an old result obsolete.
+def _passes_in_place_of(new: Run, old: Run) -> bool:
+    """Whether it is a passing check of the same kind as a failed one.
 
-    A repeat does. So does a passing check of the same kind as a failed one, unless it ran only a
-    part of it and nothing was edited in between.
+    One that ran only a part of the other counts only if something was edited in between.
     """
-    if shell.settles(new.command, old.command):
-        return True
-    ran, failed = shell.check_kinds(new.command), shell.check_kinds(old.command)
-    if new.status or not (old.status and ran and failed):
+    if new.check.status or new.entry.error or not (old.check.status and new.kinds and old.kinds):
         return False
-    is_part = set(old.command.split()) < set(new.command.split())
-    is_alike = failed <= ran or (old.is_stale and shell.ANY_CHECK in ran | failed)
-    return is_alike and (old.is_stale or not is_part)
+    is_part = set(old.check.command.split()) < set(new.check.command.split())
+    is_any = old.check.is_stale and shell.ANY_CHECK in new.kinds | old.kinds
+    return (old.kinds <= new.kinds or is_any) and (old.check.is_stale or not is_part)
+
+
+def _altered(run: Run, **changes: Any) -> Run:
+    return run._replace(check=run.check._replace(**changes))
 
 
 def _shown(command: str) -> str:

@@ -1,4 +1,6 @@
-"""The little that is kept of a command's output: an error's signature, a commit, a pull request."""
+"""The little that is kept of a command's output: an error's signature, and in `Entry.detail` a
+line for each commit and pull request, or a check's last line where a pipe hid its status.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,15 +10,20 @@ from pathlib import Path
 
 from rememo.core import clock, shell
 from rememo.core.entries import Entry
-from rememo.core.error_signature import signature
+from rememo.core.error_signature import ESCAPES, signature
 from rememo.core.git import git
-from rememo.core.text import both_ends, headline
+from rememo.core.text import both_ends, headline, one_line
 
-COMMIT, PULL_REQUEST = "commit ", "pull request "  # how such a line of `Entry.detail` starts
+COMMIT, PULL_REQUEST, _PRINTED = "commit ", "pull request ", "printed "  # how those lines start
 _READ = 8000  # characters from each end of an output
 _LONGEST_SUBJECT = 120
 _COMMITTED = r"^\[(?:[^\s\]]+|detached HEAD)(?: \([^)]*\))? ([0-9a-f]{7,64})\] (.+)"
 _OPENED = r"^https?://\S+/(?:pull|pulls|merge_requests)/\d+\s*$"
+# Lines that follow a result: a runner's echo or timings, and a host's own notes.
+_ASIDE = (
+    r"(?:\[[^]]*\] )?\$ |(?:Time|Snapshots): |(?:Duration|Start at|Ran all test) "
+    r"|Shell cwd was reset|</?[\w-]+>$"
+)
 _LONGEST_COMMAND = 600  # seconds between a commit and the time that the host gives its command
 _REFLOG = ("log", "--walk-reflogs", "--grep-reflog=^commit", "-1000", "--no-show-signature")
 
@@ -29,25 +36,25 @@ class Outcomes:
     ) -> None:
         self._directory, self._redact, self._keeps_errors = directory, redact, keeps_errors
 
-    def of(self, command: Entry) -> list[Entry]:
-        """The command, with its outcome in place of its output.
-
-        One that committed and then failed becomes two: the commit, and the failure.
-        """
+    def of(self, command: Entry) -> Entry:
+        """The command, with its outcome in place of its output."""
         output = both_ends(command.detail, _READ)
         steps = shell.steps(command.text) if re.search("commit|create", command.text) else []
-        commits = self._commits(command, output, sum(map(shell.is_commit, steps)))
+        lines, error = self._commits(command, output, sum(map(shell.is_commit, steps))), ""
         if not command.exit_status:
-            lines = dict.fromkeys([*commits, *self._pull_requests(steps, output)])
-            return [command._replace(detail="\n".join(lines))]
-        error = signature(self._redact(output)) if self._keeps_errors else ""
-        if not commits:
-            return [command._replace(detail=error)]
-        committed = command._replace(id=f"{command.id} commit", text="git commit", exit_status=0)
-        return [
-            committed._replace(detail="\n".join(commits)),
-            command._replace(detail=error, follows=None),
-        ]
+            lines += self._pull_requests(steps, output)
+        is_hidden = not command.exit_status and (
+            shell.known_status(command.text, command.exit_status) is None
+        )
+        if self._keeps_errors and command.exit_status:
+            error = signature(self._redact(output))
+        elif self._keeps_errors and is_hidden and not shell.only_looks(command.text):
+            # Most such output shows no error, and need not be redacted.
+            is_error = signature(output, has_failed=False)
+            error = is_error and signature(self._redact(output), has_failed=False)
+        if self._keeps_errors and is_hidden and shell.is_check(command.text):
+            lines += [_PRINTED + self._subject(line) for line in _last_line(output)]
+        return command._replace(detail="\n".join(dict.fromkeys(lines)), error=error)
 
     def _commits(self, command: Entry, output: str, attempts: int) -> list[str]:
         if not attempts:
@@ -90,13 +97,20 @@ class Outcomes:
 
 def made(entry: Entry) -> list[str]:
     """The commits and pull requests of a stored command."""
-    lines = entry.detail.splitlines() if entry.kind == "command" and not entry.exit_status else []
+    lines = entry.detail.splitlines() if entry.kind == "command" else []
     return [line for line in lines if line.startswith((COMMIT, PULL_REQUEST))]
 
 
-def error_of(command: Entry) -> str:
-    """The most telling line of a stored command's error; empty if it did not fail."""
-    return command.detail.partition("\n")[0] if command.exit_status else ""
+def last_line(command: Entry) -> str:
+    """What a stored check printed last, if its status was hidden."""
+    lines = command.detail.splitlines()
+    return "".join(line.removeprefix(_PRINTED) for line in lines if line.startswith(_PRINTED))
+
+
+def _last_line(output: str) -> list[str]:
+    """The last line that says something. A host's own notes and a runner's echo do not."""
+    lines = (one_line(line) for line in re.sub(ESCAPES, "", output).splitlines())
+    return [line for line in lines if re.search(r"\w", line) and not re.match(_ASIDE, line)][-1:]
 
 
 def _words(text: str) -> str:

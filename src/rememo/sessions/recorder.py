@@ -2,19 +2,20 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rememo.core import clock, frame
-from rememo.core.entries import Entry
+from rememo.core.entries import UNATTENDED, Entry
 from rememo.core.format.json_values import Json
 from rememo.core.git import find_checkout
+from rememo.core.language.instructions import instructions_in
 from rememo.core.text import encodable, headline, unix_newlines
 from rememo.hosts.transcripts.base import Reader
-from rememo.sessions.evidence import Evidence
 from rememo.sessions.outcome import Outcomes
+from rememo.sessions.outline import Outline
 from rememo.sessions.transcript import Transcript
 from rememo.store.files import forgotten_keys
 from rememo.store.files.tombstones import MASK
@@ -99,35 +100,44 @@ class Recorder:
     def _store(
         self, conversation: Conversation, entries: list[Entry], *, may_be_fork: bool = False
     ) -> None:
-        """Adds the new entries to the conversation and its evidence, and follows any rewind."""
+        """Adds the new entries to the conversation and its outline, and follows any rewind."""
         position = conversation.position
-        evidence = Evidence.of(conversation)
+        outline = Outline.of(conversation)
         for entry in entries:
             if entry.id and conversation.seq_at(entry.id) is not None:
                 continue
             target = None if entry.follows is None else conversation.seq_at(entry.follows)
             if target is not None and target != conversation.tip:
+                outline.put_into(conversation)
                 conversation.go_to(target)
-                evidence = Evidence.refolded(conversation)
+                outline = Outline.derive(conversation)
             entry = entry._replace(text=position.get("masked", {}).pop(entry.id, entry.text))
-            evidence.add(entry)
-            self._add(conversation, entry)
+            self._add(conversation, outline, entry)
             if may_be_fork and entry.kind in ("user", "assistant") and not position.get("is_own"):
                 is_copy = conversation.is_copy(entry)
                 position.update({"copied": conversation.tip} if is_copy else {"is_own": True})
+        outline.put_into(conversation)
         conversation.save()
 
-    def _add(self, conversation: Conversation, entry: Entry) -> None:
+    def _add(self, conversation: Conversation, outline: Outline, entry: Entry) -> None:
         if entry.kind == "compaction":
             conversation.position["compacted_at"] = conversation.tip
             entry = entry._replace(kind="anchor")
         self.added += entry.kind not in ("anchor", "notice")
         if entry.id:
-            conversation.add(entry if self._keeps_text else entry._replace(text="", detail=""))
+            conversation.add(
+                entry if self._keeps_text else entry._replace(text="", detail="", error="")
+            )
+        if entry.kind == "user" and entry.detail != UNATTENDED and instructions_in(entry.text):
+            conversation.position["instructed_at"] = conversation.tip
+        if entry.kind != "anchor":
+            outline.add(
+                entry._replace(seq=conversation.tip if self._keeps_text and entry.id else 0)
+            )
 
     def _batch(self, entries: Iterable[Entry]) -> list[Entry]:
         """The entries as they are stored. One with no time, as a title, takes its neighbour's."""
-        batch = [self._unless_forgotten(e) for entry in entries for e in self._prepared(entry)]
+        batch = [self._unless_forgotten(self._prepared(entry)) for entry in entries]
         latest = next((entry.time for entry in batch if entry.time), clock.now())
         return [entry._replace(time=(latest := entry.time or latest)) for entry in batch]
 
@@ -137,12 +147,11 @@ class Recorder:
             return Entry(entry.id, "anchor", follows=entry.follows)
         return entry
 
-    def _prepared(self, entry: Entry) -> Iterator[Entry]:
+    def _prepared(self, entry: Entry) -> Entry:
         """The entry redacted, and with nothing of a tool's output but its outcome."""
         text = frame.without_injections(re.sub(_TERMINAL_CODES, "", unix_newlines(entry.text)))
         if entry.kind == "anchor" or not (text or entry.kind in _WITHOUT_TEXT):
-            yield Entry(encodable(entry.id), "anchor", follows=entry.follows)
-            return
+            return Entry(encodable(entry.id), "anchor", follows=entry.follows)
         if entry.kind == "user":  # So that a turn is stored alike wherever the reading began.
             self._secrets.clear()
         entry = entry._replace(
@@ -153,12 +162,12 @@ class Recorder:
             git_branch="" if entry.git_branch == "HEAD" else self._clean(entry.git_branch),
         )
         if entry.kind == "command":
-            reduced = self._outcomes.of(entry)
+            entry = self._outcomes.of(entry)
         else:  # It is redacted before it is cut, as half a secret is not recognised.
-            reduced = [entry._replace(detail=headline(self._clean(entry.detail), _LONGEST_DETAIL))]
+            entry = entry._replace(detail=headline(self._clean(entry.detail), _LONGEST_DETAIL))
         # A path is no repeat of a secret, though a development password may be a folder's name.
         clean = self._workspace.redact if entry.kind == "edit" else self._clean
-        yield from (part._replace(text=clean(part.text)) for part in reduced)
+        return entry._replace(text=clean(entry.text))
 
     def _clean(self, value: Any) -> Any:
         """A string, or any JSON value, with its secrets redacted."""

@@ -3,6 +3,7 @@
 Checkpoints, `sessions`, `why`, the timeline and learning all read a session through these types.
 """
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
@@ -14,14 +15,15 @@ from rememo.core.format import exchange
 from rememo.core.format.exchange import AGENT, GAP, PLAN, SUMMARY, USER, Utterance
 from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line
 from rememo.sessions import outcome
-from rememo.store.state import forks
 from rememo.store.state.conversations import Conversation
+from rememo.store.state.injections import Injection, match_prompts
 
 LONGEST_QUOTE = 12_000  # characters that are read of one message, half from either end
-_SPEAKERS = {"user": USER, "assistant": AGENT, "approved_plan": PLAN, "summary": SUMMARY}
+SPEAKERS = {"user": USER, "assistant": AGENT, "approved_plan": PLAN, "summary": SUMMARY}
 _ASIDES = ("title", "summary", "plan")  # They say nothing of where a turn begins or ends.
 # An agent's message in mid-turn is narration below the first length, and a report from the second.
 _NARRATION, _REPORT = 120, 600
+_FEW_WORDS = 24  # bytes; "yes, go ahead" and "continue" name no work
 
 
 class Typed(NamedTuple):
@@ -52,24 +54,26 @@ class Turn(NamedTuple):
 
     entries: list[Entry]
     preceding: str = ""  # the agent's last message before the turn
+    sent: tuple[Injection, ...] = ()  # the memory that it was sent; only `read` fills this in
 
     @property
     def request(self) -> Entry | None:
         """What the turn was asked to do. None if a program began it."""
-        asked = [e for e in self.entries if e.kind in ("user", "approved_plan") and e.text]
-        telling = (e for e in asked if not (exchange.is_short(e.text) or _is_reaction(e)))
-        return next(telling, asked[0] if asked else None)
+        asked = (entry for entry in self.said if entry.kind != "assistant")
+        return next(self._new_requests(), next(asked, None))
+
+    @property
+    def names_work(self) -> bool:
+        """False if it only carries on, as after "continue" or a program's notice."""
+        return any(self._new_requests())
 
     @property
     def typed(self) -> list[Typed]:
-        found, before = [], self.preceding
-        for e in self.entries:
-            if e.kind == "assistant":
-                before = e.text
-            elif e.kind == "user" and e.text:
-                is_scripted = e.detail == UNATTENDED
-                found.append(Typed(e.id, e.seq, e.time, e.text, before, _refused(e), is_scripted))
-        return found
+        return [
+            Typed(e.id, e.seq, e.time, e.text, before, _refused(e), e.detail == UNATTENDED)
+            for e, before in self._with_last_answer()
+            if e.kind == "user"
+        ]
 
     @property
     def said(self) -> list[Entry]:
@@ -82,11 +86,10 @@ class Turn(NamedTuple):
                 is_working = True
             elif entry.kind == "assistant" and entry.text:
                 replies, is_working = _telling(replies, entry), entry.detail == MID_TURN
-            elif entry.kind == "notice" or (entry.kind in _SPEAKERS and entry.text):
+            elif entry.kind in SPEAKERS and entry.text:
                 if entry.kind == "user" and is_working:  # The last reply was no answer either.
                     replies = [r for r in replies if len(r.text) >= _narration(replies[-1])]
-                said += [*replies, entry] if entry.text else replies
-                replies = []
+                said, replies = [*said, *replies, entry], []
         return said + replies
 
     @property
@@ -117,18 +120,54 @@ class Turn(NamedTuple):
         since = takewhile(lambda entry: not closes_turn(entry), reversed(self.entries))
         return any(e.kind in ("edit", "command") or e.detail == MID_TURN for e in since)
 
+    def _new_requests(self) -> Iterator[Entry]:
+        return (e for e, before in self._with_last_answer() if not _only_replies(e, before))
+
+    def _with_last_answer(self) -> Iterator[tuple[Entry, str]]:
+        """What the user typed or approved, each with the agent's last message before it."""
+        before = self.preceding
+        for entry in self.entries:
+            if entry.kind == "assistant":
+                before = entry.text
+            elif entry.kind in ("user", "approved_plan") and entry.text:
+                yield entry, before
+
 
 def read(conversation: Conversation, after: int = 0) -> list[Turn]:
     """The turns from the entry after `after` on, without what a fork copied from its parent."""
-    after = max(after, forks.copied(conversation))
-    entries = (entry for _, entry in conversation.entries(after))
-    return divide(entries, conversation.last_answer(after))
+    after = max(after, conversation.copied)
+    turns = divide(conversation.entries(after), conversation.last_answer(after))
+    if not turns:
+        return []
+    starts = [turn.entries[0].time for turn in turns]
+    sent = [
+        injection for injection in conversation.sent() if not after or injection.time >= starts[0]
+    ]
+    owners = {
+        e: place for place, turn in enumerate(turns) for e in turn.entries if e.kind == "user"
+    }
+    prompts = match_prompts(sent, owners)
+    for number, injection in enumerate(sent):
+        # A prompt's hook may run before the host dates the prompt.
+        by_time = max(bisect_right(starts, injection.time) - 1, 0)
+        place = owners[prompts[number]] if number in prompts else by_time
+        turns[place] = turns[place]._replace(sent=(*turns[place].sent, injection))
+    return turns
 
 
 def divide(entries: Iterable[Entry], preceding: str = "") -> list[Turn]:
     turns = [Turn([], preceding)]
     extend(turns, entries)
     return turns if turns[0].entries else []
+
+
+def link(groups: Iterable[list[Entry]]) -> list[Turn]:
+    """Entries that are already divided, as turns."""
+    turns, answer = [], ""
+    for entries in groups:
+        turns.append(Turn(entries, answer))
+        answer = next((e.text for e in reversed(entries) if e.kind == "assistant"), "")
+    return turns
 
 
 def extend(turns: list[Turn], entries: Iterable[Entry]) -> None:
@@ -145,17 +184,14 @@ def closes_turn(entry: Entry) -> bool:
     return is_answer and entry.detail != MID_TURN
 
 
-def exchange_of(turns: Sequence[Turn]) -> tuple[Utterance, ...]:
+def said_in(turns: Sequence[Turn]) -> list[Entry]:
     """What was said in the turns. A host's summary counts only if it is all that came before."""
     said = [entry for turn in turns for entry in turn.said]
-    return tuple(quote(e) for at, e in enumerate(said) if e.kind != "summary" or not at)
+    return [entry for place, entry in enumerate(said) if entry.kind != "summary" or not place]
 
 
 def quote(message: Entry) -> Utterance:
-    speaker, text = (
-        _SPEAKERS[message.kind],
-        both_ends(message.text, LONGEST_QUOTE // 2, f"\n{GAP}\n"),
-    )
+    speaker, text = SPEAKERS[message.kind], quotable(message.text)
     if speaker != USER:
         return Utterance(speaker, exchange.unformatted(text))
     if refused := _refused(message).replace("`", "'"):
@@ -163,8 +199,23 @@ def quote(message: Entry) -> Utterance:
     return Utterance(f"{USER}, {message.detail}" if _is_reaction(message) else USER, text)
 
 
+def quotable(text: str) -> str:
+    """What was typed stands around what was pasted, so a very long text loses its middle."""
+    return both_ends(text, LONGEST_QUOTE // 2, f"\n{GAP}\n")
+
+
 def entries_of(turns: Iterable[Turn]) -> Iterator[Entry]:
     return (entry for turn in turns for entry in turn.entries)
+
+
+def last_mentions(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """Each step of the agent's todo lists, with its box, and the last list that had the step."""
+    found: dict[str, tuple[str, Entry]] = {}
+    for plan in (entry for entry in entries if entry.kind == "plan"):
+        for step in plan.text.splitlines():
+            found.pop(step[4:], None)
+            found[step[4:]] = step, plan
+    return dict(found.values())
 
 
 def is_prompt(entry: Entry) -> bool:
@@ -177,10 +228,15 @@ def _answer_before(prompt: Entry, turn: Turn) -> Entry | None:
     last = next((e for e in reversed(turn.entries) if e.kind not in _ASIDES), None)
     if not (last and closes_turn(last)):
         return None
-    is_reply = prompt.kind == "user" and (
-        prompt.detail == ANSWERING or exchange.is_short(prompt.text)
-    )
+    is_reply = prompt.kind == "user" and _only_replies(prompt, last.text)
     return last if not is_reply or turn.files or turn.made else None
+
+
+def _only_replies(entry: Entry, answer: str) -> bool:
+    """Whether it means nothing alone: a reaction, a few words, or a short reply to a question."""
+    was_asked = any(mark in answer[-_REPORT:] for mark in QUESTION_MARKS)
+    is_few = len(entry.text.encode()) <= _FEW_WORDS and not entry.text.startswith("/")
+    return _is_reaction(entry) or is_few or (was_asked and exchange.is_short(entry.text))
 
 
 def _is_reaction(entry: Entry) -> bool:

@@ -67,7 +67,7 @@ def _learn_from(workspace: Workspace, session: Session, *, at_once: bool) -> Non
     if not conversation or not workspace.settings.flag("conversations.enabled"):
         return
     backlog = Backlog(workspace.state, conversation)
-    if backlog.has_findings():
+    if backlog.has_instructions():
         request_for(workspace, "learn", session)
     if batch := summary_batch(workspace):
         if at_once:

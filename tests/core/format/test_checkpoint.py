@@ -61,35 +61,7 @@ def test_other_blocks_and_a_persons_lines_are_kept_apart():
     )
 
 
-def test_the_first_releases_layout_is_read_without_its_guesses():
-    former = """\
-## Objective
-- Fix the export. Never drop a row.
-## Latest request
-- Add a header.
-## Constraints and corrections, in the user's words
-- Never drop a row.
-- Use semicolons instead.
-## Files changed
-- export.py (2 edits)
-## Verified: commands that ran
-- `pytest`: exit 1, failed runs: 2
-## Last answer
-- The header is in. Next I will sort.
-## Unfinished work
-- [ ] Sort the rows
-- `pytest` fails (exit 1)
-- `git merge main` fails (exit 1)
-- Agent: One test still fails.
-## Next action
-- Find out why `pytest` fails (exit 1)"""
-    checkpoint = Checkpoint.parse(blocks.replace("", "evidence", former))
-    assert checkpoint.exchange == (
-        ("User", "Use semicolons instead."),
-        ("User", "Add a header."),
-        ("Agent", "The header is in. Next I will sort."),
-        ("Agent", "One test still fails."),
-    )
-    assert checkpoint.objective == "Fix the export. Never drop a row."
-    assert checkpoint.unfinished == ["[ ] Sort the rows", "`pytest` fails (exit 1)"]
-    assert (checkpoint.files, checkpoint.checks[0].failures) == ({"export.py": 2}, 2)
+def test_another_layout_is_kept_as_plain_text():
+    other = "## Latest request\n- Add a header.\n## Next action\n- Sort the rows"
+    body = blocks.replace("", "evidence", f"## Objective\n- Fix the export.\n{other}")
+    assert Checkpoint.parse(body) == Checkpoint(aims=("Fix the export.",), remarks=other)

@@ -94,6 +94,76 @@ def test_a_fix_that_was_never_checked_says_so(repo):
     assert ACCOUNT in told and "not seen to pass" in told and "passed" not in told
 
 
+def recover(repo, *commands):
+    """A session that runs each command: its text, and then its status and output."""
+    session = ClaudeCode(repo)
+    session.user("Get this going.")
+    for command in commands:
+        session.command(*command)
+    session.assistant("Done.")
+    session.fire("turn_end")
+
+
+@pytest.mark.parametrize(
+    ("failed", "twin"),
+    [
+        ("kubectl get pods --wide", "kubectl get pods --output=wide"),
+        ("docker-compose up -d web", "podman-compose up -d web"),
+        ("gh api repos/a/b/notes/41/replies", "gh api repos/a/b/pulls/7/notes/41/replies"),
+        ("cd web && npm test", "npm test"),
+        ("pytest tests", "uv run pytest tests"),
+    ],
+)
+def test_a_near_twin_that_passed_is_the_fix(repo, failed, twin):
+    error = "error: that is not understood here"
+    recover(repo, (failed, 1, error), ("ls",), (twin,))
+    assert f"Then `{twin}` passed." in ClaudeCode(repo).shell(failed, error, 1)
+
+
+@pytest.mark.parametrize(
+    ("failed", "other"),
+    [
+        ("gh issue view 12 --comments", "gh issue view 13 --comments"),
+        ("npm install --save left", "npm install --save right"),
+        ("pytest -x tests/unit/a.py", "pytest -x tests/unit/b.py"),
+        ("python -m pytest tests", "python -m pytest tests -k quick"),
+        ("./deploy staging", "./deploy staging 2>&1 | tail -3"),
+    ],
+)
+def test_asking_for_something_else_or_just_again_is_no_fix(repo, failed, other):
+    error = "error: that is not understood here"
+    recover(repo, (failed, 1, error), (other,))
+    assert f"Then `{other}`" not in ClaudeCode(repo).shell(failed, error, 1)
+
+
+def test_an_error_behind_a_pipe_is_learned_too(repo):
+    piped = "pytest 2>&1 | tail -9"
+    recover(repo, (piped, 0, MISSING.format("x1")), (CURE,), (piped, 0, "4 passed"))
+    told = ClaudeCode(repo).shell("pytest", MISSING.format("y2"), 1)
+    assert CURE in told and "showed no error" in told and "` passed" not in told
+
+
+@pytest.mark.parametrize(
+    "raised",
+    [
+        'File "{}.py", line 9, in main\n  File "/v/site-packages/t.py", line 2\nKeyError: 0 of 3',
+        "TypeError: rows is not iterable\n at f (node:fs:1:2)\n at main (/app/{}.js:4:9)",
+        "E   IndexError: list index out of range\n\nsrc/{}.py:12: IndexError",
+    ],
+)
+def test_the_same_exception_from_another_place_is_another_error(repo, raised):
+    recover(repo, ("make all", 1, raised.format("load")), ("./rebuild-db",), ("make all",))
+    assert ClaudeCode(repo).shell("make all", raised.format("resize"), 1) == ""
+    assert "./rebuild-db" in ClaudeCode(repo).shell("./other", raised.format("load"), 1)
+
+
+def test_an_exception_that_names_nothing_needs_its_command(repo):
+    error = "IndexError: list index out of range"
+    recover(repo, ("./load", 1, error), ("./rebuild-db",), ("./load",))
+    assert ClaudeCode(repo).shell("./resize", error, 1) == ""
+    assert "./rebuild-db" in ClaudeCode(repo).shell("./load", error, 1)
+
+
 def test_an_error_with_a_secret_is_known_again_without_it(repo):
     error = "Error: cannot reach postgres://app:{}@db.test/shop"
     meet(repo, ("command", "./start-db"), ("command", "pytest"), error=error.format("Zr8kq2Lw9x"))

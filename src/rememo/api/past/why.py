@@ -4,13 +4,13 @@ import os
 import re
 from collections import Counter
 
-from rememo.api.past.authors import Turn, turns_by_session
-from rememo.api.past.sessions import Name, Sessions
 from rememo.core.file_history import Change, FileHistory, path_in
 from rememo.errors import BadInput, NotFound
 from rememo.notes.read import summary_of
 from rememo.recall.filters import check_limit, notes_about
 from rememo.records import Commit, PastSession, Why
+from rememo.sessions.authors import Contribution, contributions
+from rememo.sessions.past import Name, PastSessions
 from rememo.store.files import forgotten_keys
 from rememo.store.index import commits
 from rememo.store.workspace import Workspace
@@ -26,8 +26,8 @@ def why(workspace: Workspace, place: str, limit: int) -> Why:
     changes, shaping, warnings = _changes(workspace, history, line)
     names = history.names(changes)
     lines = Counter(change.hash for change in shaping) if line else history.lines_by_commit()
-    sessions = Sessions(workspace)
-    turns = turns_by_session(workspace, sessions, names, changes)
+    sessions = PastSessions(workspace)
+    turns = contributions(workspace, sessions, names, changes)
     if line and turns:
         turns = _behind_line(turns, shaping, warnings)
     notes = notes_about(workspace, names)
@@ -79,8 +79,8 @@ def _changes(
 
 
 def _behind_line(
-    turns: dict[Name, list[Turn]], shaping: list[Change], warnings: list[str]
-) -> dict[Name, list[Turn]]:
+    turns: dict[Name, list[Contribution]], shaping: list[Change], warnings: list[str]
+) -> dict[Name, list[Contribution]]:
     """Only the turns behind those commits; for an uncommitted line, the uncommitted turns."""
     hashes = {change.hash for change in shaping}
     behind = {
@@ -102,15 +102,17 @@ def _commits(workspace: Workspace, changes: list[Change]) -> list[Commit]:
     ]
 
 
-def _weight(turns: list[Turn], lines: Counter[str]) -> tuple[int, int, str]:
+def _weight(turns: list[Contribution], lines: Counter[str]) -> tuple[int, int, str]:
     """A sort key: the turns' lines that survive today, then their edits, then their time."""
     hashes = {commit for turn in turns for commit in turn.commits}
-    latest = turns[-1].entries[-1].time if turns else ""
+    latest = turns[-1].turn.entries[-1].time if turns else ""
     return sum(lines[commit] for commit in hashes), sum(turn.edits for turn in turns), latest
 
 
-def _session(sessions: Sessions, name: Name, turns: list[Turn], lines: Counter[str]) -> PastSession:
+def _session(
+    sessions: PastSessions, name: Name, turns: list[Contribution], lines: Counter[str]
+) -> PastSession:
     """A session with its weightiest turns. Editing the file counts for more than committing it."""
     ranked = sorted(turns, key=lambda t: (t.edits > 0, _weight([t], lines)), reverse=True)
-    told = [turn.entries for turn in turns if turn in ranked[:_MOST_TURNS]]
-    return sessions.described(name, sessions.entries(name), told)
+    told = [[own.turn] for own in turns if own in ranked[:_MOST_TURNS]]
+    return sessions.describe(name, sessions.turns_of(name), told)

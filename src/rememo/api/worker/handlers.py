@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from rememo.api.worker import retention
+from rememo.core.format.checkpoint import checkpoint_key
 from rememo.learn import jobs as learning
 from rememo.notes.purge import requests as purging
 from rememo.sessions import checkpoint
 from rememo.sessions import session as capture
 from rememo.store import meaning, refresh, schedule
+from rememo.store.index import catalog
 from rememo.store.state import sessions
 from rememo.store.workspace import Workspace
 from rememo.sync import jobs as sharing
@@ -31,9 +33,14 @@ def _capture(workspace: Workspace, host: str, session: str) -> str:
     return written.version if written else "no checkpoint"
 
 
-def _checkpoint(workspace: Workspace, host: str, session: str) -> str:
+def _checkpoint(workspace: Workspace, host: str, session: str, only_if_held: bool = False) -> str:
     """Write a session's checkpoint again from its stored conversation, dated by its last entry."""
     known = sessions.find(workspace.state, host, session)
+    if only_if_held:
+        refresh.everything(workspace)
+        known = (
+            known if catalog.under(workspace.index, str(checkpoint_key(host, session))) else None
+        )
     written = checkpoint.save(workspace, known, past=True) if known else None
     return written.version if written else "no checkpoint"
 

@@ -9,39 +9,29 @@ from typing import NamedTuple
 
 from rememo.core import shell
 from rememo.core.format import blocks
-from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Utterance, is_short
+from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Utterance, conclusion
 from rememo.core.format.keys import CHECKPOINTS, Key
-from rememo.core.text import COLONS, digest, one_line, slug
+from rememo.core.text import COLONS, digest, slug
 
 EVIDENCE, FOCUS, HANDOFF = "evidence", "focus", "handoff"  # the blocks of a checkpoint's note
 # How the later lines of an objective start.
-DELIVERED, FOLLOWED, ANSWERED = "Delivered: ", "Most edits followed: ", "The agent on it: "
+DELIVERED, FOLLOWED = "Delivered: ", "Most edits followed: "
+BEGAN, ANSWERED = "Began with: ", "The agent on it: "
 CLOSED = ("[x]", "[-]")
 _OPEN = ("[ ]", "[/]")
 
 _OBJECTIVE, _EXCHANGE, _UNFINISHED = "Objective", "Exchange", "Unfinished work"
 _FILES, _MADE, _STEPS = "Files changed", "Commits and pull requests", "Plan steps closed"
 _CHECKS, _COMMANDS, _REPOSITORY = "Latest result of each check", "Other commands", "Repository"
-_LEFT_OUT = r"\((\d{1,9}) more (?:left out|are in the conversation)\)"
+_LEFT_OUT = r"\((\d{1,9}) more left out\)"
 _WORKING = "(The agent was still at work here.)"
 _LAGGING = "(The agent worked on without updating these steps, so some may be done.)"
 _SPOKEN = rf"(?s)((?:{USER}|{AGENT}|{PLAN}|{SUMMARY})(?:, (?:`[^`]*`|[^:`])*)?): (.*)"
 _RUN = (
-    r"`(.*)`: exit (-?\d{1,9}|status unknown)(, before the last edit)?(?:, failed runs: (\d{1,9}))?"
+    r"`(.*?)`: (?:exit (-?\d{1,9})|exit status unknown|its last line was “(.*)”)"
+    r"(, before the last edit)?(?:, failed runs: (\d{1,9}))?"
 )
 _FAILS = r"`(.*?)` fails \(exit (-?\d{1,9})\)(?:: (.*))?"
-# The first release sorted sentences under these headings by their wording, and often wrongly.
-# They are read as what they are known to be: words of one speaker, in about this order.
-_FORMER = {
-    "Earlier requests": USER,
-    "Constraints and corrections, in the user's words": USER,
-    "Decisions": "Said",
-    "Latest request": USER,
-    "Claimed by the agent, not verified": AGENT,
-    "Last answer": AGENT,
-    "Next action": AGENT,
-}
-_FORMER_CHECKS = "Verified: commands that ran"
 
 
 class Check(NamedTuple):
@@ -51,11 +41,13 @@ class Check(NamedTuple):
     is_stale: bool = False  # files were edited after it
     is_open: bool = False  # it failed, and nothing since suggests that it was put right
     error: str = ""  # the most telling line of an open failure's output
+    last_line: str = ""  # of its output, where the status is not known
 
     def render(self) -> str:
-        status = "status unknown" if self.status is None else self.status
+        result = f"exit {'status unknown' if self.status is None else self.status}"
+        result = f"its last line was “{self.last_line}”" if self.last_line else result
         history = f", failed runs: {self.failures}" if self.failures > bool(self.status) else ""
-        return f"`{self.command}`: exit {status}{', before the last edit' * self.is_stale}{history}"
+        return f"`{self.command}`: {result}{', before the last edit' * self.is_stale}{history}"
 
     def render_failure(self) -> str:
         return f"`{self.command}` fails (exit {self.status}){self.error and f': {self.error}'}"
@@ -64,8 +56,11 @@ class Check(NamedTuple):
     def parse(cls, line: str) -> "Check | None":
         if not (run := re.fullmatch(_RUN, line)):
             return None
-        status = None if "unknown" in run[2] else int(run[2])
-        return cls(run[1], status, int(run[4] or bool(status)), bool(run[3]))
+        command, code, last_line, is_stale, failures = run.groups("")
+        status = int(code) if code else None
+        return cls(
+            command, status, int(failures or bool(status)), bool(is_stale), last_line=last_line
+        )
 
 
 class Checkpoint(NamedTuple):
@@ -88,9 +83,9 @@ class Checkpoint(NamedTuple):
 
     @property
     def main_aims(self) -> tuple[str, ...]:
-        """How the session began, and then where its work went, if that is known."""
+        """The first aim, and the one that adds most to it."""
         later = [aim for aim in self.aims[1:] if not aim.startswith(ANSWERED)]
-        later.sort(key=lambda aim: not aim.startswith((DELIVERED, FOLLOWED)))
+        later.sort(key=lambda aim: not aim.startswith((BEGAN, DELIVERED, FOLLOWED)))
         return (*self.aims[:1], *later[:1])
 
     @property
@@ -100,10 +95,7 @@ class Checkpoint(NamedTuple):
 
     @property
     def conclusion(self) -> str:
-        """The agent's last answer that is more than "Pushed." or the lead-in to a tool call."""
-        answers = [message.text for message in self.exchange if message.role == AGENT]
-        telling = (a for a in reversed(answers) if not (a.endswith(COLONS) or is_short(a)))
-        return next(telling, "".join(answers[-1:]))
+        return conclusion(self.exchange)
 
     @property
     def unfinished(self) -> list[str]:
@@ -149,7 +141,7 @@ class Checkpoint(NamedTuple):
 
     @classmethod
     def parse(cls, body: str) -> "Checkpoint":
-        """Reads a note's body in this layout, in the first release's, or in a person's own."""
+        """Reads a note's body. Whatever is not in this layout becomes the `remarks`."""
         evidence, focus, handoff = (blocks.read(body, name) for name in (EVIDENCE, FOCUS, HANDOFF))
         for block in (evidence, focus, handoff):
             body = body.replace(f"-->\n{block}\n", "-->\n", 1)
@@ -160,10 +152,10 @@ class Checkpoint(NamedTuple):
         edits = (re.fullmatch(r"(?s)(.*?)(?: \((\d{1,9}) edits\))?", path) for path in paths)
         unfinished = found.get(_UNFINISHED, [])
         steps = [line for line in unfinished if line.startswith(_OPEN)]
-        runs = [run for name in (_CHECKS, _COMMANDS, _FORMER_CHECKS) for run in found.get(name, ())]
+        runs = [*found.get(_CHECKS, ()), *found.get(_COMMANDS, ())]
         return cls(
             tuple(found.get(_OBJECTIVE, ())),
-            (*(_message(item) for item in said if item != _WORKING), *_former_messages(found)),
+            tuple(_utterance(item) for item in said if item != _WORKING),
             {edit[1]: int(edit[2] or 1) for edit in edits if edit},
             tuple(found.get(_MADE, ())),
             _checks(runs, unfinished),
@@ -216,7 +208,7 @@ def _sections(text: str) -> tuple[dict[str, list[str]], list[str]]:
     for line in text.split("\n"):
         if line.startswith("#"):
             heading = line.lstrip("# ")
-            is_ours = heading in (*ours, _COMMANDS, *_FORMER, _FORMER_CHECKS)
+            is_ours = heading in (*ours, _COMMANDS)
             items = found.setdefault(heading, []) if is_ours else None
             other += [] if is_ours else [line]
         elif items and line.startswith("  "):
@@ -228,7 +220,7 @@ def _sections(text: str) -> tuple[dict[str, list[str]], list[str]]:
     return found, other
 
 
-def _message(item: str) -> Utterance:
+def _utterance(item: str) -> Utterance:
     spoken = re.fullmatch(_SPOKEN, item)
     return Utterance(spoken[1], spoken[2]) if spoken else Utterance("Said", item)
 
@@ -239,21 +231,4 @@ def _checks(lines: list[str], unfinished: list[str]) -> tuple[Check, ...]:
         command, status, error = failure.groups("")
         check = every.get(command, Check(command, int(status), 1))
         every[command] = check._replace(is_open=True, error=error)
-    # The first release listed every command, and took a merge's conflict for unfinished work.
-    return tuple(check for command, check in every.items() if not shell.is_chore(command))
-
-
-def _former_messages(found: dict[str, list[str]]) -> list[Utterance]:
-    """The first release's lines as messages: each once, and without its made-up next actions."""
-    unfinished = found.get(_UNFINISHED, [])
-    remarks = [line for line in unfinished if not line.startswith((*_OPEN, "`", _LAGGING))]
-    said = [Utterance(who, line) for name, who in _FORMER.items() for line in found.get(name, ())]
-    said += [Utterance(AGENT, line.removeprefix("Agent: ")) for line in remarks]
-    known = [*found.get(_OBJECTIVE, ()), *unfinished[: len(unfinished) - len(remarks)]]
-    kept: list[Utterance] = []
-    for message in sorted(said, key=lambda message: -len(message.text)):
-        text = one_line(message.text).removeprefix("Find out why ")
-        if not re.fullmatch(_LEFT_OUT, text) and not any(text in longer for longer in known):
-            kept.append(message)
-            known.append(text)
-    return [message for message in dict.fromkeys(said) if message in kept]
+    return tuple(every.values())

@@ -92,6 +92,13 @@ def abridged(text: str, room: int, speaker: str = USER) -> str:
     return _joined(text, chosen)
 
 
+def conclusion(messages: Sequence[Utterance]) -> str:
+    """The agent's last answer that is more than "Pushed." or the lead-in to a tool call."""
+    answers = [message.text for message in messages if message.role == AGENT]
+    telling = (a for a in reversed(answers) if not (a.endswith(COLONS) or is_short(a)))
+    return next(telling, "".join(answers[-1:]))
+
+
 def with_gaps(excerpts: Sequence[str]) -> str:
     """The excerpts as one text, with a single `GAP` between two."""
     return re.sub(r"(\[…\])(?:\s+\[…\])+", r"\1", f" {GAP} ".join(excerpts)).strip()

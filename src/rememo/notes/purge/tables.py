@@ -52,8 +52,8 @@ _TABLES = {
     "marks": _Table("job records", "name"),
     **dict.fromkeys(["sessions", "anchors", "receipts", "injections"], _Table("", "*")),
 }
-_JSON = ("conversations.evidence", "conversations.position", "marks.value", "memos.memo")
-_TEXT_IN_POSITION = ("memo", "masked")
+_JSON = ("conversations.outline", "conversations.position", "marks.value", "memos.memo")
+_TEXT_IN_A_CONVERSATION = ("memo", "masked", "words")  # of its position and its outline
 
 
 class _Row(NamedTuple):
@@ -189,8 +189,8 @@ def _masked_value(column: str, value: Any, mask: Mask) -> Any:
     old = json.loads(value)
     if not mask.may_find(_flat(old)):
         return value
-    if column == "conversations.position":
-        new = old | {name: mask.json(old[name]) for name in _TEXT_IN_POSITION if name in old}
+    if column.startswith("conversations."):
+        new = old | {name: mask.json(old[name]) for name in _TEXT_IN_A_CONVERSATION if name in old}
     elif column == "marks.value" and " " not in _flat(old):  # dates, digests and keys
         new = old
     else:

@@ -39,7 +39,7 @@ def recall(workspace: Workspace, session: Session, window: Window, use: ToolUse)
         for note in (catalog.find(workspace.index, key) for key in reasons)
         if note and not screen.objection(note) and _is_new(window, catalog.token(note))
     ]
-    fixes = known_error(workspace, error, screen) if error else []
+    fixes = known_error(workspace, error, screen, use.command) if error else []
     reminders += [fix for fix in fixes if _is_new(window, fix.token)]
     return _packed(workspace, reminders, " ".join([*touched, error])) if reminders else Packed()
 

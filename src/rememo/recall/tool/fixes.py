@@ -1,87 +1,88 @@
-"""What an agent said and did between a failed command and the end of that failure."""
+"""Tells how an earlier session got past an error."""
 
 from itertools import takewhile
 from typing import NamedTuple
 
 from rememo.core import shell
 from rememo.core.entries import Entry
+from rememo.core.error_signature import is_same_error
 from rememo.core.language.vocabulary import content_words
+from rememo.core.period import local_day
 from rememo.core.text import COLONS, headline, one_line, sentences
 from rememo.recall.excerpts import excerpt
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder
-from rememo.store.index import messages
+from rememo.sessions.recoveries import Recovery, recovery_from
 from rememo.store.index.documents import Doc
-from rememo.store.state import failures
-from rememo.store.state.failures import Failure
+from rememo.store.index.messages import key_of
+from rememo.store.state import messages
+from rememo.store.state.messages import Failure
 from rememo.store.workspace import Workspace
 
+_TRIED = 8  # of the newest failures with the same error
 _LONGEST_REPAIR = 60  # entries; what comes later is other work
-_SAID_ROOM, _COMMAND_ROOM = 550, 120  # characters
+_SAID_ROOM, _COMMAND_ROOM = 550, 160  # characters
 _FEWEST_WORDS = 3  # of substance, in a sentence worth repeating
 _NAMING_WORDS = 2  # that a sentence shares with the error, to be about it
-_BOOKKEEPING = (("git", "add"), ("git", "commit"), ("git", "push"), ("git", "branch"))
 _MOST_STEPS = 3  # commands, and as many files
 
 
-class Fix(NamedTuple):
+class _Fix(NamedTuple):
+    recovery: Recovery
     reminder: Reminder
-    is_confirmed: bool  # the command ran again without that error
 
 
-def fix_for(workspace: Workspace, failure: Failure, line: str, screen: Screen) -> Fix | None:
-    """None if the session never got past the error, or left only the names of edited files."""
-    key = messages.key_of(failure.host, failure.session)
+def best_fix(
+    workspace: Workspace, repeated: dict[str, str], output: str, command: str, screen: Screen
+) -> list[Reminder]:
+    """The newest of the surest fixes, if there is one.
 
-    def admits(seq: int, entry_id: str, text: str) -> bool:
-        return screen.admits(Doc("message", key, entry_id, failure.time, text, seq=seq))
-
-    if not admits(failure.seq, failure.id, line):
-        return None
-    sequel = failures.sequel(workspace.state, failure, _LONGEST_REPAIR)
-    repair, rerun = _repair([entry for _, entry in sequel], failure.command, line)
-    if rerun and line in rerun.detail.split("\n"):
-        return None  # That later failure is looked at too.
-    turn = takewhile(lambda pair: pair[1].kind != "user", sequel[len(repair) :])
-    spoken = [
-        (s, e) for s, e in [*sequel[: len(repair)], *turn] if e.kind == "assistant" and e.text
+    `repeated` has the known signatures that share a line with the output, each with that line.
+    """
+    earlier = [
+        (failure, line)
+        for known, line in repeated.items()
+        for failure in messages.failures_with(workspace.state, workspace.project.id, known, _TRIED)
+        if is_same_error(
+            known, line, output, is_same_command=shell.settles(failure.entry.text, command)
+        )
     ]
-    if not all(admits(seq, entry.id, entry.text) for seq, entry in spoken):
+    earlier.sort(key=lambda pair: (pair[0].entry.time, pair[0].entry.seq), reverse=True)
+    fixes = filter(None, (_fix(workspace, *pair, screen) for pair in earlier[:_TRIED]))
+    best = max(fixes, key=lambda f: (f.recovery.has_passed, bool(f.recovery.rerun)), default=None)
+    return [best.reminder] if best else []
+
+
+def _fix(workspace: Workspace, failure: Failure, line: str, screen: Screen) -> _Fix | None:
+    """None if the session never got past the error, or left only the names of edited files."""
+    key, failed = key_of(failure.host, failure.session), failure.entry
+
+    def admits(entry: Entry) -> bool:
+        return screen.admits(Doc("message", key, entry.id, failed.time, entry.text, seq=entry.seq))
+
+    if not admits(failed._replace(text=line)):
+        return None
+    sequel = messages.sequel(workspace.state, failure, _LONGEST_REPAIR)
+    if not (recovery := recovery_from(failed, line, sequel)):
+        return None
+    rest_of_turn = takewhile(lambda entry: entry.kind != "user", sequel[len(recovery.repair) :])
+    spoken = [e for e in [*recovery.repair, *rest_of_turn] if e.kind == "assistant" and e.text]
+    if not all(map(admits, spoken)):
         return None  # The user has had the account of this fix forgotten.
-    said = _said([entry for _, entry in spoken], repair if rerun else [], line)
-    ran = _commands(repair, failure.command) if rerun else []
-    edited = list(dict.fromkeys(entry.text for entry in repair if entry.kind == "edit"))
-    is_relaunch = rerun is not None and shell.is_relaunch(rerun.text, failure.command)
-    has_changed = ran or edited or is_relaunch
-    if not (said or ran or is_relaunch) or not (has_changed or rerun):
+    said = _said(spoken, recovery.repair if recovery.rerun else [], line)
+    ran = [f"`{_short(command)}`" for command in recovery.commands if recovery.rerun]
+    if not (ran or recovery.is_by_twin or (said and (recovery.files or recovery.rerun))):
         return None
     parts = [
-        f"`{headline(failure.command, _COMMAND_ROOM)}` failed before with: {line}",
+        f"`{_short(failed.text)}` failed before with: {line}",
         said and f"The agent said: {said}",
-        f"It ran: {', '.join(f'`{command}`' for command in ran)}" if ran else "",
-        f"It edited: {', '.join(edited[:_MOST_STEPS])}" if edited else "",
-        _outcome(rerun),
+        f"It ran: {', '.join(ran[-_MOST_STEPS:])}" if ran else "",
+        f"It edited: {', '.join(recovery.files[:_MOST_STEPS])}" if recovery.files else "",
+        _outcome(recovery),
     ]
-    label = f"{key} · {failure.time[:10]} · the same error"
+    label = f"{key} · {local_day(failed.time)} · the same error"
     text = "\n".join(filter(None, parts))
-    return Fix(Reminder(key, label, text, f"error {line}", failure.id), bool(rerun))
-
-
-def _repair(sequel: list[Entry], command: str, line: str) -> tuple[list[Entry], Entry | None]:
-    """The entries before the command's next telling run, and that run; else the rest of the turn.
-
-    A pass in the next turn counts too, as the user may have been asked to step in.
-    """
-    turns = [place for place, entry in enumerate(sequel) if entry.kind == "user"]
-    end, next_end, *_ = [*turns, len(sequel), len(sequel)]
-    for place, entry in enumerate(sequel[:next_end]):
-        if entry.kind != "command":
-            continue
-        has_passed = shell.known_status(entry.text, entry.exit_status) == 0
-        tells = has_passed or (entry.exit_status and place < end)
-        if (tells and shell.settles(entry.text, command)) or line in entry.detail.split("\n"):
-            return sequel[:place], entry
-    return sequel[:end], None
+    return _Fix(recovery, Reminder(key, label, text, f"error {line}", failed.id))
 
 
 def _said(spoken: list[Entry], repair: list[Entry], line: str) -> str:
@@ -101,22 +102,13 @@ def _said(spoken: list[Entry], repair: list[Entry], line: str) -> str:
     return one_line(said if len(said) <= _SAID_ROOM else excerpt(said, _SAID_ROOM, line))
 
 
-def _commands(repair: list[Entry], failed: str) -> list[str]:
-    """The repair's last few commands that changed something: no look-ups, checks or commits."""
-    ran = [
-        headline(entry.text, _COMMAND_ROOM)
-        for entry in repair
-        if entry.kind == "command"
-        and not entry.exit_status
-        and any(words[:2] not in _BOOKKEEPING for words in shell.steps(entry.text))
-        and not shell.is_check(entry.text)
-        and not shell.settles(entry.text, failed)
-    ]
-    return list(dict.fromkeys(ran))[-_MOST_STEPS:]
-
-
-def _outcome(rerun: Entry | None) -> str:
-    if not rerun:
+def _outcome(recovery: Recovery) -> str:
+    if not (rerun := recovery.rerun):
         return "The command was not seen to pass afterwards."
-    result = "failed with another error" if rerun.exit_status else "passed"
-    return f"Then `{headline(rerun.text, _COMMAND_ROOM)}` {result}."
+    clean = "showed no error" if shell.hides_status(rerun.text) else "passed"
+    result = clean if recovery.has_passed else "failed with another error"
+    return f"Then `{_short(rerun.text)}` {result}."
+
+
+def _short(command: str) -> str:
+    return headline(one_line(command), _COMMAND_ROOM)

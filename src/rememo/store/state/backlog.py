@@ -1,13 +1,53 @@
 """What a conversation holds that has not been learned from yet. Cheap enough for a hook."""
 
-import json
+from typing import NamedTuple
 
 from rememo.core.database import Database
-from rememo.core.text import digest
 from rememo.store.state.conversations import Conversation
-from rememo.store.state.receipts import Progress, Receipt
 
-_FINDINGS = ("instructions", "recoveries")  # the parts of the evidence that become notes
+
+class Receipt(NamedTuple):
+    """A point in a conversation up to which a task is done. `digest` is of what it produced."""
+
+    seq: int = 0  # an entry
+    characters: int = 0  # into its text
+    digest: str = ""
+
+
+class Progress:
+    """One task's receipts. An intended one lets a task that was killed recognise its work."""
+
+    def __init__(self, state: Database, conversation: Conversation, task: str) -> None:
+        self._state = state
+        self._identity = (conversation.id, task)
+        self.name = f"{conversation.id} {task}"
+
+    def confirmed(self) -> Receipt:
+        return self._find(confirmed=True) or Receipt()
+
+    def intended(self) -> Receipt | None:
+        return self._find(confirmed=False)
+
+    def intend(self, receipt: Receipt) -> None:
+        self._put(receipt, confirmed=False)
+
+    def confirm(self, receipt: Receipt) -> None:
+        with self._state.transaction():
+            self._put(receipt, confirmed=True)
+            query = "DELETE FROM receipts WHERE conversation = ? AND task = ? AND NOT confirmed"
+            self._state.run(query, self._identity)
+
+    def _find(self, *, confirmed: bool) -> Receipt | None:
+        row = self._state.row(
+            """SELECT seq, characters, digest FROM receipts
+               WHERE conversation = ? AND task = ? AND confirmed = ?""",
+            [*self._identity, confirmed],
+        )
+        return Receipt(*row) if row else None
+
+    def _put(self, receipt: Receipt, *, confirmed: bool) -> None:
+        query = "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?, ?, ?)"
+        self._state.run(query, [*self._identity, confirmed, *receipt])
 
 
 class Backlog:
@@ -19,13 +59,10 @@ class Backlog:
         self.learned = Progress(state, conversation, "learned")
         self._wanted = Progress(state, conversation, "wanted")
 
-    def findings(self) -> Receipt:
-        """What `learned` will be once the findings so far are in the inbox."""
-        found = [self._conversation.evidence.get(name) for name in _FINDINGS]
-        return Receipt(self._conversation.tip, 0, digest(json.dumps(found)) if any(found) else "")
-
-    def has_findings(self) -> bool:
-        return self.findings().digest not in ("", self.learned.confirmed().digest)
+    def has_instructions(self) -> bool:
+        """Whether the user has worded something as a standing instruction since `learned`."""
+        instructed_at: int = self._conversation.position.get("instructed_at", 0)
+        return instructed_at > self.learned.confirmed().seq
 
     def want_summary(self) -> None:
         """Ask for a summary of everything up to now, even if that is less than a batch."""

@@ -8,36 +8,39 @@ from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.entries import Entry
 from rememo.core.text import digest
+from rememo.store.state import injections
 
-_COLUMNS = "id, kind, text, time, exit_status, name, detail, git_branch"
+_COLUMNS = "id, kind, text, time, exit_status, name, detail, git_branch, error"
+SELECT_ENTRIES = f"SELECT seq, {_COLUMNS} FROM entries"
 
 
 class Conversation:
     """A stored conversation. Change it inside a transaction, and `save` it before that ends."""
 
-    def __init__(self, state: Database, row: tuple[Any, ...]) -> None:
+    def __init__(self, state: Database, name: tuple[str, str, str], row: tuple[Any, ...]) -> None:
         self._state = state
+        self._name = name  # its project, host and session
         self.id: int = row[0]
         self.tip: int = row[1]
         self.position: dict[str, Any] = json.loads(row[2])  # how far the transcript has been read
-        self.evidence: dict[str, Any] = json.loads(row[3])
+        self.outline: dict[str, Any] = json.loads(row[3])  # see `sessions.outline`
         self.revision: int = row[4]
 
     @classmethod
     def find(cls, state: Database, project: str, host: str, session: str) -> "Conversation | None":
         row = state.row(
-            """SELECT id, tip, position, evidence, revision FROM conversations
+            """SELECT id, tip, position, outline, revision FROM conversations
                WHERE project = ? AND host = ? AND session = ?""",
             [project, host, session],
         )
-        return cls(state, row) if row else None
+        return cls(state, (project, host, session), row) if row else None
 
     @classmethod
     def open(cls, state: Database, project: str, host: str, session: str) -> "Conversation":
         if found := cls.find(state, project, host, session):
             return found
         new_id = state.insert("conversations", project=project, host=host, session=session)
-        return cls(state, (new_id, 0, "{}", "{}", 0))
+        return cls(state, (project, host, session), (new_id, 0, "{}", "{}", 0))
 
     @property
     def branch(self) -> str:
@@ -48,6 +51,11 @@ class Conversation:
         ways_taken = self._state.value(query, [self.id, self.tip])
         return digest(f"{entry_id} {ways_taken}", 4) if ways_taken else str(branch)
 
+    @property
+    def copied(self) -> int:
+        """The last message that it copied from another conversation; 0 if it is no fork."""
+        return int(self.position.get("copied", 0))
+
     def seq_at(self, entry_id: str) -> int | None:
         """The tip as it was just after the entry with that id. None if the id is unknown."""
         query = "SELECT seq FROM anchors WHERE conversation = ? AND id = ?"
@@ -55,6 +63,7 @@ class Conversation:
         return seq
 
     def add(self, entry: Entry) -> None:
+        """Stores the entry, which becomes the `tip` unless it is only an anchor."""
         if entry.kind != "anchor":
             values = {column: getattr(entry, column) for column in _COLUMNS.split(", ")}
             self.tip = self._state.insert(
@@ -78,10 +87,10 @@ class Conversation:
         return dict(self._state.rows(query, [self.id, mark]))
 
     def clear(self) -> None:
-        """Delete the entries and the evidence, so that the transcript can be read again."""
+        """Delete the entries and the outline, so that the transcript can be read again."""
         for table in ("entries", "anchors"):
             self._state.run(f"DELETE FROM {table} WHERE conversation = ?", [self.id])
-        self.tip, self.evidence = 0, {}
+        self.tip, self.outline = 0, {}
 
     def latest(self, column: Literal["time", "git_branch"]) -> str:
         """The column's last non-empty value on the active path."""
@@ -99,12 +108,24 @@ class Conversation:
             [self.id, seq],
         )
 
-    def entries(self, after: int = 0) -> Iterator[tuple[int, Entry]]:
-        """The active path, oldest first, each entry with its sequence number."""
-        query = f"""SELECT seq, {_COLUMNS} FROM entries
-                    WHERE conversation = ? AND active AND seq > ? ORDER BY seq"""
-        rows = self._state.run(query, [self.id, after])
-        return ((seq, Entry(*row)._replace(seq=seq)) for seq, *row in rows)
+    def entries(self, after: int = 0) -> Iterator[Entry]:
+        """The active path, oldest first."""
+        query = f"{SELECT_ENTRIES} WHERE conversation = ? AND active AND seq > ? ORDER BY seq"
+        return map(entry_from, self._state.run(query, [self.id, after]))
+
+    def entries_at(self, seqs: list[int]) -> dict[int, Entry]:
+        query = f"{SELECT_ENTRIES} WHERE seq IN (SELECT value FROM json_each(?))"
+        return {row[0]: entry_from(row) for row in self._state.run(query, [json.dumps(seqs)])}
+
+    def sent(self) -> list[injections.Injection]:
+        """What rememo sent to its session, oldest first."""
+        return injections.of_session(self._state, *self._name)
+
+    def count_work(self) -> int:
+        """The number of entries that tell of work. A handoff says how many of them it covers."""
+        query = """SELECT count(*) FROM entries WHERE conversation = ? AND active
+                   AND kind IN ('user', 'assistant', 'approved_plan', 'command', 'edit')"""
+        return int(self._state.value(query, [self.id]))
 
     def last_answer(self, up_to: int) -> str:
         """The agent's last message up to that entry."""
@@ -114,10 +135,15 @@ class Conversation:
 
     def save(self) -> None:
         self._state.run(
-            """UPDATE conversations SET tip = ?, position = ?, evidence = ?, captured = ?,
+            """UPDATE conversations SET tip = ?, position = ?, outline = ?, captured = ?,
                revision = revision + 1 WHERE id = ?""",
-            [self.tip, json.dumps(self.position), json.dumps(self.evidence), clock.now(), self.id],
+            [self.tip, json.dumps(self.position), json.dumps(self.outline), clock.now(), self.id],
         )
+
+
+def entry_from(row: tuple[Any, ...]) -> Entry:
+    """The entry in a row of `SELECT_ENTRIES`."""
+    return Entry._make([*row[1:], None, row[0], 1])
 
 
 def revisions(state: Database, project: str) -> list[tuple[int, str, int]]:

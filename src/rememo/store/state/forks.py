@@ -23,7 +23,7 @@ class Fork(NamedTuple):
 def own_entries(state: Database, conversation: Conversation) -> list[Entry]:
     """The entries that it did not copy from another, also those on branches that it has left."""
     query = "SELECT id, kind, text FROM entries WHERE conversation = ? AND seq > ?"
-    return [Entry(*row) for row in state.rows(query, [conversation.id, copied(conversation)])]
+    return [Entry(*row) for row in state.rows(query, [conversation.id, conversation.copied])]
 
 
 def of(state: Database, original: Conversation) -> list[Fork]:
@@ -41,20 +41,20 @@ def of(state: Database, original: Conversation) -> list[Fork]:
               AND own.text != ''
         GROUP BY fork.id HAVING max(copy.kind IN ('user', 'assistant')
                                     AND copy.seq <= json_extract(fork.position, '$.copied'))"""
-    rows = state.rows(query, [original.id, copied(original)])
+    rows = state.rows(query, [original.id, original.copied])
     return [Fork(id_, session, json.loads(seqs), bool(whole)) for id_, session, seqs, whole in rows]
 
 
 def erase_copies(state: Database, host: str, fork: Fork) -> None:
-    """Erase the copied text, and the evidence and unsaved proposals that were made from it.
+    """Erase the copied text, and the outline and unsaved proposals that were made from it.
 
     The entries stay, empty, since the fork's own follow them.
     """
     copies, listed = json.dumps(fork.copies), "seq IN (SELECT value FROM json_each(?))"
     with state.transaction():
-        state.run(f"UPDATE entries SET text = '', detail = '' WHERE {listed}", [copies])
+        state.run(f"UPDATE entries SET text = '', detail = '', error = '' WHERE {listed}", [copies])
         state.run(
-            "UPDATE conversations SET evidence = '{}', revision = revision + 1 WHERE id = ?",
+            "UPDATE conversations SET outline = '{}', revision = revision + 1 WHERE id = ?",
             [fork.conversation],
         )
         query = f"SELECT ? || id FROM entries WHERE {listed}"
@@ -67,9 +67,4 @@ def adopt_copies(state: Database, fork: Fork, original: Conversation) -> None:
     """Make the copied entries the fork's own, so that they are shown and found there."""
     query = """UPDATE conversations SET position = json_set(position, '$.copied', ?),
                                         revision = revision + 1 WHERE id = ?"""
-    state.run(query, [min(fork.copies) - 1 if copied(original) else 0, fork.conversation])
-
-
-def copied(conversation: Conversation) -> int:
-    """The sequence number of the last message that it copied; 0 if it is no fork."""
-    return int(conversation.position.get("copied", 0))
+    state.run(query, [min(fork.copies) - 1 if original.copied else 0, fork.conversation])

@@ -177,7 +177,7 @@ def _raise_unless_unreadable(error: sqlite3.DatabaseError) -> None:
 
 def _reconnect(new: sqlite3.Connection, *, moves_tips: bool) -> None:
     """Make the rows agree with each other, whichever of them were lost or came from the backup."""
-    for column in ("position", "evidence"):
+    for column in ("position", "outline"):
         new.execute(f"UPDATE conversations SET {column} = '{{}}' WHERE NOT json_valid({column})")
     new.execute("UPDATE conversations SET captured = ? WHERE captured IS NULL", [clock.now()])
     new.execute("DELETE FROM marks WHERE NOT json_valid(value)")

@@ -112,6 +112,15 @@ MIGRATIONS: tuple[Migration, ...] = (
         """,
         _upgrade("merge_proposals"),
         "DROP TABLE inbox; DROP TABLE changes",
+        """
+        ALTER TABLE entries ADD COLUMN error TEXT DEFAULT '';
+        UPDATE entries SET error = detail, detail = '' WHERE kind = 'command' AND exit_status != 0;
+        DROP INDEX entries_by_error;
+        CREATE INDEX entries_by_error ON entries (error) WHERE error != '';
+        ALTER TABLE conversations RENAME COLUMN evidence TO outline
+        """,
+        _upgrade("queue_old_checkpoints"),
+        _upgrade("replace_evidence"),
     ),
 )
 

@@ -102,7 +102,7 @@ def _list_steps(workspace: Workspace, agent: str, session: str) -> list[Step]:
     """A session's prompts, and all that rememo added to it, oldest first."""
     conversation = Conversation.find(workspace.state, workspace.project.id, agent, session)
     entries = conversation.entries() if conversation else ()
-    prompts = [entry for _, entry in entries if entry.kind == "user" and entry.text]
+    prompts = [entry for entry in entries if entry.kind == "user" and entry.text]
     sent = injections.of_session(workspace.state, workspace.project.id, agent, session)
     asked = injections.match_prompts(sent, prompts)
     describe = cache(partial(_describe, workspace))

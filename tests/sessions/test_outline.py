@@ -1,25 +1,27 @@
 """What a conversation's entries add up to."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from rememo.core.entries import Entry
 from rememo.core.format import blocks
 from rememo.core.format.checkpoint import EVIDENCE, Checkpoint
-from rememo.sessions.evidence import Evidence
+from rememo.sessions.checkpoint import from_outline
+from rememo.sessions.outline import Outline
 
 EDIT = ("edit", "app.py")
 
 
 def after(*events):
-    """An event is (kind, text), or (command, exit status)."""
-    evidence = Evidence({})
-    for first, second in events:
-        is_command = not isinstance(second, str)
-        entry = (
-            Entry("1", "command", first, "", second) if is_command else Entry("1", first, second)
-        )
-        evidence.add(entry)
-    return evidence.checkpoint()
+    """An event is (kind, text), or (command, exit status). The outline is stored after each."""
+    stored = SimpleNamespace(outline={}, entries=list, entries_at=lambda seqs: {})
+    for number, (first, second) in enumerate(events):
+        outline, is_command = Outline.of(stored), not isinstance(second, str)
+        given = ("command", first, "", second) if is_command else (first, second)
+        outline.add(Entry(str(number), *given))
+        outline.put_into(stored)
+    return from_outline(Outline.of(stored))
 
 
 @pytest.mark.parametrize(
@@ -109,18 +111,24 @@ def test_a_closing_line_does_not_replace_what_the_turn_found(last):
     assert [message.text for message in said[1:]] == [found.strip(), last]
 
 
-def test_the_objective_follows_the_work():
-    main = "Now replace the polling in the uploader with a file watcher."
+MAIN = "Now replace the polling in the uploader with a file watcher."
+FOLLOW_UP = "And is the debounce interval used everywhere by now?"
+DONE = ("assistant", "Done.")
+
+
+def test_the_objective_is_the_work_and_not_an_opening_chore():
     aims = after(
-        *(("user", "hi"), ("user", "Pull the latest main, please."), ("assistant", "Done.")),
-        *(("user", main), ("assistant", "Shall I use inotify?"), ("user", "yes"), EDIT),
-        ("title", "Watch uploads"),
+        *(("user", "hi"), ("user", "Pull the latest main, please."), DONE),
+        *(("user", MAIN), ("assistant", "Shall I use inotify?"), ("user", "yes"), EDIT, DONE),
+        ("title", "Pull main"),
     ).aims
-    assert aims == (
-        "Watch uploads",
-        "Pull the latest main, please.",
-        f"Most edits followed: {main}",
-    )
+    assert aims == (MAIN, "Pull main")
+
+
+def test_a_follow_up_leads_the_objective_only_while_it_is_open():
+    events = [("user", MAIN), EDIT, DONE, ("user", FOLLOW_UP), EDIT, EDIT]
+    assert after(*events, DONE).aims == (MAIN, f"Most edits followed: {FOLLOW_UP}")
+    assert after(*events, ("pytest", 1), DONE).aims == (FOLLOW_UP, f"Began with: {MAIN}")
 
 
 def test_a_very_long_session_keeps_its_start_its_end_and_the_users_longer_words():

@@ -3,13 +3,12 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from rememo.api.past import parts
-from rememo.api.past.sessions import Name, Sessions
 from rememo.core import clock
-from rememo.core.entries import Entry
 from rememo.core.file_history import Change
 from rememo.core.period import ALWAYS
 from rememo.sessions.outcome import COMMIT, PULL_REQUEST
+from rememo.sessions.past import Name, PastSessions, count_edits
+from rememo.sessions.turns import Turn
 from rememo.store.state import activity
 from rememo.store.workspace import Workspace
 
@@ -17,15 +16,17 @@ _SAME_COMMIT = 600  # seconds between a `git commit` and the date that its rebas
 _COMMITTED_WITHIN = clock.DAY  # seconds after an edit in which the file's next commit holds it
 
 
-class Turn(NamedTuple):
-    entries: list[Entry]
+class Contribution(NamedTuple):
+    """What one turn did to a file."""
+
+    turn: Turn
     edits: int  # how often it edited the file
     commits: frozenset[str]  # hashes of the commits that it made, or that include its edits
 
 
-def turns_by_session(
-    workspace: Workspace, sessions: Sessions, paths: list[str], changes: list[Change]
-) -> dict[Name, list[Turn]]:
+def contributions(
+    workspace: Workspace, sessions: PastSessions, paths: list[str], changes: list[Change]
+) -> dict[Name, list[Contribution]]:
     """For each session that touched the file, the turns that edited or committed it.
 
     `paths` are all the names that the file has had. A session known only by its checkpoint has an
@@ -38,19 +39,19 @@ def turns_by_session(
     ]
     found = {}
     for name in dict.fromkeys([*sessions.matching(ALWAYS, None, paths), *committers]):
-        turns = (_turn(turn, paths, changes) for turn in parts.by_turn(sessions.entries(name)))
-        found[name] = [turn for turn in turns if turn.edits or turn.commits]
+        each = (_contribution(turn, paths, changes) for turn in sessions.turns_of(name))
+        found[name] = [own for own in each if own.edits or own.commits]
     return found
 
 
-def _turn(entries: list[Entry], paths: list[str], changes: list[Change]) -> Turn:
-    edited = [entry.time for entry in entries if parts.edits(entry, paths)]
-    commands = (entry for entry in entries if entry.kind == "command" and not entry.exit_status)
+def _contribution(turn: Turn, paths: list[str], changes: list[Change]) -> Contribution:
+    edited = [e.time for e in turn.entries if e.kind == "edit" and count_edits([e.text], paths)]
+    commands = (entry for entry in turn.entries if entry.kind == "command")
     hashes = {commit for entry in commands for commit in _made(entry.detail, entry.time, changes)}
     if edited and not hashes:
         later = [c for c in changes if 0 <= _seconds(edited[-1], c.time) <= _COMMITTED_WITHIN]
         hashes = {change.hash for change in sorted(later, key=lambda change: change.time)[:1]}
-    return Turn(entries, len(edited), frozenset(hashes))
+    return Contribution(turn, len(edited), frozenset(hashes))
 
 
 def _made(detail: str, time: str, changes: list[Change]) -> set[str]:
