@@ -1,21 +1,21 @@
 """Settles newly learned facts, lessons and rules: dropped, merged, saved, or held for the user."""
 
+from collections.abc import Iterator
+
 from rememo.core.format.keys import Key
 from rememo.core.format.rule import Trigger
 from rememo.core.language import compare
 from rememo.core.text import fingerprint
 from rememo.errors import BadInput, BrokenFile
 from rememo.learn import lessons, new_notes
-from rememo.learn.forgotten import Forgotten
 from rememo.store import pins, refresh
 from rememo.store.index import catalog
 from rememo.store.index.catalog import ANY_STATE, CURRENT, KNOWLEDGE, Listed
-from rememo.store.similar import similar, twin_of
+from rememo.store.similar import nearest_notes, twin_of
 from rememo.store.state import audit, proposals
 from rememo.store.state.proposals import ProposedEdit
+from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
-
-_CONTRADICTION = 0.7  # the share of words in common at which a different claim is a rival
 
 
 def consolidate(workspace: Workspace) -> None:
@@ -24,12 +24,12 @@ def consolidate(workspace: Workspace) -> None:
     if not (edits := proposals.with_status(state, project, "new")):
         return
     refresh.notes(workspace)
-    forgotten, rejected = Forgotten(workspace), proposals.rejected_marks(state, project)
+    withdrawn, rejected = Withdrawn(workspace), proposals.rejected_marks(state, project)
     for edit in edits:
         waiting = None
         if edit.fingerprint in rejected:  # Its words stay out of the log.
             log_drop(workspace, edit, "it was rejected in review")
-        elif forgotten.covers(edit):
+        elif was_forgotten(withdrawn, edit):
             log_drop(workspace, edit, "it was forgotten")
         else:
             try:
@@ -51,6 +51,14 @@ def log_drop(workspace: Workspace, edit: ProposedEdit, reason: str) -> None:
     audit.record(workspace.state, workspace.project.id, actor, "dropped", detail=detail)
 
 
+def was_forgotten(withdrawn: Withdrawn, edit: ProposedEdit) -> bool:
+    """Whether the edit comes from a forgotten source, or says what was forgotten."""
+    if withdrawn.was_forgotten(edit.gist, edit.sources):
+        return True
+    # Lessons about different commands share most of their words.
+    return edit.kind != "lesson" and withdrawn.echoes_forgotten(edit.gist)
+
+
 def standing_twin(workspace: Workspace, edit: ProposedEdit) -> str:
     """The key of a rule that says it already, as widely and at the same moments; else empty."""
     if edit.kind == "lesson":
@@ -67,12 +75,12 @@ def standing_twin(workspace: Workspace, edit: ProposedEdit) -> str:
 def says(edit: ProposedEdit, text: str) -> bool:
     """Whether the text says what the edit's note does."""
     if edit.kind == "lesson":  # The lines below a lesson's summary are mostly alike.
-        ours, theirs = edit.gist, text.partition("\n")[0]
-        return compare.rests_on(ours, theirs, 1) and compare.rests_on(theirs, ours, 1)
+        pair = edit.gist, text.partition("\n")[0]
+        return all(compare.repeats(*order, may_add_a_word=False) for order in (pair, pair[::-1]))
     body = edit.note.body
     # One more word makes a wider rule: "the tests and the linter" is not "the tests".
-    is_wider = edit.kind == "rule" and not compare.rests_on(body, text, 1)
-    return fingerprint(text) == fingerprint(body) or (compare.repeats(body, text) and not is_wider)
+    is_repeat = compare.repeats(body, text, may_add_a_word=edit.kind != "rule")
+    return is_repeat or fingerprint(text) == fingerprint(body)
 
 
 def _settle(workspace: Workspace, edit: ProposedEdit) -> ProposedEdit | None:
@@ -109,10 +117,7 @@ def _restated(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
     twins = list(filter(None, [twin_of(workspace, text)]))
     if edit.kind == "lesson":
         twins += lessons.for_situation(workspace, edit.note.text("description"))
-    for note, _ in similar(workspace, text):
-        stored = workspace.files.load(Key.parse(note.key))
-        if stored and says(edit, stored.note.body):
-            twins.append(note)
+    twins += [note for note, body in _nearest(workspace, text) if says(edit, body)]
     return next(iter(twins), None)
 
 
@@ -121,8 +126,17 @@ def _rival(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
     if edit.kind == "lesson":
         return None
     named = catalog.find(workspace.index, edit.note.text("supersedes"), KNOWLEDGE, CURRENT)
-    close = [n for n, share in similar(workspace, edit.note.body) if share >= _CONTRADICTION]
-    return named or next(iter(close), None)
+    claim, nearest = compare.Statement(edit.note.body), _nearest(workspace, edit.note.body)
+    close = (n for n, body in nearest if claim.likeness(compare.Statement(body)) >= compare.MOSTLY)
+    return named or next(close, None)
+
+
+def _nearest(workspace: Workspace, text: str) -> Iterator[tuple[Listed, str]]:
+    """The current notes on the text's subject, each with its body."""
+    for key in nearest_notes(workspace, text):
+        note, stored = catalog.find(workspace.index, key), workspace.files.usable(key)
+        if note and stored:
+            yield note, stored.note.body
 
 
 def _is_history(workspace: Workspace, edit: ProposedEdit, *, has_rival: bool) -> bool:

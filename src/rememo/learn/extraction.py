@@ -2,7 +2,7 @@
 
 from rememo.core.entries import Entry
 from rememo.core.format.note import Note
-from rememo.core.language import compare
+from rememo.core.language.compare import Statement, subject
 from rememo.core.text import headline, sentences
 from rememo.learn import lessons, new_notes
 from rememo.learn.answer import Answer, BadAnswer, Fact, Lesson
@@ -13,7 +13,7 @@ from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-# Shares of a claim's words. A whole chunk holds many words by chance, so it must hold more.
+# A claim's coverage. A whole chunk holds many words by chance, so it must hold more.
 _IN_ITS_EXCHANGE, _IN_THE_CHUNK, _ANY_TRACE = 0.5, 0.8, 0.2
 _LESSON_SUPPORT = 0.3  # A lesson generalises.
 _LOG_LINES = 2000
@@ -31,32 +31,23 @@ def proposed_notes(
     everything = " ".join(entry.text for entry in chunk.entries)
     found: list[tuple[ProposedEdit, str]] = []  # each with the reason to drop it, if any
     for fact in answer.facts:
-        message = _message(chunk, fact)
-        is_echo = message.kind != "user" and any(compare.echoes(fact.text, s) for s in recalled)
-        is_sure = _is_stated(fact.text, _exchange(chunk, fact.message), everything)
-        is_supported = is_sure or _has_trace(fact.text, everything)
+        message, claim = _message(chunk, fact), Statement(fact.text)
+        is_echo = message.kind != "user" and any(map(claim.is_echo_of, recalled))
+        is_in_exchange = claim.is_stated_in(_exchange(chunk, fact.message), _IN_ITS_EXCHANGE)
+        is_sure = is_in_exchange or claim.is_stated_in(everything, _IN_THE_CHUNK)
+        is_supported = claim.coverage(subject(everything)) >= _ANY_TRACE
         edit = _from_fact(workspace, fact, session.source_of(message.id))._replace(is_sure=is_sure)
         found.append((edit, _ECHO if is_echo else "" if is_supported else _UNSUPPORTED))
     for lesson in answer.lessons:
         note = lessons.note_of(**lesson.model_dump(exclude={"message"}))
         edit = new_notes.lesson(workspace, note, session.source_of(_message(chunk, lesson).id))
-        is_echo = any(compare.echoes(lesson.summary, sentence) for sentence in recalled)
-        is_supported = compare.rests_on(lesson.worked, everything, _LESSON_SUPPORT)
+        is_echo = any(map(Statement(lesson.summary).is_echo_of, recalled))
+        is_supported = Statement(lesson.worked).is_stated_in(everything, _LESSON_SUPPORT)
         found.append((edit, _ECHO if is_echo else "" if is_supported else _UNSUPPORTED))
     for edit, reason in found:
         if reason:
             log_drop(workspace, edit, f"{reason}: {headline(edit.gist, 300)}")
     return [edit for edit, reason in found if not reason]
-
-
-def _is_stated(claim: str, exchange: str, everything: str) -> bool:
-    is_in_exchange = compare.rests_on(claim, exchange, _IN_ITS_EXCHANGE)
-    return is_in_exchange or compare.rests_on(claim, everything, _IN_THE_CHUNK)
-
-
-def _has_trace(claim: str, everything: str) -> bool:
-    words = compare.subject(claim)
-    return len(words & compare.subject(everything)) >= _ANY_TRACE * len(words)
 
 
 def _message(chunk: Chunk, item: Fact | Lesson) -> Entry:

@@ -8,14 +8,14 @@ from rememo.core.format.note import one_of
 from rememo.core.text import encodable, fingerprint, unix_newlines
 from rememo.errors import BadInput, Conflict, NotFound, ReadOnly, RememoError
 from rememo.learn import cards, held_changes, lessons, new_notes, quotes, unreviewed_lines
-from rememo.learn.consolidation import standing_twin
-from rememo.learn.forgotten import Forgotten
+from rememo.learn.consolidation import standing_twin, was_forgotten
 from rememo.records import Inbox, Proposal, Reviewed, Saved
 from rememo.store.aftermath import finish
 from rememo.store.index import catalog
 from rememo.store.state import audit
 from rememo.store.state import proposals as stored_edits
 from rememo.store.state.proposals import ProposedEdit
+from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
 _FOR_THE_USER = "Only the user reviews proposals: `rememo review`, in a terminal of their own."
@@ -35,11 +35,12 @@ def proposals(workspace: Workspace) -> list[Proposal]:
 
 def _waiting(workspace: Workspace) -> list[tuple[ProposedEdit, Proposal]]:
     """Each edit that waits for the user and still applies, with its card."""
-    forgotten = Forgotten(workspace)
+    withdrawn = Withdrawn(workspace)
     stored = [
         edit
         for edit in stored_edits.with_status(workspace.state, workspace.project.id, "waiting")
-        if edit.kind == "change" or not (forgotten.covers(edit) or standing_twin(workspace, edit))
+        if edit.kind == "change"
+        or not (was_forgotten(withdrawn, edit) or standing_twin(workspace, edit))
     ]
     edits = [*stored, *unreviewed_lines.proposed_edits(workspace)]
     return [(edit, card) for edit in edits if (card := cards.of(workspace, edit))]

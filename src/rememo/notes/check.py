@@ -24,7 +24,7 @@ def check(workspace: Workspace, *, strict: bool) -> Checked:
     if not strict:
         return Checked(_states(workspace, workspace.index))
     own = catalog.own_notes(workspace.index)
-    notes = [note for note in own if note.scope == "project" and note.type != "checkpoint"]
+    notes = [note for note in own if note.scope == "project" and note.kind != "checkpoint"]
     problems = list(_flaws(workspace.index, workspace.worktree, notes))
     for note in notes:
         problems += _secrets(workspace, note.key, workspace.files.path(Key("project", note.path)))

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from rememo.core import clock
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note, one_of
+from rememo.core.language.compare import NearCopies
 from rememo.core.text import headline
 from rememo.errors import RememoError
 from rememo.notes import check
-from rememo.notes.near_copies import NearCopies
 from rememo.records import Tidied, Untidy
 from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed

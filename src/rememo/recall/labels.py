@@ -1,6 +1,6 @@
 """What stands before a recalled note: its key, date, source, and any reason for doubt."""
 
-from rememo.core.format.keys import CLASHES, MOUNTED
+from rememo.core.format.keys import MOUNTED
 from rememo.store.index import commits
 from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
@@ -32,7 +32,7 @@ def titled(note: Listed, text: str) -> str:
 
 
 def _doubts(workspace: Workspace, note: Listed) -> list[str]:
-    doubts = ["set aside by a sync, not current"] if note.path.startswith(CLASHES) else []
+    doubts = ["set aside by a sync, not current"] if note.kind == "clash" else []
     if (branch := note.fields.get("branch")) and _is_unmerged(workspace, note):
         doubts.append(f"from unmerged branch {branch}")
     if note.scope != "personal" and (cites := note.fields.get("cites")):

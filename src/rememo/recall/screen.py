@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rememo.core.format.keys import MOUNTED
-from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, commits, messages
 from rememo.store.index.catalog import Listed
 from rememo.store.index.documents import DOUBTFUL, Doc
@@ -65,16 +64,12 @@ class Screen:
         return Withdrawn(self._workspace)
 
     def _admits(self, doc: Doc) -> bool:
-        if doc.kind == "note":
-            return not (doc.is_checkpoint and self.withdrawn.holds_checkpoint(doc))
-        if forgotten_keys.hides(self._workspace.folder, doc):
+        if doc.kind == "note" and not doc.is_checkpoint:
+            return True
+        if doc.kind == "commit" and not self._history.reaches(doc.key):
             return False
-        if doc.kind == "commit":
-            return self._history.reaches(doc.key)
         is_own = self._session and doc.key == messages.key_of(*self._session[:2])
-        if is_own and doc.seq > self._compacted_at:
-            return False
-        return not self.withdrawn.holds_message(doc)
+        return not (is_own and doc.seq > self._compacted_at) and not self.withdrawn.hides(doc)
 
     @cached_property
     def _compacted_at(self) -> int:

@@ -24,8 +24,6 @@ _PARTIAL_HISTORY = 0.9  # times the score, so that notes lead among partial matc
 _MOST_FRAGMENTS, _LONGEST_PARTIAL = 5, 200  # words and characters; a partial match scans all text
 _MEANING = 0.45  # of the best score by words
 _RELATED = 0.25  # a cosine that texts on different subjects seldom reach
-_BEST, _MOST_SUPERSEDED = 50, 5  # hits among which superseded notes are looked for, and such notes
-_DROPPED = 0.5  # a weight of words: about half of a rare one
 
 
 def search(
@@ -53,10 +51,10 @@ def search(
         scores = _with_context(index, query, scores)
     scores = _with_partial_words(index, query, text, scores, limit, only)
     scores = _with_exact_matches(index, text, scores)
-    outdated = _saying_what_was_superseded(index, query, list(scores))
     ranked = sorted(scores, key=lambda doc: (scores[doc], doc.time), reverse=True)
-    allowed = (doc for doc in ranked if doc not in outdated and (only is None or doc.id in only))
-    found = first_shown(workspace, allowed, limit)
+    allowed = (doc for doc in ranked if only is None or doc.id in only)
+    current = (doc for doc in allowed if not _is_outdated_talk(screen, doc))
+    found = first_shown(workspace, current, limit)
     return [(doc, scores[doc] / scores[found[0]]) for doc in found]
 
 
@@ -77,6 +75,10 @@ def fragments_in(text: str) -> list[str]:
     fragments = [word for word in text.split() if any(map(str.isalnum, word))]
     is_short = len(fragments) <= _MOST_FRAGMENTS and len(text) <= _LONGEST_PARTIAL
     return fragments if is_short else []
+
+
+def _is_outdated_talk(screen: Screen, doc: Doc) -> bool:
+    return doc.kind == "message" and any(screen.withdrawn.superseded_in(doc.text))
 
 
 def _with_partial_words(
@@ -148,20 +150,3 @@ def _with_context(index: Index, query: Query, own: dict[Doc, float]) -> dict[Doc
         is_named = doc.kind == "message" and doc.title.lower() in query.weights
         scores[doc] = score * _NAMED_SPEAKER if is_named else score
     return scores
-
-
-def _saying_what_was_superseded(index: Index, query: Query, docs: list[Doc]) -> set[Doc]:
-    """Messages that hold most of a superseded note, and something that its successor dropped."""
-    talk = [doc for doc in docs if doc.kind == "message"]
-    if not (talk and (superseded := set(catalog.superseded(index)))):
-        return set()
-    found = set()
-    matching = [doc for doc, _ in query.ranked(_BEST) if doc.key in superseded]
-    for old in matching[:_MOST_SUPERSEDED]:
-        note, said = catalog.find(index, old.key), Query(index, old.text)
-        successors = catalog.successors(index, note) if note else []
-        kept = said.matches([" ".join(new.summary for new in successors)])[0]
-        for doc, shared in zip(talk, said.matches([doc.text for doc in talk]), strict=True):
-            if said.is_restated_by(shared) and said.mass(shared - kept) > _DROPPED:
-                found.add(doc)
-    return found

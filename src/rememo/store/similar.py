@@ -4,6 +4,7 @@ import math
 import re
 
 from rememo.core.format.keys import Key
+from rememo.core.language.compare import SAME, Statement, subject
 from rememo.core.language.vocabulary import content_words, prior
 from rememo.core.text import fingerprint, one_line, sentences
 from rememo.store import meaning
@@ -16,7 +17,6 @@ from rememo.store.workspace import Workspace
 _MOST = 3  # notes in an answer
 _COMPARED = 12  # of the best by words, and again by meaning
 _SENTENCES_TRACED, _MESSAGES_COMPARED = 10, 30  # of one text, and with each of its sentences
-_SAME_SUBJECT = 0.5  # the share of two texts' words that they have in common
 # (word overlap, cosine): either makes a note worth showing. A reworded change shares little with
 # what it changes, except in its `when` lines. A wrong guess costs a line, and a miss costs a
 # wrong answer later, so these are low.
@@ -34,7 +34,7 @@ def twin_of(
         has_same_title = not name or note.name in ("", one_line(name))
         if not note.problem and has_same_title and note.scope == (scope or note.scope):
             stored = workspace.files.load(Key.parse(note.key))  # It may be newer than the index.
-            if stored and _gist(stored.note.body) == _gist(text):
+            if stored and _exact_form(stored.note.body) == _exact_form(text):
                 return note
     return None
 
@@ -44,55 +44,50 @@ def may_replace(workspace: Workspace, key: str) -> list[str]:
 
     They are only the nearest: neither words nor vectors can tell a contradiction from a neighbour.
     """
-    index = workspace.index
-    if not (new := next(iter(index.passages(key)), None)):
+    if not (new := next(iter(workspace.index.passages(key)), None)):
         return []
-    query = Query(index, _all_of(new))
-    hidden = catalog.hidden_docs(index, KNOWLEDGE)
+    nearest = nearest_notes(workspace, _all_of(new), has_when=bool(new.when_lines))
+    return [other for other in nearest if other != key][:_MOST]
+
+
+def nearest_notes(workspace: Workspace, text: str, *, has_when: bool = False) -> list[str]:
+    """The keys of the current notes on the text's subject, by words and meaning, nearest first.
+
+    `has_when` says that the text includes `when` lines.
+    """
+    index = workspace.index
+    query, hidden = Query(index, text), catalog.hidden_docs(index, KNOWLEDGE)
     meaning.embed_a_few(workspace)
     close = meaning.nearest_in(workspace, "notes", query.text, _COMPARED, but=hidden)
     hits = [*query.best_of_each_kind({"note": _COMPARED}, hidden), *index.docs(close).values()]
-    docs = [doc for doc in dict.fromkeys(hits) if doc.key != key]
+    docs = list(dict.fromkeys(hits))
     texts = [_all_of(doc) for doc in docs]
     own_size = sum(map(prior, query.weights))
     nearness: dict[str, float] = {}
-    for doc, text, shared in zip(docs, texts, query.matches(texts), strict=True):
-        sizes = own_size * sum(map(prior, content_words(text)))
+    for doc, theirs, shared in zip(docs, texts, query.matches(texts), strict=True):
+        sizes = own_size * sum(map(prior, content_words(theirs)))
         overlap, cosine = query.mass(shared) / math.sqrt(sizes or 1), close.get(doc.id, 0)
-        least = _WITH_WHEN if new.when_lines and doc.when_lines else _WITHOUT_WHEN
+        least = _WITH_WHEN if has_when and doc.when_lines else _WITHOUT_WHEN
         if overlap >= least[0] or cosine >= least[1]:
             nearness[doc.key] = max(nearness.get(doc.key, 0), overlap + cosine)
-    return sorted(nearness, key=lambda found: -nearness[found])[:_MOST]
-
-
-def similar(workspace: Workspace, text: str) -> list[tuple[Listed, float]]:
-    """Current notes on the text's subject, best first, each with its share of common words."""
-    index = workspace.index
-    query = Query(index, text)
-    docs = query.best_of_each_kind({"note": _COMPARED}, catalog.hidden_docs(index, KNOWLEDGE))
-    found: dict[str, tuple[Listed, float]] = {}
-    for doc, shared in zip(docs, query.matches([doc.text for doc in docs]), strict=True):
-        sizes = len(query.weights) + len(content_words(doc.text))
-        overlap = min(2 * len(shared) / (sizes or 1), 1.0)
-        if overlap >= _SAME_SUBJECT and (note := catalog.find(index, doc.key)):
-            found.setdefault(note.key, (note, overlap))
-    return sorted(found.values(), key=lambda pair: -pair[1])[:_MOST]
+    return sorted(nearness, key=lambda found: -nearness[found])
 
 
 def messages_saying(workspace: Workspace, text: str) -> list[str]:
     """The messages that restate a sentence of the text, as `host:session#id` sources."""
     sources = []
-    for statement in sentences(text)[:_SENTENCES_TRACED]:
-        query = Query(workspace.index, statement)
+    for sentence in sentences(text)[:_SENTENCES_TRACED]:
+        query = Query(workspace.index, sentence)
         if len(query.weights) < 2:  # One word is too little to know a statement by.
             continue
+        statement = Statement(sentence, query.weights)
         for doc in query.best_of_each_kind({"message": _MESSAGES_COMPARED}):
-            if any(map(query.is_restated_by, query.matches(sentences(doc.text)))):
+            if any(statement.coverage(subject(said)) >= SAME for said in sentences(doc.text)):
                 sources.append(messages.source_of(doc))
     return sources
 
 
-def _gist(text: str) -> tuple[str, list[str]]:
+def _exact_form(text: str) -> tuple[str, list[str]]:
     """Equal for a text and its repeat. Case counts in a flag and in code: `-f` is not `-F`."""
     return fingerprint(text), re.findall(r"(?<![\w-])--?\w+|`[^`]+`", one_line(text))
 

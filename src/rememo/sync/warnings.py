@@ -20,8 +20,8 @@ def warnings(workspace: Workspace) -> list[str]:
 
 
 def clashes(scope: Scope) -> list[catalog.Listed]:
-    notes = catalog.under(scope.workspace.index, f"{scope.name}:{CLASHES}")
-    return [note for note in notes if note.status not in ("done", "retired")]
+    notes = catalog.under(scope.workspace.index, f"{scope.name}:{CLASHES}", catalog.CURRENT)
+    return [note for note in notes if note.status != "done"]
 
 
 def to_review(scope: Scope) -> list[str]:

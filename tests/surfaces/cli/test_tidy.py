@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rememo.core import clock
 from rememo.core.events import Actor
-from rememo.notes.near_copies import NearCopies
+from rememo.core.language.compare import NearCopies
 from rememo.store.index import catalog, links
 from rememo.store.state import injections
 from rememo.store.state.injections import Injection, Item
@@ -88,7 +88,11 @@ def test_near_copies_are_those_that_a_comparison_of_all_pairs_finds(texts):
     copies = NearCopies([" ".join(words) for words in texts])
     for position, ours in enumerate(texts):
         earlier = enumerate(texts[:position])
-        near = [n for n, theirs in earlier if 5 * len(ours & theirs) >= 2 * len([*ours, *theirs])]
+        near = [
+            n
+            for n, theirs in earlier
+            if 4 * len(ours & theirs) >= 3 * max(map(len, (ours, theirs)))
+        ]
         assert list(copies.before(position)) == near
 
 

@@ -65,7 +65,7 @@ class _Recent:
         self._by_key = {
             note.key: SavedCheckpoint(workspace, note)
             for note in catalog.checkpoints(workspace.index, since, _MOST)
-            if note.scope == "project" and note.status != "retired"
+            if note.scope == "project" and note.is_current
         }
         seen = sessions.recent(workspace.state, workspace.project.id, clock.days_ago(_LIVE_DAYS))
         self._unended = {(other.host, other.id) for other in seen if not other.ended}

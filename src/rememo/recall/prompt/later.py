@@ -8,7 +8,6 @@ supersedes another, is called one.
 import re
 
 from rememo.core import commit_message
-from rememo.core.language.compare import subject
 from rememo.core.language.vocabulary import content_words, prior
 from rememo.core.text import QUESTION_MARKS, sentences
 from rememo.recall.prompt import candidates, conversation
@@ -16,7 +15,7 @@ from rememo.recall.prompt.candidates import Candidate
 from rememo.recall.prompt.rank import Ranked, tokens
 from rememo.recall.screen import Screen
 from rememo.store import refresh
-from rememo.store.index import catalog, messages, successions
+from rememo.store.index import catalog, successions
 from rememo.store.index.documents import Index
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
@@ -24,9 +23,6 @@ from rememo.store.workspace import Workspace
 _LATER, _EARLIER = "later", "earlier"  # remarks in a label
 _POOL = {"commit": 4, "message": 12}  # the best passages of each kind
 _MOST = 2  # later items
-_MOST_SUPERSEDED = 50  # of the latest notes, that talk is compared with
-# The share of a superseded note's words that talk must hold: in its own session, and in others.
-_IN_ITS_SOURCE, _ELSEWHERE = 0.35, 0.75
 # The weight of the earlier item's rare words that a later one holds: as a share, and in all.
 _WITH_A_CHANGE, _WITHOUT = (0.18, 3), (0.35, 5)
 _SHORT = 600  # characters; a sentence in common with a longer text is chance
@@ -53,7 +49,7 @@ def _with_successors(workspace: Workspace, screen: Screen, best: list[Ranked]) -
     items: dict[str, Ranked] = {}
     for ranked in best:
         talk = ranked.candidate
-        note = _successor(workspace, talk) if talk.kind == "message" else None
+        note = _successor(workspace, screen, talk) if talk.kind == "message" else None
         if note:
             ranked = ranked._replace(remark=f"older than {note.key}, and may be outdated")
         if note and not screen.objection(note):
@@ -65,15 +61,10 @@ def _with_successors(workspace: Workspace, screen: Screen, best: list[Ranked]) -
     return [ranked for ranked in items.values() if ranked.candidate.docs]
 
 
-def _successor(workspace: Workspace, talk: Candidate) -> catalog.Listed | None:
+def _successor(workspace: Workspace, screen: Screen, talk: Candidate) -> catalog.Listed | None:
     """The current note that has since replaced one which the exchange states."""
-    index, said = workspace.index, subject(talk.text)
-    session = messages.source_of(talk.docs[0]).partition("#")[0]
-    for old in catalog.find_all(index, catalog.superseded(index))[:_MOST_SUPERSEDED]:
-        sources = [source.partition("#")[0] for source in old.fields.get("sources", ())]
-        words, share = subject(old.summary), _IN_ITS_SOURCE if session in sources else _ELSEWHERE
-        if len(words & said) < max(share * len(words), 2):
-            continue
+    index = workspace.index
+    for old in screen.withdrawn.superseded_in(talk.text, talk.key):
         note = successions.current(index, old.key)
         if note and note.date > talk.recency[0]:
             refresh.recheck(workspace, [note.key])

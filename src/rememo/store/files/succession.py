@@ -58,10 +58,11 @@ def take_over(removed: Note, successor: Note) -> Note:
 def why_lapsed(index: Index, key: Key) -> str:
     """Why a note counts as retired whatever its status says, and the way out. Empty if not."""
     note = catalog.find(index, str(key))
-    if not note or note.status != "retired" or key.is_slot:
+    if not note or note.kind == "slot":
         return ""
-    if later := successions.successors(index, str(key)):
-        return f"{key} is superseded by {later[0]}. Forgetting that note brings it back."
+    if note.state == "superseded":
+        later = catalog.successors(index, note)[0]
+        return f"{key} is superseded by {later.key}. Forgetting that note brings it back."
     if (expires := note.fields.get("expires")) and expires < clock.today():
         return f"{key} expired on {expires}. A later date brings it back."
     return ""

@@ -41,10 +41,3 @@ def forgotten(roots: list[Root]) -> set[str]:
                 tombstone = json.loads((folder / name).read_bytes())
                 marks.update(tombstone["fingerprints"], tombstone["messages"], [tombstone["id"]])
     return marks - {""}
-
-
-def covers(marks: set[str], source: str, text: str) -> bool:
-    """Whether a message was the source of a forgotten note, or repeats a sentence of one."""
-    if not marks:
-        return False
-    return source in marks or any(fingerprint(part) in marks for part in sentences(text))

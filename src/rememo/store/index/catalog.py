@@ -255,10 +255,6 @@ def checkpoints(index: Index, since: str = "", limit: int = _ALL) -> list[Listed
     return _select(index, where, [since], limit=limit)
 
 
-def ever_with_fingerprint(index: Index, fingerprint: str) -> list[Listed]:
-    return _select(index, "fingerprint = ?", [fingerprint])
-
-
 def keys_on_file(index: Index, path: str) -> list[str]:
     """The notes that cite the file or govern it: those that name it first, wide globs last."""
     is_glob = f"pattern GLOB '*[{globs.WILDCARDS}]*'"
@@ -305,9 +301,10 @@ def matching(
 # Retired notes and links
 
 
-def superseded(index: Index) -> list[str]:
-    query = f"SELECT key FROM notes WHERE state = 'superseded' AND +kind IN ({_quoted(KNOWLEDGE)})"
-    return index.db.column(query)
+def superseded(index: Index, limit: int) -> list[Listed]:
+    """Superseded facts and rules, newest first."""
+    where = "state = 'superseded' ORDER BY date DESC, key"
+    return _select(index, where, kinds=KNOWLEDGE, limit=limit)
 
 
 def superseded_as(index: Index, target: str, named: str) -> list[str]:

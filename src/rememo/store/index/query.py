@@ -18,7 +18,6 @@ _POOL = 300  # documents, among which the best of each kind are looked for
 _BACKGROUND = 300  # imagined documents, which keep a small store's statistics modest
 _WORDS_IN_A_NAME = 2.5  # the most words that a path or an identifier counts as
 _RARE = 0.6  # the least rarity of a word that few documents hold
-_SAYS_THE_SAME = 0.75  # of the query's weight
 
 
 class Query:
@@ -88,10 +87,6 @@ class Query:
     def rare(self, matched: Iterable[str]) -> list[str]:
         """Those of the words that few documents hold."""
         return [word for word in matched if prior(word) * self.rarities[word] >= _RARE]
-
-    def is_restated_by(self, matched: set[str]) -> bool:
-        """Whether a text that holds these words says what the query says."""
-        return self.mass(matched) >= _SAYS_THE_SAME * self.mass()
 
     def _one_per_stem(self, found: list[str]) -> list[str]:
         """The first word of each stem: of "retry" and "retries", only "retry"."""

@@ -68,5 +68,4 @@ def latest(index: Index, key: str) -> str:
 
 def current(index: Index, key: str) -> catalog.Listed | None:
     """The note, or the one that has taken its place. None if that is retired or gone."""
-    note = catalog.find(index, latest(index, key))
-    return note if note and note.status != "retired" else None
+    return catalog.find(index, latest(index, key), states=catalog.CURRENT)
