@@ -38,6 +38,8 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
     )
     assert first.turns[0].memory.count(RULE) == 1
     assert first.turns[0].memory.count(FACT) == 1
+    if host.name == "opencode":  # Some model servers refuse a second one.
+        assert [message["role"] for message in first.turns[0].messages].count("system") == 1
     assert "Saved project:refunds-" in first.tool_result
     assert "Stripe" in store.search("refunds").hits[0].text
     (checkpoint,) = checkpoints(store)  # The tool and the hooks agree on the session.
@@ -46,7 +48,8 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
 
     resumed = host.resume("How should invoices round?", say("Half to even.")).turns[0]
     assert resumed.memory.count(RULE) == resumed.memory.count(FACT) == 1
-    assert CONSTRAINT in resumed.memory
+    is_still_open = host.installed_as == "opencode2"  # Its service kept the session, brief and all.
+    assert CONSTRAINT in (resumed.text if is_still_open else resumed.memory)
 
     # Gemini CLI takes context only with a prompt or a tool's result.
     steps = [host.shell("true")] if host.name == "gemini" else []
@@ -71,7 +74,7 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
 
 def test_a_task_is_handed_along_all_eight(host_named, connect, store):
     rules = []
-    for name in DRIVERS:
+    for name in [name for name in DRIVERS if name != "opencode-2"]:  # It has version 1's command.
         agent, rule = connect(host_named(name)), f"Never rename the {name}_table."
         run = agent.run(
             f"Carry on with the importer. {rule}", agent.write_file(f"{name}.py", "1\n")
@@ -99,7 +102,7 @@ def test_a_subagent_gets_the_rules_and_leaves_no_checkpoint(host, connect, store
 
 
 @pytest.mark.parametrize(
-    "host", ["gemini", "tau", "opencode", "copilot", "qwen", "pi"], indirect=True
+    "host", ["gemini", "tau", "opencode", "opencode-2", "copilot", "qwen", "pi"], indirect=True
 )
 def test_the_session_goes_on_when_rememo_has_been_removed(host, connect, store):
     connect(host)

@@ -85,7 +85,7 @@ def test_the_session_goes_on_when_the_server_is_killed(host, connect, store, san
     assert "Paint the fence." in store.list(type="checkpoint").notes[0].summary
 
 
-@only("claude-code", "codex", "opencode")
+@only("claude-code", "codex", "opencode", "opencode-2")
 def test_a_subagent_and_its_parent_each_get_a_files_note(host, connect, store, sandbox):
     connect(host)
     (sandbox.project / "tax.py").write_text("RATE = 1\n")

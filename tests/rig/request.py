@@ -6,10 +6,12 @@ from functools import cached_property
 from types import ModuleType
 
 # No API marks a request as a compaction; each host's wording gives it away.
+WITH_HEADINGS = "You MUST summarize the conversation above into a structured summary"  # OpenCode 2
 COMPACTION_PHRASES = (
     "create a detailed summary of",  # Claude Code and Copilot
     "CONTEXT CHECKPOINT COMPACTION",  # Codex
     "Then, produce the <state_snapshot> XML",  # Qwen Code
+    WITH_HEADINGS,
 )
 TOOLLESS_COMPACTION_PHRASES = (
     "<state_snapshot>",  # Gemini
@@ -65,6 +67,8 @@ class Request:
     @property
     def summary_format(self):
         """Qwen Code speaks OpenAI's API, and wants a summary in Gemini CLI's form."""
+        if WITH_HEADINGS in self.text:
+            return "## Objective\n{}"
         in_tags = "produce the <state_snapshot>" in self.text
         return "<state_snapshot>{}</state_snapshot>" if in_tags else self.wire.SUMMARY_FORMAT
 

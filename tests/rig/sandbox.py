@@ -45,9 +45,9 @@ class Sandbox:
         self.network.close()
         self.model.close()
 
-    def add_host_program(self, name):
+    def add_host_program(self, name, installed_as=""):
         """Put an installed host on PATH, where only the hosts that a test asks for appear."""
-        program = TOOLS / "bin" / name
+        program = TOOLS / "bin" / (installed_as or name)
         assert program.exists(), f"{program} is missing: run scripts/install-hosts"
         (self.bin / name).symlink_to(program)
 

@@ -63,12 +63,16 @@ def caller(named: Host, payload: Json) -> Host | None:
     return None if any(map(host.has_hooks, (None, folder, *folder.parents))) else host
 
 
+def is_from_cursor(payload: Json) -> bool:
+    return "cursor_version" in payload or "workspace_roots" in payload
+
+
 def _borrower(payload: Json) -> str:
     """The name of the host that fired a hook of Claude Code's; empty for Claude Code itself.
 
     Variables alone cannot tell, as an agent passes its own on to one that it starts.
     """
-    if "cursor_version" in payload or "workspace_roots" in payload:
+    if is_from_cursor(payload):
         return "cursor"
     if "timestamp" not in payload:
         return ""

@@ -34,6 +34,7 @@ COMMON_MOMENTS: dict[str, Moment] = {
 ATTACHED_FILES = "--- Content from referenced files ---"
 _MOMENTS_OF_SUBAGENTS = ("subagent", "before_tool", "tool_end")
 
+Reply = Json | str  # A string is printed as it is.
 News = Callable[[], Iterable["Entry"]]  # reads what the transcript has gained since the last call
 
 
@@ -55,6 +56,7 @@ class Host:
     shell_tools: tuple[str, ...] = ()
     brief_moments: tuple[Moment, ...] = ("start", "prompt", "tool_end")  # when a brief can arrive
     starts_after_compaction = True  # If not, the brief is due once `compact` has fired.
+    takes_compaction_instructions = False
     asks_server = False  # whether the host can send its hooks to the MCP server
     announces_checkpoints = False  # whether the user is told of each checkpoint
 
@@ -77,7 +79,7 @@ class Host:
             self.call_in(payload) if moment == "before_tool" else _words_in(payload),
             agent or ("subagent" if moment == "subagent" else ""),
             self.tool_use(payload) if moment in ("before_tool", "tool_end") else ToolUse(),
-            payload.get("stop_hook_active") is True,
+            moment == "turn_end" and payload.get("stop_hook_active") is True,
         )
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:
@@ -141,6 +143,10 @@ class Host:
     def follow_up(self, reason: str) -> Json:
         return {"decision": "block", "reason": reason}
 
+    def instruct_compaction(self, event: Event, text: str) -> Reply:
+        """The answer to `compact` that adds to the summarizer's prompt. Empty where none can."""
+        return self.reply(event, text) if self.takes_compaction_instructions else {}
+
     def notice(self, message: str) -> Json:
         """The hook's answer that shows the user a message."""
         return {"systemMessage": message}
@@ -171,6 +177,13 @@ class Host:
 
 class BridgedHost(Host):
     """A host with no hooks of its own: a program in `install/bridges/` sends its events."""
+
+    def event(self, payload: Json) -> Event | None:
+        # A bridge that does not set this flag cannot send a turn's end back.
+        return super().event({"stop_hook_active": True} | payload)
+
+    def refusal(self, event: Event, reason: str) -> Json:
+        return {"reason": reason}
 
     def announcement(self, line: str) -> Json:
         return {"recalled": line}  # A bridge shows a `systemMessage` as a warning.

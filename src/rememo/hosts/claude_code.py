@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from rememo.core.events import Moment
+from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in
 from rememo.hosts.base import Host
 from rememo.hosts.json_lines import first_record
@@ -36,6 +36,7 @@ class ClaudeCode(Host):
     file_tools = _FILE_TOOLS
     read_tools = ("Read",)
     shell_tools = ("Bash", "PowerShell")
+    takes_compaction_instructions = True
     asks_server = True
 
     def outcome(self, payload: Json) -> tuple[str, bool]:
@@ -51,6 +52,9 @@ class ClaudeCode(Host):
         # A hook that names no tool was installed for our tools alone.
         is_ours = "rememo" in (text_in(payload, "tool_name") or "rememo")
         return text_in(payload, "tool_use_id") if is_ours else ""
+
+    def instruct_compaction(self, event: Event, text: str) -> str:
+        return text
 
     def memory_folder(self, repository: Path, directory: Path) -> Path:
         for file in self.settings_files(directory, repository):

@@ -13,12 +13,13 @@ from rememo.hosts.base import Host, arguments_in
 _MOMENTS: dict[str, Moment] = {
     "sessionStart": "start",
     "beforeSubmitPrompt": "prompt",
-    "beforeMCPExecution": "before_tool",
+    "preToolUse": "before_tool",
     "postToolUse": "tool_end",
     "stop": "turn_end",
     "preCompact": "compact",
     "sessionEnd": "end",
 }
+_MCP_PREFIX = "MCP:"  # of a tool's name, which does not say whose it is
 
 
 class Cursor(Host):
@@ -35,10 +36,14 @@ class Cursor(Host):
     starts_after_compaction = False
 
     def event(self, payload: Json) -> Event | None:
-        if payload.get("mcp_server_name", "rememo") != "rememo":
-            return None
+        if payload.get("hook_event_name") == "beforeMCPExecution":  # from an older installation
+            tool = _MCP_PREFIX + text_in(payload, "tool_name")
+            payload = payload | {"hook_event_name": "preToolUse", "tool_name": tool}
         session = text_in(payload, "conversation_id") or text_in(payload, "session_id")
-        if not (event := super().event(payload | {"session_id": session})):
+        # A turn that was interrupted, or failed, must not be started again either.
+        is_final = bool(payload.get("loop_count")) or payload.get("status") in ("aborted", "error")
+        payload = payload | {"session_id": session, "stop_hook_active": is_final}
+        if not (event := super().event(payload)):
             return None
         match payload.get("workspace_roots"):  # The user's hooks run in ~/.cursor.
             case [str(root), *_]:
@@ -59,11 +64,19 @@ class Cursor(Host):
         return output, status != 0 if isinstance(status, int) else None
 
     def call_in(self, payload: Json) -> str:
-        return self.call_id(text_in(payload, "tool_name"), arguments_in(payload), {})
+        tool = text_in(payload, "tool_name").partition(_MCP_PREFIX)[2]
+        return tool and self.call_id(tool, arguments_in(payload), {})
 
     def reply(self, event: Event, context: str) -> Json:
         goes_on = {"continue": True} if event.moment == "prompt" else {}
         return {**goes_on, "additional_context": context}
+
+    def refusal(self, event: Event, reason: str) -> Json:
+        # Reports differ on which of the two messages reaches the model.
+        return {"permission": "deny", "user_message": reason, "agent_message": reason}
+
+    def follow_up(self, reason: str) -> Json:
+        return {"followup_message": reason}
 
     def notice(self, message: str) -> Json:
         return {}  # Cursor shows a hook's message only when the hook blocks something.

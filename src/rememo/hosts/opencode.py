@@ -14,7 +14,8 @@ class OpenCode(BridgedHost):
     hooks_path = "plugins/rememo.js"
     file_tools = dict.fromkeys(("read", "edit", "multiedit", "write"), "filePath")
     read_tools = ("read",)
-    shell_tools = ("bash",)
+    shell_tools = ("bash", "shell")  # in versions 1 and 2
+    takes_compaction_instructions = True
 
     def event(self, payload: Json) -> Event | None:
         event = super().event(payload)
@@ -23,8 +24,12 @@ class OpenCode(BridgedHost):
         return event
 
     def files_in(self, tool: str, payload: Json) -> tuple[str, ...]:
-        patch = text_in(arguments_in(payload), "patchText")
-        return super().files_in(tool, payload) + patched_files(patch)
+        return self.files_named(tool, arguments_in(payload))
+
+    def files_named(self, tool: str, arguments: Json) -> tuple[str, ...]:
+        if tool in self.file_tools:  # Version 2 says `path`.
+            return (text_in(arguments, "filePath") or text_in(arguments, "path"),)
+        return patched_files(text_in(arguments, "patchText"))
 
     def folder(self) -> Path:
         return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"

@@ -28,6 +28,7 @@ class Qwen(Host):
     file_tools = dict.fromkeys(("read_file", "write_file", "edit"), "file_path")
     read_tools = ("read_file",)
     shell_tools = ("run_shell_command",)
+    takes_compaction_instructions = True
 
     def event(self, payload: Json) -> Event | None:
         if not (event := super().event(payload)):

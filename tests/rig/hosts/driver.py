@@ -41,11 +41,12 @@ class Driver(ABC):
 
     name: str
     program: str
+    installed_as = ""  # where two versions of a host have the same command
 
     def __init__(self, sandbox):
         self.sandbox = sandbox
         self.model = sandbox.model
-        sandbox.add_host_program(self.program)
+        sandbox.add_host_program(self.program, self.installed_as)
         # The variables go to every command, as any of them may start this host.
         sandbox.env |= self.environment()
         self.write_settings()

@@ -1,4 +1,6 @@
-"""Drives OpenCode."""
+"""Drives OpenCode 1 and 2."""
+
+import json
 
 from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
 from rig.steps import call, say
@@ -55,3 +57,27 @@ class OpenCode(Driver):
     def subagent(self, prompt, *steps, report="Subagent done."):
         task = {"description": "Subtask", "prompt": prompt, "subagent_type": "general"}
         return [call("task", task), *steps, say(report)]
+
+
+class OpenCode2(OpenCode):
+    """Its first command starts a background service, which runs every session and plugin."""
+
+    installed_as = "opencode2"
+
+    def shell(self, command):
+        return call("shell", {"command": command})
+
+    def write_file(self, path, content):
+        return call("write", {"path": str(path), "content": content})
+
+    def edit_file(self, path, old, new):
+        file = {"path": str(path)}
+        return [call("read", file), call("edit", file | {"oldString": old, "newString": new})]
+
+    def memory_tool(self, tool, /, **arguments):
+        code = f"return await tools.{MCP_SERVER}.{tool}({json.dumps(arguments)})"
+        return call("execute", {"code": code})
+
+    def subagent(self, prompt, *steps, report="Subagent done."):
+        task = {"description": "Subtask", "prompt": prompt, "agent": "general"}
+        return [call("subagent", task), *steps, say(report)]

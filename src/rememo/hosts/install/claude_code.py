@@ -83,6 +83,9 @@ def hooks_for(host: str, command: Json, server: str) -> dict[str, Json]:
     hooks = {event: {"type": "command", **command, "timeout": 10} for event in HOST.moments}
     for event, fields in _SERVED.items() if server else ():
         hooks[event] |= files.served_hook(host, server, *fields)
+    if not server and "args" not in command:
+        # Copilot CLI loads these hooks too, and denies a call if the hook before it fails.
+        hooks["PreToolUse"]["command"] += "; exit 0"
     if server:  # Only the output of a command: after a read, the response is the whole file.
         hooks["PostToolUse"]["input"]["tool_response"] = {
             stream: f"${{tool_response.{stream}}}" for stream in ("stdout", "stderr")

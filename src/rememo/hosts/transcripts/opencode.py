@@ -20,11 +20,16 @@ class OpenCodeReader(Reader):
         if "title" in record:
             yield titled("" if record["title"].startswith(_UNTITLED) else record["title"])
             return
-        info, parts = record["info"], objects_in(record["parts"])
+        if "undone_to" in record:
+            yield Entry("", "anchor", follows=record["undone_to"])
+            return
+        info, parts = _in_first_form(record)
         message = Entry(info["id"], "anchor", time=clock.parse(info["time"]["created"]) or "")
         if info["role"] == "user":
             typed = [p for p in parts if p["type"] == "text" and not p.get("synthetic")]
-            if said := _unquoted(texts_in(typed)):
+            # Our plugin notes what was typed beside a command's template.
+            words = (text_in(p, "metadata", "rememoTyped") or text_in(p, "text") for p in typed)
+            if said := _unquoted("\n\n".join(filter(None, words))):
                 # An undo deletes messages, so a prompt follows whichever now comes before it.
                 yield message._replace(kind="user", text=said, follows=record["previous"])
         elif info.get("summary"):
@@ -54,6 +59,23 @@ class OpenCodeReader(Reader):
         return sessions.session_of(transcript)
 
 
+def _in_first_form(message: Json) -> tuple[Json, list[Json]]:
+    """A message's header and parts as version 1 stores them, whichever version wrote it."""
+    if "info" in message:
+        return message["info"], objects_in(message["parts"])
+    kind = message["type"]
+    is_summary = kind == "compaction" and message["status"] == "completed"
+    content = message["content"] if kind == "assistant" else []
+    if kind == "user" or is_summary:
+        content = [{"type": "text", "text": message["summary" if is_summary else "text"]}]
+    parts = [
+        {**part, "id": f"{message['id']} part {number}", "tool": part.get("name")}
+        for number, part in enumerate(objects_in(content))
+        if part.get("text") != ""  # It is still being streamed.
+    ]
+    return {**message, "role": kind, "summary": is_summary}, parts
+
+
 def _unquoted(prompt: str) -> str:
     """The prompt without the quotes that `opencode run` puts around an argument with spaces."""
     quoted = re.fullmatch(r'"((?:[^"\\]|\\.)*)"', prompt, re.S)
@@ -78,18 +100,18 @@ def _part(part: Json, entry: Entry) -> Iterator[Entry]:
 
 def _outcome(tool: str, state: Json, entry: Entry) -> Iterator[Entry]:
     given, details = state["input"], state.get("metadata") or {}
-    if tool == "bash":
+    if tool in HOST.shell_tools:
         ran = entry._replace(kind="command", text=text_in(given, "command"))
-        yield ran._replace(exit_status=details.get("exit"), detail=text_in(state, "output"))
+        output = text_in(state, "output") or texts_in(state.get("content"))
+        yield ran._replace(exit_status=details.get("exit"), detail=output)
     elif tool == "question":
         questions = (text_in(asked, "question") for asked in objects_in(given["questions"]))
         yield from answered(entry, zip(questions, map(", ".join, details["answers"]), strict=False))
-    elif tool in ("edit", "multiedit", "write", "apply_patch"):
-        for number, file in enumerate(objects_in(details.get("files")) or [given]):
-            path = text_in(file, "filePath")
-            yield entry._replace(id=f"{entry.id} {number}", kind="edit", text=path)
     elif tool == "todowrite":
         yield entry._replace(kind="plan", text=todo_list(given["todos"]))
+    elif tool not in HOST.read_tools:
+        for number, path in enumerate(HOST.files_named(tool, given)):
+            yield entry._replace(id=f"{entry.id} {number}", kind="edit", text=path)
 
 
 READER = OpenCodeReader(HOST)

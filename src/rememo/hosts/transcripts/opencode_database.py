@@ -2,22 +2,39 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.core.text import decode
 from rememo.errors import BadInput, BrokenFile
 
 
+class _Tables(NamedTuple):
+    """Where one version of OpenCode keeps its sessions. After an upgrade a database has both."""
+
+    sessions: str
+    messages: str
+    order: str  # of the messages
+    changed: str  # the table whose `time_updated` moves as a turn goes on
+
+
+_VERSION_1 = _Tables("session", "message", "time_created, id", "part")
+_VERSION_2 = _Tables("session_v2", "session_message", "seq", "session_message")
+
+
+class _Stored(NamedTuple):
+    database: Path
+    tables: _Tables
+    extent: int
+
+
 def launched(database: Path) -> dict[str, Path]:
     """Each session's folder. Subagents' sessions are left out."""
-    if not database.is_file():
-        return {}
-    query = "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created"
-    with _opened(database) as db:
-        return {session: Path(folder) for session, folder in db.execute(query)}
+    query = "SELECT id, directory FROM {0.sessions} WHERE parent_id IS NULL ORDER BY time_created"
+    return {session: Path(folder) for _, _, (session, folder) in _rows(database, query)}
 
 
 def session_of(transcript: Path) -> str:
@@ -27,59 +44,81 @@ def session_of(transcript: Path) -> str:
 
 def extent(transcript: Path) -> int | None:
     """A number that moves with every change to the session."""
-    if not transcript.parent.is_file():
-        return transcript.stat().st_size if transcript.is_file() else None
-    query = """SELECT (SELECT coalesce(max(time_updated), 0) FROM part WHERE session_id = ?1)
-               FROM session WHERE id = ?1"""
-    with _opened(transcript.parent) as db:
-        row = db.execute(query, [transcript.name]).fetchone()
-    return row[0] if row else None
+    if transcript.is_file():
+        return transcript.stat().st_size
+    return stored.extent if (stored := _find(transcript)) else None
 
 
 def messages(transcript: Path, position: Json) -> Iterator[Json]:
     """The title, then the messages from the last one that was read, since that may have grown."""
-    offset = extent(transcript)
     if transcript.is_file():
-        export = _export(transcript)
+        export, offset = _export(transcript), transcript.stat().st_size
         yield {"title": text_in(export, "info", "title")}
-        exported = objects_in(export.get("messages"))
-        ids = [text_in(message, "info", "id") for message in exported]
-        for number in _unread(ids, position):
-            yield {**exported[number], **_place(ids, number)}
-    else:
-        query = "SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id"
-        with _opened(transcript.parent) as db:
-            yield {"title": _title(db, transcript.name)}
-            ids = [row[0] for row in db.execute(query, [transcript.name])]
-            for number in _unread(ids, position):
-                yield {**_stored(db, ids[number]), **_place(ids, number)}
-    position["offset"] = offset
+        exported = {
+            text_in(message, "info", "id") or text_in(message, "id"): message
+            for message in objects_in(export.get("messages"))
+        }
+        yield from _unread([*exported], exported.__getitem__, position)
+        position["offset"] = offset
+    elif stored := _find(transcript):
+        tables, session = stored.tables, transcript.name
+        query = f"SELECT id FROM {tables.messages} WHERE session_id = ? ORDER BY {tables.order}"
+        with _opened(stored.database) as db:
+            yield {"title": _title(db, tables, session)}
+            ids = [row[0] for row in db.execute(query, [session])]
+            yield from _unread(ids, lambda message: _message(db, tables, message), position)
+        position["offset"] = stored.extent
 
 
-def _title(db: sqlite3.Connection, session: str) -> str:
-    found = db.execute("SELECT * FROM session WHERE id = ?", [session])
+def _find(transcript: Path) -> _Stored | None:
+    """The session where it was last written."""
+    query = """SELECT (SELECT coalesce(max(time_updated), 0) FROM {0.changed} WHERE session_id = ?1)
+               FROM {0.sessions} WHERE id = ?1"""
+    rows = _rows(transcript.parent, query, transcript.name)
+    found = [_Stored(database, tables, row[0]) for database, tables, row in rows]
+    return max(found, key=lambda stored: stored.extent, default=None)
+
+
+def _rows(database: Path, query: str, *values: str) -> Iterator[tuple[Path, _Tables, sqlite3.Row]]:
+    """The query's rows in each version's tables, here and in other release channels' databases."""
+    channels = database.parent.glob("opencode-*.db") if database.name == "opencode.db" else ()
+    for file in filter(Path.is_file, [database, *channels]):
+        with _opened(file) as db:
+            present = {row[0] for row in db.execute("SELECT name FROM sqlite_master")}
+            known = [tables for tables in (_VERSION_2, _VERSION_1) if tables.sessions in present]
+            if present and not known:
+                raise BrokenFile(f"{file} has none of the tables in which OpenCode kept sessions.")
+            for tables in known:
+                yield from ((file, tables, row) for row in db.execute(query.format(tables), values))
+
+
+def _title(db: sqlite3.Connection, tables: _Tables, session: str) -> str:
+    found = db.execute(f"SELECT * FROM {tables.sessions} WHERE id = ?", [session])
     columns = (column[0] for column in found.description)
     return text_in(dict(zip(columns, found.fetchone(), strict=True)), "title")
 
 
-def _unread(ids: list[str], position: Json) -> Iterator[int]:
+def _unread(ids: list[str], load: Callable[[str], Json], position: Json) -> Iterator[Json]:
     last = position.get("message")
+    # An undo deletes the last messages. Ids grow with time, so this holds until the next prompt.
+    if last and last not in ids and all(message < last for message in ids):
+        yield {"undone_to": ids[-1] if ids else ""}
     for number in range(ids.index(last) if last in ids else 0, len(ids)):
         position["message"] = ids[number]
-        yield number
+        place = {"previous": ids[number - 1] if number else "", "is_whole": number < len(ids) - 1}
+        yield load(ids[number]) | place
 
 
-def _place(ids: list[str], number: int) -> Json:
-    return {"previous": ids[number - 1] if number else "", "is_whole": number < len(ids) - 1}
-
-
-def _stored(db: sqlite3.Connection, message: str) -> Json:
+def _message(db: sqlite3.Connection, tables: _Tables, message: str) -> Json:
     def rows(query: str) -> list[Json]:
         found = db.execute(f"{query} AND json_valid(data) ORDER BY id", [message])
         return [
             {**data, "id": row[0]} for row in found for data in objects_in([json.loads(row[1])])
         ]
 
+    if tables is _VERSION_2:
+        whole = rows("SELECT id, json_set(data, '$.type', type) FROM session_message WHERE id = ?")
+        return whole[0] if whole else {}
     info = rows("SELECT id, data FROM message WHERE id = ?")
     parts = rows("SELECT id, data FROM part WHERE message_id = ?")
     return {"info": info[0] if info else {}, "parts": parts}

@@ -1,14 +1,12 @@
 """`rememo hook HOST`: one event from stdin or, with `--lines`, one on each line until it closes."""
 
 import gc
-import json
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn, TextIO
 
-from rememo.core.format.json_values import Json
 from rememo.surfaces.hooks.guard import Hook
 
 _LINES = "--lines"
@@ -47,10 +45,10 @@ def _answer(hook: Hook, read: Callable[[], bytes], stdout: TextIO, silence: str)
     At the deadline the process ends, which frees its locks. A bridge then starts another.
     """
 
-    def write(reply: Json | None) -> None:
+    def write(reply: str) -> None:
         with suppress(OSError, ValueError, AttributeError):
-            # ASCII, so that any console can carry it.
-            stdout.write(json.dumps(reply) + "\n" if reply else silence)
+            # As bytes, since the console's own encoding may not be UTF-8.
+            stdout.buffer.write((f"{reply}\n" if reply else silence).encode(errors="replace"))
             stdout.flush()
 
     hook.run(read, write, when_overdue=lambda: os._exit(0))

@@ -20,7 +20,7 @@ from rememo.core.format.json_values import Json, text_in
 from rememo.core.home import Home
 from rememo.core.text import decode, digest
 from rememo.errors import BadInput, RememoError
-from rememo.hosts.base import PROBE, Host
+from rememo.hosts.base import PROBE, Host, Reply
 
 if TYPE_CHECKING:
     from rememo.surfaces.hooks.workspaces import Workspaces
@@ -35,24 +35,25 @@ class Hook:
     def __init__(self, name: str, workspaces: "Workspaces | None" = None) -> None:
         self._name, self._workspaces = name, workspaces
         self._deadline = time.monotonic() + DEADLINE_SECONDS
+        self._is_for_cursor = name == "cursor"
         self.host: Host | None = None
         self.event: Event | None = None
 
     def run(
         self,
         read: Callable[[], bytes | Json],
-        send: Callable[[Json | None], None],
+        send: Callable[[str], None],
         when_overdue: Callable[[], object] = lambda: None,
     ) -> None:
         """Calls `send` once: with the answer or, from another thread, at the deadline."""
         sending, is_sent = threading.Lock(), False
 
-        def finish(reply: Json | None, *, is_overdue: bool = False) -> None:
+        def finish(reply: Reply | None, *, is_overdue: bool = False) -> None:
             nonlocal is_sent
             with sending:
                 if not is_sent:
                     is_sent = True
-                    send(self._report(_OVERDUE) if is_overdue else reply)
+                    send(self._printed(self._report(_OVERDUE) if is_overdue else reply))
                     if is_overdue:
                         when_overdue()
 
@@ -62,17 +63,23 @@ class Hook:
         finish(self.answer(read()))
         watchdog.cancel()
 
-    def answer(self, received: bytes | Json) -> Json | None:
+    def answer(self, received: bytes | Json) -> Reply | None:
         """Never raises: a failure is logged, and the reply is at most a notice for the user."""
         try:
             return self._handle(received)
         except BaseException as error:
             return self._report(_explained(error))
 
-    def _handle(self, received: bytes | Json) -> Json | None:
+    def _printed(self, reply: Reply | None) -> str:
+        if not reply:  # Cursor blocks a call on an empty answer; `{}` leaves the decision to it.
+            return "{}" if self._is_for_cursor else ""
+        return reply if isinstance(reply, str) else json.dumps(reply)
+
+    def _handle(self, received: bytes | Json) -> Reply | None:
+        payload = _parsed(received) if isinstance(received, bytes) else received
+        self._is_for_cursor |= hosts.is_from_cursor(payload)
         if mode_from_environment() == "off":
             return None
-        payload = _parsed(received) if isinstance(received, bytes) else received
         if payload.get("hook_event_name") == PROBE:
             import_module("rememo.surfaces.hooks.start")
             return {"systemMessage": PROBE, "prefix": sys.prefix}

@@ -55,8 +55,8 @@ class Wire:
         self._for_sdk.put("")
 
     def _answer(self, call: Json) -> None:
-        def send(reply: Json | None) -> None:
-            content = [{"type": "text", "text": json.dumps(reply) if reply else ""}]
+        def send(reply: str) -> None:
+            content = [{"type": "text", "text": reply}]
             result = {"content": content, "isError": False, "resultType": "complete"}
             self.write(json.dumps({"jsonrpc": "2.0", "id": call["id"], "result": result}) + "\n")
 

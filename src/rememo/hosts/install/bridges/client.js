@@ -5,6 +5,7 @@ import { createInterface } from "node:readline"
 
 const LAUNCHER = ["rememo"]
 const HOOK_MILLISECONDS = 10_000
+const NO_ANSWER = { context: "", reason: "" }
 
 // Keeps one `rememo hook HOST --lines`, which answers each line with a line.
 // `tell(message, level)` shows the user a message; `level` is "info" or "warning".
@@ -38,17 +39,17 @@ const connect = (host, tell) => {
       current.process.stdin.write(`${JSON.stringify(payload)}\n`)
     })
     clearTimeout(timer)
-    const { systemMessage, recalled, hookSpecificOutput } = JSON.parse(line || "{}")
+    const { systemMessage, recalled, hookSpecificOutput, reason = "" } = JSON.parse(line || "{}")
     if (systemMessage) show(systemMessage, "warning")
     if (recalled) show(recalled, "info")
-    return hookSpecificOutput?.additionalContext ?? ""
+    return { context: hookSpecificOutput?.additionalContext ?? "", reason }
   }
 
   const show = (...message) => (async () => tell(...message))().catch(() => {})
 
   return {
-    // Resolves to the context for the model, and never rejects.
-    ask: (payload) => (queue = queue.then(() => exchange(payload)).catch(() => "")),
+    // Resolves to `context` for the model, or a `reason` to send its work back. It never rejects.
+    ask: (payload) => (queue = queue.then(() => exchange(payload)).catch(() => NO_ANSWER)),
     close: () => queue.then(() => child?.end()),
   }
 }

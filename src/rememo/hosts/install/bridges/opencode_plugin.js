@@ -1,84 +1,203 @@
-// OpenCode's events.
-const TOOL_PREFIX = "rememo_"
+// OpenCode's events. Versions 1 and 2 load this same file, and each has its own plugin interface.
 
-export const Rememo = async ({ directory, client }) => {
+// What both versions tell rememo. `parentOf(id)` resolves to the session that started a subagent.
+const trackSessions = (directory, parentOf, tell) => {
   const sessions = new Map()
-  const rememo = connect("opencode", (message, variant) => client.tui.showToast({ body: { message, variant } }))
-  const hook = (name, id, fields = {}) => rememo.ask({ hook_event_name: name, session_id: id, cwd: directory, ...fields })
+  const rememo = connect("opencode", tell)
+  const send = (name, { id, owner }, fields = {}) =>
+    rememo.ask({ hook_event_name: name, session_id: owner, agent_id: id === owner ? "" : id, cwd: directory, ...fields })
 
   const open = async (id) => {
-    const found = await client.session.get({ path: { id } }).catch(() => undefined)
-    const parent = found?.data?.parentID
-    if (parent) {
-      const { owner } = await session(parent)
-      return { owner, brief: await hook("SubagentStart", owner, { agent_id: id }) }
-    }
+    const parent = await parentOf(id).catch(() => undefined)
+    const session = { id, owner: parent ? (await find(parent)).owner : id }
     // The system prompt is not stored, so a resumed session needs the whole brief too.
-    return { owner: id, brief: await hook("SessionStart", id, { source: "attach" }) }
+    const { context } = await (parent ? send("SubagentStart", session) : send("SessionStart", session, { source: "attach" }))
+    return Object.assign(session, { brief: context, isMain: !parent })
   }
 
-  const session = (id) => {
+  const find = (id) => {
     if (!sessions.has(id)) sessions.set(id, open(id))
     return sessions.get(id)
   }
 
-  const isMain = async (id) => (await session(id)).owner === id
+  const findBriefed = async (id) => {
+    const session = await find(id)
+    if (session.hasLostContext && session.isMain) {
+      session.hasLostContext = false
+      session.brief = (await send("SessionStart", session, { source: "compact" })).context
+    }
+    return session
+  }
 
   return {
-    "chat.message": async ({ sessionID }, { message, parts }) => {
-      if (!(await isMain(sessionID))) return
+    find,
+    has: (id) => sessions.has(id),
+    brief: async (id) => (await findBriefed(id)).brief,
+
+    recall: async (id, prompt) => {
+      const session = await findBriefed(id)
+      session.wasSentBack = false
+      return session.isMain && prompt ? (await send("UserPromptSubmit", session, { prompt })).context : ""
+    },
+
+    // After a compaction or an undo, the model no longer has what was recalled.
+    loseContext: async (id) => Object.assign(await find(id), { hasLostContext: true }),
+
+    beforeCompaction: async (id) => (await send("PreCompact", await find(id))).context,
+
+    // OpenCode gives the model an error's message as the call's result.
+    beforeTool: async (id, tool_name, tool_input) => {
+      const { reason } = await send("PreToolUse", await find(id), { tool_name, tool_input })
+      if (reason) throw new Error(reason)
+    },
+
+    afterTool: async (id, tool_name, tool_input, output, exit_code) => {
+      const outcome = tool_input?.command ? { tool_response: output, exit_code } : {}
+      return (await send("PostToolUse", await find(id), { tool_name, tool_input, ...outcome })).context
+    },
+
+    // Resolves to the reason why the agent should go on, if there is one.
+    endTurn: async (id, { isFinal = false } = {}) => {
+      const session = await find(id)
+      const { reason } = await send("Stop", session, { stop_hook_active: isFinal || Boolean(session.wasSentBack) })
+      if (reason) session.wasSentBack = true
+      return reason
+    },
+
+    close: async () => {
+      for (const session of sessions.values()) await send("SessionEnd", await session)
+      await rememo.close()
+    },
+  }
+}
+
+const version1 = async ({ directory, client }) => {
+  const parentOf = async (id) => (await client.session.get({ path: { id } })).data?.parentID
+  const sessions = trackSessions(directory, parentOf, (message, variant) => client.tui.showToast({ body: { message, variant } }))
+  const turnEnds = new Set()
+
+  const endTurn = async (id) => {
+    const { hasFailed, settings } = await sessions.find(id)
+    const text = await sessions.endTurn(id, { isFinal: Boolean(hasFailed) })
+    const body = { ...settings, parts: [{ type: "text", text, synthetic: true }] }
+    if (text) await client.session.prompt({ path: { id }, body }).catch(() => {})
+  }
+
+  return {
+    // OpenCode stores a command's template as the user's words. This marks what they typed.
+    "command.execute.before": async ({ command, arguments: given }, { parts }) => {
+      const template = parts.find((part) => part.type === "text")
+      if (template) template.metadata = { ...template.metadata, rememoTyped: `/${command} ${given}`.trim() }
+    },
+
+    "chat.message": async ({ sessionID, variant }, { message, parts }) => {
+      const settings = { agent: message.agent, model: message.model, variant }
+      Object.assign(await sessions.find(sessionID), { hasFailed: false, settings })
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
-      const text = await hook("UserPromptSubmit", sessionID, { prompt: typed.map((part) => part.text).join("\n") })
-      const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}r` // Parts are ordered by id.
+      if (parts.every((part) => part.synthetic)) return
+      const text = await sessions.recall(sessionID, typed.map((part) => part.metadata?.rememoTyped ?? part.text).join("\n"))
+      const id = `${parts.at(-1).id ?? `prt_${message.id}`}r` // Parts are ordered by id.
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
 
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       if (!sessionID || system[0]?.startsWith("You are a title generator")) return
-      const state = await session(sessionID)
-      if (state.compaction === "next") {
-        state.compaction = "done" // This request writes the summary, which should not copy the brief.
-        return
+      const session = await sessions.find(sessionID)
+      if (session.isCompacting) {
+        session.isCompacting = false // This request writes the summary, which should not copy the brief.
+        return void (await sessions.loseContext(sessionID))
       }
-      if (state.compaction === "done") {
-        state.compaction = undefined
-        state.brief = await hook("SessionStart", sessionID, { source: "compact" })
-      }
-      if (state.brief) system.push(state.brief)
+      // Each element becomes a message, and some model servers refuse a second system message.
+      const brief = await sessions.brief(sessionID)
+      if (brief) system.push([system.pop(), brief].filter(Boolean).join("\n\n"))
     },
 
-    "experimental.session.compacting": async ({ sessionID }) => {
-      if (!(await isMain(sessionID))) return
-      Object.assign(await session(sessionID), { compaction: "next" })
-      await hook("PreCompact", sessionID)
+    "experimental.session.compacting": async ({ sessionID }, { context }) => {
+      Object.assign(await sessions.find(sessionID), { isCompacting: true })
+      const text = await sessions.beforeCompaction(sessionID)
+      if (text) context.push(text)
     },
 
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-      if (!tool.startsWith(TOOL_PREFIX)) return
-      await hook("PreToolUse", (await session(sessionID)).owner, { tool_name: tool, tool_input: args })
-    },
+    "tool.execute.before": ({ tool, sessionID }, { args }) => sessions.beforeTool(sessionID, tool, args),
 
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (typeof result?.output !== "string") return // The result of an MCP tool.
-      const { owner } = await session(sessionID)
-      const command = tool === "bash" ? { tool_response: result.output, exit_code: result.metadata?.exit } : {}
-      const agent_id = owner === sessionID ? "" : sessionID
-      const text = await hook("PostToolUse", owner, { agent_id, tool_name: tool, tool_input: args, ...command })
+      const text = await sessions.afterTool(sessionID, tool, args, result.output, result.metadata?.exit)
       if (text) result.output += `\n\n${text}`
     },
 
     "shell.env": async ({ sessionID }, { env }) => {
-      if (sessions.has(sessionID)) env.OPENCODE_SESSION_ID = (await session(sessionID)).owner
+      if (sessions.has(sessionID)) env.OPENCODE_SESSION_ID = (await sessions.find(sessionID)).owner
     },
 
-    event: async ({ event }) => {
-      const id = event.properties?.sessionID
-      if (event.type === "session.idle" && sessions.has(id) && (await isMain(id))) await hook("Stop", id)
+    event: async ({ event: { type, properties } }) => {
+      const id = properties?.sessionID
+      if (!sessions.has(id)) return
+      if (type === "message.removed") await sessions.loseContext(id)
+      if (type === "session.error") Object.assign(await sessions.find(id), { hasFailed: true }) // or was interrupted
+      if (type === "session.idle") {
+        const ending = endTurn(id).finally(() => turnEnds.delete(ending))
+        turnEnds.add(ending)
+      }
     },
 
     dispose: async () => {
-      for (const id of sessions.keys()) if (await isMain(id)) await hook("SessionEnd", id)
-      await rememo.close()
+      while (turnEnds.size) await Promise.allSettled(turnEnds) // `opencode run` exits at the first idle.
+      await sessions.close()
     },
   }
 }
+
+const version2 = async ({ location, session, tool, event }) => {
+  const parentOf = async (sessionID) => (await session.get({ sessionID })).parentID
+  const sessions = trackSessions(location.directory, parentOf, () => {}) // Its server has no way to tell the user.
+  const textPart = (text) => ({ type: "text", text })
+
+  // Recall is kept in the prompt's metadata, so that it is not shown as the user's words.
+  await session.hook("prompt", async (given) => {
+    const rememo = await sessions.recall(given.sessionID, given.prompt.text)
+    if (rememo) given.metadata = { ...given.metadata, rememo }
+  })
+
+  await session.hook("context", async (request) => {
+    const brief = await sessions.brief(request.sessionID)
+    if (brief) request.system.push(textPart(brief))
+    request.messages = request.messages.map((message) =>
+      message.metadata?.rememo ? { ...message, content: [...message.content, textPart(message.metadata.rememo)] } : message,
+    )
+  })
+
+  await session.hook("compaction", async ({ sessionID, system }) => {
+    const text = await sessions.beforeCompaction(sessionID)
+    if (text) system.push(textPart(text))
+    await sessions.loseContext(sessionID)
+  })
+
+  await tool.hook("execute.before", (call) => sessions.beforeTool(call.sessionID, call.tool, call.input))
+
+  await tool.hook("execute.after", async (call) => {
+    const { content, metadata } = call.result ?? {}
+    if (!Array.isArray(content)) return
+    const output = content.map((part) => part.text ?? "").join("\n")
+    const text = await sessions.afterTool(call.sessionID, call.tool, call.input, output, metadata?.exit)
+    if (text) call.result = { ...call.result, content: [...content, textPart(text)] }
+  })
+
+  await session.hook("experimental.idle", async ({ sessionID }) => {
+    const text = await sessions.endTurn(sessionID)
+    if (text) await session.synthetic({ sessionID, text })
+  })
+
+  const watchEvents = async () => {
+    for await (const { type, data } of event.subscribe()) {
+      if (!sessions.has(data?.sessionID)) continue
+      if (type === "session.revert.committed") await sessions.loseContext(data.sessionID)
+      if (/^session\.execution\.(failed|interrupted)$/.test(type)) await sessions.endTurn(data.sessionID, { isFinal: true })
+    }
+  }
+  watchEvents().catch(() => {})
+
+  return sessions.close
+}
+
+export default { id: "rememo", server: version1, setup: version2 }

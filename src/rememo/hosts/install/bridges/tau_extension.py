@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from tau_agent.tools import AgentTool, AgentToolResult  # type: ignore[import-not-found]
+from tau_coding.extensions import ToolCallHookResult  # type: ignore[import-not-found]
 
 LAUNCHER = ["rememo"]
 SESSION_VARIABLE = "REMEMO_TAU_SESSION"  # tells `rememo` in the agent's shell who is calling
@@ -94,14 +95,16 @@ class Extension:
         self.prompt = self.topic = self.summary = self.last_notice = ""
         # Tau has no event for a move in its tree, or for most compactions.
         self.settled_at: tuple[int, ...] | None = None
-        self.has_moved = self.has_history = False
+        self.has_moved = self.has_history = self.was_sent_back = False
         self.tasks: set[asyncio.Task[None]] = set()
 
     def register(self) -> None:
         on, command = self.tau.on, self.tau.register_command
         on("input", self.on_input)
         on("agent_start", self.on_agent_start)
+        on("tool_call", self.on_tool_call)
         on("tool_result", self.on_tool_result)
+        on("turn_end", self.on_turn_end)
         on("agent_settled", self.on_settled)
         on("compaction_start", lambda *_: self.hook("PreCompact"))
         on("session_shutdown", self.on_shutdown)
@@ -150,6 +153,13 @@ class Extension:
             text, kind = f"{brief}\n{recall}".strip(), BRIEF if brief else RECALL
             self.tau.send_custom_message(text, custom_type=kind, deliver_as="steer")
 
+    async def on_tool_call(self, event: Any, ctx: Any) -> Any:
+        call = {"tool_name": event.tool_name, "tool_input": dict(event.arguments)}
+        with suppress(Exception):  # Tau would block the call.
+            if reason := await self.hook("PreToolUse", **call):
+                return ToolCallHookResult(block=True, reason=reason)
+        return None
+
     async def on_tool_result(self, event: Any, ctx: Any) -> None:
         result = event.result
         status = result.details.get("exit_code") if isinstance(result.details, dict) else None
@@ -158,9 +168,22 @@ class Extension:
         if text := await self.hook("PostToolUse", **call, tool_response=output, exit_code=status):
             self.tau.send_custom_message(text, custom_type=RECALL, deliver_as="steer")
 
+    async def on_turn_end(self, event: Any, ctx: Any) -> None:
+        """Tau's turn is one answer of the model's. One that calls no tool would end the run."""
+        is_last = not event.tool_results and event.message.stop_reason not in ("error", "aborted")
+        if not is_last or self.was_sent_back:
+            return
+        if reason := await self.hook("Stop", stop_hook_active=False):
+            self.was_sent_back = True
+            self.tau.send_custom_message(reason, custom_type=RECALL, deliver_as="follow_up")
+
     async def on_settled(self, event: Any, ctx: Any) -> None:
-        self.settled_at = self.position()
-        await self.hook("Stop")
+        self.settled_at, self.was_sent_back = self.position(), False
+        await self.save()
+
+    async def save(self) -> None:
+        """Reports a turn's end that can no longer be sent back."""
+        await self.hook("Stop", stop_hook_active=True)
 
     async def on_shutdown(self, event: Any, ctx: Any) -> None:
         await asyncio.gather(*self.tasks)
@@ -207,7 +230,7 @@ class Extension:
         if position != self.settled_at and not self.tau.context.is_running:
             if position or self.transcript():
                 await self.tau.append_entry("rememo", {})
-                await self.hook("Stop")  # Brings the stored conversation to this branch.
+                await self.save()  # Brings the stored conversation to this branch.
             self.has_moved, self.settled_at = True, position
         self.has_history = bool(position)
 
@@ -222,7 +245,7 @@ class Extension:
         return await asyncio.to_thread(rememo, *args, cwd=ctx.cwd, session=session, **options)
 
     async def hook(self, name: str, **fields: Any) -> str:
-        """The context for the model, if there is any."""
+        """The text for the model, if any: context, or the reason to send its work back."""
         ctx = self.tau.context
         payload = {
             "hook_event_name": name,
@@ -237,4 +260,5 @@ class Extension:
         if (notice := reply.get("systemMessage")) and notice != self.last_notice:
             self.last_notice = notice
             self.tau.notify(notice)
-        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+        context = reply.get("hookSpecificOutput", {}).get("additionalContext")
+        return str(context or reply.get("reason", ""))
