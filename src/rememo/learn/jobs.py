@@ -67,7 +67,7 @@ def _proposed_rules(
     for message in (message for message in typed if not message.is_scripted):
         since = [line for time, line in saved if time >= message.time]
         for text in instructions_in(message.text):
-            if not any(compare.rests_on(text, line, _REWORDED) for line in since):
+            if not any(compare.Statement(text).is_stated_in(line, _REWORDED) for line in since):
                 scope = "personal" if cues.has("everywhere", text) else "project"
                 sources: proposals.Sources = {session.source_of(message.id): []}
                 found.append(new_notes.rule(workspace, text, Trigger(), sources, scope))

@@ -5,12 +5,12 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.errors import RememoError
 from rememo.learn import lessons
-from rememo.learn.forgotten import Forgotten
 from rememo.learn.trends import Trends
 from rememo.records import Reflected
 from rememo.store import refresh
 from rememo.store.files import authorship, slots
 from rememo.store.state import reflections
+from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
 _MOST_LINES = 8
@@ -19,7 +19,7 @@ _MOST_LINES = 8
 def reflect(workspace: Workspace) -> Reflected:
     refresh.notes(workspace)
     seen = reflections.activity(workspace.state, workspace.project.id)
-    trends, forgotten = Trends(workspace), Forgotten(workspace)
+    trends, withdrawn = Trends(workspace), Withdrawn(workspace)
     wanted = {
         "pending_items": trends.open_work(),
         "session_patterns": trends.failures(),
@@ -27,7 +27,7 @@ def reflect(workspace: Workspace) -> Reflected:
     }
     changed, left_out, warnings = [], [], []
     for label, found in wanted.items():
-        lines = [workspace.redact(line) for line in found if not forgotten.holds(line)]
+        lines = [workspace.redact(line) for line in found if not withdrawn.was_forgotten(line)]
         key = workspace.files.slot_key(label)
         try:
             has_changed, no_room = _update(workspace, key, lines)

@@ -7,13 +7,11 @@ the handoff that is about to be written; after a crash, the file shows whether i
 from rememo.core import error_log
 from rememo.core.format import blocks
 from rememo.core.format.checkpoint import FOCUS, HANDOFF, checkpoint_key
-from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import digest, headline
 from rememo.learn import answer, extraction, handoff, prompt, when_lines
 from rememo.learn.chunks import Chunk, next_chunk
 from rememo.learn.consolidation import consolidate
-from rememo.learn.forgotten import Forgotten
 from rememo.learn.summarizer_call import ask, setup_for
 from rememo.learn.summarizers.setup import Refused
 from rememo.sessions import checkpoint
@@ -24,6 +22,7 @@ from rememo.store.state import proposals
 from rememo.store.state.backlog import Backlog, Receipt
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
+from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
 _KNOWN_NOTES = 10
@@ -94,10 +93,10 @@ class SummaryJob:
         self._progress.confirm(chunk.end)
 
     def _prompt(self, chunk: Chunk, bare: dict[str, str]) -> str:
-        forgotten = Forgotten(self._workspace)
+        withdrawn = Withdrawn(self._workspace)
 
         def clean(text: str) -> str:
-            return self._workspace.redact(forgotten.removed_from(text))
+            return self._workspace.redact(withdrawn.masked(text))
 
         return prompt.build(
             clean(self._block(HANDOFF)),
@@ -141,8 +140,7 @@ def _known_notes(workspace: Workspace, chunk: Chunk) -> dict[str, str]:
     query = Query(workspace.index, " ".join(entry.text for entry in chunk.entries))
     known: dict[str, str] = {}
     for doc, _ in query.ranked(_PASSAGES):
-        note = catalog.find(workspace.index, doc.key) if doc.kind == "note" else None
-        is_own = note and note.scope != "personal" and not Key.parse(note.key).is_mounted
-        if note and is_own and note.status != "retired" and note.type not in ("checkpoint", "slot"):
+        note = catalog.find(workspace.index, doc.key, catalog.KNOWLEDGE, catalog.CURRENT)
+        if note and doc.kind == "note" and note.scope != "personal":
             known.setdefault(note.key, headline(doc.text, _SHOWN))
     return dict(list(known.items())[:_KNOWN_NOTES])

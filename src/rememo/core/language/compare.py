@@ -101,10 +101,6 @@ def repeats(new: str, old: str, *, may_add_a_word: bool = True) -> bool:
     return not ordering or [t for t in ours if t in theirs] == [t for t in theirs if t in ours]
 
 
-def rests_on(claim: str, source: str, level: float) -> bool:
-    return Statement(claim).is_stated_in(source, level)
-
-
 def subject(text: str) -> frozenset[str]:
     """The stems of its content words, by which a reworded line is known again."""
     return frozenset(map(stem, content_words(text)))
