@@ -143,7 +143,7 @@ def test_notes_with_the_same_id_keep_their_own_history(memory, other):
         owner.append(key, "more")
     memory.forget("intro", purge=True)
     for owner, key, text in notes[1:]:
-        assert [old.body for old in owner.history(key).versions] == [f"{text}\nmore", text]
+        assert [old.body for old in owner.history(key).versions] == [f"{text}\nmore", text, "x"]
 
 
 @pytest.mark.parametrize("word", ["Objective", "User", "claude", "checkpoint", "evidence"])

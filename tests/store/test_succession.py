@@ -90,6 +90,7 @@ def test_history_gives_each_version_in_its_turn_with_its_author_and_fields(memor
     ] == [
         ("one", "python", "Plan", "", False),
         ("one", "codex", "Roadmap", "What comes next", False),
+        ("one", "python", "Roadmap", "What comes next", True),
         ("by hand", "", "Roadmap", "What comes next", True),
         ("one", "python", "Plan", "", False),
         ("one\ntwo", "python", "Plan", "", False),

@@ -1,11 +1,13 @@
 """Brings the index up to date, as thoroughly as the caller has time for."""
 
+import sqlite3
 from collections.abc import Collection
+from contextlib import suppress
 
 from rememo.core.format.keys import SLOTS, Key
 from rememo.store import schedule
 from rememo.store.index import catalog, commits, messages
-from rememo.store.index.sweep import Progress, Sweep, holds_more_than
+from rememo.store.index.sweep import Batch, Progress, Sweep, holds_more_than
 from rememo.store.workspace import Workspace
 
 _IN_A_HOOK = 300  # files or messages; a hook leaves more than that to the worker
@@ -15,13 +17,13 @@ _LISTED = 100  # notes of one kind; more than a brief has room for
 
 def notes(workspace: Workspace, *, every_file: bool = True) -> None:
     """Index the note files that have changed."""
-    Sweep(workspace.index, workspace.roots).scan(every_file=every_file).apply(workspace.redact)
+    _apply(workspace, Sweep(workspace.index, workspace.roots).scan(every_file=every_file))
 
 
 def everything(workspace: Workspace, progress: Progress | None = None) -> None:
     """Like `notes`, and also index new messages and commits."""
     sweep = Sweep(workspace.index, workspace.roots).scan(every_file=True)
-    sweep.apply(workspace.redact, progress=progress)
+    _apply(workspace, sweep, progress=progress)
     messages.catch_up(workspace.index, workspace.state, workspace.project.id)
     _history(workspace).catch_up(workspace.redact, progress)
 
@@ -37,7 +39,7 @@ def briefly(workspace: Workspace, *, every_file: bool) -> None:
 def files_briefly(workspace: Workspace, *, every_file: bool = False) -> None:
     """Like `briefly`, for note files alone."""
     sweep = Sweep(workspace.index, workspace.roots).scan(every_file=every_file)
-    if not sweep.apply(workspace.redact, at_most=_IN_A_HOOK):
+    if not _apply(workspace, sweep, at_most=_IN_A_HOOK):
         schedule.request(workspace, "reindex")
 
 
@@ -60,13 +62,26 @@ def recheck(workspace: Workspace, keys: Collection[str]) -> bool:
     if not keys:
         return False
     sweep = Sweep(workspace.index, workspace.roots).check(Key(*k.split(":", 1)) for k in set(keys))
-    sweep.apply(workspace.redact)
+    _apply(workspace, sweep)
     return sweep.found_changes
 
 
 def gaps(workspace: Workspace) -> list[str]:
     """After `everything`: the files and the commits that could not be indexed, and why."""
     return [*workspace.files.problems(), *filter(None, [_history(workspace).obstacle()])]
+
+
+def _apply(
+    workspace: Workspace, sweep: Sweep, at_most: int | None = None, progress: Progress | None = None
+) -> bool:
+    """Index what the sweep found, and keep it for `history`. True if nothing is left."""
+
+    def keep(batch: Batch) -> None:
+        if workspace.mode == "on":
+            with suppress(sqlite3.Error):  # Notes can be read whatever has befallen the state.
+                workspace.journal.keep_current(batch)
+
+    return sweep.apply(workspace.redact, at_most, progress, keep)
 
 
 def _history(workspace: Workspace) -> commits.History:

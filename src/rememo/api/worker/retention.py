@@ -31,6 +31,7 @@ def expire(workspace: Workspace) -> str:
     expiry.delete_logs(state, clock.days_ago(log))
     queue.expire(state, log)
     proposals.expire(state, project, talk)
+    workspace.journal.notice_deletions()
     versions.expire(state, history)
     drafts.expire(workspace.home, history)
     refresh.notes(workspace)

@@ -14,6 +14,7 @@ from rememo.notes.purge.mask import Mask
 from rememo.notes.purge.note_text import masked_note
 from rememo.notes.purge.reach import Reach
 from rememo.notes.purge.tally import example
+from rememo.store.state import versions
 
 _LOG = "lines of the log"
 _ROWS_AT_ONCE = 100  # in one transaction, so that no hook waits for long
@@ -104,6 +105,9 @@ class _Rows:
                 tally.see(_joined(masked.values()))
             if masked == row.texts:
                 continue
+            if self._repeats_a_file(row.identity) and reach.covers(row.project):
+                yield row.identity
+                continue
             if self._may_change(row):
                 self._count(row.texts, masked)
                 yield row.identity
@@ -118,11 +122,17 @@ class _Rows:
         """Mask these rows in one transaction. Each is read again, as a hook may have changed it."""
         with self._state.transaction():
             for identity in identities:
-                if self._name == "proposals":  # A masked one is not what was proposed.
-                    self._state.run(f"DELETE FROM proposals WHERE {self._where}", identity)
+                # A masked proposal is not what was proposed.
+                if self._name == "proposals" or self._repeats_a_file(identity):
+                    self._state.run(f"DELETE FROM {self._name} WHERE {self._where}", identity)
                 elif row := self._state.row(f"{self._select} WHERE {self._where}", identity):
                     masked = self._masked(self._parsed(row)).values()
                     self._state.run(f"{self._update} WHERE {self._where}", [*masked, *identity])
+
+    def _repeats_a_file(self, identity: Sequence[Any]) -> bool:
+        """Whether the row is a note's current version, for which its file is masked or named."""
+        query = "SELECT action FROM versions WHERE id = ?"
+        return self._name == "versions" and self._state.value(query, identity) == versions.CURRENT
 
     def _suspects(self) -> Iterator[Any]:
         """The messages that may hold a trace. Most do not, and are ruled out in groups."""

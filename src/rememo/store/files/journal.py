@@ -1,18 +1,19 @@
 """Records what the store does: old versions and the audit."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from rememo.core import clock
 from rememo.core.config.settings import Settings
 from rememo.core.database import Database
 from rememo.core.events import Actor
-from rememo.core.format.keys import Key
+from rememo.core.format.keys import CHECKPOINTS, Key
 from rememo.core.format.note import Note
 from rememo.core.text import rewritten
 from rememo.store.files import slots
 from rememo.store.files.reader import Files, Stored
+from rememo.store.index.notes import IndexedFile
 from rememo.store.state import audit, versions
 
 if TYPE_CHECKING:  # Hooks come through here, and the records take long to import.
@@ -41,14 +42,43 @@ class Journal:
     def keep(self, old: Stored, actor: Actor, action: str) -> None:
         """Store the old version of a note that is about to change, without its secrets."""
         content = rewritten(old.content, self.redact)
-        versions.keep(
-            self.state,
-            self.owner(old.key),
-            str(old.key),
-            old.note.text("id"),
-            versions.OldVersion(old.version, clock.now(), actor.agent, action, content),
-            at_most=self._settings.number("history.versions"),
-        )
+        row = versions.OldVersion(old.version, clock.now(), actor.agent, action, content)
+        self._keep(old.key, old.note.text("id"), row)
+
+    def keep_current(self, files: Mapping[Key, IndexedFile | None]) -> None:
+        """Store what these notes' files now hold. None stands for a file that is gone.
+
+        Whatever else was stored as current becomes an old version, unless it was only renamed.
+        """
+        wanted = {key: file for key, file in files.items() if _is_protected(key)}
+        if not wanted:
+            return
+        arrived = {file.version for file in wanted.values() if file}
+        with self.state.transaction():
+            for key, file in wanted.items():
+                place = self.state, self.owner(key), str(key)
+                known = versions.current(*place)
+                if not file:
+                    (versions.drop_current if known in arrived else versions.mark_replaced)(*place)
+                elif file.version != known:
+                    now, action = clock.now(), versions.CURRENT
+                    row = versions.OldVersion(file.version, now, "", action, file.content)
+                    self._keep(key, file.note_id, row)
+
+    def notice_deletions(self) -> None:
+        """Find the notes that were deleted while there was no index to miss them."""
+        owners = (self.project, "personal")
+        known = (key for owner in owners for key in versions.current_keys(self.state, owner))
+        gone = (Key(*key.split(":", 1)) for key in known if not self._files.usable(key))
+        self.keep_current(dict.fromkeys(gone))
+
+    def _keep(self, key: Key, note_id: str, row: versions.OldVersion) -> None:
+        """A copy's versions are stored without its id, so that they never join its original's."""
+        holders = versions.current_with_id(self.state, self.owner(key), note_id)
+        if any(other != str(key) and self._has_id(other, note_id) for other in holders):
+            note_id = ""
+        at_most = self._settings.number("history.versions")
+        versions.keep(self.state, self.owner(key), str(key), note_id, row, at_most=at_most)
 
     def record(
         self, actor: Actor, action: str, key: Key, version: str = "", detail: str = ""
@@ -59,7 +89,7 @@ class Journal:
         )
 
     def old_versions(self, key: Key, note_id: str = "") -> list[versions.OldVersion]:
-        """A note's old versions, each once, newest first."""
+        """A note's stored versions, each once, newest first."""
         distinct: dict[str, versions.OldVersion] = {}
         for old in versions.of(self.state, self._lineage(key, note_id)):
             distinct.setdefault(old.version, old)
@@ -71,12 +101,14 @@ class Journal:
         steps = []
         if current:
             date = current.note.date or ""
-            steps.append(versions.OldVersion(current.version, date, "", "current", current.content))
+            action = versions.CURRENT
+            steps.append(versions.OldVersion(current.version, date, "", action, current.content))
         note_id = current.note.text("id") if current else ""
         for old in versions.of(self.state, self._lineage(key, note_id)):
             # A write that failed has kept a version which nothing then replaced.
             if not steps or old.version != steps[-1].version or old.action == "forget":
-                steps.append(old)
+                is_unnoticed = old.action == versions.CURRENT  # Its file holds something else.
+                steps.append(old._replace(action=versions.OUTSIDE) if is_unnoticed else old)
         writes = versions.writes(self.state, [step.version for step in steps])
         return [_version(key, step, writes.get(step.version, [])) for step in steps]
 
@@ -85,6 +117,10 @@ class Journal:
 
     def owner(self, key: Key) -> str:
         return "personal" if key.scope == "personal" else self.project
+
+    def _has_id(self, key: str, note_id: str) -> bool:
+        stored = self._files.usable(key)
+        return stored is not None and stored.note.text("id") == note_id
 
     def _lineage(self, key: Key, note_id: str) -> versions.Lineage:
         """The note and its former keys, which are found by its id.
@@ -99,10 +135,14 @@ class Journal:
         former = [
             (owner, old_key)
             for owner, old_key in versions.places_of(self.state, note_id)
-            if owner in owners
-            and not ((twin := self._files.usable(old_key)) and twin.note.text("id") == note_id)
+            if owner in owners and not self._has_id(old_key, note_id)
         ]
         return versions.Lineage(self.owner(key), str(key), note_id, former)
+
+
+def _is_protected(key: Key) -> bool:
+    """False for a host's own memory, and for checkpoints, which only repeat conversations."""
+    return not key.is_mounted and not key.path.startswith(CHECKPOINTS)
 
 
 def _version(key: Key, step: versions.OldVersion, writes: list[versions.Write]) -> "Version":

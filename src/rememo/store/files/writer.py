@@ -167,7 +167,7 @@ class Writer:
             with self._bookkeeping([]):
                 self._journal.record(self._actor, "sync", to)
                 notes.remove(self._index, key)
-                self._reindex(to)
+                self._journal.keep_current({key: None, to: self._reindex(to)})
 
     def check_version(self, key: Key, version: str) -> None:
         """Raise if a note that another write rests on has changed. Hold the lock until then."""
@@ -250,12 +250,12 @@ class Writer:
                     key = self._files.spelled(key)
             if action:
                 self._journal.record(self._actor, action, key, version_of(content or b""), detail)
-            self._reindex(key)
+            self._journal.keep_current({key: self._reindex(key)})
         return key, warnings
 
-    def _reindex(self, key: Key) -> None:
+    def _reindex(self, key: Key) -> notes.IndexedFile | None:
         path = self._files.path(key)
-        notes.reindex(self._index, key, path, lambda text: self._redact(text, "").text)
+        return notes.reindex(self._index, key, path, lambda text: self._redact(text, "").text)
 
     @contextmanager
     def _bookkeeping(self, warnings: list[str]) -> Iterator[None]:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from rememo.core import clock, disk
 from rememo.core.format import blocks
@@ -27,18 +28,25 @@ _KEPT_TEXTS = (
 _KEPT_LISTS = ("cites", "sources", "supersedes", "tags", "files", "siblings", "on")
 
 
-def reindex(index: Index, key: Key, path: Path, redact: Callable[[str], str]) -> None:
-    """Make the index agree with the file, which may be gone."""
+class IndexedFile(NamedTuple):
+    version: str
+    note_id: str
+    content: bytes  # without its secrets
+
+
+def reindex(index: Index, key: Key, path: Path, redact: Callable[[str], str]) -> IndexedFile | None:
+    """Make the index agree with the file, and return that unless it is gone, empty or unread."""
     with index.db.transaction():
         remove(index, key)
         try:
             status = os.stat(path)  # before the read, so that a change in between shows next time
         except (FileNotFoundError, NotADirectoryError):
-            return
-        note, version = _read(path, redact)
+            return None
+        note, version, content = _read(path, redact)
         _add(index, key, note, version, note.date or clock.from_epoch(status.st_mtime))
         stamp = disk.stamp_of(status)
         index.db.run("INSERT INTO files VALUES (?, ?, ?)", [*file_of(key), stamp])
+    return IndexedFile(version, note.text("id"), content) if content else None
 
 
 def remove(index: Index, key: Key) -> None:
@@ -53,20 +61,20 @@ def remove(index: Index, key: Key) -> None:
     index.db.run("UPDATE folders SET listing = '' WHERE prefix = ?", file_of(key)[:1])
 
 
-def _read(path: Path, redact: Callable[[str], str]) -> tuple[Note, str]:
+def _read(path: Path, redact: Callable[[str], str]) -> tuple[Note, str, bytes]:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        return _unreadable(f"it cannot be read ({error.strerror})"), ""
+        return _unreadable(f"it cannot be read ({error.strerror})"), "", b""
     if len(data) > MAX_BYTES:
-        return _unreadable(f"it is over the limit of {MAX_BYTES:,} bytes"), version_of(data)
+        return _unreadable(f"it is over the limit of {MAX_BYTES:,} bytes"), version_of(data), b""
     note = Note.parse(data)
     # A file written by hand has not been through the write path.
     if (clean := rewritten(data, redact)) != data:
         whole = Note.parse(clean)
         note = whole if whole.problem == note.problem else Note(decode(clean))
-    return note, version_of(data)
+    return note, version_of(data), clean
 
 
 def _unreadable(problem: str) -> Note:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rememo.core import disk
 from rememo.core.format.keys import INDEX_NAME, MOUNTED, Key, is_key, is_nameable
@@ -16,7 +16,11 @@ from rememo.store.index.catalog import file_of, stamp
 from rememo.store.index.documents import Index
 from rememo.store.index.watcher import Watcher, watcher_of
 
+if TYPE_CHECKING:  # A prompt with nothing changed opens no note.
+    from rememo.store.index.notes import IndexedFile
+
 Progress = Callable[[int, int], None]
+Batch = dict[Key, "IndexedFile | None"]  # None for a file that is gone
 _BATCH = 200  # files for each transaction, so that other writers get their turn
 
 
@@ -84,12 +88,13 @@ class Sweep:
         redact: Callable[[str], str],
         at_most: int | None = None,
         progress: Progress | None = None,
+        on_indexed: Callable[[Batch], None] = lambda _: None,
     ) -> bool:
         """Index the newest changes first. True if none is left."""
         work = [(key, "") for key in self._gone]
         work += [(key, path) for _, key, path in sorted(self._changed, reverse=True)]
         for start in range(0, len(work[:at_most]), _BATCH):
-            self._apply_batch(work[:at_most][start : start + _BATCH], redact)
+            on_indexed(self._apply_batch(work[:at_most][start : start + _BATCH], redact))
             if progress:
                 progress(min(start + _BATCH, len(work)), len(work))
         is_complete = at_most is None or len(work) <= at_most
@@ -106,15 +111,17 @@ class Sweep:
     def found_changes(self) -> bool:
         return bool(self._gone or self._changed)
 
-    def _apply_batch(self, batch: list[tuple[Key, str]], redact: Callable[[str], str]) -> None:
+    def _apply_batch(self, work: list[tuple[Key, str]], redact: Callable[[str], str]) -> Batch:
         from rememo.store.index import notes
 
+        batch: Batch = dict.fromkeys(key for key, _ in work)
         with self._index.db.transaction():
-            for key, path in batch:
+            for key, path in work:
                 if path:
-                    notes.reindex(self._index, key, Path(path), redact)
+                    batch[key] = notes.reindex(self._index, key, Path(path), redact)
                 else:
                     notes.remove(self._index, key)
+        return batch
 
     def _compare(self, folder: _Folder, watcher: Watcher | None) -> list[_Folder]:
         """Note the differences in one folder, and return its subfolders."""

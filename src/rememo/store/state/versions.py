@@ -1,4 +1,8 @@
-"""Old versions of notes. `owner` is a project id, or `personal`."""
+"""Versions of notes. `owner` is a project id, or `personal`.
+
+The version that a file holds is kept too, since an editor or git gives no warning before it
+replaces that. Its row becomes the old version's, so no text is stored twice.
+"""
 
 import json
 from typing import NamedTuple
@@ -7,6 +11,10 @@ from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.format.keys import CHECKPOINTS
 
+CURRENT = "current"  # the action of a version that nothing has replaced
+OUTSIDE = "outside"  # the action of one that was replaced or deleted, but not by rememo
+
+_CURRENT_AT = f"owner = ?1 AND key = ?2 AND action = '{CURRENT}'"
 _OF_NOTE = """(owner = ?1 AND key = ?2)
     OR (note_id = ?3 AND owner || ' ' || key IN (SELECT value FROM json_each(?4)))"""
 _FORGOTTEN = "FROM versions WHERE owner IN (?, 'personal') AND action = 'forget'"
@@ -34,7 +42,7 @@ class OldVersion(NamedTuple):
     content: bytes
 
 
-class Forgotten(NamedTuple):
+class ForgottenNote(NamedTuple):
     """A note as it was when it was forgotten."""
 
     key: str
@@ -52,15 +60,48 @@ class Write(NamedTuple):
 
 
 def keep(
-    state: Database, owner: str, key: str, note_id: str, old: OldVersion, *, at_most: int
+    state: Database, owner: str, key: str, note_id: str, row: OldVersion, *, at_most: int
 ) -> None:
+    """Store a version that is about to be replaced, or the `CURRENT` one."""
     with state.transaction():
-        state.insert("versions", owner=owner, key=key, note_id=note_id, **old._asdict())
+        if current(state, owner, key) == row.version:
+            drop_current(state, owner, key)
+        mark_replaced(state, owner, key)
+        state.insert("versions", owner=owner, key=key, note_id=note_id, **row._asdict())
         state.run(
             """DELETE FROM versions WHERE id IN (SELECT id FROM versions
                WHERE owner = ? AND key = ? ORDER BY id DESC LIMIT -1 OFFSET ?)""",
-            [owner, key, at_most],
+            [owner, key, at_most + 1 if at_most and row.action == CURRENT else at_most],
         )
+
+
+def current(state: Database, owner: str, key: str) -> str:
+    """The version that the note's file was last known to hold. Empty if none is."""
+    return state.value(f"SELECT version FROM versions WHERE {_CURRENT_AT}", [owner, key]) or ""
+
+
+def current_keys(state: Database, owner: str) -> list[str]:
+    query = "SELECT key FROM versions WHERE owner = ? AND action = ?"
+    return state.column(query, [owner, CURRENT])
+
+
+def current_with_id(state: Database, owner: str, note_id: str) -> list[str]:
+    query = "SELECT key FROM versions WHERE note_id = ? AND +owner = ? AND action = ?"
+    return state.column(query, [note_id, owner, CURRENT]) if note_id else []
+
+
+def mark_replaced(state: Database, owner: str, key: str) -> None:
+    """Make the current version an old one, from which day it ages."""
+    # Git flips a file between the same versions at each change of branch. Once each is enough.
+    repeat = f"""owner = ?1 AND key = ?2 AND action = '{OUTSIDE}'
+                 AND version IN (SELECT version FROM versions WHERE {_CURRENT_AT})"""
+    state.run(f"DELETE FROM versions WHERE {repeat}", [owner, key])
+    query = f"UPDATE versions SET action = '{OUTSIDE}', time = ?3 WHERE {_CURRENT_AT}"
+    state.run(query, [owner, key, clock.now()])
+
+
+def drop_current(state: Database, owner: str, key: str) -> None:
+    state.run(f"DELETE FROM versions WHERE {_CURRENT_AT}", [owner, key])
 
 
 def places_of(state: Database, note_id: str) -> list[tuple[str, str]]:
@@ -76,26 +117,26 @@ def last_id(state: Database, owner: str, key: str) -> str:
 
 
 def of(state: Database, note: Lineage) -> list[OldVersion]:
-    """A note's old versions, newest first."""
+    """A note's versions, newest first."""
     query = f"""SELECT {", ".join(OldVersion._fields)} FROM versions WHERE {_OF_NOTE}
                 ORDER BY id DESC"""
     return [OldVersion(*row) for row in state.rows(query, note.parameters())]
 
 
-def forgotten(state: Database, project: str) -> list[Forgotten]:
+def forgotten(state: Database, project: str) -> list[ForgottenNote]:
     """The project's and the personal notes that were forgotten, each once, newest first.
 
     Some may have been restored since.
     """
     query = f"SELECT key, time, content, max(id) {_FORGOTTEN} GROUP BY key ORDER BY max(id) DESC"
-    return [Forgotten(*row[:3]) for row in state.rows(query, [project])]
+    return [ForgottenNote(*row[:3]) for row in state.rows(query, [project])]
 
 
-def forgotten_facts(state: Database, project: str, limit: int) -> list[Forgotten]:
+def forgotten_facts(state: Database, project: str, limit: int) -> list[ForgottenNote]:
     """Like `forgotten`, but a key comes once for each time, and checkpoints are left out."""
     query = f"""SELECT key, time, content {_FORGOTTEN} AND NOT instr(key, ':{CHECKPOINTS}')
                 ORDER BY id DESC LIMIT ?"""
-    return [Forgotten(*row) for row in state.rows(query, [project, limit])]
+    return [ForgottenNote(*row) for row in state.rows(query, [project, limit])]
 
 
 def writes(state: Database, wanted: list[str]) -> dict[str, list[Write]]:
@@ -121,4 +162,5 @@ def erase(state: Database, note: Lineage) -> None:
 
 
 def expire(state: Database, days: int) -> None:
-    state.run("DELETE FROM versions WHERE time < ?", [clock.days_ago(days)])
+    query = "DELETE FROM versions WHERE time < ? AND action != ?"
+    state.run(query, [clock.days_ago(days), CURRENT])
