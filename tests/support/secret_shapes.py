@@ -57,6 +57,17 @@ A senha do banco é §
 数据库密码是§，请连接
 パスワードは§です
 비밀번호는 §입니다
+⏎| user | password | role |⏎|---|:--|---|⏎| ann | (ask Bo) | owner |⏎| bo | `§` | guest |⏎
+⏎+----+--------+⏎| id | passwd |⏎+----+--------+⏎|  1 | § |⏎
+⏎email,password⏎ann@shop.test,§⏎
+⏎LOGIN    PASSWORD⏎ann      §⏎
+You can log in with `admin` / `§`.
+Sign in as **ann@shop.test** / **§**
+The new password for the replica:⏎⏎```text⏎§⏎```
+echo -n '§' | gh secret set DEPLOY
+printf '%s' "§" | npx wrangler secret put MAILER
+gh secret set MAILER --body '§'
+vercel env add MAILER production <<< "§"
 """
 
 KEY_SHAPES = r"""
@@ -79,6 +90,14 @@ Here is the deploy token §
 The API key for the mailer is §.
 Токен: §
 密钥：§
+https://rpc.example/v3/§
+wss://eu.node.example/§/
+I generated a signing secret for you.⏎⏎```⏎§⏎```
+Your token, which is shown only once:⏎§
+kubectl create secret generic mailer --from-literal=url=§
+vault kv put kv/shop mailer="§"
+dotnet user-secrets set "Mailer:Login" "§"
+aws ssm put-parameter --name /shop/mailer --value §
 """
 
 LOOKALIKES = r"""
@@ -129,6 +148,16 @@ Authorization: Bearer <token>
 "integrity": "sha512-Kq3vXb8Rt1LmZp0Yw7NcHd5Gf2Js9AeUo4Ii6TxVn8Bq3vXb8Rt1Lm=="
 request id req_011CVb8Rt1LmZp0Yw7NcHd5Gf2Js9AeU
 session: ses_4Kq3vXb8Rt1LmZp0Yw7NcHd5Gf2Js9
+| field | type |⏎|---|---|⏎| password | text |⏎| address2 | text |
+| user | password |⏎|---|---|⏎| ann | hashed |
+https://api.example/v1/orders/5f2b8c1d9e3a4b6c7d8e9f0a1b2c3d4e
+https://gist.example/ann/5f2b8c1d9e3a4b6c7d8e9f0a1b2c3d4e
+https://api.example/v2/reconciliation-reports
+Reset the password with:⏎```⏎scripts/reset2.sh⏎```
+The token bug came with commit:⏎```⏎0123456789abcdef0123456789abcdef01234567⏎```
+kubectl create secret tls shop-tls-2025 --cert=tls.crt -n team2
+gh secret set AWS_S3_KEY2 --repo acme/shop2 < key.txt
+echo "$MAILER" | gh secret set MAILER
   src/auth.py::check_password: s1-3fa9c1b2aa-8d04e7c95b
 """
 

@@ -12,6 +12,22 @@ _ARGUMENT = r"""(?:\\?"([^"\n]{1,200}?)\\?"|'([^'\n]{1,200})'|([^\s"'`;|]{1,200}
 _QUOTED = r"""\\?["']([^"'\n\\]{1,200})\\?["']"""
 _AFTER_USER = r"""[ =]?["']?[^\s:%,"']{0,100}+[:%,]([^\s"'`]{1,200})"""
 _OTHER = r" +[^\s-]\S{0,100}+"  # an argument that is no option
+_ECHOED = (
+    rf"""(?:echo|printf)(?: -n| ["']?%s(?:\\n)?["']?)? +{_ARGUMENT}"""
+    r" *\|(?: *base64 *\|)?[^|\n]{0,100}"
+)
+# A command that puts a value into a store of secrets.
+_STORING = (
+    r"(?:secrets?(?:-tool|manager)?[ :](?:versions )?(?:set|put|add|create|store|update)"
+    r"|(?:create|put|update|[sS]et)[ -][sS]ecret|(?:kv|vault) (?:put|patch|write)|put-parameter"
+    r"|env[ :](?:add|set)|config set --secret|pass insert|keyring set|item (?:create|edit))\b"
+)
+_STORES = (
+    *("secret", "kv p", "vault ", "put-param", "env add", "env set", "env:", "pass insert"),
+    *("keyring", "op item"),
+)
+_ADDRESS = r"(?:https?|wss?)://"
+_KEY_IN_PATH = r"""/(?!0x)([\w-]{20,100}+)(?=[/?\s"'`),]|\.(?!\w)|$)"""
 _CONTINUED = 400  # characters of a command before its secret
 
 
@@ -41,7 +57,21 @@ _PLACES = (
     _option("openssl", rf" (?:-k +|-pass\w* +pass:){_ARGUMENT}"),
     _option("curl lftp smbclient rpcclient", rf" (?:-[a-zA-Z]{{0,4}}[uU]|--user){_AFTER_USER}"),
     _option("http", rf" (?:-a|--auth){_AFTER_USER}", Grade.MIXED),
-    _option("secret", rf" (?:-b|--body|--value|--secret-string)[ =]{_ARGUMENT}", Grade.STRONG),
+    _Place(
+        _STORES,
+        rf" (?:-b|--body|--value|--secret-string|<<<)[ =]?{_ARGUMENT}",
+        _STORING,
+        Grade.MIXED,
+        "secret",
+    ),
+    _Place(
+        _STORES,
+        rf"""(?<=[ =])(?!-|["']?[\w.-]+=[^=\s]){_ARGUMENT}""",
+        rf"{_STORING}(?:(?! (?:and|for|in|to) )[^`;,.]|\.\S)*$",
+        Grade.STRONG,
+        "secret",
+    ),
+    _Place(_STORES, r"<< ?['\"]?\w+['\"]?\n(\S{1,200})\n", _STORING, Grade.MIXED, "secret"),
     # In any program, beside a user's name.
     _Place((" -p",), rf" -[pP] ?{_ARGUMENT}", r"-[uU]\b|--user|plink", Grade.STRONG),
     _Place(("htpasswd",), rf"htpasswd +-\w*n\w*{_OTHER} +{_ARGUMENT}"),
@@ -54,8 +84,8 @@ _PLACES = (
     ),
     _Place(("vault ",), rf"vault (?:login|operator unseal) +{_ARGUMENT}", least=Grade.STRONG),
     _Place(
-        ("sudo -s", "-stdin", "--with-token"),
-        rf"(?:echo|printf)(?: -n)? +{_ARGUMENT} *\|[^|\n]{{0,100}}(?:sudo -S|-stdin|--with-token)",
+        ("sudo -s", "-stdin", "--with-token", *_STORES),
+        rf"{_ECHOED}(?:sudo -S|-stdin|--with-token|{_STORING})",
     ),
     _Place(("chpasswd",), r"""echo +["']?\w+:([^\s"']{1,200})["']? *\| *(?:sudo )?chpasswd"""),
     _Place(("securestring",), rf"(?i)ConvertTo-SecureString +(?:-String +)?{_QUOTED}"),
@@ -75,6 +105,32 @@ _PLACES = (
     ),
     _Place(("://",), r"://[^\s/:@]{0,200}+:(?!\d+/)([^\s/\"'`]{1,200})@", kind="url-password"),
     _Place(("://",), r"://(?<!ssh://)([\w-]{16,200}+)@", least=Grade.RANDOM, kind="access-token"),
+    # A resource's id follows the name of its collection. A key follows a version, or the host.
+    _Place(
+        ("://",),
+        rf"{_ADDRESS}[\w.:/-]{{1,100}}/(?:v\d|api|ws|rpc|(?:api-?)?key|token|secret){_KEY_IN_PATH}",
+        least=Grade.RANDOM,
+        kind="access-token",
+    ),
+    _Place(
+        ("://",),
+        rf"{_ADDRESS}(?=[\w.-]{{0,80}}(?:api|rpc|node|mainnet|testnet|ping\b))[\w.:-]{{1,100}}+"
+        rf"(?:/(?!tx|block|commit|item|user)[a-z_-]{{2,20}}+(?<!s))?{_KEY_IN_PATH}",
+        least=Grade.RANDOM,
+        kind="access-token",
+    ),
+    _Place(
+        ("` / `",),
+        r"`(?:admin|root|\w[\w.+-]{0,60}@[\w.-]{1,60})` / `(\S{6,60})`",
+        least=Grade.STRONG,
+    ),
+    _Place(
+        ("generat",),
+        r"(?i)generat(?![^\n]{0,200}(?:id\b|hash|sum\b|public))[^\n]{0,200}+\s{1,8}+"
+        r"```\w*\n([\w+/=-]{24,400}+)\n```",
+        least=Grade.RANDOM,
+        kind="secret",
+    ),
     _Place(("@tcp(",), r":([^\s:\"'`]{1,100})@tcp\("),
     _Place((":5432:",), r":5432:[\w*-]+:[\w*-]+:(\S{1,200})"),  # .pgpass
     _Place(

@@ -28,6 +28,7 @@ _PASSWORDS += ["mot de passe", "palavra-passe", "kata sandi", "mật khẩu", "p
 _KEYS = """token secret key schlüssel clé jeton chave chiave sleutel klucz anahtar ключ токен секрет
     密钥 密鑰 秘钥 令牌 金鑰 トークン キー シークレット 토큰 키""".split()  # noqa: SIM905
 _LOGINS = ["login", "log in", "logon", "sign in", "creds", "credential", "pass", "логин", "账号"]
+_LOGINS += ["log into", "logged in", "signed in"]
 _WHOLE_WORDS = ("pw", "pwd", "pin", "mdp", "pass", "key", "token", "secret", "clave", "clé")
 
 _MOST_WORDS = 10  # between the word for a secret and its value
@@ -48,6 +49,11 @@ _NO_VALUE = (
     r"[\w.+-]+@[\w-]+\.[a-z.]{2,}$|[@\w/-]+@v?\d+\.|[A-Z]+-\d+$|[#@]|.*(?:\(\)|[\[\]\"\\|<>]|::)"
     r"|[\w./-]+\.[a-z]{1,5}(?::[\d:-]+)?$|[\w.-]+[<>]?=[^=]|\d{4}-\d\d|[A-Za-z-]+/[a-z][\w./-]*$"
     r"|[Tt]est[A-Z_]|[a-z]+(?:_[a-z0-9]+){2}|[a-z.-]+:[\d.]+$"
+)
+# The rest of a paragraph, and then a value that has a line or a code block to itself.
+_SET_APART = (
+    r"[^\n]{0,200}+(?:(?<=[:：])\s{1,8}+[`*]{0,2}+(?!`)|\s{1,8}+(?:```|~~~)\w*\n\s{0,8}+)"
+    r"([!-)+-_a-~]{8,400}+)[`*]*[ \t]*(?:\n|$)"
 )
 _NAMED_AFTER = r" (?:as|is|for) (?:the|my|your|our|its) (?:[\w-]+ ){0,2}$"
 _ADJECTIVE = r".*(?:ed|ing|ly|ble|ive|ous|al|ent|ant|ic|less|ful|where|ory|ary|en|ect|ate|ure)$"
@@ -90,6 +96,10 @@ def _around_word(judge: _Judge, kind: str, scan: Scan, start: int, end: int) -> 
     if span := _value_in(line := scan.line_after(end), word, judge):
         stop = scan.end_of_run(end + span[1]) if span[1] == len(line) else end + span[1]
         found.append((end + span[0], stop, kind))
+    elif (apart := re.compile(_SET_APART).match(scan.text, end)) and _may_be_value(apart[1]):
+        is_generated = grade(apart[1]) == Grade.RANDOM or judge is _is_password
+        if is_generated and judge(_Candidate(apart[1], f"{line}:", ""), word):
+            found.append((*apart.span(1), kind))
     return found
 
 
@@ -170,7 +180,7 @@ def _is_key(candidate: _Candidate, word: str) -> bool:
 def _is_login(candidate: _Candidate, word: str) -> bool:
     """A pair such as `admin / …`, or "log in as admin with …"."""
     value = candidate.value
-    is_paired = re.search(r"(?:\w ?/|with|[: ]and|^ is|^) ?[\"'`]?$", candidate.before)
+    is_paired = re.search(r"(?:\w[\"'`*]* ?/|with|[: ]and|^ is|^) ?[\"'`*]*$", candidate.before)
     is_paired = is_paired or re.fullmatch(r"[\w.@-]+[:/][^/]+", value)
     value = re.split("[:/]", value)[-1]
     is_strong = grade(value) >= Grade.STRONG and has_every_class(value) and len(value) >= 8

@@ -14,6 +14,7 @@ from rememo.core.secrets.commands import placed
 from rememo.core.secrets.formats import shaped
 from rememo.core.secrets.prose import stated
 from rememo.core.secrets.scan import MARK, Found, Scan
+from rememo.core.secrets.tables import in_columns
 
 _MOST_ROUNDS = 3
 
@@ -69,5 +70,5 @@ def _found(text: str, extra: Mapping[str, str], keep: str = "") -> Iterator[Foun
         yield from ((*span, "private") for span in private_blocks(text, keep))
     if scan.has(["private key"]):
         yield from ((*span, "private-key") for span in private_keys(text))
-    for finder in (shaped, placed, assigned, stated):
+    for finder in (shaped, placed, assigned, in_columns, stated):
         yield from finder(scan)

@@ -138,6 +138,9 @@ def _is_wordy(text: str) -> bool:
     if len(re.findall(r"[A-Za-z]\d+(?=[a-z])", text)) > 2:
         return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text)
+    scraps = sum(len(piece) <= 2 for piece in pieces)
+    if scraps >= max(4, len(pieces) / 2) and re.search(r"[A-Za-z]\d+[A-Za-z]", text):
+        return False
     wordy = sum(len(piece) for piece in pieces if _is_pronounceable(piece.lower()))
     return wordy >= _WORDY_SHARE * sum(map(len, pieces)) and wordy * 3 >= len(text)
 
