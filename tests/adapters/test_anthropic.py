@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rememo.adapters.anthropic import AsyncMemoryTool, MemoryTool
-from rememo.adapters.file_names import file_key, file_of
+from rememo.adapters.files import file_key, file_of
 from rememo.core.format.keys import Key
 from rig.steps import call, say
 from support.docs import python_examples

@@ -52,7 +52,7 @@ def test_old_records_go_and_notes_stay(memory, on_day, work):
     new = work("wombat")
     for day in (402, 404, 406):
         on_day(day)
-    keys = {note.key for note in memory.list().notes}
+    keys = {note.key for note in memory.list().notes + memory.list(type="checkpoint").notes}
     assert old not in keys and keys >= {new, "project:quokka", "project:wombat"}
     assert has_history(memory, "quokka") == (False, False)
     assert has_history(memory, "wombat") == (True, True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from rememo import Memory, errors
+from rememo import Memory, View, errors
 
 
 @pytest.fixture
@@ -64,3 +64,19 @@ def test_only_the_user_is_shown_a_secret_that_was_written_by_hand(memory, repo, 
     assert secret in memory.show(key).body
     with Memory(repo, agent="codex") as agent:
         assert "The token is [redacted" in agent.show(key).body
+
+
+def test_pinned_and_forgotten_notes_can_be_listed(linked, repo):
+    def keys(memory, **wanted):
+        return [note.key for note in memory.list(**wanted).notes]
+
+    linked.pin("runbook")
+    linked.forget("ports")
+    linked.forget(linked.write("personal:tea", "Green.").key)
+    assert keys(linked, status="pinned") == ["project:runbook"]
+    assert keys(linked, status="forgotten") == ["personal:tea", "project:ports"]
+    assert keys(linked, status="forgotten", scope="personal") == ["personal:tea"]
+    with Memory(repo, view=View(personal=False)) as guest:
+        assert keys(guest, status="forgotten") == ["project:ports"]
+    linked.restore("ports", linked.history("ports").versions[0].version)
+    assert keys(linked, status="forgotten", scope="project") == []

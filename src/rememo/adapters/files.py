@@ -4,15 +4,17 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
-from rememo.adapters.file_names import ROOT, file_key, file_of, folder_key, relative
 from rememo.api.shelf import Shelf
 from rememo.core.format.note import Note
 from rememo.core.text import unix_newlines
-from rememo.errors import AlreadyExists, BadInput, NoMatch, NotFound, SeveralMatches
+from rememo.errors import AlreadyExists, BadInput, BadKey, NoMatch, NotFound, SeveralMatches
 
 # The field that counts newlines before and after the text, which a body does not keep.
 _EDGES = "newlines"
+ROOT = "/memories"
+_UNPORTABLE = r'(?i)[%<>:"|?*\\\x00-\x1f]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).'
 
 
 class FileTree:
@@ -163,3 +165,37 @@ def _size(count: int) -> str:
     power = max(count.bit_length() - 1, 0) // 10
     size = count / 1024**power
     return f"{size:.{int(not size.is_integer())}f}{'BKMG'[power]}"
+
+
+def relative(path: str) -> str:
+    """The path below `/memories`, which is empty for that folder itself."""
+    if path != ROOT and not path.startswith(f"{ROOT}/"):
+        raise BadKey(f"Path must start with {ROOT}, got: {path}")
+    inner = posixpath.normpath(path.removeprefix(ROOT).lstrip("/"))
+    if inner.partition("/")[0] == "..":
+        raise BadKey(f"The path {path} leads outside {ROOT}.")
+    return "" if inner == "." else inner
+
+
+def folder_key(folder: str) -> str:
+    return "/".join(map(_escape, folder.split("/")))
+
+
+def file_key(file: str) -> str:
+    """No two paths share a note: `a.md` is the note `a`, `a.txt` is `a.txt`, and `a` is `a%`."""
+    folder, _, name = file.rpartition("/")
+    if name.endswith(".md") and name != ".md":
+        name = _escape(name.removesuffix(".md")).replace(".", "%2E")
+    else:
+        name = _escape(name)
+        name += "" if "." in name else "%"
+    return posixpath.join(folder_key(folder), name)
+
+
+def file_of(key: str) -> str:
+    name = key.rpartition("/")[2]
+    return unquote(key.removesuffix("%")) + ("" if "." in name or name.endswith("%") else ".md")
+
+
+def _escape(name: str) -> str:
+    return re.sub(_UNPORTABLE, lambda found: f"%{ord(found[0]):02X}", name)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rememo import records
 from rememo.api import tokens
-from rememo.api.admin import jobs, projects, reindex, settings
+from rememo.api.admin import projects, settings, upkeep
 from rememo.api.operations import PLAIN, READ, ThreadWorkspaces, change, run
 from rememo.api.past import other_projects
 from rememo.api.view import View
@@ -196,7 +196,10 @@ class Memory:
         session: str | None = None,
         since: str | None = None,
     ) -> records.NoteList:
-        """Notes, newest first. Retired ones are listed only with `status="retired"`."""
+        """Notes, newest first. `status` may also be `pinned` or `forgotten`.
+
+        Retired notes are listed only by that status; checkpoints only by type, topic or session.
+        """
         wanted = read.Filter(type, topic, scope, status, session, since)
         return run(self, READ, read.listing, wanted)
 
@@ -605,7 +608,7 @@ class Memory:
 
     def reindex(self, *, progress: Progress | None = None) -> records.Indexed:
         """Rebuild the index. Returns when notes, commits and vectors are all current."""
-        return run(self, PLAIN, reindex.rebuild, progress)
+        return run(self, PLAIN, upkeep.reindex, progress)
 
     def doctor(self) -> records.Diagnosis:
         """Check each host's connection, then the store, stored secrets, the index and the queue."""
@@ -655,12 +658,12 @@ class Memory:
 
     def jobs(self) -> records.JobList:
         """This project's background jobs."""
-        return run(self, PLAIN, jobs.listing)
+        return run(self, PLAIN, upkeep.list_jobs)
 
     def jobs_run(self) -> records.JobList:
         """Wait for the worker, then run every pending job without back-off."""
-        return run(self, PLAIN, jobs.run)
+        return run(self, PLAIN, upkeep.run_jobs)
 
     def jobs_retry(self, job_id: str) -> records.JobList:
         """Queue a failed job again."""
-        return run(self, PLAIN, jobs.retry, job_id)
+        return run(self, PLAIN, upkeep.retry_job, job_id)

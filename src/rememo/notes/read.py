@@ -1,21 +1,24 @@
 """show, list and history, and finding a note by its text."""
 
+from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, TODOS, Key
-from rememo.core.format.note import STATUSES, one_of
+from rememo.core.format.note import STATUSES, Note, one_of
 from rememo.core.period import Period
-from rememo.core.text import digest, some_of
+from rememo.core.text import digest, headline, some_of
 from rememo.errors import BadInput, NoMatch, NotFound, SeveralMatches
 from rememo.notes import past
 from rememo.records import GivenItem, History, Link, Log, LogEntry, NoteList, NoteSummary, Shown
 from rememo.store.index import catalog, links, selection
 from rememo.store.index.catalog import Listed
-from rememo.store.state import audit, injections
+from rememo.store.state import audit, injections, versions
 from rememo.store.workspace import Workspace
 
+LISTED_STATUSES = (*STATUSES, "pinned", "forgotten")
+_SUMMARY = 200  # characters
 _MOST_NAMED = 5  # keys in an error
 _MOST_ROWS = 10**9  # SQLite refuses a limit that does not fit 64 bits.
 
@@ -87,18 +90,59 @@ class Filter(NamedTuple):
 
 
 def listing(workspace: Workspace, wanted: Filter) -> NoteList:
-    """The notes that pass the filter, newest first. Retired ones are listed only on request."""
-    kind, topic, _, _, session, since = wanted
-    scope, status = one_of("scope", wanted.scope, SCOPES), one_of("status", wanted.status, STATUSES)
-    folder = f"{topic.strip('/')}/" if topic else ""
-    since = Period.parse(since).since
-    notes = catalog.matching(workspace.index, type=kind, scope=scope, folder=folder, since=since)
+    """The notes that pass the filter, newest first.
+
+    Retired and forgotten notes are listed only by that status, and checkpoints only by their type,
+    folder or session.
+    """
+    scope = one_of("scope", wanted.scope, SCOPES)
+    status = one_of("status", wanted.status, LISTED_STATUSES)
+    folder = f"{wanted.topic.strip('/')}/" if wanted.topic else ""
+    since = Period.parse(wanted.since).since
+    if status == "forgotten":
+        forgotten = _list_forgotten(
+            workspace, wanted._replace(scope=scope, topic=folder, since=since)
+        )
+        return NoteList(tuple(forgotten), ())
+    is_specific = wanted.type or folder or wanted.session or status == "pinned"
+    notes = catalog.matching(
+        workspace.index,
+        kinds=catalog.ANY_KIND if is_specific else catalog.SHOWN_BY_DEFAULT,
+        type=wanted.type,
+        scope=scope,
+        folder=folder,
+        since=since,
+    )
     summaries = [
         summary_of(note)
         for note in notes
-        if _has_status(note, status) and (not session or _is_from(note, session))
+        if _has_status(note, status)
+        and (not wanted.session or _is_from(note.fields, wanted.session))
     ]
     return NoteList(tuple(summaries), workspace.files.problems())
+
+
+def forgotten_notes(workspace: Workspace) -> Iterator[tuple[Key, str, Note]]:
+    """What `restore` can bring back: each key, when it was forgotten, and its last text."""
+    for key, time, content in versions.forgotten(workspace.state, workspace.project.id):
+        parsed = Key.parse(key)
+        is_in_reach = workspace.personal or parsed.scope != "personal"
+        if is_in_reach and not catalog.find(workspace.index, key):
+            yield parsed, time, Note.parse(content)
+
+
+def _list_forgotten(workspace: Workspace, wanted: Filter) -> Iterator[NoteSummary]:
+    for key, time, note in forgotten_notes(workspace):
+        kind, fields = note.type or "project", {"sources": note.items("sources")}
+        if (
+            (wanted.type or kind).lower() == kind
+            and (wanted.scope or key.scope) == key.scope
+            and key.path.startswith(wanted.topic or "")
+            and time >= (wanted.since or "")
+            and (not wanted.session or _is_from(fields, wanted.session))
+        ):
+            name, text = map(workspace.redact, (note.name, blocks.without_markers(note.body)))
+            yield NoteSummary(str(key), kind, name, headline(text, _SUMMARY), "forgotten", time)
 
 
 def summary_of(note: Listed) -> NoteSummary:
@@ -152,8 +196,8 @@ def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Ke
 def _has_status(note: Listed, status: str | None) -> bool:
     """Whether the note passes a filter by status. A task with no other status is open."""
     is_open = (note.type, note.status) == ("task", "active") and not note.path.startswith(TODOS)
-    if not status:
-        return note.status != "retired"
+    if status in (None, "", "pinned"):
+        return note.is_current and bool(note.pinned or not status)
     return note.status == status or (status == "open" and is_open)
 
 
@@ -174,8 +218,6 @@ def _topic(workspace: Workspace, topic: Key) -> Shown:
     )
 
 
-def _is_from(note: Listed, session: str) -> bool:
-    sessions = [
-        source.partition(":")[2].partition("#")[0] for source in note.fields.get("sources", ())
-    ]
-    return session in [*sessions, note.fields.get("session")]
+def _is_from(fields: Mapping[str, Any], session: str) -> bool:
+    sessions = [source.partition(":")[2].partition("#")[0] for source in fields.get("sources", ())]
+    return session in [*sessions, fields.get("session")]

@@ -50,7 +50,7 @@ def listing(workspace: Workspace) -> AddonList:
         Addon(name, "feature", "", "loaded" if any(map(settings.flag, flags)) else "off")
         for name, flags in FEATURES.items()
     ]
-    return AddonList((*map(_record, Addons(workspace.home).look_again()), *features))
+    return AddonList((*map(_describe, Addons(workspace.home).look_again()), *features))
 
 
 def switch(workspace: Workspace, name: str, *, on: bool) -> Addon:
@@ -67,7 +67,7 @@ def switch(workspace: Workspace, name: str, *, on: bool) -> Addon:
     else:
         known = ", ".join(dict.fromkeys([*addons, *FEATURES]))
         raise NotFound(f"No add-on {name!r}. Use one of: {known}.")
-    return _named(workspace, name)
+    return _find(workspace, name)
 
 
 def scaffold(workspace: Workspace, name: str) -> Addon:
@@ -81,14 +81,14 @@ def scaffold(workspace: Workspace, name: str) -> Addon:
     if name in taken or folder.exists():
         raise AlreadyExists(f"There is already an add-on or a folder {name}. Choose another name.")
     disk.save(folder / "__init__.py", _TEMPLATE.format(name=name.replace("-", "_")).encode())
-    return _named(workspace, name)
+    return _find(workspace, name)
 
 
-def _named(workspace: Workspace, name: str) -> Addon:
+def _find(workspace: Workspace, name: str) -> Addon:
     return next(addon for addon in listing(workspace).addons if addon.name == name)
 
 
-def _record(addon: Surveyed) -> Addon:
+def _describe(addon: Surveyed) -> Addon:
     gives = [
         f"{hook.removesuffix('s')}:{name}" for hook, names in addon.gives.items() for name in names
     ]

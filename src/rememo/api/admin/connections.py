@@ -1,15 +1,20 @@
 """Whether each host has rememo installed, trusts it, and gets an answer from it."""
 
+import json
+import os
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from rememo import hosts
-from rememo.api.admin import probes
 from rememo.api.admin.install import has_two_places, launcher, twice_installed
+from rememo.core.config.settings import MODE_VARIABLE
 from rememo.core.period import local_time
 from rememo.errors import RememoError
-from rememo.hosts.base import Host
+from rememo.hosts.base import HOOK_TOOL, PROBE, Host
 from rememo.hosts.install import written
 from rememo.hosts.install.base import Setup
 from rememo.hosts.install.settings_files import SERVER_IS_OFF
@@ -17,17 +22,26 @@ from rememo.records import Finding
 from rememo.store.state import injections
 from rememo.store.workspace import Workspace
 
-_ESSENTIAL = ("start", "prompt", "turn_end", "compact", "end")  # what every release has hooked
+_ESSENTIAL_MOMENTS = (
+    "start",
+    "prompt",
+    "turn_end",
+    "compact",
+    "end",
+)  # what every release has hooked
+_PROBE_SECONDS = 30
+_LONGEST_ERROR = 300  # characters
+_PROBE_EVENT = {"hook_event_name": PROBE}
 
 
 def check_hosts(workspace: Workspace) -> Iterator[Finding]:
-    check, is_connected = _Check(workspace), False
+    check, is_connected = _HostChecker(workspace), False
     for host in map(hosts.get, hosts.NAMES):
         places = [None, workspace.worktree] if has_two_places(host, workspace) else [None]
         installed = [place for place in places if host.has_hooks(place)]
         if installed or hosts.installer(host.name).has_plugin():
             is_connected = True
-            yield from list(check.findings(host, installed)) or [_working(workspace, host)]
+            yield from list(check.findings(host, installed)) or [_report_working(workspace, host)]
         elif hosts.installer(host.name).is_present():
             fix = f"Run `rememo install {host.name}`."
             yield Finding(host.name, "note", "It is here, but not connected.", fix)
@@ -37,7 +51,7 @@ def check_hosts(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("mcp", "ok", "The server lists its tools, and answers hooks.")
 
 
-class _Check:
+class _HostChecker:
     """Checks hosts in turn, and starts each distinct MCP server only once."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -48,17 +62,17 @@ class _Check:
         for place in installed:
             fix = f"Run `rememo install {host.name}{' --project' if place else ''}`."
             try:
-                yield from self._installation(host, place, fix)
+                yield from self._check_installation(host, place, fix)
             except RememoError as error:
                 yield Finding(host.name, "problem", str(error), f"Repair the file. {fix}")
         if not installed:
-            yield from self._plugin(host)
+            yield from self._check_plugin(host)
         if len(installed) > 1:
             yield Finding(host.name, "problem", "Installed twice.", twice_installed(host.name))
         for obstacle in hosts.installer(host.name).obstacles(self._directory):
             yield Finding(host.name, "problem", *obstacle)
 
-    def _installation(self, host: Host, place: Path | None, fix: str) -> Iterator[Finding]:
+    def _check_installation(self, host: Host, place: Path | None, fix: str) -> Iterator[Finding]:
         installer, setup = hosts.installer(host.name), Setup(launcher(), place, remove=False)
         changes = installer.changes(setup)
         present = written.read(host, (change.before for change in changes))
@@ -68,47 +82,106 @@ class _Check:
         missing = [
             f"the {event} hook"
             for event in wanted.hooks
-            if event not in present.hooks and host.moments.get(event) in _ESSENTIAL
+            if event not in present.hooks and host.moments.get(event) in _ESSENTIAL_MOMENTS
         ]
         if wanted.server and not present.server:
             missing.append("the MCP server")
         problems = [(f"The set-up lacks {', '.join(missing)}.", fix)] if missing else []
-        problems += self._failures(host, present, fix)
+        problems += self._probe(host, present, fix)
         yield from (Finding(host.name, "problem", *problem) for problem in problems)
         if not problems and any(change.before != change.after for change in changes):
             message = "It works, but lacks some of this release's set-up, such as newer hooks."
             yield Finding(host.name, "note", message, fix)
 
-    def _failures(self, host: Host, present: written.Written, fix: str) -> list[tuple[str, str]]:
+    def _probe(self, host: Host, present: written.Written, fix: str) -> list[tuple[str, str]]:
         """(message, fix) for whatever does not answer."""
         commands = filter(None, dict.fromkeys(present.hooks.values()))
-        failure = next(filter(None, map(probes.hook_failure, commands)), "")
+        failure = next(filter(None, map(_probe_hook, commands)), "")
         found = [(f"The hook does not answer: {failure}", fix)] if failure else []
         way_round = f" Or run `rememo install {host.name} --command-hooks`." * present.asks_server
         if present.is_server_off:
             found.append((SERVER_IS_OFF, f"Enable it in the host's settings.{way_round}"))
         elif present.server and not found:
             if present.server not in self.server_failures:
-                failure = probes.server_failure(present.server, self._directory)
+                failure = _probe_server(present.server, self._directory)
                 self.server_failures[present.server] = failure
             if failure := self.server_failures[present.server]:
                 message = f"The MCP server does not answer: {failure}"
                 found.append((message, f"Install the rememo package again. {fix}{way_round}"))
         return found
 
-    def _plugin(self, host: Host) -> Iterator[Finding]:
+    def _check_plugin(self, host: Host) -> Iterator[Finding]:
         """Check a host that has rememo as a plugin, which runs the `rememo` on PATH."""
         if not (program := shutil.which("rememo")):
             yield Finding(host.name, "problem", "The plugin finds no `rememo`.", "Put it on PATH.")
             return
         plugin = written.Written({"": (program, "hook", "plugin")}, (program, "mcp"), False, True)
-        for problem in self._failures(host, plugin, "Put this rememo first on PATH."):
+        for problem in self._probe(host, plugin, "Put this rememo first on PATH."):
             yield Finding(host.name, "problem", *problem)
 
 
-def _working(workspace: Workspace, host: Host) -> Finding:
+def _report_working(workspace: Workspace, host: Host) -> Finding:
     if last := injections.last_time(workspace.state, workspace.project.id, host.name):
         given = f"It was last given memory here at {local_time(last)}."
     else:
         given = "It has not been given memory in this project yet."
     return Finding(host.name, "ok", f"Installed, and the hook answers. {given}")
+
+
+def _probe_hook(command: written.Command) -> str:
+    """Run the hook as its host would. Returns why it does not answer; empty if it does."""
+    try:
+        done = subprocess.run(
+            command,
+            input=json.dumps(_PROBE_EVENT),
+            env=_probe_environment(),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_PROBE_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    if PROBE not in done.stdout:
+        return done.stderr.strip()[-_LONGEST_ERROR:] or "it printed nothing."
+    return _check_same_installation(done.stdout)
+
+
+def _probe_server(command: written.Command, directory: Path) -> str:
+    """Why the MCP server does not list its tools and answer a hook; empty if it does."""
+    try:
+        import anyio
+        from mcp import Client, StdioServerParameters
+        from mcp.types import TextContent
+    except Exception as error:  # A broken package can raise anything.
+        return f"the `mcp` package cannot be imported ({error})."
+    server = StdioServerParameters(
+        command=command[0], args=list(command[1:]), cwd=directory, env=_probe_environment()
+    )
+
+    async def ask() -> str:
+        with anyio.fail_after(_PROBE_SECONDS):
+            # The hook tool is unlisted, so validating its result would only log a warning.
+            async with Client(server, validate_tool_results=False) as client:
+                await client.list_tools()
+                result = await client.call_tool(HOOK_TOOL, _PROBE_EVENT)
+        return "".join(part.text for part in result.content if isinstance(part, TextContent))
+
+    try:
+        return _check_same_installation(anyio.run(ask))
+    except Exception as error:  # The client raises whatever its transport met.
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        return f"{error or type(error).__name__}."
+
+
+def _check_same_installation(reply: str) -> str:
+    with suppress(ValueError, KeyError, TypeError, OSError):
+        if os.path.samefile(json.loads(reply)["prefix"], sys.prefix):
+            return ""
+    return "another installation of rememo answers in its place."
+
+
+def _probe_environment() -> dict[str, str]:
+    """Without REMEMO_MODE, under which a working hook may stay silent."""
+    return {**os.environ, MODE_VARIABLE: ""}

@@ -30,13 +30,13 @@ def diagnose(workspace: Workspace) -> Diagnosis:
     permissions = f"Check the permissions of {workspace.home.path}."
     checks: list[tuple[str, _Check, str]] = [
         ("hosts", check_hosts, "Check the permissions of that file."),
-        ("store", _store, permissions),
-        ("state", _state, permissions),
+        ("store", _check_store, permissions),
+        ("state", _check_state, permissions),
         ("state", losses.losses, permissions),
-        ("index", _index, "Run `rememo reindex`."),
-        ("queue", _queue, permissions),
-        ("secrets", _secrets, permissions),
-        ("review", _review, permissions),
+        ("index", _check_index, "Run `rememo reindex`."),
+        ("queue", _check_queue, permissions),
+        ("secrets", _check_secrets, permissions),
+        ("review", _check_review, permissions),
     ]
     findings: list[Finding] = []
     for subject, check, fix in checks:
@@ -50,7 +50,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
     return Diagnosis(is_ok, tuple(dict.fromkeys(findings)))
 
 
-def _store(workspace: Workspace) -> Iterator[Finding]:
+def _check_store(workspace: Workspace) -> Iterator[Finding]:
     home = workspace.home
     for folder in (home.path, workspace.folder, home.personal):
         if folder.is_dir():
@@ -79,7 +79,7 @@ def _store(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("store", "note", message + recent[-1].message, f"See {error_log.path(home)}.")
 
 
-def _state(workspace: Workspace) -> Iterator[Finding]:
+def _check_state(workspace: Workspace) -> Iterator[Finding]:
     """Repair any damage now, as any command would. `losses` then reports what it cost."""
     state = workspace.state
     state.repair()
@@ -95,7 +95,7 @@ def _state(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("state", "note", message, "Delete it once you miss nothing.")
 
 
-def _index(workspace: Workspace) -> Iterator[Finding]:
+def _check_index(workspace: Workspace) -> Iterator[Finding]:
     if workspace.index.db.is_damaged():
         raise sqlite3.DatabaseError("The index is damaged.")
     refresh.notes(workspace)
@@ -110,7 +110,7 @@ def _index(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("index", "note", stray)
 
 
-def _secrets(workspace: Workspace) -> Iterator[Finding]:
+def _check_secrets(workspace: Workspace) -> Iterator[Finding]:
     search = stored_secrets.search(workspace, all_projects=True, at_most=_SEARCHED_FOR_SECRETS)
     where = "what is stored" if search.is_complete else "the oldest part of what is stored"
     command = "`rememo purge --secrets --all-projects`"
@@ -123,13 +123,13 @@ def _secrets(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("secrets", "ok", f"None found in {where}.", rest)
 
 
-def _review(workspace: Workspace) -> Iterator[Finding]:
+def _check_review(workspace: Workspace) -> Iterator[Finding]:
     if waiting := len(review.proposals(workspace)):
         message = f"{counted(waiting, 'proposal')} to accept or reject."
         yield Finding("review", "note", message, "Run `rememo review`.")
 
 
-def _queue(workspace: Workspace) -> Iterator[Finding]:
+def _check_queue(workspace: Workspace) -> Iterator[Finding]:
     jobs = queue.jobs(workspace.state, workspace.project.id)
     failed = [job for job in jobs if job.status == "failed"]
     pending = [job for job in jobs if job.status == "pending"]

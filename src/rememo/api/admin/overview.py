@@ -2,7 +2,7 @@
 
 import json
 
-from rememo.api.admin import jobs
+from rememo.api.admin import upkeep
 from rememo.core.format.checkpoint import Checkpoint, checkpoint_key
 from rememo.core.format.keys import Key
 from rememo.core.text import headline
@@ -27,11 +27,11 @@ _OBJECTIVE_ROOM = 100  # characters
 def overview(workspace: Workspace, session: str | None, scope: str | None) -> Overview:
     """All of one session's or one scope's; with neither, the latest of everything."""
     known = sessions.recent(workspace.state, workspace.project.id)
-    session = _full_id(known, session) if session else None
+    session = _complete_id(known, session) if session else None
     is_narrowed = bool(session or scope)
     listed = read.listing(workspace, read.Filter(None, None, scope, None, session, None))
     keys = [note.key for note in listed.notes if note.type != "checkpoint"]
-    edits = _edits(workspace, session) if session else ()
+    edits = _list_edits(workspace, session) if session else ()
     shown = [s for s in known if s.id == session] if is_narrowed else known[:_LATEST_SESSIONS]
     if session and not (keys or edits or shown):
         raise NotFound(f"No session {session!r} here. `rememo overview` lists the latest.")
@@ -39,20 +39,20 @@ def overview(workspace: Workspace, session: str | None, scope: str | None) -> Ov
     notes = (catalog.find(workspace.index, key) for key in shown_keys)
     return Overview(
         total=len(keys),
-        notes=tuple(_provenance(workspace, note) for note in notes if note),
-        sessions=tuple(_summary(workspace, one) for one in shown),
+        notes=tuple(_describe_note(workspace, note) for note in notes if note),
+        sessions=tuple(_describe_session(workspace, one) for one in shown),
         edits=edits,
-        jobs=() if scope and not session else _jobs(workspace, session),
-        waiting=_waiting(workspace, session, scope),
+        jobs=() if scope and not session else _list_jobs(workspace, session),
+        waiting=_count_proposals(workspace, session, scope),
     )
 
 
-def _full_id(known: list[Session], start: str) -> str:
+def _complete_id(known: list[Session], start: str) -> str:
     matches = {session.id for session in known if session.id.startswith(start)}
     return matches.pop() if len(matches) == 1 else start
 
 
-def _provenance(workspace: Workspace, note: catalog.Listed) -> Provenance:
+def _describe_note(workspace: Workspace, note: catalog.Listed) -> Provenance:
     sources = tuple(note.fields.get("sources", ()))
     summary = note.name or note.summary
     return Provenance(note.key, note.type, summary, _origin(workspace, note), note.date, sources)
@@ -67,7 +67,7 @@ def _origin(workspace: Workspace, note: catalog.Listed) -> str:
     return "mixed" if users and others else "unreviewed" if others else "user"
 
 
-def _summary(workspace: Workspace, session: Session) -> SessionSummary:
+def _describe_session(workspace: Workspace, session: Session) -> SessionSummary:
     conversation = Conversation.find(workspace.state, session.project, session.host, session.id)
     held = checkpoint.of(conversation) if conversation else Checkpoint()
     key = str(checkpoint_key(session.host, session.id, conversation.branch if conversation else ""))
@@ -81,22 +81,22 @@ def _summary(workspace: Workspace, session: Session) -> SessionSummary:
     )
 
 
-def _edits(workspace: Workspace, session: str) -> tuple[LogEntry, ...]:
+def _list_edits(workspace: Workspace, session: str) -> tuple[LogEntry, ...]:
     log = read.log(workspace, _LOG_LINES, session).entries
     return tuple(entry for entry in log if entry.key and not entry.text)
 
 
-def _jobs(workspace: Workspace, session: str | None) -> tuple[Job, ...]:
+def _list_jobs(workspace: Workspace, session: str | None) -> tuple[Job, ...]:
     """All of a session's jobs, or else the project's unfinished ones."""
     queued = queue.jobs(workspace.state, workspace.project.id)
     if session:
         wanted = [job for job in queued if json.loads(job.payload).get("session") == session]
     else:
         wanted = [job for job in queued if job.status != "complete"]
-    return tuple(map(jobs.record, wanted))
+    return tuple(map(upkeep.describe_job, wanted))
 
 
-def _waiting(workspace: Workspace, session: str | None, scope: str | None) -> int:
+def _count_proposals(workspace: Workspace, session: str | None, scope: str | None) -> int:
     return sum(
         (not scope or proposal.scope == scope)
         and (not session or any(f":{session}#" in f"{source}#" for source in proposal.sources))

@@ -7,12 +7,14 @@ import filecmp
 import itertools
 import os
 import shutil
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
 from rememo.api.admin import projects
 from rememo.core import disk
 from rememo.core.config.options import OPTIONS
+from rememo.core.database import Database
 from rememo.core.format import links as syntax
 from rememo.core.format.keys import SLOTS, Key
 from rememo.core.format.note import Note
@@ -24,7 +26,7 @@ from rememo.store.aftermath import update_contents
 from rememo.store.files import contents_file
 from rememo.store.files.remotes import HISTORY
 from rememo.store.index import links
-from rememo.store.state import audit, ownership
+from rememo.store.state import audit
 from rememo.store.workspace import Workspace
 from rememo.sync.jobs import request_commit
 
@@ -32,7 +34,7 @@ _LONGEST_STEM = 165  # characters; with `-from-PROJECT` and a number, a key stay
 
 
 def merge(workspace: Workspace, source: str, target: str | None, *, dry_run: bool) -> Merged:
-    pair = workspace.registry.find(source), projects.chosen(workspace, target)
+    pair = workspace.registry.find(source), projects.find_or_current(workspace, target)
     if pair[0].id == pair[1].id:
         raise BadInput(f"{source} cannot be merged into itself. Name the project to merge it into.")
     with (
@@ -61,9 +63,9 @@ class _Merge:
         self._source, self._target = source, target
         self._moves: dict[str, str] = {}  # {path in the source: path in the target}
         self._identical: set[str] = set()
-        names = _files(source.folder)
+        names = _list_files(source.folder)
         # Case is ignored, since the notes may be synced to a system that ignores it.
-        held = {path.casefold(): path for path in _files(target.folder)}
+        held = {path.casefold(): path for path in _list_files(target.folder)}
         taken = {*held, *(name.casefold() for name in names)}
         for name in names:
             twin = held.get(name.casefold())
@@ -98,7 +100,7 @@ class _Merge:
         source, target = self._source, self._target
         pointing = [link for link in links.resolved(source.index) if link.key in self._renamed]
         warnings = [warning for link in pointing for warning in self._repoint(link)]
-        ownership.transfer(target.state, source.project.id, target.project.id, self._renamed)
+        _transfer_rows(target.state, source.project.id, target.project.id, self._renamed)
         for old, new in self._moves.items():
             disk.make_folder((target.folder / new).parent)
             shutil.move(source.folder / old, target.folder / new)
@@ -149,7 +151,7 @@ class _Merge:
     def _clear_source(self) -> list[str]:
         folder = self._source.folder
         self._source.index.db.discard()
-        ownership.drop_marks(self._source.state, self._source.project.id)
+        self._source.state.run("DELETE FROM marks WHERE instr(name, ?)", [self._source.project.id])
         contents_file.path_in(folder).unlink(missing_ok=True)
         for parent, _, _ in os.walk(folder, topdown=False):
             if not {".git", HISTORY} & {*Path(parent).relative_to(folder).parts}:
@@ -158,7 +160,7 @@ class _Merge:
         return [f"{folder} was left in place, with its git history."] if folder.exists() else []
 
 
-def _files(folder: Path) -> list[str]:
+def _list_files(folder: Path) -> list[str]:
     """The paths of a project's files, but for `MEMORY.md` and git's own."""
     found = []
     for parent, folders, names in os.walk(folder):
@@ -181,3 +183,31 @@ def _is_note(name: str) -> bool:
 
 def _key(name: str) -> str:
     return str(Key("project", name.removesuffix(".md")))
+
+
+def _transfer_rows(state: Database, source: str, target: str, renamed: Mapping[str, str]) -> None:
+    """Move old versions and every table with a project column. `renamed` maps old keys to new."""
+    ids = [source, target]
+    with state.transaction():
+        for table, owner in (("versions", "owner"), ("audit", "project")):
+            state.run_each(
+                f"UPDATE {table} SET key = ?3 WHERE {owner} = ?1 AND key = ?2",
+                [(source, *pair) for pair in renamed.items()],
+            )
+        state.run_each(
+            """UPDATE injected_items SET key = ?3 WHERE key = ?2 AND lender = ''
+               AND entry IN (SELECT id FROM audit WHERE project = ?1)""",
+            [(source, *pair) for pair in renamed.items()],
+        )
+        state.run("UPDATE versions SET owner = ?2 WHERE owner = ?1", ids)
+        state.run(  # A session that both projects recorded keeps both conversations.
+            """UPDATE conversations SET session = session || '-' || ?1 WHERE project = ?1
+               AND (host, session) IN
+                   (SELECT host, session FROM conversations WHERE project = ?2)""",
+            ids,
+        )
+        for table in state.column(
+            """SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c
+               WHERE t.type = 'table' AND c.name = 'project'"""
+        ):
+            state.run(f"UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1", ids)

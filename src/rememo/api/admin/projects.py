@@ -29,7 +29,7 @@ def summary(workspace: Workspace, project: Project, *warnings: str) -> ProjectSu
     )
 
 
-def chosen(workspace: Workspace, wanted: str | None) -> Project:
+def find_or_current(workspace: Workspace, wanted: str | None) -> Project:
     return workspace.registry.find(wanted) if wanted else workspace.project
 
 
@@ -39,7 +39,7 @@ def rename(workspace: Workspace, wanted: str | None, name: str) -> ProjectSummar
 
     if not (name := workspace.redact(one_line(encodable(name)))):
         raise BadInput("The name is empty. Give the project's new name.")
-    registry, project = workspace.registry, chosen(workspace, wanted)._replace(name=name)
+    registry, project = workspace.registry, find_or_current(workspace, wanted)._replace(name=name)
     set_value(workspace.home, project.id, "project.name", name)
     with registry.editing():
         registry.projects[project.id] = project

@@ -28,30 +28,30 @@ def addons() -> None:
 @click.argument("name")
 def enable(name: str) -> None:
     """Switch an add-on or a feature on, for every project."""
-    output.emit(memory().addons_enable(name), _described)
+    output.emit(memory().addons_enable(name), _addon)
 
 
 @addons.command()
 @click.argument("name")
 def disable(name: str) -> None:
     """Switch an add-on or a feature off, for every project."""
-    output.emit(memory().addons_disable(name), _described)
+    output.emit(memory().addons_disable(name), _addon)
 
 
 @addons.command()
 @click.argument("name")
 def new(name: str) -> None:
     """Create a small working add-on, to start from."""
-    output.emit(memory().addons_new(name), _described)
+    output.emit(memory().addons_new(name), _addon)
 
 
 def _report(result: records.AddonList) -> str:
     features = [f"{a.name}{' (off)' * (a.state == 'off')}" for a in result.addons if not a.location]
-    described = [_described(addon) for addon in result.addons if addon.location]
+    described = [_addon(addon) for addon in result.addons if addon.location]
     return "\n".join([*described, f"Features, switched the same way: {', '.join(features)}"])
 
 
-def _described(addon: records.Addon) -> str:
+def _addon(addon: records.Addon) -> str:
     state = output.styled(addon.state, fg=_COLOURS.get(addon.state))
     where = output.dim(f"{addon.origin} {addon.location}".strip())
     gives = [f"gives {', '.join(addon.gives)}"] if addon.gives else []

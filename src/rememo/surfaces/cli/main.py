@@ -30,8 +30,8 @@ SECTIONS = {
     "Past work": {"past": "search sessions why"},
     "What agents are given": {"recall": "brief recall checkpoint log"},
     "Upkeep": {
-        "ui": "ui",
-        "overview": "overview",
+        "serve": "ui",
+        "show": "overview",
         "review": "review reflect",
         "tidy": "tidy check",
         "admin": "reindex jobs",

@@ -1,5 +1,8 @@
-"""`rememo serve`, and the commands that manage its tokens."""
+"""Commands that start a server: for agents over HTTP, with its tokens, and the web page."""
 
+import threading
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,7 +10,7 @@ import click
 from rememo import records
 from rememo.core.period import local_day
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import Group, Number, memory
+from rememo.surfaces.cli.base import Command, Group, Number, memory
 
 
 @click.group(cls=Group)
@@ -71,3 +74,26 @@ def _tokens(found: records.GrantList) -> str:
         for token in found.tokens
     )
     return output.table(rows) or "No tokens. `rememo serve grant NAME` makes one."
+
+
+@click.command(cls=Command)
+@click.option(
+    "--port", cls=Number, type=click.IntRange(0, 65535), default=0, help="0 is any free port."
+)
+@click.option("--no-open", is_flag=True, help="Only print the address.")
+def ui(port: int, no_open: bool) -> None:
+    """Browse and edit the memory in a web page.
+
+    The address holds a secret token: anyone on this machine who has it can change the memory.
+    """
+    import webbrowser
+
+    from rememo.surfaces.web.server import Server
+
+    server = Server(Path(), port)
+    output.emit({"url": server.url, "port": server.port}, lambda _: server.url)
+    output.remark("Ctrl-C stops the page.")
+    if not no_open:  # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server.run()

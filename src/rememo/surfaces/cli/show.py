@@ -1,4 +1,4 @@
-"""Commands that show notes and their old versions."""
+"""Commands that show notes, their old versions, and where they came from."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import click
 from rememo import records
 from rememo.core.format import blocks
 from rememo.core.period import local_day, local_time
-from rememo.core.text import counted, headline
+from rememo.core.text import headline, some_of
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import Command, Number, if_version_option, memory, scope_option
 from rememo.surfaces.cli.output import dim, indented, table
@@ -27,7 +27,8 @@ _NO_NOTES = "No notes. Save one with `rememo remember TEXT`."
 def show(key: str, **part: Any) -> None:
     """Print a note, a conversation or a commit.
 
-    A KEY that ends in `/` prints every note in that folder.
+    A KEY that ends in `/` prints every note in that folder. `[[Title]]` prints the note that this
+    link leads to.
     """
     output.emit(memory().show(key, **part), lambda r: _conversation(r) if r.messages else _note(r))
 
@@ -36,20 +37,20 @@ def show(key: str, **part: Any) -> None:
 @click.option("--type", metavar="TYPE", help="Only notes of this type.")
 @click.option("--topic", metavar="FOLDER", help="Only notes in this folder.")
 @scope_option("Only notes in this scope.")
-@click.option("--status", metavar="STATUS", help="Only this status. `retired` is otherwise hidden.")
+@click.option(
+    "--status",
+    metavar="STATUS",
+    help="Only this status, or `pinned`. `retired` and `forgotten` are otherwise hidden.",
+)
 @click.option("--session", metavar="ID", help="Only notes that this session wrote.")
 @click.option("--since", metavar="WHEN", help="From a date, yesterday, or an age like 7d.")
 def list_(**wanted: Any) -> None:
     """List notes, newest first.
 
-    In a terminal, checkpoints are left out unless a filter is given.
+    Checkpoints are listed only with `--type checkpoint`, `--topic` or `--session`.
     """
-    found, is_filtered = memory().list(**wanted), any(wanted.values())
-    hidden = "checkpoint" if output.on_screen() and not is_filtered else None
-    shown = [note for note in found.notes if note.type != hidden]
-    output.emit(found, lambda _: _notes(shown) or ("No notes match." if is_filtered else _NO_NOTES))
-    if left_out := len(found.notes) - len(shown):
-        output.remark(f"And {counted(left_out, 'checkpoint')}: `rememo list --type checkpoint`.")
+    if_empty = "No notes match." if any(wanted.values()) else _NO_NOTES
+    output.emit(memory().list(**wanted), lambda found: _notes(found.notes) or if_empty)
 
 
 @click.command(cls=Command)
@@ -96,7 +97,7 @@ def _conversation(found: records.Shown) -> str:
     return "\n\n".join(parts)
 
 
-def _notes(notes: list[records.NoteSummary]) -> str:
+def _notes(notes: tuple[records.NoteSummary, ...]) -> str:
     rows = (
         [
             output.key(n.key),
@@ -116,3 +117,40 @@ def _history(found: records.History) -> str:
         + f"\n{indented(v.body)}"
         for v in found.versions
     )
+
+
+@click.command(cls=Command)
+@click.option("--session", metavar="ID", help="What one session added. The id's start is enough.")
+@click.option("--scope", metavar="SCOPE", help="Everything in project, team or personal.")
+def overview(session: str | None, scope: str | None) -> None:
+    """Show what memory holds, and where it came from."""
+    output.emit(memory().overview(session=session, scope=scope), _overview)
+
+
+def _overview(found: records.Overview) -> str:
+    latest = f", the latest {len(found.notes)}" if len(found.notes) < found.total else ""
+    sections = {
+        f"Notes ({found.total}{latest})": "\n".join(map(_provenance, found.notes)) or "none",
+        "Sessions": "\n".join(map(_session, found.sessions)),
+        "Changes to memory": output.table(
+            [local_time(e.time), e.action, e.key] for e in found.edits
+        ),
+        "Jobs": output.table([job.id, job.status, job.error] for job in found.jobs),
+        "To review": f"{found.waiting} (rememo review)" if found.waiting else "",
+    }
+    return "\n\n".join(
+        f"{output.bold(heading)}\n{output.indented(text)}"
+        for heading, text in sections.items()
+        if text
+    )
+
+
+def _provenance(note: records.Provenance) -> str:
+    about = joined(note.type, local_day(note.updated), note.origin, some_of(note.sources, 1))
+    return f"{output.key(note.key)}  {note.summary}\n  {output.dim(about)}"
+
+
+def _session(session: records.SessionSummary) -> str:
+    edited = f"edited {', '.join(session.files)}" if session.files else ""
+    about = joined(session.host, local_time(session.seen), session.checkpoint, edited)
+    return f"{output.key(session.id)}  {session.objective}\n  {output.dim(about)}"

@@ -30,7 +30,7 @@ def build(
     turn = threading.Lock()
 
     async def list_tools(request: Request, _: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in tools_for(request)])
+        return types.ListToolsResult(tools=[_describe(tool) for tool in tools_for(request)])
 
     async def call_tool(
         request: Request, call: types.CallToolRequestParams
@@ -76,7 +76,7 @@ def _result(text: str, *, failed: bool = False) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
 
-def _described(tool: Tool) -> types.Tool:
+def _describe(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False)
     if not tool.read_only:
         hints.destructive_hint = tool.destructive

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from rememo.core import clock
 from rememo.core.text import counted
-from rememo.surfaces.web import diffs, markdown, marks
+from rememo.surfaces.web import diffs, markdown
 
 _SECONDS_IN = {
     "year": 365 * clock.DAY,
@@ -62,7 +62,7 @@ TEMPLATES.filters |= {
     "counted": counted,
     "sentence": sentence,
     "markdown": markdown.render,
-    "marked": marks.marked,
+    "marked": markdown.marked,
     "thousands": "{:,}".format,
 }
 TEMPLATES.globals |= {"diff": diffs.between, "unified_diff": diffs.from_unified}

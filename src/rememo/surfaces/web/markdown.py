@@ -1,4 +1,7 @@
-"""A note's Markdown as HTML. Its own HTML stays text, and no image is fetched."""
+"""Text as HTML: a note's Markdown, and the words of a search marked.
+
+A note's own HTML stays text, and no image is fetched.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +16,6 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from rememo.core.format import blocks, links
-from rememo.surfaces.web.marks import marked
 
 _WEB_ADDRESS = re.compile(r"(?i)https?://|mailto:")
 # Programmers seldom put these in backticks, and Markdown would swallow their punctuation.
@@ -26,6 +28,8 @@ _LITERAL = re.compile(
     re.X,
 )
 _FRAMES = {"text": "{}", "code_inline": "<code>{}</code>", "fence": "<pre><code>{}</code></pre>\n"}
+MOST_WORDS = 8  # of a query, that are looked for letter by letter and marked
+_ANYWHERE = 4  # letters; a shorter word would light up all over, so it must start a word
 
 
 def render(
@@ -38,6 +42,16 @@ def render(
     }
     env = {"url": url, "keys": keys or {}, "query": query, "references": references}
     return Markup(_PARSER.render(blocks.without_markers(body), env))
+
+
+def marked(text: str, query: str) -> Markup:
+    words = sorted(query.split()[:MOST_WORDS], key=len, reverse=True)
+    pattern = "|".join(r"(?<![a-z])" * (len(w) < _ANYWHERE) + re.escape(w) for w in words)
+    pieces = re.split(f"({pattern})", text, flags=re.I) if words else [text]
+    return Markup().join(
+        Markup("<mark>{}</mark>").format(piece) if i % 2 else piece
+        for i, piece in enumerate(pieces)
+    )
 
 
 def _literal(state: StateInline, silent: bool) -> bool:

@@ -23,7 +23,7 @@ from rememo.surfaces.web.jinja import TEMPLATES
 
 _Value = TypeVar("_Value")
 _Arguments = ParamSpec("_Arguments")
-_MOST_HELD = 50
+_MOST_TICKETS = 50
 _LONGEST_LIMIT = 6  # digits
 
 
@@ -40,11 +40,11 @@ class Notice(NamedTuple):
     draft: str  # the name of the browser's copy of the form, which is no longer needed
 
 
-class Held(Generic[_Value]):
+class Tickets(Generic[_Value]):
     """The latest few values that a later request may ask for, each under a random ticket."""
 
     def __init__(self) -> None:
-        self._values: deque[tuple[str, _Value]] = deque(maxlen=_MOST_HELD)
+        self._values: deque[tuple[str, _Value]] = deque(maxlen=_MOST_TICKETS)
 
     def put(self, value: _Value) -> str:
         self._values.append((ticket := os.urandom(4).hex(), value))
@@ -60,8 +60,8 @@ class Site:
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._memories: dict[str, Memory] = {}
-        self.notices = Held[Notice]()
-        self.prompts = Held[str]()  # under "Try a prompt"; kept out of the browser's history
+        self.notices = Tickets[Notice]()
+        self.prompts = Tickets[str]()  # under "Try a prompt"; kept out of the browser's history
         # Fail now on an unusable home, so that the error is in the terminal.
         run(self.memory(""), PLAIN, _list_projects)
 

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from rememo.api.operations import READ, run
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES
-from rememo.core.format.note import STATUSES, TYPES, Note
+from rememo.core.format.note import TYPES
 from rememo.core.period import ALWAYS
 from rememo.core.text import headline, one_line
 from rememo.errors import RememoError
@@ -19,11 +19,10 @@ from rememo.recall.results import hits as search
 from rememo.records import Hit
 from rememo.store.index import catalog, selection
 from rememo.store.index.catalog import Listed
-from rememo.store.state import versions
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
 from rememo.surfaces.web.items import Item
-from rememo.surfaces.web.marks import MOST_WORDS
+from rememo.surfaces.web.markdown import MOST_WORDS
 from rememo.surfaces.web.site import Visit
 
 _PAGE = 50
@@ -133,14 +132,11 @@ def _find_items(workspace: Workspace, wanted: Wanted, limit: int) -> list[Item]:
 def _note_keys(workspace: Workspace, wanted: Wanted) -> list[str]:
     """The keys of the notes that pass the filters, newest first."""
     text, kind, scope, status = wanted
-    if scope not in ("", *SCOPES) or status not in ("", "pinned", *STATUSES):
+    if scope not in ("", *SCOPES) or status not in ("", *read.LISTED_STATUSES):
         return []
-    if status == "pinned":
-        listed = catalog.matching(workspace.index, type=kind, scope=scope)
-        return [note.key for note in listed if note.pinned and note.status != "retired"]
     notes = read.listing(workspace, read.Filter(kind, None, scope, status, None, None)).notes
-    on_other_pages = () if kind or status or text.strip() else ("checkpoint", "slot")
-    return [note.key for note in notes if note.type not in on_other_pages]
+    is_narrowed = kind or status or text.strip()  # Else slots are left to their own page.
+    return [note.key for note in notes if is_narrowed or note.type != "slot"]
 
 
 def _search(workspace: Workspace, wanted: Wanted, limit: int, filters: Filters) -> list[Item]:
@@ -174,17 +170,15 @@ def _find_retired(workspace: Workspace, wanted: Wanted, limit: int, keys: list[s
 
 def _find_forgotten(workspace: Workspace, wanted: Wanted) -> list[Item]:
     found = []
-    for key, time, content in versions.forgotten(workspace.state, workspace.project.id):
-        note = Note.parse(content)
+    for key, time, note in read.forgotten_notes(workspace):
         kind, text = note.type or "project", f"{key} {note.name} {note.body}".casefold()
         if (
             all(word.casefold() in text for word in wanted.words)
             and wanted.type in ("", kind)
-            and key.startswith(wanted.scope)
-            and not catalog.find(workspace.index, key)
+            and wanted.scope in ("", key.scope)
         ):
             snippet = items.plain(_snippet(blocks.without_markers(note.body), wanted.words))
-            found.append(Item(key, kind, note.name, snippet, time, "forgotten"))
+            found.append(Item(str(key), kind, note.name, snippet, time, "forgotten"))
     return found
 
 
