@@ -35,7 +35,7 @@ def test_this_projects_sessions_are_found_in_every_worktree(memory, repo, tmp_pa
     assert memory.search("otters").hits[0].date == "2024-03-05T10:00:00Z"
     assert memory.search("herons").hits[0].key == "project:conversations/claude-code/s2"
     assert not memory.search("badgers").hits
-    assert {note.type for note in memory.list().notes} == {"checkpoint"}
+    assert memory.list(type="checkpoint").notes and not memory.list().notes
     assert not files_holding(home, TOKEN)
 
 

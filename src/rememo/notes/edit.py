@@ -1,11 +1,18 @@
-"""edit: a note's whole file goes to a draft, and comes back through the write path."""
+"""edit: a note's whole file goes to a draft, and comes back through the write path.
 
+A draft stays if its text could not be saved.
+"""
+
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rememo.core import disk
+from rememo.core import clock, disk
+from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
-from rememo.core.text import rewritten
+from rememo.core.home import Home
+from rememo.core.text import digest, rewritten
 from rememo.errors import BadInput, BrokenFile, ReadOnly, RememoError
 from rememo.notes import consequences
 from rememo.records import Saved
@@ -13,7 +20,6 @@ from rememo.store.aftermath import finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots
 from rememo.store.files.reader import Stored
-from rememo.store.state import drafts
 from rememo.store.workspace import Workspace
 
 
@@ -37,7 +43,8 @@ def begin(workspace: Workspace, wanted: str) -> Draft:
     if stored.note.problem:
         raise BrokenFile(f"{stored.key}: {stored.note.problem}. Fix {stored.path} itself.")
     slots.check_writable(stored.key, stored.note)
-    draft = Draft(stored, drafts.new_path(workspace.home, stored.key))
+    name = f"{_draft_prefix(stored.key)}{os.urandom(3).hex()}.md"
+    draft = Draft(stored, workspace.home.state / "drafts" / name)
     disk.save(draft.path, stored.note.to_bytes())
     return draft
 
@@ -74,3 +81,19 @@ def keep_draft(workspace: Workspace, draft: Draft, error: RememoError) -> Rememo
     if (clean := rewritten(typed := draft.path.read_bytes(), workspace.redact)) != typed:
         disk.save(draft.path, clean)
     return type(error)(f"{error} Your text is kept in {draft.path}")
+
+
+def draft_paths(home: Home, key: Key | None = None) -> list[Path]:
+    """The draft files of one note, or of all, with an editor's backup copies."""
+    return sorted(home.state.glob(f"drafts/*{_draft_prefix(key)}*" if key else "drafts/*"))
+
+
+def expire_drafts(home: Home, days: int) -> None:
+    for path in draft_paths(home):
+        with suppress(OSError):
+            if clock.from_epoch(path.stat().st_mtime) < clock.days_ago(days):
+                path.unlink()
+
+
+def _draft_prefix(key: Key) -> str:
+    return f"note-{digest(str(key), 6)}-"

@@ -13,7 +13,7 @@ def label(workspace: Workspace, note: Listed) -> str:
     mount = note.path.partition("/")[0]
     source = f"{mount[1:]}'s memory" if mount.startswith(MOUNTED) else note.origin or "file"
     status = "" if note.status == "active" else note.status
-    parts = [note.key, note.date[:10], source, status, *_doubts(workspace, note)]
+    parts = [note.key, note.date[:10], source, status, *_list_doubts(workspace, note)]
     return " · ".join(filter(None, parts))
 
 
@@ -31,7 +31,7 @@ def titled(note: Listed, text: str) -> str:
     return text if note.name.lower() in text.lower() else f"{note.name}: {text}"
 
 
-def _doubts(workspace: Workspace, note: Listed) -> list[str]:
+def _list_doubts(workspace: Workspace, note: Listed) -> list[str]:
     doubts = ["set aside by a sync, not current"] if note.kind == "clash" else []
     if (branch := note.fields.get("branch")) and _is_unmerged(workspace, note):
         doubts.append(f"from unmerged branch {branch}")

@@ -78,14 +78,14 @@ def _learn_from(workspace: Workspace, session: Session, *, at_once: bool) -> Non
 
 def _catch_up(workspace: Workspace) -> None:
     """Queue learning from sessions whose end no hook saw, and once a day, expiry."""
-    from rememo.store.state import days_in_use
+    from rememo.store.state import expiry
 
     state, project = workspace.state, workspace.project.id
     since = clock.days_ago(workspace.settings.number("checkpoint.recent_days"))
     for other in sessions.recent(state, project, since)[:_CAUGHT_UP]:
         if not other.ended:
             _learn_from(workspace, other, at_once=other.seen < clock.days_ago(_IDLE_DAYS))
-    if days_in_use.add_today(state, project):
+    if expiry.add_day_of_use(state, project):
         request(workspace, "expire")
 
 

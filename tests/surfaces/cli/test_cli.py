@@ -107,7 +107,7 @@ def test_a_query_needs_no_quotes_but_a_wrong_option_is_not_searched_for(rememo, 
     assert rememo("search", "cent", "--newest", status=2)["error"]["code"] == "usage"
 
 
-def test_a_terminal_gets_short_lists_and_a_pipe_gets_everything(
+def test_checkpoints_are_listed_on_request_and_a_terminal_gets_a_short_log(
     memory, user, repo, capsys, monkeypatch
 ):
     memory.remember("Totals round half to even.")
@@ -121,7 +121,7 @@ def test_a_terminal_gets_short_lists_and_a_pipe_gets_everything(
             run(list(args))
         return capsys.readouterr().out
 
-    assert "checkpoints/" in printed("list", on_screen=False)
+    assert "checkpoints/" not in printed("list", on_screen=False)
     assert "checkpoints/" not in printed("list", on_screen=True)
     assert "checkpoints/" in printed("list", "--type", "checkpoint", on_screen=True)
     assert frame.OPEN in printed("log", on_screen=False)

@@ -7,9 +7,10 @@ from datetime import datetime
 from rememo.core import clock, disk
 from rememo.core.format.keys import CHECKPOINTS, Key
 from rememo.errors import RememoError
+from rememo.notes.edit import expire_drafts
 from rememo.store import refresh
 from rememo.store.index import catalog
-from rememo.store.state import days_in_use, drafts, expiry, proposals, queue, versions
+from rememo.store.state import expiry, proposals, queue, versions
 from rememo.store.workspace import Workspace
 
 
@@ -19,7 +20,7 @@ def expire(workspace: Workspace) -> str:
     Days that only a possibly wrong clock vouches for do not count towards an age.
     """
     state, project = workspace.state, workspace.project.id
-    if not (confirmed := days_in_use.confirmed_time(state, project)):
+    if not (confirmed := expiry.confirmed_time(state, project)):
         return "nothing expires until the clock has been seen on more days"
     unconfirmed = int(time.time() - datetime.fromisoformat(confirmed).timestamp()) // clock.DAY
     talk, log, history = (
@@ -33,7 +34,7 @@ def expire(workspace: Workspace) -> str:
     proposals.expire(state, project, talk)
     workspace.journal.notice_deletions()
     versions.expire(state, history)
-    drafts.expire(workspace.home, history)
+    expire_drafts(workspace.home, history)
     refresh.notes(workspace)
     checkpoints = _expire_checkpoints(workspace, clock.days_ago(talk))
     _remove_leftovers(workspace)

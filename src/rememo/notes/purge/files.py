@@ -11,13 +11,13 @@ from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME, Key, is_key
 from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.secrets.scan import MARK
 from rememo.core.text import decode, is_unicode
+from rememo.notes.edit import draft_paths
 from rememo.notes.purge import pending
 from rememo.notes.purge.mask import IN_A_NAME, Mask
 from rememo.notes.purge.note_text import masked_note, masked_task
 from rememo.notes.purge.reach import Reach
 from rememo.notes.purge.tally import example
 from rememo.store.files import slots
-from rememo.store.state import drafts
 
 _OWN_IN_STATE = ("state.db", "projects.json", pending.FOLDER)  # by the start of their names
 
@@ -49,9 +49,9 @@ def _mask_by_kind(reach: Reach, folder: Path, key: Key, mask: Mask) -> None:
 def mask_working_files(reach: Reach) -> None:
     """Mask drafts, which are someone's text. Delete logs and leftovers that hold a trace."""
     home, key = reach.workspace.home, reach.traces.key
-    of_note = drafts.kept(home, Key.parse(key)) if key else []
+    of_note = draft_paths(home, Key.parse(key)) if key else []
     edit = partial(masked_note, mask=reach.here, is_checkpoint=False)
-    for path in drafts.kept(home):
+    for path in draft_paths(home):
         if path not in of_note:
             _rewrite(reach, path, "drafts", edit)
     others = [path for path in home.state.iterdir() if not path.name.startswith(_OWN_IN_STATE)]

@@ -1,11 +1,18 @@
-"""Deletes the state's old rows. Each `before` is a time, as `clock` writes them."""
+"""Deletes the state's old rows. Each `before` is a time, as `clock` writes them.
+
+Against a wrong clock, age is counted only up to the earliest of a project's last few days of use.
+A clock thus has to stay wrong for that many days before it can expire anything, and the only cost
+is that things are kept a few days longer.
+"""
 
 from rememo.core import clock
 from rememo.core.database import Database
+from rememo.store.state import marks
 
 # rememo is younger than this, so such a date comes from a clock that had been reset.
 _IMPOSSIBLE_BEFORE = "2020"
 _DATED = {"conversations": "captured", "sessions": "seen", "versions": "time", "audit": "time"}
+_DAYS_KEPT = 4
 
 
 def correct_dates(state: Database) -> None:
@@ -33,3 +40,26 @@ def delete_logs(state: Database, before: str) -> None:
     recent = "SELECT host, id FROM sessions WHERE seen >= ?"
     for table in ("sent", "memos", "calls"):
         state.run(f"DELETE FROM {table} WHERE (host, session) NOT IN ({recent})", [before])
+
+
+def add_day_of_use(state: Database, project: str) -> bool:
+    """Record today's use. True if it is a new day, and not the project's first."""
+    days = _days_of_use(state, project)
+    if days and clock.days_ago(1) < days[-1] < clock.days_ago(-1):
+        return False
+    marks.put(state, _days_mark(project), [*days, clock.now()][-_DAYS_KEPT:])
+    return bool(days)
+
+
+def confirmed_time(state: Database, project: str) -> str | None:
+    """A time that has surely been reached. None until the project has been used on enough days."""
+    days = _days_of_use(state, project)
+    return min(*days, clock.now()) if len(days) == _DAYS_KEPT else None
+
+
+def _days_of_use(state: Database, project: str) -> list[str]:
+    return list(marks.get(state, _days_mark(project)) or ())
+
+
+def _days_mark(project: str) -> str:
+    return f"days in use {project}"
