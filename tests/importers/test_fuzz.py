@@ -89,7 +89,7 @@ def test_a_cut_line_costs_no_other_record(tmp_path, names, cut):
     first, broken, last = (lines({"name": name, "observations": ["x"]}) for name in names)
     write(tmp_path, {"cut.jsonl": f"{first}{broken[:-2][:cut]}\n{last}"})
 
-    found = list(json_files.objects(tmp_path / "cut.jsonl", "name"))
+    found = list(json_files.objects(tmp_path / "cut.jsonl"))
 
     assert [item[1]["name"] for item in found if not isinstance(item, Problem)] == names[::2]
     assert [item.where[-6:] for item in found if isinstance(item, Problem)] == ["line 2"]

@@ -10,6 +10,7 @@ import pytest
 
 from rememo import hosts
 from rememo.api.operations import READ, run
+from rememo.errors import BadInput
 from rememo.store.pins import pins
 from support.sources import TOKEN, claude_mem, entity, lines, notes_in, snapshot, write
 from support.user import files_holding
@@ -85,14 +86,15 @@ def test_mem0_ids_hold_across_exports_and_a_partial_export_is_pointed_out(memory
     assert "one page of several" in second.warnings[0]
 
 
-def test_the_whole_records_of_a_cut_off_document_arrive(memory, tmp_path):
+def test_a_cut_off_document_is_refused_with_the_line(memory, tmp_path):
     rows = [{"ID": n, "Memory": f"Fact {n}", "metadata": {"a": {"b": n}}} for n in range(3)]
     text = json.dumps({"results": rows}, indent=2)
 
     file = write(tmp_path, {"all.json": text[: text.rindex('"b"')]}) / "all.json"
 
-    assert memory.import_("mem0", file).failed
-    assert {note.body for note in notes_in(memory).values()} == {"Fact 0", "Fact 1"}
+    with pytest.raises(BadInput, match=r"all.json, line 1: cut off.* on line \d\d"):
+        memory.import_("mem0", file)
+    assert not notes_in(memory)
 
 
 def test_json_that_was_pasted_or_edited_by_hand_is_read(memory, tmp_path):

@@ -1,4 +1,4 @@
-"""Reads JSON and JSON Lines alike, and takes every whole record from a damaged file."""
+"""Reads JSON and JSON Lines alike, and goes on after a damaged line."""
 
 import json
 import re
@@ -17,40 +17,30 @@ from rememo.importers.base import Problem, check_encoding
 _DECODER = json.JSONDecoder(strict=False)
 # Joined files keep their byte-order marks, and pasted ones their code fences and comments.
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1a\x00]+|^(?:```|//|#).*)*+", re.M)
-_AFTER_DAMAGE = re.compile(r"\{|^[^\s\]}]", re.M)
+_NEXT_VALUE = re.compile(r"^[\[{]", re.M)
 _MOST_DAMAGE = 1000  # lines
 _MAX_BYTES = 256 * 1024 * 1024  # An import holds all its records in memory.
 
 
-def objects(file: Path, *marks: str) -> Iterator[tuple[str, Json] | Problem]:
-    """Each top-level object or list item, and where it is.
-
-    Inside damaged JSON, a record is told from the objects around it by one of the keys in `marks`.
-    """
+def objects(file: Path) -> Iterator[tuple[str, Json] | Problem]:
+    """Each top-level object or list item, and where it is."""
     data = _read(file)
     yield from check_encoding(file, data)
-    reader, damaged = _Reader(decode(data)), set[int]()
+    reader, damaged = _Reader(decode(data)), 0
     while reader.find_value():
-        line = reader.line
-        where = f"{file}, line {line}"
-        is_inner = bool(damaged) and not reader.is_at_line_start
+        where = f"{file}, line {reader.line}"
         try:
             value = reader.read_value()
         except (ValueError, RecursionError) as error:
-            if line not in damaged:
-                yield Problem(where, _reason(error, line))
-            damaged.add(line)
-            if len(damaged) >= _MOST_DAMAGE:
+            yield Problem(where, _reason(error, reader.line))
+            if (damaged := damaged + 1) >= _MOST_DAMAGE:
                 yield Problem(where, "too much of the file is not JSON, so the rest was not read")
                 return
-            reader.pass_damage(1)
-            continue
-        if not is_inner:
+            reader.skip_damage()
+        else:
             yield from items(_unwrapped(value), where)
-        elif isinstance(value, dict) and any(mark in lowered(value) for mark in marks):
-            yield where, lowered(value)
-        if is_inner or not isinstance(value, dict | list):
-            reader.pass_damage(0)
+            if not isinstance(value, dict | list):
+                reader.skip_damage()
 
 
 def _read(file: Path) -> bytes:
@@ -76,10 +66,6 @@ class _Reader:
         self._position = self._counted = 0
         self.line = 1
 
-    @property
-    def is_at_line_start(self) -> bool:
-        return self._text[self._position - 1] == "\n"
-
     def find_value(self) -> bool:
         if gap := _BETWEEN_VALUES.match(self._text, self._position):
             self._position = gap.end()
@@ -98,9 +84,9 @@ class _Reader:
     def _strict(self) -> str:
         return jsonc.strict(self._text)
 
-    def pass_damage(self, at_least: int) -> None:
-        """Moves on to the next place where a record may start."""
-        resume = _AFTER_DAMAGE.search(self._text, self._position + at_least)
+    def skip_damage(self) -> None:
+        """Move on to the next line that starts with a bracket."""
+        resume = _NEXT_VALUE.search(self._text, self._position + 1)
         self._position = resume.start() if resume else len(self._text)
 
 

@@ -19,7 +19,7 @@ _TIMES = ("time", "timestamp", "created_at", "date")
 
 
 def read(source: Path, place: Place) -> Iterator[Chat | Problem]:
-    for found in json_files.objects(source, "messages"):
+    for found in json_files.objects(source):
         if isinstance(found, Problem):
             yield found
         elif not isinstance(found[1].get("messages"), list):

@@ -29,7 +29,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
 
 
 def _agent_file(source: Path) -> Iterator[Item]:
-    for found in json_files.objects(source, "label"):
+    for found in json_files.objects(source):
         if isinstance(found, Problem):
             yield found
             continue

@@ -37,7 +37,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
 
 def _rows(source: Path) -> Iterator[tuple[str, Json] | Problem]:
     """The entities and relations of the server's file, or of a saved `read_graph` result."""
-    for found in json_files.objects(source, "name", "from"):
+    for found in json_files.objects(source):
         if isinstance(found, Problem) or "entities" not in found[1]:
             yield found
         else:

@@ -16,7 +16,7 @@ _OWNERS = ("user_id", "agent_id", "run_id", "actor_id", "role")
 def read(source: Path, place: Place) -> Iterator[Item]:
     rows: list[tuple[str, Json] | Problem] = []
     has_more = False
-    for found in json_files.objects(source, "memory"):
+    for found in json_files.objects(source):
         if isinstance(found, Problem) or "memory" in found[1]:
             rows.append(found)
             continue
