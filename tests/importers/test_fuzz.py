@@ -14,7 +14,7 @@ from rememo.core.format.note import Note
 from rememo.errors import BadInput
 from rememo.importers import dates, json_files
 from rememo.importers.base import Problem
-from rememo.importers.outline import Outline
+from rememo.importers.provenance import Outline
 from support.sources import lines, write
 
 FUZZ = settings(

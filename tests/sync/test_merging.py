@@ -1,7 +1,7 @@
 import pytest
 
-from rememo.core import line_merge
 from rememo.core.format.note import Note
+from rememo.core.merge import merge_lines
 from rememo.sync.note_merge import merge
 
 
@@ -21,16 +21,16 @@ from rememo.sync.note_merge import merge
 )
 def test_edits_of_different_lines_are_all_kept(base, kept, other, merged):
     base, kept, other, merged = ("\n".join(text.split()) for text in (base, kept, other, merged))
-    assert line_merge.merge(base, kept, other) == (merged, False)
-    assert line_merge.merge(base, merged, other) == (merged, False)
+    assert merge_lines(base, kept, other) == (merged, False)
+    assert merge_lines(base, merged, other) == (merged, False)
 
 
 def test_two_rewrites_are_not_interleaved():
-    assert line_merge.merge("a\nb", "x1\nx2\nb", "y1\ny2\nb\nz") == ("x1\nx2\nb\nz", True)
+    assert merge_lines("a\nb", "x1\nx2\nb", "y1\ny2\nb\nz") == ("x1\nx2\nb\nz", True)
 
 
 def test_two_rewrites_may_follow_each_other():
-    merged = line_merge.merge("a\nb", "x1\nx2\nb", "y1\ny2\nb", keep_both=True)
+    merged = merge_lines("a\nb", "x1\nx2\nb", "y1\ny2\nb", keep_both=True)
     assert merged == ("x1\nx2\ny1\ny2\nb", True)
 
 

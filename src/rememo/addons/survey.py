@@ -39,7 +39,7 @@ def survey(home: Home, settings: Settings, seconds: float) -> list[Surveyed]:
             notice = f"Not loaded: its name is taken by the {owner.origin} add-on {owner.location}."
             surveyed.append(Surveyed(*source, "failed", [notice], {}))
         elif source in answers:
-            surveyed.append(_settled(source, answers[source], taken))
+            surveyed.append(_claim_names(source, answers[source], taken))
         else:
             surveyed.append(Surveyed(*source, "off", [], {}))
     return surveyed
@@ -50,7 +50,9 @@ def _is_on(source: Source, settings: Settings) -> bool:
     return chosen and source.name not in settings.names("addons.disabled")
 
 
-def _settled(source: Source, answer: dict[str, Any], taken: dict[str, dict[str, str]]) -> Surveyed:
+def _claim_names(
+    source: Source, answer: dict[str, Any], taken: dict[str, dict[str, str]]
+) -> Surveyed:
     """The add-on without the names that others have. Its own are added to `taken`."""
     if "problem" in answer:
         notice = f"Not loaded: {answer['problem']}."

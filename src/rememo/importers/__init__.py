@@ -1,12 +1,26 @@
 """Brings in what other tools remember. A new importer is a module in `kinds` and a line here."""
 
+import os
 from importlib import import_module
 from pathlib import Path
 
-from rememo.errors import BadInput, RememoError, TooLarge
-from rememo.importers import added, run
-from rememo.importers.base import Importer, Problem
+from rememo.core.git import git
+from rememo.errors import BadInput, BrokenFile, NotFound, Proposed, ReadOnly, RememoError, TooLarge
+from rememo.importers.base import (
+    Chat,
+    Importer,
+    Item,
+    Place,
+    Problem,
+    SourceNote,
+    Tally,
+    Transcript,
+)
+from rememo.importers.conversation_intake import ConversationIntake
+from rememo.importers.kinds import addons
+from rememo.importers.note_intake import NoteIntake
 from rememo.records import Imported, ImportSource, ImportSources
+from rememo.store.index import messages
 from rememo.store.index.sweep import Progress
 from rememo.store.workspace import Workspace
 
@@ -27,9 +41,9 @@ _MODULES = {
 
 
 def available(workspace: Workspace) -> dict[str, Importer]:
-    """The importers by kind. An add-on's wins, as it may have had the name before rememo did."""
+    """The importers by kind."""
     own = {kind: import_module(f"{__name__}.kinds.{m}").IMPORTER for kind, m in _MODULES.items()}
-    return own | added.importers(workspace)  # An add-on may have had a name before rememo did.
+    return own | addons.importers(workspace)
 
 
 def run_import(
@@ -43,8 +57,8 @@ def run_import(
     importers = available(workspace)
     if not (importer := importers.get(kind) or importers.get(kind.lower())):
         raise BadInput(f"Unknown kind {kind!r}. Use one of: {', '.join(importers)}.")
-    place = run.place_of(workspace)._replace(from_project=from_project, has_path=bool(path))
-    source = run.source_of(kind, importer, path, place)
+    place = place_of(workspace)._replace(from_project=from_project, has_path=bool(path))
+    source = _source_of(kind, importer, path, place)
     try:
         items = list(importer.read(source, place))
     except MemoryError:
@@ -54,7 +68,7 @@ def run_import(
     if all(isinstance(item, Problem) and not item.is_loss for item in items):
         reason = f"nothing to import. Expected {importer.expects}"
         items.append(Problem(str(source), reason, is_loss=False))
-    result = run.store(workspace, items, dry_run, progress)
+    result = _store(workspace, items, dry_run, progress)
     if result.failed and not (result.imported or result.skipped):
         more = f" ({result.failed:,} records failed.)" if result.failed > 1 else ""
         raise BadInput(f"Nothing was imported as {kind}. {' '.join(result.warnings[:5])}{more}")
@@ -62,13 +76,70 @@ def run_import(
 
 
 def find_sources(workspace: Workspace) -> ImportSources:
-    place = run.place_of(workspace)
+    place = place_of(workspace)
     sources, warnings = [], []
     for kind, importer in available(workspace).items():
         try:
-            for path in run.found_by(importer, place):
+            for path in _found_by(importer, place):
                 count = sum(not isinstance(item, Problem) for item in importer.read(path, place))
                 sources += [ImportSource(kind, str(path), count)] if count else []
         except (RememoError, OSError) as error:
             warnings.append(f"{kind}: {error}")
     return ImportSources(tuple(sources), tuple(warnings))
+
+
+def place_of(workspace: Workspace) -> Place:
+    listed = workspace.checkout and git(workspace.worktree, "worktree", "list", "--porcelain")
+    lines = (listed or "").split("\n")
+    linked = [Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")]
+    folders = [workspace.repository, workspace.worktree, workspace.directory, *linked]
+    return Place(
+        workspace.name, workspace.repository, workspace.worktree, (*dict.fromkeys(folders),)
+    )
+
+
+def _found_by(importer: Importer, place: Place) -> list[Path]:
+    return list(dict.fromkeys(p.resolve() for p in importer.find(place) if os.path.exists(p)))
+
+
+def _source_of(kind: str, importer: Importer, path: Path | None, place: Place) -> Path:
+    if path:
+        if not os.path.exists(source := Path(os.path.expanduser(path))):
+            raise NotFound(f"There is nothing at {source}. For {kind}, give {importer.expects}.")
+        # A pipe, such as /dev/stdin, has no real path.
+        return source.resolve() if source.is_file() or source.is_dir() else source
+    if len(found := _found_by(importer, place)) == 1:
+        return found[0]
+    if not found:
+        raise NotFound(f"Found nothing for {kind}. Give the path of {importer.expects}.")
+    raise BadInput(f"There are several for {kind}. Give one of: {', '.join(map(str, found))}.")
+
+
+def _store(
+    workspace: Workspace, items: list[Item], dry_run: bool, progress: Progress | None
+) -> Imported:
+    tally = Tally(workspace.redact)
+    records = [item for item in items if isinstance(item, SourceNote)]
+    notes = NoteIntake(workspace, records, tally, dry_run)
+    conversations = ConversationIntake(workspace, tally, dry_run)
+    if any(isinstance(item, Chat | Transcript) for item in items):
+        conversations.check_possible()
+    for done, item in enumerate(items, 1):
+        try:
+            if isinstance(item, Problem):
+                tally.report(item)
+            else:
+                outcome = (
+                    notes.take(item) if isinstance(item, SourceNote) else conversations.take(item)
+                )
+                tally.outcomes[outcome] += 1
+        except Proposed as waiting:
+            tally.report(Problem(item.where, str(waiting), is_loss=False))
+        except (BadInput, BrokenFile, NotFound, ReadOnly, PermissionError) as error:
+            tally.report(Problem(item.where, str(error)))  # A full disk stops the import instead.
+        if progress:
+            progress(done, len(items))
+    if not dry_run and (tally.outcomes["new"] or tally.outcomes["updated"]):
+        # Messages are indexed now, since a hook indexes only a few at a time.
+        messages.catch_up(workspace.index, workspace.state, workspace.project.id)
+    return tally.result(dry_run)

@@ -1,15 +1,18 @@
-"""What an importer is, and what it hands over. It only reads; the intakes redact and store."""
+"""What an importer is, what it hands over, and how that is counted. It only reads its source."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rememo.core.entries import Entry
 from rememo.core.format.note import Note
-from rememo.core.text import is_unicode
+from rememo.core.text import encodable, is_unicode, some_of
+from rememo.records import Imported
 
 MOST_NAMED = 20  # files or projects in one warning
 _LONGEST_FIELD = 6000  # characters
+Outcome = Literal["new", "updated", "unchanged", "forgotten"]
 
 
 class Place(NamedTuple):
@@ -23,7 +26,7 @@ class Place(NamedTuple):
     has_path: bool = False  # the user named the source
 
 
-class Record(NamedTuple):
+class SourceNote(NamedTuple):
     """A note that an importer has read, and where it came from."""
 
     file: Path
@@ -64,7 +67,7 @@ class Problem(NamedTuple):
     is_loss: bool = True  # false for a remark about something that was still taken
 
 
-Item = Record | Chat | Transcript | Problem
+Item = SourceNote | Chat | Transcript | Problem
 
 
 class Importer(NamedTuple):
@@ -90,3 +93,52 @@ def note_of(body: str, **fields: object) -> Note:
 
 def bullets(lines: Iterable[str]) -> str:
     return "\n".join("- " + line.strip().replace("\n", "\n  ") for line in lines if line.strip())
+
+
+def of_this_project(
+    found: Iterable[tuple[str, SourceNote]],
+    is_ours: Callable[[str], bool],
+    source: Path,
+    place: Place,
+) -> Iterator[SourceNote | Problem]:
+    """From a store of all projects: this one's records and those of none, and a remark on the rest.
+
+    `found` pairs each record with the source's name for its project, which may be empty.
+    """
+    found = list(found)
+    projects = Counter(project for project, _ in found if project)
+    ours = set(filter(is_ours, projects))
+    if not ours and len(projects) == 1 and place.has_path and not place.from_project:
+        ours = set(projects)
+        reason = f"its only project, {min(ours)}, was taken to be this one"
+        yield Problem(str(source), reason, is_loss=False)
+    yield from (record for project, record in found if not project or project in ours)
+    if others := [f"{name} ({n})" for name, n in projects.most_common() if name not in ours]:
+        names = some_of(others, MOST_NAMED)
+        reason = f"other projects' records were left out: {names}. --from-project NAME takes one"
+        yield Problem(str(source), reason, is_loss=False)
+
+
+class Tally:
+    def __init__(self, redact: Callable[[str], str]) -> None:
+        self.outcomes: Counter[Outcome] = Counter()
+        self.redacted: set[str] = set()
+        self._problems: list[Problem] = []
+        self._redact = redact
+
+    def report(self, problem: Problem) -> None:
+        self._problems.append(problem)
+
+    def result(self, dry_run: bool) -> Imported:
+        counts = self.outcomes
+        warnings = (f"{where}: {reason.rstrip('.')}." for where, reason, _ in self._problems)
+        return Imported(
+            imported=counts["new"] + counts["updated"],
+            skipped=counts["unchanged"] + counts["forgotten"],
+            updated=counts["updated"],
+            forgotten=counts["forgotten"],
+            failed=sum(problem.is_loss for problem in self._problems),
+            dry_run=dry_run,
+            redacted=tuple(sorted(self.redacted)),
+            warnings=tuple(self._redact(encodable(warning)) for warning in warnings),
+        )

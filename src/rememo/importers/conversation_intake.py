@@ -7,8 +7,7 @@ from rememo.core.entries import Entry
 from rememo.core.text import digest, slug
 from rememo.errors import BadInput
 from rememo.importers import past_sessions
-from rememo.importers.base import Chat, Transcript
-from rememo.importers.tally import Outcome, Tally
+from rememo.importers.base import Chat, Outcome, Tally, Transcript
 from rememo.sessions.recorder import Recorder
 from rememo.store.files import forgotten_keys
 from rememo.store.index import messages
@@ -41,7 +40,7 @@ class ConversationIntake:
         for other words there. Then it is another conversation, and takes the next name.
         """
         workspace = self._workspace
-        sealed = [self._sealed(message) for message in chat.messages]
+        sealed = [self._with_anchor(message) for message in chat.messages]
         for session in self._names(chat, [seal for _, seal in sealed]):
             if forgotten_keys.holds(workspace.folder, messages.key_of(HOST, session)):
                 return "forgotten"
@@ -57,7 +56,7 @@ class ConversationIntake:
             Recorder(workspace, HOST, session).record(e for pair in new for e in pair)
         return "updated" if held else "new"
 
-    def _sealed(self, message: Entry) -> tuple[Entry, Entry]:
+    def _with_anchor(self, message: Entry) -> tuple[Entry, Entry]:
         """The message, and an anchor that holds its digest and so outlasts a purge of its words."""
         message = message._replace(id=self._safe(message.id))
         words = self._workspace.redact(message.text)

@@ -1,13 +1,16 @@
-"""Dates as other tools and people write them."""
+"""Dates as other tools and people write them, and a file's date for a note that gives none."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from dateutil import parser
 
 from rememo.core import clock
+from rememo.core.git import find_checkout, git
 from rememo.importers.base import Problem
 
 # A date that is written in full reads the same whatever is assumed for the parts left out.
@@ -54,3 +57,35 @@ def _offset_of(zone: str | None, offset: int | None) -> int | None:
     if zone and offset is None:
         raise ValueError(f"{zone} may mean several time zones.")
     return offset
+
+
+class FileDates:
+    """Dates a committed file by its commit, as a clone gives every file the time of cloning."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._files = {file for file in files if file.is_absolute()}
+
+    def of(self, file: Path) -> str:
+        return self._committed.get(file) or of_file(file)
+
+    @cached_property
+    def _committed(self) -> dict[Path, str]:
+        if len({file.anchor for file in self._files}) != 1:
+            return {}
+        folder = Path(os.path.commonpath([file.parent for file in self._files]))
+        if not find_checkout(folder):
+            return {}
+        suffixes = sorted({f"*{file.suffix}" for file in self._files})
+        options = ("--name-only", "--relative", "--no-renames")
+        edited = git(folder, "diff", *options, "HEAD", "--", *suffixes) or ""
+        log = git(
+            folder, "log", *options, "--no-show-signature", "--format=%x00%at", "--", *suffixes
+        )
+        found: dict[Path, str] = {}
+        for commit in (log or "").split("\0")[1:]:
+            seconds, *names = filter(None, commit.split("\n"))
+            for name in names:
+                found.setdefault(folder / name, clock.from_epoch(int(seconds)))
+        for name in edited.split("\n"):
+            found.pop(folder / name, None)
+        return found

@@ -13,7 +13,7 @@ from rememo.core.format.note import Note, version_of
 from rememo.core.text import decode, rewritten
 from rememo.errors import BadInput, BrokenFile, RememoError
 from rememo.importers import folders
-from rememo.importers.base import Problem, Record
+from rememo.importers.base import Problem, SourceNote
 from rememo.importers.provenance import Provenance
 from rememo.records import Exported
 from rememo.store.index.sweep import Progress
@@ -49,24 +49,26 @@ def export(workspace: Workspace, path: Path, progress: Progress | None) -> Expor
     return Exported(len(versions), str(folder), tuple(warnings))
 
 
-def records(folder: Path) -> Iterator[Record | Problem]:
+def records(folder: Path) -> Iterator[SourceNote | Problem]:
     """The notes of an export, with their scope, key and every field."""
     project, versions = _manifest(folder)
 
-    def record(file: Path, text: str) -> Iterator[Record]:
+    def record(file: Path, text: str) -> Iterator[SourceNote]:
         name = file.relative_to(folder).as_posix()
         parts = name.split("/")[:-1]
         scope = parts.pop(0) if parts and parts[0] in _SCOPES else "project"
         key = Key.parse(f"{scope}:{'/'.join([*parts, file.stem])}")
         note = Note.parse(file.read_bytes() if text else b"")
         identity = f"{project if scope == 'project' else ''} {key}"
-        yield Record(file, note, "", (*parts,), file.stem, identity, scope, versions.get(name, "-"))
+        yield SourceNote(
+            file, note, "", (*parts,), file.stem, identity, scope, versions.get(name, "-")
+        )
 
     for file in folders.files(folder, expected=MANIFEST):
         if isinstance(file, Problem):
             yield file
         else:
-            yield from folders.guarded(file, partial(record, file))
+            yield from folders.read_file(file, partial(record, file))
 
 
 def _copy(workspace: Workspace, key: Key, target: Path) -> str:

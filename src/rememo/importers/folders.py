@@ -7,23 +7,27 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from rememo.core.conflicted_copies import is_conflicted_copy
-from rememo.core.format.note import MAX_BYTES
+from rememo.core.format import links
+from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.text import decode, encodable, some_of
 from rememo.errors import BadInput, RememoError, TooLarge
 from rememo.importers import headers
-from rememo.importers.base import MOST_NAMED, Problem, Record, check_encoding
+from rememo.importers.base import MOST_NAMED, Problem, SourceNote, check_encoding, note_of
+from rememo.importers.links import comparable
+from rememo.store.files import contents_file
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 _OTHERS_FILES = ("node_modules", "site-packages", "__MACOSX")
 _NOT_WORTH_NAMING = (".git", ".gitignore", ".gitattributes", ".gitkeep", ".obsidian", ".DS_Store")
+_BULLET = re.compile(r"\s*+(?:[-*+]|\d+\.)?[\s*]*")
 
 
 def records(
     source: Path, topic: str, wanted: Callable[[Path], bool] = lambda _: True
-) -> list[Record | Problem]:
+) -> list[SourceNote | Problem]:
     """A record for each file. Keys keep the layout below the topic, so that links still work."""
     root = source if source.is_dir() else source.parent
-    found: list[Record | Problem] = []
+    found: list[SourceNote | Problem] = []
     for file in files(source):
         if isinstance(file, Problem):
             found.append(file)
@@ -84,9 +88,9 @@ def _text_of(data: bytes) -> str:
     return text.replace("\0", "")
 
 
-def guarded(
-    file: Path, make: Callable[[str], Iterable[Record | Problem]]
-) -> list[Record | Problem]:
+def read_file(
+    file: Path, make: Callable[[str], Iterable[SourceNote | Problem]]
+) -> list[SourceNote | Problem]:
     """What `make` makes of the file's text, or why the file could not be read."""
     try:
         with file.open("rb") as opened:
@@ -98,31 +102,91 @@ def guarded(
         return [Problem(str(file), str(error))]
 
 
-def _records(file: Path, folders: tuple[str, ...]) -> list[Record | Problem]:
-    def make(text: str) -> Iterator[Record | Problem]:
-        note, remarks = headers.parsed(text, file)
+def _records(file: Path, folders: tuple[str, ...]) -> list[SourceNote | Problem]:
+    def make(text: str) -> Iterator[SourceNote | Problem]:
+        note, remarks = headers.parse(text, file)
         yield from remarks
         if note.body:
             note = note if note.name else note.with_fields({"name": encodable(file.stem)})
-            yield Record(file, note, folders=folders, file_name=file.stem)
+            yield SourceNote(file, note, folders=folders, file_name=file.stem)
         else:
             yield Problem(str(file), "it is empty", is_loss=False)
 
-    return guarded(file, make)
+    return read_file(file, make)
 
 
-def _with_superseded_retired(found: list[Record | Problem]) -> list[Record | Problem]:
+def _with_superseded_retired(found: list[SourceNote | Problem]) -> list[SourceNote | Problem]:
     """Retires the files that others among them supersede. They cannot retire the user's notes."""
     replaced = {
         re.sub(r"^.*/|\.md$", "", target.strip("[] ")).lower()
         for item in found
-        if isinstance(item, Record)
+        if isinstance(item, SourceNote)
         for target in item.note.items("source_supersedes")
     }
     return [
         item._replace(note=headers.retired(item.note))
-        if isinstance(item, Record)
+        if isinstance(item, SourceNote)
         and replaced & {item.file_name.lower(), item.note.text("source_id").lower()} - {""}
         else item
         for item in found
     ]
+
+
+def records_with_index(source: Path, topic: str) -> list[SourceNote | Problem]:
+    """The folder's files, described by their lines in `MEMORY.md`, and a note for the rest."""
+    if _is_index(source):
+        source = source.parent
+    index = next(filter(_is_index, sorted(source.iterdir())), None) if source.is_dir() else None
+    found = records(source, topic, lambda file: file != index)
+    if not index:
+        return found
+    hints: dict[str, str] = {}
+    loose = read_file(index, lambda text: _read_index(index, text, topic, hints))
+    return [
+        _with_hint(item, hints) if isinstance(item, SourceNote) else item for item in found
+    ] + loose
+
+
+def _is_index(path: Path) -> bool:
+    return path.name.lower() == "memory.md" and path.is_file() and not path.is_symlink()
+
+
+def _read_index(
+    index: Path, text: str, topic: str, hints: dict[str, str]
+) -> Iterator[SourceNote | Problem]:
+    """Yields the dead links and the loose text, and puts each file's description in `hints`."""
+    present = {comparable(file) for file in files(index.parent) if isinstance(file, Path)}
+    loose = []
+    for line in Note.parse(text.encode()).body.split("\n"):
+        entry = line.lstrip()
+        found = [link for link in links.find(entry) if not link.is_wiki]
+        for link in found:
+            path = index.parent / link.target
+            if comparable(path) not in present and not os.path.exists(path):
+                yield Problem(str(index), f"the link to {link.target.removeprefix('./')} is dead")
+        if not found or not _BULLET.fullmatch(entry[: found[0].span[0]]):
+            loose.append(line)
+            continue
+        hint = entry[found[0].span[1] :].lstrip(" \t*:—–-").rstrip()
+        if (file := comparable(index.parent / found[0].target)) in present:
+            hints[file] = hint
+        elif hint:  # It may be all that is left of the fact.
+            loose.append(f"- {entry[slice(*found[0].label_span)]}: {hint}")
+    if body := _without_empty_sections(loose):
+        note = note_of(body, name=f"Notes from {index.name}")
+        yield SourceNote(index, note, folders=(topic,), file_name="loose-notes")
+
+
+def _with_hint(record: SourceNote, hints: dict[str, str]) -> SourceNote:
+    hint = hints.get(comparable(record.file), "")
+    if not hint or record.note.text("description"):
+        return record
+    return record._replace(note=record.note.with_fields({"description": hint}))
+
+
+def _without_empty_sections(lines: list[str]) -> str:
+    """The text without the headings that had only index entries under them."""
+    lines = contents_file.added_by_others("\n".join(lines), None)
+    followed = zip(lines, [*lines[1:], "# "], strict=False)
+    heading = re.compile(r"#+ ").match
+    return "\n".join(line for line, after in followed if not (heading(line) and heading(after)))

@@ -1,12 +1,13 @@
 """Makes a note of a Markdown file whose header was written for another tool."""
 
+import json
 import re
 from pathlib import Path
 
 from rememo.core.format.note import Note
 from rememo.core.text import encodable
 from rememo.errors import TooLarge
-from rememo.importers import dates, globs
+from rememo.importers import dates
 from rememo.importers.base import Problem, bullets
 
 # Fields that would give the file a say in what rememo pins, retires, locks or keeps as history.
@@ -38,11 +39,17 @@ _NO_LONGER_HOLDS = r"[\W_]{0,9}(superseded|superceded|deprecated|rejected|obsole
 _STATUS_IN_BODY = re.compile(rf"(?im)^[#*_ -]{{0,9}}status\b{_NO_LONGER_HOLDS}")
 _STACKED = {"title", "name", "type", "tags", "permalink", "description"}  # mark a second header
 _FIELD = re.compile(r"( *)([A-Za-z_][\w -]{0,60}):(?:\s+(.*))?")
+_GLOB_FIELDS = ("paths", "globs", "applyto")
+_HEADER = re.compile(r"\s*^---[ \t]*\n.*?^---", re.S | re.M)
+_GLOB_FIELD = re.compile(
+    rf"(?im)^({'|'.join(_GLOB_FIELDS)})[ \t]*:(.*(?:\n(?:[ \t]*- |[ \t]+\S|\]).*)*)"
+)
+_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # A comma inside braces divides no globs.
 
 
-def parsed(text: str, file: Path) -> tuple[Note, list[Problem]]:
+def parse(text: str, file: Path) -> tuple[Note, list[Problem]]:
     """The note, and a remark on each thing in its header that could not be used as it stood."""
-    text, where = globs.as_yaml(text), str(file)
+    text, where = _quote_globs(text), str(file)
     note, remarks = Note.parse(text.encode()), []
     if note.problem:
         loose = _read_loosely(text)
@@ -57,7 +64,7 @@ def parsed(text: str, file: Path) -> tuple[Note, list[Problem]]:
     written["created"] = written["created"] or _date_outside_header(note, file)
     remarks += [problem for date in written.values() for problem in dates.check(date, where)]
     note = note if note.body else note.with_body(_properties(note, file))
-    return _dated(globs.with_paths(without_powers(note)), written), remarks
+    return _normalize_dates(_with_paths(without_powers(note)), written), remarks
 
 
 def retired(note: Note) -> Note:
@@ -136,7 +143,7 @@ def _day_in(text: str) -> str:
     return "-".join(part.zfill(2) for part in found.groups()) if found else ""
 
 
-def _dated(note: Note, written: dict[str, str]) -> Note:
+def _normalize_dates(note: Note, written: dict[str, str]) -> Note:
     """The note with its dates in rememo's form. One that cannot be read is set aside."""
     for field, text in written.items():
         if not (date := dates.parse(text)):
@@ -150,3 +157,39 @@ def _dated(note: Note, written: dict[str, str]) -> Note:
 
 def _first(note: Note, names: tuple[str, ...]) -> str:
     return next(filter(None, map(note.text, names)), "")
+
+
+def _quote_globs(text: str) -> str:
+    """The file with its globs quoted: rule files have `globs: *.ts, *.js`, which is not YAML."""
+    header = _HEADER.match(text)
+    if not header or not Note.parse(text.encode()).problem:
+        return text
+    quoted = _GLOB_FIELD.sub(
+        lambda field: f"{field[1]}: {json.dumps(_globs_in(field[2]))}", header[0]
+    )
+    return quoted + text[header.end() :]
+
+
+def _with_paths(note: Note) -> Note:
+    """The note with its globs as a list in `paths`, one pattern an item."""
+    written = [item for name in _GLOB_FIELDS for item in note.items(name)]
+    globs = [glob for item in written for glob in _globs_in(item)]
+    if not globs or globs == note.fields.get("paths"):
+        return note
+    return note.with_fields(dict.fromkeys(_GLOB_FIELDS) | {"paths": list(dict.fromkeys(globs))})
+
+
+def _globs_in(value: str) -> list[str]:
+    """The globs of a value on one line or several, in brackets, after dashes or bare."""
+    value = re.sub(r"(?m)\s#.*|^\s*- ", "", value).strip()
+    if value.startswith("[") and value.endswith("]"):
+        value = value[1:-1]
+    return [glob for line in value.split("\n") for glob in _globs_on_line(line)]
+
+
+def _globs_on_line(text: str) -> list[str]:
+    globs = (
+        glob.strip(" \t\n'\"").replace("\\", "/")
+        for glob in _GLOB.findall(re.sub(", +", ",", text))
+    )
+    return [glob for glob in (glob.removeprefix("./") for glob in globs) if glob]

@@ -8,11 +8,11 @@ from pathlib import Path
 from rememo.core.format import links
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
-from rememo.importers.base import Record
+from rememo.importers.base import SourceNote
 from rememo.store.index.links import folded
 
 
-def retargeted(record: Record, names: Mapping[str, str]) -> Record:
+def retargeted(record: SourceNote, names: Mapping[str, str]) -> SourceNote:
     """The record with names that only its source understands replaced by those of the notes.
 
     `names` maps a lower-case target to its note's name.

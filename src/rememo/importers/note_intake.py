@@ -8,11 +8,9 @@ from rememo.core.format.note import Note
 from rememo.core.text import fingerprint
 from rememo.errors import BrokenFile
 from rememo.importers import links, note_names
-from rememo.importers.base import Problem, Record
-from rememo.importers.file_dates import FileDates
-from rememo.importers.outline import Outline
-from rememo.importers.provenance import Provenance, marks_of
-from rememo.importers.tally import Outcome, Tally
+from rememo.importers.base import Outcome, Problem, SourceNote, Tally
+from rememo.importers.dates import FileDates
+from rememo.importers.provenance import Outline, Provenance, marks_of
 from rememo.store.files import slots, tombstones, validate
 from rememo.store.files.reader import Stored
 from rememo.store.index.catalog import Listed
@@ -21,7 +19,7 @@ from rememo.store.workspace import Workspace
 
 class NoteIntake:
     def __init__(
-        self, workspace: Workspace, records: Iterable[Record], tally: Tally, dry_run: bool
+        self, workspace: Workspace, records: Iterable[SourceNote], tally: Tally, dry_run: bool
     ) -> None:
         self._workspace, self._tally, self._dry_run = workspace, tally, dry_run
         self._provenance = Provenance(workspace)
@@ -44,25 +42,25 @@ class NoteIntake:
         self._planned = self._plan(files) if needs_plan else {}
         self._keys_by_file = {links.comparable(r.file): key for r, key in self._planned.items()}
 
-    def take(self, record: Record) -> Outcome:
+    def take(self, record: SourceNote) -> Outcome:
         note = record.note
         if record in self._planned:
             note = links.follow_moves(note, record.file, self._keys_by_file)
         note, kinds = validate.redacted(note, None, self._workspace.redaction)
         validate.check_size(len(note.to_bytes()))
-        outcome = self._place(record, note)
+        outcome = self._store(record, note)
         if outcome in ("new", "updated"):
             self._tally.redacted.update(kinds)
         return outcome
 
-    def _plan(self, files: list[Record]) -> dict[Record, Key]:
+    def _plan(self, files: list[SourceNote]) -> dict[SourceNote, Key]:
         """The key that each file's note has or will get, so that links can follow a changed one."""
         planned, chosen = {}, set[str]()
         for record in files:
             if not (key := self._keys.get(self._marks[record])):
                 keys = self._candidates(record, record.note)
                 key = next(keys)
-                if twin := self._twin(record, record.note, key):
+                if twin := self._find_copy(record, record.note, key):
                     key = Key(twin.scope, twin.path)
                 while not twin and (str(key).casefold() in chosen or not self._is_free(key)):
                     key = next(keys)
@@ -70,11 +68,11 @@ class NoteIntake:
             planned[record] = key
         return planned
 
-    def _candidates(self, record: Record, note: Note) -> Iterator[Key]:
+    def _candidates(self, record: SourceNote, note: Note) -> Iterator[Key]:
         title, mark = note.name or note.body, self._marks[record]
         return note_names.candidates(record, title, mark, self._workspace.redact)
 
-    def _place(self, record: Record, note: Note) -> Outcome:
+    def _store(self, record: SourceNote, note: Note) -> Outcome:
         """Updates the note that came from this record, or finds a copy of it, or creates one."""
         if (mark := self._marks[record]) in self._keys:
             return self._update(self._keys[mark], record, note, mark)
@@ -82,7 +80,7 @@ class NoteIntake:
             return "forgotten"
         keys = self._candidates(record, note)
         wanted = next(keys)
-        if twin := self._twin(record, note, wanted):
+        if twin := self._find_copy(record, note, wanted):
             if not self._provenance.has_lost_its_source(twin):
                 return "unchanged"
             self._unclaimed[twin.fingerprint].remove(twin)
@@ -95,7 +93,7 @@ class NoteIntake:
             self._remark(record, f"{wanted} is another note, so this one is {key}")
         return "new"
 
-    def _twin(self, record: Record, note: Note, wanted: Key) -> Listed | None:
+    def _find_copy(self, record: SourceNote, note: Note, wanted: Key) -> Listed | None:
         """A note that says the same, or did before the user edited it."""
         if record.exported_at and note.text("id"):
             return None
@@ -114,7 +112,7 @@ class NoteIntake:
         is_taken = str(key).casefold() in self._taken
         return not is_taken and not self._workspace.files.path(key).exists()
 
-    def _create(self, key: Key, record: Record, note: Note) -> None:
+    def _create(self, key: Key, record: SourceNote, note: Note) -> None:
         self._taken.add(str(key).casefold())
         new = self._with_sources(note, record)
         new = new if new.date else new.with_fields({"created": self._dates.of(record.file)})
@@ -123,7 +121,7 @@ class NoteIntake:
             accept = f"`rememo slot set {key.name} --accept`" if key.is_slot else "you accept it"
             self._remark(record, f"{key} is pinned, but is no instruction of yours until {accept}")
 
-    def _update(self, key: Key, record: Record, note: Note, known_as: str) -> Outcome:
+    def _update(self, key: Key, record: SourceNote, note: Note, known_as: str) -> Outcome:
         """Merges the record into its note. `known_as` is the mark that the note has for it."""
         moved = known_as != self._marks[record]
         with self._workspace.locked():
@@ -139,13 +137,15 @@ class NoteIntake:
         changed = (merged.header, merged.body) != (current.note.header, current.note.body)
         return "updated" if changed else "unchanged"
 
-    def _save(self, key: Key, new: Note, record: Record, outline: Outline) -> None:
+    def _save(self, key: Key, new: Note, record: SourceNote, outline: Outline) -> None:
         if not self._dry_run:
             written = self._workspace.writer.change(key, lambda _: new, "import", origin="imported")
             self._tally.redacted.update(written.redacted)
             self._provenance.keep_outline(self._marks[record], outline)
 
-    def _merged(self, current: Stored, record: Record, note: Note, base: Outline | None) -> Note:
+    def _merged(
+        self, current: Stored, record: SourceNote, note: Note, base: Outline | None
+    ) -> Note:
         mine = current.note
         if not base and (mine.date or "") > (note.date or self._dates.of(record.file)):
             if mine.body != note.body:
@@ -156,7 +156,7 @@ class NoteIntake:
             self._remark(record, f"it and {current.key} changed in one place; both texts were kept")
         return merged
 
-    def _as_exported(self, current: Stored, record: Record) -> Outline | None:
+    def _as_exported(self, current: Stored, record: SourceNote) -> Outline | None:
         """The note as it was when the record was exported, if that version is still kept here."""
         if record.exported_at == current.version:
             return Outline.of(current.note)
@@ -164,9 +164,9 @@ class NoteIntake:
         old = next((old for old in history if old.version == record.exported_at), None)
         return Outline.of(Note.parse(old.content)) if old else None
 
-    def _with_sources(self, note: Note, record: Record) -> Note:
+    def _with_sources(self, note: Note, record: SourceNote) -> Note:
         added = self._provenance.sources(record, self._marks[record])
         return note.with_fields({"sources": note.items("sources") + added}) if added else note
 
-    def _remark(self, record: Record, reason: str) -> None:
+    def _remark(self, record: SourceNote, reason: str) -> None:
         self._tally.report(Problem(record.where, reason, is_loss=False))

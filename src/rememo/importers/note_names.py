@@ -6,7 +6,7 @@ from itertools import count
 from rememo.core.format.keys import MAX_LENGTH, MOUNTED, RESERVED, Key
 from rememo.core.text import digest, encodable, slug
 from rememo.errors import BadKey
-from rememo.importers.base import Record
+from rememo.importers.base import SourceNote
 
 _LONGEST_NAME = 240  # bytes, within what file systems allow
 _SUFFIX_ROOM = 12  # characters left free, for a suffix that makes a taken key unique
@@ -19,7 +19,7 @@ def topic_for(folder_name: str) -> str:
 
 
 def candidates(
-    record: Record, title: str, mark: str, redact: Callable[[str], str]
+    record: SourceNote, title: str, mark: str, redact: Callable[[str], str]
 ) -> Iterator[Key]:
     """The key that it should have, then others in case that is taken. `title` is redacted."""
     name = record.file_name or f"{slug(title) or 'note'}-{digest(mark, 6)}"

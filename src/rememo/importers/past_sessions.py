@@ -6,8 +6,7 @@ from pathlib import Path
 from rememo import hosts
 from rememo.core.text import some_of
 from rememo.errors import BadInput
-from rememo.importers.base import Transcript
-from rememo.importers.tally import Outcome, Tally
+from rememo.importers.base import Outcome, Tally, Transcript
 from rememo.sessions import checkpoint
 from rememo.sessions.recorder import Recorder
 from rememo.sessions.transcript import has_news, has_turns

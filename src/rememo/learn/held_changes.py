@@ -3,9 +3,9 @@
 from itertools import takewhile
 from typing import NamedTuple
 
-from rememo.core import line_merge
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
+from rememo.core.merge import merge_lines
 from rememo.errors import BadInput, NotFound, RememoError
 from rememo.learn.new_notes import with_sources
 from rememo.records import Saved
@@ -64,7 +64,7 @@ def rebased(workspace: Workspace, change: ProposedEdit) -> rules.Edit | None:
     if not wanted:
         is_same = authorship.split(base)[0] == workspace.redact(authorship.split(now)[0])
         return rules.Edit(key, now, None) if is_same else None
-    body, clashed = line_merge.merge(base.body, now.body, wanted.body)
+    body, clashed = merge_lines(base.body, now.body, wanted.body)
     names = set(rules.changed_fields(base, wanted)) - {"id", "updated", authorship.FIELD}
     fields = {name: wanted.fields.get(name) for name in sorted(names)}
     return None if clashed else rules.Edit(key, now, now.with_body(body).with_fields(fields))

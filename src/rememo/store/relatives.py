@@ -7,7 +7,7 @@ from pathlib import Path
 from rememo.core.git import Checkout, find_checkout
 from rememo.core.text import decode
 from rememo.store.index import catalog
-from rememo.store.project.registry import Place, Project, Record
+from rememo.store.project.registry import Place, Project, RecordedPlace
 from rememo.store.project.resolver import resolve
 from rememo.store.workspace import Workspace
 
@@ -49,7 +49,7 @@ def _is_submodule(worktree: Path, outer: Checkout) -> bool:
     return re.search(rf'^\s*path\s*=\s*"?{path}/?"?\s*$', listed, re.M) is not None
 
 
-def _earlier_self(workspace: Workspace) -> Record | None:
+def _earlier_self(workspace: Workspace) -> RecordedPlace | None:
     """The record of a vanished place that this one may be, while this one has no notes."""
     registry = workspace.registry
     location = workspace.checkout.common_dir if workspace.checkout else workspace.directory
@@ -69,7 +69,7 @@ def _earlier_self(workspace: Workspace) -> Record | None:
     return max(likely, key=lambda record: record.place.birth == here.birth, default=None)
 
 
-def _resembles(record: Record, location: Path, here: Place) -> bool:
+def _resembles(record: RecordedPlace, location: Path, here: Place) -> bool:
     """Whether the two places share a birth, a first commit, or outside git a name."""
     old, path = record.place, Path(record.path)
     if old.birth == here.birth:

@@ -1,16 +1,25 @@
-"""Which files may be synced. The same rules hold for what is sent and for what arrives."""
+"""Which files and which text may be synced. The same rules hold for what is sent and what arrives.
 
+Machines differ in what they take for a secret. Each stores what its own rules allow, and a version
+that differs only by redaction marks is no change to send or to take.
+"""
+
+import glob
 import re
+from fnmatch import fnmatchcase
 
 from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format.keys import MOUNTED, Key
 from rememo.core.format.note import MAX_BYTES, Note
-from rememo.core.text import rewritten
+from rememo.core.text import decode, is_unicode, rewritten
 from rememo.errors import RememoError
 from rememo.store.files import tombstones, validate
+from rememo.store.state import marks
 from rememo.sync.scope import Scope
 
 _TOMBSTONE = re.compile(rf"{re.escape(tombstones.FOLDER)}/\w{{1,64}}\.json")
+_REDACTION_MARK = re.compile(r"\[redacted [\w-]{1,60}\]")
+_EQUAL_BLOBS = "masked blobs"
 
 
 def is_tombstone(path: str) -> bool:
@@ -48,3 +57,27 @@ def without_secrets(scope: Scope, content: bytes) -> bytes:
 def label(scope: Scope, path: str) -> str:
     """A file's name, redacted and quoted, so that it is safe to print."""
     return repr(scope.workspace.redact(path)[:200])
+
+
+def restore_masked_lines(version: bytes, ours: bytes) -> bytes:
+    """The version with our own wording in each line that differs only by redaction marks."""
+    if b"[redacted " not in version or not (is_unicode(version) and is_unicode(ours)):
+        return version
+    lines, own = decode(version).split("\n"), decode(ours).split("\n")
+    only_ours, only_theirs = set(own) - set(lines), set(lines) - set(own)
+    wordings = {}
+    for line in filter(_REDACTION_MARK.search, only_theirs):
+        pattern = "?*".join(map(glob.escape, _REDACTION_MARK.split(line)))
+        matches = [other for other in only_ours if fnmatchcase(other, pattern)]
+        if len(matches) == 1 and pattern != "?*":
+            wordings[line] = matches[0]
+    return "\n".join(wordings.get(line, line) for line in lines).encode() if wordings else version
+
+
+def equal_blobs(scope: Scope) -> dict[str, str]:
+    """For a blob id in the folder, the id of the remote's blob that differs only by marks."""
+    return marks.get(scope.workspace.state, scope.mark(_EQUAL_BLOBS)) or {}
+
+
+def record_equal_blobs(scope: Scope, ours: str, theirs: str) -> None:
+    marks.put(scope.workspace.state, scope.mark(_EQUAL_BLOBS), equal_blobs(scope) | {ours: theirs})

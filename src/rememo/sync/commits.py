@@ -1,20 +1,26 @@
 """Turns a scope's changes into commits, each in the name of the agent that the audit gives."""
 
+import json
+import os
 import re
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from rememo.core.format.keys import CHECKPOINTS
+from rememo.core import disk
+from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME
+from rememo.core.format.note import MAX_BYTES
+from rememo.store.files import tombstones
 from rememo.store.state import marks
 from rememo.store.state.audit import NoteChange
 from rememo.sync import allowed
-from rememo.sync.repository import MAIN, Repository, opened
-from rememo.sync.scan import Scan
+from rememo.sync.repository import MAIN, Repository, open_repository
 from rememo.sync.scope import COMMITTED, Scope
 
 _MOST_REPLAYED = 100  # An import is one commit, not one for each note.
 _UNATTRIBUTED = "rememo"  # hand edits, tombstones and routine checkpoints
+_SETTLED_SECONDS = 2  # Within one tick of a coarse clock, a second edit would keep the stamp.
 
 
 class _Commit(NamedTuple):
@@ -31,7 +37,7 @@ class Snapshot(NamedTuple):
 
 def commit_changes(scope: Scope) -> str:
     """Commit a versioned scope, and return its head. Routine checkpoints wait for a sync."""
-    with opened(scope) as repository:
+    with open_repository(scope) as repository:
         before = repository.refs().get(MAIN, "")
         head = snapshot(scope, repository, before, routine=False).head
         if head != before:
@@ -129,3 +135,74 @@ def _write(repository: Repository, head: str, commits: list[_Commit]) -> str:
 
 def _data(content: bytes) -> bytes:
     return b"data %d\n%s\n" % (len(content), content)
+
+
+class Scan:
+    """`changed` maps a path to what should be committed there: None if the file is gone."""
+
+    def __init__(self, scope: Scope, repository: Repository, committed: dict[str, str]) -> None:
+        self.changed: dict[str, bytes | None] = {}
+        self.warnings: list[str] = []
+        self._scope, self._committed = scope, committed
+        self._blob_id, self._equals = repository.object_id, allowed.equal_blobs(scope)
+        cache = repository.path / "rememo-stamps.json"
+        known, seen = _load(cache), {}
+        present = set()
+        settled = time.time() - _SETTLED_SECONDS
+        for path, entry in _walk(str(scope.folder), ""):
+            try:
+                status = entry.stat()
+                present.add(path)
+                stamp = disk.stamp_from(disk.marks_of(status))
+                state = f"{stamp} {committed.get(path)}"
+                if known.get(path) != state:
+                    state = f"{stamp} {self._compare(path, Path(entry.path))}"
+            except FileNotFoundError:  # Removed just now; the next scan sees that.
+                continue
+            if status.st_ctime < settled and status.st_mtime < settled:
+                seen[path] = state
+        self.changed |= {path: None for path in committed.keys() - present if self._is_gone(path)}
+        if len(seen.items() - known.items()) > len(seen) // 100:  # A few are quicker to read again.
+            disk.save(cache, json.dumps(seen).encode(), durable=False)
+
+    def _compare(self, path: str, file: Path) -> str:
+        """Returns the blob id that stands for the file in a commit; empty if it cannot travel."""
+        with file.open("rb") as opened:
+            content = opened.read(MAX_BYTES + 1)
+        blob = self._blob_id(content)
+        if (committed := self._committed.get(path)) and committed in (blob, self._equals.get(blob)):
+            return committed
+        if len(content) <= MAX_BYTES:
+            content = allowed.without_secrets(self._scope, content)
+        if objection := allowed.objection(self._scope, path, len(content)):
+            self.warnings.append(f"{allowed.label(self._scope, path)} stays here: {objection}.")
+            return ""
+        if committed != (blob := self._blob_id(content)):
+            self.changed[path] = content
+        return blob
+
+    def _is_gone(self, path: str) -> bool:
+        """Whether a committed file was removed here, rather than never let in or made a link."""
+        file = self._scope.folder / path
+        return not allowed.objection(self._scope, path) and not (
+            file.is_symlink() or file.is_file()
+        )
+
+
+def _walk(folder: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    suffix = ".json" if prefix == f"{tombstones.FOLDER}/" else ".md"
+    for entry in list(os.scandir(folder)):
+        path = prefix + entry.name
+        if (entry.name[0] == "." and path != tombstones.FOLDER) or path == f"{INDEX_NAME}.md":
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(entry.path, f"{path}/")
+        elif path.endswith(suffix) and entry.is_file(follow_symlinks=False):
+            yield path, entry
+
+
+def _load(cache: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads(cache.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}

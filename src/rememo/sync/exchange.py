@@ -15,11 +15,11 @@ from rememo.store.files import remotes
 from rememo.store.files.remotes import Remote
 from rememo.store.state import marks
 from rememo.store.workspace import Workspace
-from rememo.sync import allowed, branches, removals, warnings
+from rememo.sync import allowed, branches, reports
 from rememo.sync.commits import snapshot
-from rememo.sync.repository import MAIN, THEIRS, Repository, opened
+from rememo.sync.repository import MAIN, THEIRS, Repository, open_repository
 from rememo.sync.scope import Scope
-from rememo.sync.transport import OtherHash, Transport, checked_url, public
+from rememo.sync.transport import OtherHash, Transport, checked_url, without_credentials
 
 _MOST_PUSHES = 10  # Each that is refused means that another machine's got through.
 
@@ -36,17 +36,17 @@ def sync(workspace: Workspace, url: str | None, branch: str | None, *, personal:
             f"`{scope.command} --remote URL`."
         )
     result = exchange(scope, url and checked_url(scope, url.strip()), branch, is_asked_for=True)
-    return replace(result, removed=removals.report(scope))
+    return replace(result, removed=reports.report_removals(scope))
 
 
 def exchange(
     scope: Scope, url: str | None = None, branch: str | None = None, *, is_asked_for: bool = False
 ) -> Synced:
     """Sync one scope, and record a failure for `status`."""
-    state, failure = scope.workspace.state, scope.mark(warnings.FAILURE)
-    removals.start_watching(scope)
+    state, failure = scope.workspace.state, scope.mark(reports.FAILURE)
+    reports.watch_removals(scope)
     try:
-        with opened(scope) as repository:
+        with open_repository(scope) as repository:
             try:
                 result = _Exchange(scope, repository, url).run(branch, is_asked_for)
             except OtherHash:
@@ -97,12 +97,12 @@ class _Exchange:
             )
         return Synced(
             scope.name,
-            public(self._remote.url),
+            without_credentials(self._remote.url),
             branch,
             sent,
             self._received,
-            tuple(note.key for note in warnings.clashes(scope)),
-            tuple(dict.fromkeys([*self._warnings, *warnings.to_review(scope)])),
+            tuple(note.key for note in reports.clashes(scope)),
+            tuple(dict.fromkeys([*self._warnings, *reports.to_review(scope)])),
         )
 
     def _choose(self, wanted: str | None, listed: list[str]) -> str:

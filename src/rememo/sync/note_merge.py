@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from rememo.core import field_merge, line_merge
 from rememo.core.format.note import MAX_BYTES, MAX_SOURCES, Note
+from rememo.core.merge import merge_field, merge_lines
 from rememo.errors import TooLarge
 
 # Where these differ nobody's words are at stake, so the later version's value simply stands.
@@ -30,7 +30,7 @@ def merge(base: bytes | None, ours: bytes, theirs: bytes) -> Merged:
     common = Note.parse(base or b"")
     if kept.problem or other.problem or common.problem:
         return Merged(kept_bytes, other_bytes)
-    body, body_clashes = line_merge.merge(common.body, kept.body, other.body)
+    body, body_clashes = merge_lines(common.body, kept.body, other.body)
     try:
         note, fields_clash = _with_merged_fields(common, kept.with_body(body), other)
     except TooLarge:
@@ -53,7 +53,7 @@ def _words(note: Note) -> set[str]:
 def _with_merged_fields(base: Note, kept: Note, other: Note) -> tuple[Note, bool]:
     changes, clash = {}, False
     for name in {**base.fields, **other.fields}:
-        value, clashes = field_merge.merge(*(note.fields.get(name) for note in (base, kept, other)))
+        value, clashes = merge_field(*(note.fields.get(name) for note in (base, kept, other)))
         if name == "sources" and isinstance(value, list):
             value = value[:1] + value[1:][1 - MAX_SOURCES :]
         if name == "created" and clashes:

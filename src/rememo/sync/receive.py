@@ -4,17 +4,18 @@ Each file is merged with what the folder holds at that moment, not with a commit
 lands during a sync is merged like any other.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rememo.core import disk
 from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
 from rememo.core.format.note import Note, version_of
-from rememo.core.text import fingerprint
-from rememo.errors import AlreadyExists, BadKey, Conflict, TooLarge
+from rememo.core.text import digest, fingerprint
+from rememo.errors import AlreadyExists, BadInput, BadKey, Conflict, TooLarge
 from rememo.store.files import tombstones
 from rememo.store.index import successions
-from rememo.sync import allowed, clashes, masks, note_merge, renames
-from rememo.sync.repository import Change, Repository
+from rememo.sync import allowed, clashes, note_merge
+from rememo.sync.repository import FileChange, Repository
 from rememo.sync.scope import Scope
 
 MAX_FILES = 200_000
@@ -37,7 +38,7 @@ class Receiver:
         changes, warnings = self._allowed(base, theirs)
         if base:
             local = self._allowed(base, ours)[0] if ours != base else []
-            changes = renames.follow(self._scope, self._repository, local, changes)
+            changes = _follow_renames(self._scope, self._repository, local, changes)
         changes.sort(key=lambda change: bool(change.new))  # Removals free names.
         for change, *versions in self._repository.contents(changes):
             old, new = (v and allowed.without_secrets(self._scope, v) for v in versions)
@@ -45,10 +46,10 @@ class Receiver:
                 self._take_tombstone(change.path, new)
             elif not (new and allowed.objection(self._scope, change.path, len(new))):
                 self._take(change, old, new)  # Redaction can make a file too large.
-        self._flag_rivals()
+        self._flag_rival_successors()
         return sum(not allowed.is_tombstone(c.path) for c in changes), warnings[:_MOST_WARNINGS]
 
-    def _allowed(self, base: str, commit: str) -> tuple[list[Change], list[str]]:
+    def _allowed(self, base: str, commit: str) -> tuple[list[FileChange], list[str]]:
         """The changes that may travel, and a warning for each of the others."""
         scope, changes = self._scope, self._repository.changes(base, commit)
         sizes = self._repository.sizes(
@@ -68,7 +69,7 @@ class Receiver:
         _check_bulk(len(accepted), sum(sizes.get(change.new, 0) for change in accepted))
         return accepted, warnings
 
-    def _take(self, change: Change, base: bytes | None, theirs: bytes | None) -> None:
+    def _take(self, change: FileChange, base: bytes | None, theirs: bytes | None) -> None:
         key = self._scope.key(change.path)
         while True:
             try:
@@ -82,7 +83,10 @@ class Receiver:
     def _merge(self, key: Key, base: bytes | None, theirs: bytes | None, blob: str) -> None:
         if ours := self._load(key):
             clean = allowed.without_secrets(self._scope, ours)
-            base, theirs = (version and masks.lifted(version, clean) for version in (base, theirs))
+            base, theirs = (
+                version and allowed.restore_masked_lines(version, clean)
+                for version in (base, theirs)
+            )
         result, flag = _settle(key, base, ours, theirs)
         if flag:  # First, so that no kill can lose the text that is set aside.
             self._flag(flag)
@@ -91,7 +95,7 @@ class Receiver:
             writer = self._scope.workspace.writer
             writer.receive(key, result, if_version=version_of(ours or b""), routine=routine)
         if result and result == theirs and (own := self._repository.object_id(result)) != blob:
-            masks.record_equal(self._scope, own, blob)
+            allowed.record_equal_blobs(self._scope, own, blob)
         if theirs and b"supersedes" in theirs:
             self._successors[str(key)] = Note.parse(base or b""), Note.parse(theirs)
 
@@ -103,15 +107,15 @@ class Receiver:
             raise _InTheWay
         return None
 
-    def _flag_rivals(self) -> None:
-        """Write the flags of `_rivals`, except any that was already settled and forgotten."""
-        if flags := list(self._rivals()):
+    def _flag_rival_successors(self) -> None:
+        """Flag notes with two successors, unless that flag was already settled and forgotten."""
+        if flags := list(self._find_rival_successors()):
             settled = tombstones.forgotten(self._scope.workspace.roots)
             for key, content in flags:
                 if fingerprint(Note.parse(content).body) not in settled:
                     self._flag((key, content))
 
-    def _rivals(self) -> Iterator[clashes.Flag]:
+    def _find_rival_successors(self) -> Iterator[clashes.Flag]:
         """A flag for each note that the two machines superseded by different ones."""
         index, arrived = self._scope.workspace.index, self._successors
         for key, versions in arrived.items():
@@ -164,3 +168,48 @@ def _settle(
     if not note_merge.says_more(base, survivor):
         return None, None
     return survivor, None if key.path.startswith(CHECKPOINTS) else clashes.revived(key, survivor)
+
+
+def _follow_renames(
+    scope: Scope, repository: Repository, ours: list[FileChange], theirs: list[FileChange]
+) -> list[FileChange]:
+    """Their changes, each at the path that its note has here, once their renames are made here."""
+    moved_here, moved_there = _find_renames(repository, ours), _find_renames(repository, theirs)
+    changes = {change.path: change for change in theirs}
+    for old in sorted(changes.keys() & {*moved_here, *moved_there}):
+        here = moved_here.get(old, old)
+        if there := moved_there.get(old):
+            if here == there or _move(scope, here, there):
+                changes[there] = changes[there]._replace(old=changes.pop(old).old)
+        elif here not in changes:
+            changes[here] = changes.pop(old)._replace(path=here)
+    return list(changes.values())
+
+
+def _find_renames(repository: Repository, changes: list[FileChange]) -> dict[str, str]:
+    """Old path to new, where one note went and one came with the same id or else the same text."""
+    notes = [c for c in changes if not (allowed.is_tombstone(c.path) or CHECKPOINTS in c.path)]
+    gone, come = [c for c in notes if not c.new], [c for c in notes if not c.old]
+    if not (gone and come):
+        return {}
+    by_id, by_text = (defaultdict[str, list[FileChange]](list) for _ in range(2))
+    for change, before, after in repository.contents(gone + come):
+        note = Note.parse(before or after or b"")
+        by_id[note.text("id")].append(change)
+        by_text[note.body and digest(note.body)].append(change)
+    found: dict[str, str] = {}
+    for sign, alike in [*by_id.items(), *by_text.items()]:
+        is_pair = sign and [bool(change.new) for change in alike] == [False, True]
+        if is_pair and alike[1].path not in found.values():
+            found.setdefault(alike[0].path, alike[1].path)
+    return found
+
+
+def _move(scope: Scope, old: str, new: str) -> bool:
+    """Rename a note, unless it was removed here. False if the new name is taken."""
+    try:
+        if scope.workspace.files.load(scope.key(old)):
+            scope.workspace.writer.move(scope.key(old), scope.key(new))
+    except (AlreadyExists, BadInput, FileExistsError, NotADirectoryError):
+        return False
+    return True

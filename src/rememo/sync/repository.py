@@ -24,7 +24,7 @@ _GIT_LOCKS = ("*.lock", "refs/**/*.lock", "reftable/*.lock")
 _DRAFT, _NEXT, _OLD = ".history-draft", ".history-next", ".history-old"
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     path: str
     old: str  # blob ids; empty where there is no file
     new: str
@@ -53,7 +53,7 @@ class Repository(Git):
         entries = (entry.partition("\t") for entry in listing.split("\0"))
         return {path: about.split()[2] for about, _, path in entries if " blob " in about}
 
-    def changes(self, old: str, new: str) -> list[Change]:
+    def changes(self, old: str, new: str) -> list[FileChange]:
         old = old or self.object_id(b"", b"tree")
         fields = _text(self.run("diff-tree", "-r", "-z", "--no-renames", old, new)).split("\0")[:-1]
         found = []
@@ -61,7 +61,7 @@ class Repository(Git):
             old_mode, new_mode, old_id, new_id, status = summary[1:].split()
             old_id = old_id if old_mode.startswith("100") else ""
             is_plain = status == "D" or new_mode.startswith("100")
-            found.append(Change(path, old_id, "" if status == "D" else new_id, is_plain))
+            found.append(FileChange(path, old_id, "" if status == "D" else new_id, is_plain))
         return found
 
     def merge_base(self, ours: str, theirs: str) -> str:
@@ -79,8 +79,8 @@ class Repository(Git):
         return dict(zip(wanted, map(int, lines.split()), strict=True))
 
     def contents(
-        self, changes: list[Change]
-    ) -> Iterator[tuple[Change, bytes | None, bytes | None]]:
+        self, changes: list[FileChange]
+    ) -> Iterator[tuple[FileChange, bytes | None, bytes | None]]:
         """Each change with the file's bytes before and after it."""
         for start in range(0, len(changes), _BATCH):
             batch = changes[start : start + _BATCH]
@@ -104,7 +104,7 @@ class Repository(Git):
 
 
 @contextmanager
-def opened(scope: Scope) -> Iterator[Repository]:
+def open_repository(scope: Scope) -> Iterator[Repository]:
     """The repository, made if need be, for this process alone. Notes can still be written."""
     path, workspace = scope.folder / HISTORY, scope.workspace
     with locked(workspace.home.state / f"history-{scope.folder.name}.lock", workspace.patience):

@@ -55,16 +55,16 @@ class Transport:
             for secret in user[1].split(":") if user else ():
                 if len(secret) >= _SHORTEST_SECRET:
                     said = said.replace(secret, "…").replace(unquote(secret), "…")
-            said = self._scope.workspace.redact(public(said))
+            said = self._scope.workspace.redact(without_credentials(said))
             quoted = said[:_LONGEST_QUOTED].rstrip(".")
             raise (OtherHash if _OTHER_HASH.search(said) else Unavailable)(
-                f"Could not sync with {public(self.url)}: {quoted}. Your notes are safe. "
-                f"When git can use the remote without a prompt, run `{self._scope.command}`; "
-                "if the address is wrong, add `--remote URL`."
+                f"Could not sync with {without_credentials(self.url)}: {quoted}. "
+                "Your notes are safe. When git can use the remote without a prompt, "
+                f"run `{self._scope.command}`; if the address is wrong, add `--remote URL`."
             ) from None
 
 
-def public(text: str) -> str:
+def without_credentials(text: str) -> str:
     """The text without the user, password or query of any URL."""
     return _QUERY.sub("", _USER.sub("", text))
 

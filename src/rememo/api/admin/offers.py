@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rememo.api.admin import settings
 from rememo.core.text import counted
 from rememo.errors import NotFound, Unavailable
-from rememo.importers import run, run_import
+from rememo.importers import place_of, run_import
 from rememo.importers.base import Transcript
 from rememo.importers.kinds import transcripts
 from rememo.records import Answered, Offer, OfferList
@@ -55,7 +55,7 @@ def _ask_about_sessions(workspace: Workspace) -> str:
     if not workspace.settings.flag("conversations.enabled"):
         return ""
     held = activity.names(workspace.state, workspace.project.id)
-    found = transcripts.of_project(run.place_of(workspace))
+    found = transcripts.of_project(place_of(workspace))
     if not (new := [t for t in found if isinstance(t, Transcript) and t[:2] not in held]):
         return ""
     count = counted(len(new), "past session")

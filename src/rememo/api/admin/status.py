@@ -13,7 +13,7 @@ from rememo.records import Status
 from rememo.store import meaning, recovery, refresh
 from rememo.store.state import marks, queue
 from rememo.store.workspace import Workspace
-from rememo.sync.warnings import warnings as sync_warnings
+from rememo.sync.reports import sync_warnings
 
 
 def status(workspace: Workspace) -> Status:

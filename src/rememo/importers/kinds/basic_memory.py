@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.importers import folders, json_files
-from rememo.importers.base import Importer, Item, Place, Problem, Record
+from rememo.importers.base import Importer, Item, Place, Problem, SourceNote
 from rememo.importers.links import retargeted
 
 
@@ -14,11 +14,11 @@ def read(source: Path, place: Place) -> Iterator[Item]:
     titles = {
         permalink.lower(): item.note.name
         for item in found
-        if isinstance(item, Record)
+        if isinstance(item, SourceNote)
         for permalink in _short_forms(item.note.text("permalink"))
     }
     for item in found:
-        yield retargeted(item, titles) if isinstance(item, Record) else item
+        yield retargeted(item, titles) if isinstance(item, SourceNote) else item
 
 
 def _short_forms(permalink: str) -> Iterator[str]:

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rememo import hosts
-from rememo.importers import indexed_folders
+from rememo.importers import folders
 from rememo.importers.base import Importer, Item, Place
 
 
 def read(source: Path, place: Place) -> Iterable[Item]:
     is_project_folder = (source / "memory").is_dir() and not any(source.glob("*.md"))
     folder = source / "memory" if is_project_folder else source
-    return indexed_folders.records(folder, "claude-code")
+    return folders.records_with_index(folder, "claude-code")
 
 
 def find(place: Place) -> Iterable[Path]:

@@ -12,9 +12,17 @@ from rememo.core.format.note import Note
 from rememo.core.text import one_line
 from rememo.errors import BadInput
 from rememo.importers import dates, json_files
-from rememo.importers.base import Importer, Item, Place, Problem, Record, bullets, note_of
+from rememo.importers.base import (
+    Importer,
+    Item,
+    Place,
+    Problem,
+    SourceNote,
+    bullets,
+    note_of,
+    of_this_project,
+)
 from rememo.importers.json_files import as_texts, lowered, text_of
-from rememo.importers.projects import of_this_project
 
 _FILE = "claude-mem.db"
 _DATA_FOLDER = "CLAUDE_MEM_DATA_DIR"
@@ -38,7 +46,9 @@ def read(source: Path, place: Place) -> Iterator[Item]:
             sensitive += is_ours(project)
         elif (note := _observation(row) if table == "observations" else _summary(row)).body:
             identity = f"claude-mem {own} {part} {_created(row)}"
-            found.append((project, Record(source, note, part, ("claude-mem",), identity=identity)))
+            found.append(
+                (project, SourceNote(source, note, part, ("claude-mem",), identity=identity))
+            )
         elif is_ours(project):
             yield Problem(f"{source}, {part}", "it has no text")
     yield from of_this_project(found, is_ours, source, place)

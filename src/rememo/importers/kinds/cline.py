@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.importers import folders
-from rememo.importers.base import Importer, Item, Place, Record
+from rememo.importers.base import Importer, Item, Place, SourceNote
 
 _FOLDER = "memory-bank"
 _OPEN = {"type": "task", "status": "open"}  # The brief lists these; a checkpoint would expire.
@@ -21,7 +21,7 @@ _FIELDS = {
 def read(source: Path, place: Place) -> Iterator[Item]:
     bank = source / _FOLDER if (source / _FOLDER).is_dir() else source
     for item in folders.records(bank, "cline"):
-        if isinstance(item, Record):
+        if isinstance(item, SourceNote):
             known = _FIELDS.get(item.file_name.lower(), {})
             fields = {name: value for name, value in known.items() if not item.note.text(name)}
             item = item._replace(note=item.note.with_fields(fields))

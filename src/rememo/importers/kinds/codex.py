@@ -8,8 +8,15 @@ from pathlib import Path
 
 from rememo import hosts
 from rememo.importers import dates, folders
-from rememo.importers.base import Importer, Item, Place, Problem, Record, note_of
-from rememo.importers.projects import of_this_project
+from rememo.importers.base import (
+    Importer,
+    Item,
+    Place,
+    Problem,
+    SourceNote,
+    note_of,
+    of_this_project,
+)
 
 _FOLDERS = ("memories", "memories_v2")
 _WORKING_FILES = ("raw_memories.md", "phase2_workspace_diff.md", "instructions.md")
@@ -29,7 +36,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
     yield from of_this_project(found, partial(_is_ours, place), source, place)
 
 
-def _items(root: Path) -> Iterator[Record | Problem]:
+def _items(root: Path) -> Iterator[SourceNote | Problem]:
     readers = {"memory.md": _task_groups, "memory_summary.md": _summary}
     special = set()
     for file in folders.files(root):
@@ -37,16 +44,16 @@ def _items(root: Path) -> Iterator[Record | Problem]:
             is_rollout = file.parent.name.lower() == "rollout_summaries"
             if reader := _rollout if is_rollout else readers.get(file.name.lower()):
                 special.add(file)
-                yield from folders.guarded(file, partial(reader, file))
+                yield from folders.read_file(file, partial(reader, file))
     yield from folders.records(
         root, _TOPIC, lambda file: file not in special and file.name.lower() not in _WORKING_FILES
     )
 
 
-def _task_groups(file: Path, text: str) -> Iterator[Record]:
+def _task_groups(file: Path, text: str) -> Iterator[SourceNote]:
     before, *groups = re.split(r"(?im)^ {0,3}#{1,2} *task group *:", text)
     if _SAYS_SOMETHING.search(before):
-        yield Record(file, note_of(before), "", (_TOPIC,))
+        yield SourceNote(file, note_of(before), "", (_TOPIC,))
     for group in groups:
         title, _, body = group.partition("\n")
         scope = re.search(r"(?im)^\W{0,4}scope\W{0,2}: *(.*)", body)
@@ -58,21 +65,21 @@ def _task_groups(file: Path, text: str) -> Iterator[Record]:
             description=scope and scope[1].strip(),
             cwd=folder if re.search(r"[/\\]", folder) else "",  # It may say "any".
         )
-        yield Record(file, note, f"{title.strip()} {folder}".strip(), (_TOPIC,))
+        yield SourceNote(file, note, f"{title.strip()} {folder}".strip(), (_TOPIC,))
 
 
-def _summary(file: Path, text: str) -> Iterator[Record]:
+def _summary(file: Path, text: str) -> Iterator[SourceNote]:
     before, *sections = re.split(r"(?m)^ {0,3}## +", re.sub(r"(?i)\A\s*v\d+\s*\n", "", text))
     if _SAYS_SOMETHING.search(before):
-        yield Record(file, note_of(before), "", (_TOPIC,))
+        yield SourceNote(file, note_of(before), "", (_TOPIC,))
     for title, _, body in (section.partition("\n") for section in sections):
         if body.strip() and not re.match(r"(?i)what.s in memory", title):  # only an index
             kind = "user" if title.lower().startswith("user") else "lesson"
             note = note_of(body, name=title.strip(), type=kind)
-            yield Record(file, note, title.strip(), (_TOPIC,))
+            yield SourceNote(file, note, title.strip(), (_TOPIC,))
 
 
-def _rollout(file: Path, text: str) -> Iterator[Record | Problem]:
+def _rollout(file: Path, text: str) -> Iterator[SourceNote | Problem]:
     lines, fields = text.split("\n")[::-1], dict[str, str]()
     while lines and ((field := _FIELD.fullmatch(lines[-1].strip())) or not lines[-1].strip()):
         fields |= {field[1].lower(): field[2]} if field else {}
@@ -87,7 +94,7 @@ def _rollout(file: Path, text: str) -> Iterator[Record | Problem]:
         sources=[f"codex:{fields['thread_id']}"] if fields.get("thread_id") else None,
     )
     if note.body.strip():
-        yield Record(file, note, "", (_TOPIC, "sessions"), file.stem)
+        yield SourceNote(file, note, "", (_TOPIC, "sessions"), file.stem)
 
 
 def _is_ours(place: Place, cwd: str) -> bool:

@@ -11,8 +11,8 @@ from pathlib import Path
 from rememo.core.format.json_values import Json, objects_in
 from rememo.core.format.keys import SLOTS
 from rememo.core.text import encodable, one_line
-from rememo.importers import dates, folders, indexed_folders, json_files
-from rememo.importers.base import Importer, Item, Place, Problem, Record, note_of
+from rememo.importers import dates, folders, json_files
+from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, note_of
 from rememo.importers.json_files import as_texts, text_of
 from rememo.importers.links import retargeted
 from rememo.store.files import slots
@@ -54,7 +54,7 @@ def _block(source: Path, where: str, block: Json, agents: list[Json]) -> Iterato
             created=dates.parse(text_of(block, "created_at")),
             updated=dates.parse(text_of(block, "updated_at")),
         )
-        record = Record(source, note, label, (_TOPIC,))
+        record = SourceNote(source, note, label, (_TOPIC,))
         is_shown = not agents or any(_is_in_prompt(block, agent) for agent in agents)
         yield _pinned_if_it_fits(record, label) if is_shown else record
 
@@ -75,8 +75,8 @@ def _memfs(source: Path) -> Iterator[Item]:
     while (source / "memory").is_dir() and not _is_top(source):
         source = source / "memory"  # from the agent's folder, and in older repositories
     is_v2 = (source / _INDEX).is_file()
-    found = (indexed_folders if is_v2 else folders).records(source, _TOPIC)
-    paths = {item: _path(item) for item in found if isinstance(item, Record)}
+    found = (folders.records_with_index if is_v2 else folders.records)(source, _TOPIC)
+    paths = {item: _path(item) for item in found if isinstance(item, SourceNote)}
     # A slot leaves its folder, so links find it by its name.
     names = {f"{path}{suffix}".lower(): path for path in paths.values() for suffix in ("", ".md")}
     for item in found:
@@ -95,11 +95,11 @@ def _is_top(folder: Path) -> bool:
     return (folder / _SYSTEM).is_dir() or (folder / _INDEX).is_file()
 
 
-def _path(record: Record) -> str:
+def _path(record: SourceNote) -> str:
     return encodable("/".join([*record.folders[1:], record.file_name]))
 
 
-def _pinned_if_it_fits(record: Record, label: str) -> Record:
+def _pinned_if_it_fits(record: SourceNote, label: str) -> SourceNote:
     # Only plain words go into a label: anything else might be a secret.
     is_plain = re.fullmatch(r"[A-Za-z_/ -]{1,30}", label)
     if not is_plain or len(record.note.body) > slots.DEFAULT_LIMIT:

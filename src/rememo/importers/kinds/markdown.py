@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rememo.importers import export, indexed_folders, note_names
+from rememo.importers import export, folders, note_names
 from rememo.importers.base import Importer, Item, Place
 
 _DECISIONS = ("adr", "adrs", "decisions", "architecture/decisions")
@@ -13,7 +13,7 @@ def read(source: Path, place: Place) -> Iterable[Item]:
     if (source / export.MANIFEST).is_file():
         return export.records(source)
     folder = source if source.is_dir() else source.parent
-    return indexed_folders.records(source, note_names.topic_for(folder.name))
+    return folders.records_with_index(source, note_names.topic_for(folder.name))
 
 
 def find(place: Place) -> Iterator[Path]:

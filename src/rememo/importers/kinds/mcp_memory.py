@@ -8,7 +8,7 @@ from pathlib import Path
 from rememo.core.format.json_values import Json
 from rememo.core.text import one_line
 from rememo.importers import json_files
-from rememo.importers.base import Importer, Item, Place, Problem, Record, bullets, note_of
+from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, bullets, note_of
 from rememo.importers.json_files import as_texts, text_of
 
 
@@ -32,7 +32,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
         title = f"{name} ({entity.type})" if entity.type else name
         facts = bullets(dict.fromkeys([*entity.observations, *entity.relations]))
         note = note_of(f"# {title}\n\n{facts}", name=name, type="reference")
-        yield Record(source, note, name, ("mcp-memory",))
+        yield SourceNote(source, note, name, ("mcp-memory",))
 
 
 def _rows(source: Path) -> Iterator[tuple[str, Json] | Problem]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rememo.core.format.json_values import Json
 from rememo.importers import dates, json_files
-from rememo.importers.base import Importer, Item, Place, Problem, Record, note_of
+from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, note_of
 from rememo.importers.json_files import as_texts, lowered, text_of
 
 _DEFAULT_PAGE = 20
@@ -55,7 +55,7 @@ def _memory(source: Path, where: str, row: Json) -> Iterator[Item]:
     )
     # Each export is a new file, so the file is no part of a memory's identity.
     identity = f"mem0 {details['id'] or text} {details['user_id']} {created}"
-    yield Record(source, note, details["id"], ("mem0",), identity=identity)
+    yield SourceNote(source, note, details["id"], ("mem0",), identity=identity)
 
 
 def _field(row: Json, name: str) -> str:

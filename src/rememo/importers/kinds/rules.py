@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rememo.core.git import git
 from rememo.importers import folders
-from rememo.importers.base import Importer, Item, Place, Record
+from rememo.importers.base import Importer, Item, Place, SourceNote
 
 _TOPIC = "rules"
 _FOLDERS = (".cursor/rules", ".claude/rules", ".github/instructions")
@@ -15,7 +15,7 @@ def read(source: Path, place: Place) -> Iterator[Item]:
     for folder in _rule_folders(source) or ([] if source == place.worktree else [source]):
         package = _package_of(folder, place.worktree)
         for item in folders.records(folder, _TOPIC):
-            yield _within(package, item) if package and isinstance(item, Record) else item
+            yield _within(package, item) if package and isinstance(item, SourceNote) else item
 
 
 def _rule_folders(root: Path) -> list[Path]:
@@ -38,7 +38,7 @@ def _package_of(folder: Path, worktree: Path) -> str:
     return folder.parent.parent.relative_to(worktree).as_posix() if is_nested else ""
 
 
-def _within(package: str, rule: Record) -> Record:
+def _within(package: str, rule: SourceNote) -> SourceNote:
     """The rule with its globs and its key confined to the package."""
     paths = [
         glob if glob.startswith(f"{package}/") else f"{package}/{'**/' * ('/' not in glob)}{glob}"

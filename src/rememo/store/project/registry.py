@@ -38,7 +38,7 @@ class Place(NamedTuple):
         return self.birth.partition(" ")[2]
 
 
-class Record(NamedTuple):
+class RecordedPlace(NamedTuple):
     """A place and its path."""
 
     path: str
@@ -82,7 +82,7 @@ class Registry:
         self.projects = {p["id"]: Project(**p) for p in stored.get("projects", [])}
         self.places = {path: Place(**p) for path, p in stored.get("places", {}).items()}
         self._displaced = [
-            Record(r["path"], Place(**r["place"]), tuple(r["links"].items()))
+            RecordedPlace(r["path"], Place(**r["place"]), tuple(r["links"].items()))
             for r in stored.get("displaced", [])
         ]
         self.links: dict[str, str] = stored.get("links", {})
@@ -122,9 +122,9 @@ class Registry:
                 message = "projects.json was missing or damaged, and is restored from its backup."
                 notices.add(self._home, message)
 
-    def records(self) -> list[Record]:
+    def records(self) -> list[RecordedPlace]:
         """Every place, and after them those whose path something else has taken."""
-        return [*(Record(*item) for item in self.places.items()), *self._displaced]
+        return [*(RecordedPlace(*item) for item in self.places.items()), *self._displaced]
 
     def settle(self, path: str, place: Place) -> None:
         """Put a place at a path. What was there is kept, with its links, for when it comes back."""
@@ -133,14 +133,14 @@ class Registry:
             folder = Path(path).parent if Path(path).name == ".git" else None
             inside = [at for at in self.links if folder and Path(at).is_relative_to(folder)]
             links = tuple((at, self.links.pop(at)) for at in inside if at not in self.link_births)
-            self._displaced.append(Record(path, before, links))
+            self._displaced.append(RecordedPlace(path, before, links))
         for back in [r for r in self._displaced if r.path == path]:
             if back.place.project == place.project:
                 self._displaced.remove(back)
                 self.links |= back.links
         self.places[path] = place
 
-    def vacate(self, record: Record) -> None:
+    def vacate(self, record: RecordedPlace) -> None:
         """Drop the record of a place that has moved."""
         if record in self._displaced:
             self._displaced.remove(record)
@@ -192,7 +192,7 @@ class Registry:
         self.places = {at: p._replace(project=moved(p.project)) for at, p in self.places.items()}
         self.links = {at: moved(linked) for at, linked in self.links.items()}
         self._displaced = [
-            Record(
+            RecordedPlace(
                 path,
                 place._replace(project=moved(place.project)),
                 tuple((at, moved(linked)) for at, linked in links),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rememo.core.git import Checkout, find_checkout
 from rememo.store.project import sighting
-from rememo.store.project.registry import Place, Project, Record, Registry
+from rememo.store.project.registry import Place, Project, RecordedPlace, Registry
 
 
 def resolve(
@@ -114,7 +114,7 @@ def _updated(place: Place, seen: Place) -> Place:
     return seen._replace(project=place.project, root_commit=root, tip=tip)
 
 
-def _recognise(registry: Registry, location: Path, seen: Place) -> Record | None:
+def _recognise(registry: Registry, location: Path, seen: Place) -> RecordedPlace | None:
     """The record of the place that is seen, trying the surest evidence first."""
     records = registry.records()
     here = [record for record in records if record.path == str(location)]
@@ -147,7 +147,7 @@ def _is_untouched(old: Place, location: Path, seen: Place) -> bool:
     return old.birth == seen.birth or _is_alike(old, location, seen)
 
 
-def _is_same(record: Record, location: Path, seen: Place, *, has_left: bool) -> bool:
+def _is_same(record: RecordedPlace, location: Path, seen: Place, *, has_left: bool) -> bool:
     """Whether this is the very repository that was recorded, and not another from its template."""
     old = record.place
     keeps_origin = not old.origin or not seen.origin or old.origin == seen.origin
@@ -164,12 +164,12 @@ def _is_alike(old: Place, location: Path, seen: Place) -> bool:
     return agrees and not sighting.lacks(location, old.tip)
 
 
-def _has_left(registry: Registry, record: Record) -> bool:
+def _has_left(registry: Registry, record: RecordedPlace) -> bool:
     """Whether the recorded place is no longer at its path."""
     return registry.places.get(record.path) != record.place or not os.path.exists(record.path)
 
 
-def _is_folder_before_git_init(record: Record, location: Path, seen: Place) -> bool:
+def _is_folder_before_git_init(record: RecordedPlace, location: Path, seen: Place) -> bool:
     folder = location.parent
     if location.name != ".git" or seen.origin or record.path != str(folder) or record.place.stamp:
         return False

@@ -1,18 +1,20 @@
-"""What sharing has left for the user to look at. `status` shows it."""
+"""What syncs have left for the user to look at: failures, clashes, and notes that were removed."""
 
 from rememo.core.format.keys import CLASHES
+from rememo.core.format.note import version_of
 from rememo.core.format.roots import TEAM_FOLDER
 from rememo.store.files import remotes, slots
 from rememo.store.index import catalog
 from rememo.store.pins import visible_slots
-from rememo.store.state import marks
+from rememo.store.state import audit, marks
 from rememo.store.workspace import Workspace
 from rememo.sync.scope import Scope, scopes
 
 FAILURE = "sync failure"
+_REPORTED = "removals reported"  # the mark that holds the id of the last audit entry looked at
 
 
-def warnings(workspace: Workspace) -> list[str]:
+def sync_warnings(workspace: Workspace) -> list[str]:
     found = [line for scope in scopes(workspace) for line in (*_failure(scope), *to_review(scope))]
     if (workspace.worktree / TEAM_FOLDER).is_dir() and not workspace.trusts_team:
         found.append(f"The notes in {TEAM_FOLDER} are not in use. Read them, then `rememo trust`.")
@@ -43,3 +45,27 @@ def to_review(scope: Scope) -> list[str]:
 def _failure(scope: Scope) -> list[str]:
     failure = marks.get(scope.workspace.state, scope.mark(FAILURE))
     return [failure] if failure and remotes.is_set(scope.folder) else []
+
+
+def watch_removals(scope: Scope) -> None:
+    if marks.get(scope.workspace.state, scope.mark(_REPORTED)) is None:
+        _mark_reported(scope)
+
+
+def report_removals(scope: Scope) -> tuple[str, ...]:
+    """The keys of the notes that syncs removed since the last report, and that are still gone."""
+    reported = marks.get(scope.workspace.state, scope.mark(_REPORTED)) or 0
+    latest = {change.key: change for change in scope.changes_after(reported)}
+    if latest:
+        _mark_reported(scope)
+    return tuple(
+        key
+        for key, change in latest.items()
+        if (change.action, change.version) == ("sync", version_of(b""))
+        and not change.path.startswith(CLASHES)
+    )
+
+
+def _mark_reported(scope: Scope) -> None:
+    state = scope.workspace.state
+    marks.put(state, scope.mark(_REPORTED), audit.last_id(state))

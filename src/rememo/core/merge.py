@@ -1,10 +1,10 @@
-"""A three-way merge of lines that keeps what either side added.
+"""Three-way merges of a text and of a header's value, which keep what either side added.
 
 Git's own merge calls two appends a conflict, and its union mode hides real ones.
 """
 
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class _Edit(NamedTuple):
@@ -15,7 +15,7 @@ class _Edit(NamedTuple):
     added: list[str]
 
 
-def merge(base: str, kept: str, other: str, *, keep_both: bool = False) -> tuple[str, bool]:
+def merge_lines(base: str, kept: str, other: str, *, keep_both: bool = False) -> tuple[str, bool]:
     """The merged text, and whether the two sides reworded one line differently.
 
     There the lines of `other` are left out or, with `keep_both`, follow those of `kept`.
@@ -80,3 +80,21 @@ def _is_prose(line: str) -> bool:
 
 def _split(text: str) -> list[str]:
     return text.split("\n") if text else []
+
+
+def merge_field(base: Any, kept: Any, other: Any) -> tuple[Any, bool]:
+    """The merged value, and whether the other side's could not be taken. None is no value."""
+    if other in (base, kept):
+        return kept, False
+    if kept == base:
+        return other, False
+    if all(isinstance(value, list | None) for value in (base, kept, other)):
+        base, kept, other = (value or [] for value in (base, kept, other))
+        stayed = [item for item in kept if item in other or item not in base]
+        return stayed + [item for item in other if item not in kept and item not in base], False
+    if all(isinstance(value, dict | None) for value in (base, kept, other)):
+        base, kept, other = (value or {} for value in (base, kept, other))
+        merged = {k: merge_field(base.get(k), kept.get(k), other.get(k)) for k in {**kept, **other}}
+        values = {name: value for name, (value, _) in merged.items() if value is not None}
+        return values, any(clashes for _, clashes in merged.values())
+    return (other, False) if kept is None else (kept, other is not None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rememo.core.text import digest, one_line
 from rememo.importers import dates, headers, note_names
-from rememo.importers.base import Importer, Item, Place, Problem, Record, note_of
+from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, note_of
 from rememo.importers.json_files import text_of
 from rememo.store.workspace import Workspace
 
@@ -27,6 +27,6 @@ def _read(workspace: Workspace, kind: str, source: Path, place: Place) -> Iterat
         yield from dates.check(time, where)
         fields = {name: one_line(text_of(given, name)) for name in ("name", "description", "type")}
         note = headers.without_powers(note_of(text, **fields, created=dates.parse(time)))
-        yield Record(
+        yield SourceNote(
             source, note, text_of(given, "id") or digest(text), (note_names.topic_for(kind),)
         )
