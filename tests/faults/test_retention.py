@@ -86,3 +86,14 @@ def test_a_home_in_a_newer_format_is_refused_untouched(memory, repo, home):
     with pytest.raises(errors.BrokenFile, match="Upgrade rememo"):
         Memory(repo).remember("quokka")
     assert files_holding(home, "quokka") == []
+
+
+def test_another_releases_index_goes_once_it_is_unused(memory, home, on_day):
+    memory.write("ports", "Staging uses port 7100.")
+    own = set((home / "cache").glob("*.db"))
+    other = home / "cache" / f"{memory.status().project_id}-fts5-v2.db"
+    other.write_text("Count each otter.")
+    on_day(0)
+    assert other.exists()
+    on_day(2)
+    assert set((home / "cache").glob("*.db")) == own

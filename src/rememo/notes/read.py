@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rememo.core.format import blocks
-from rememo.core.format.keys import SCOPES, TODOS, Key
+from rememo.core.format.keys import SCOPES, Key
 from rememo.core.format.note import STATUSES, Note, one_of
 from rememo.core.period import Period
 from rememo.core.text import digest, headline, some_of
@@ -183,8 +183,8 @@ def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Ke
     if key:
         return resolve_with_history(workspace, key)
     holders = selection.notes_holding(workspace.index, match or "")
-    notes = [n for n in catalog.find_all(workspace.index, holders) if n.type != "checkpoint"]
-    found = [note.key for note in notes if note.status != "retired"] or [n.key for n in notes]
+    notes = catalog.find_all(workspace.index, holders, catalog.SHOWN_BY_DEFAULT)
+    found = [note.key for note in notes if note.is_current] or [n.key for n in notes]
     if len(found) == 1:
         return Key.parse(found[0])
     if not found:
@@ -195,7 +195,7 @@ def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Ke
 
 def _has_status(note: Listed, status: str | None) -> bool:
     """Whether the note passes a filter by status. A task with no other status is open."""
-    is_open = (note.type, note.status) == ("task", "active") and not note.path.startswith(TODOS)
+    is_open = (note.type, note.status) == ("task", "active") and note.kind != "todo"
     if status in (None, "", "pinned"):
         return note.is_current and bool(note.pinned or not status)
     return note.status == status or (status == "open" and is_open)
@@ -204,9 +204,8 @@ def _has_status(note: Listed, status: str | None) -> bool:
 def _topic(workspace: Workspace, topic: Key) -> Shown:
     parts = []
     for scope in [topic.scope] if topic.scope else SCOPES:
-        for note in catalog.under(workspace.index, f"{scope}:{topic.path}/"):
-            stored = workspace.files.usable(note.key) if note.status != "retired" else None
-            if stored:
+        for note in catalog.under(workspace.index, f"{scope}:{topic.path}/", catalog.CURRENT):
+            if stored := workspace.files.usable(note.key):
                 heading = f"## {note.name or note.path} ({note.key}, {note.date[:10]})"
                 parts.append((stored, f"{heading}\n\n{blocks.without_markers(stored.note.body)}"))
     if not parts:

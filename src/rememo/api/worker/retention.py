@@ -10,6 +10,7 @@ from rememo.errors import RememoError
 from rememo.notes.edit import expire_drafts
 from rememo.store import refresh
 from rememo.store.index import catalog
+from rememo.store.index.documents import FILE_ENDING
 from rememo.store.state import expiry, proposals, queue, versions
 from rememo.store.workspace import Workspace
 
@@ -56,9 +57,15 @@ def _expire_checkpoints(workspace: Workspace, before: str) -> int:
 
 
 def _remove_leftovers(workspace: Workspace) -> None:
-    """Delete killed writers' temporary files, and old marks of failures that were reported."""
+    """Delete killed writers' temporary files, marks of reported failures, and unused indexes.
+
+    The index of another release would otherwise keep the text of what has since expired.
+    """
     home = workspace.home
-    for path in [*home.path.rglob(f"*{disk.TEMPORARY_SUFFIX}"), *home.cache.glob("rememo-told-*")]:
-        with suppress(FileNotFoundError):
+    leftovers = [*home.path.rglob(f"*{disk.TEMPORARY_SUFFIX}"), *home.cache.glob("rememo-told-*")]
+    indexes = home.cache.glob(f"{workspace.project.id}-*-v[0-9]*.*")
+    leftovers += [path for path in indexes if f"{FILE_ENDING}." not in path.name]
+    for path in leftovers:
+        with suppress(FileNotFoundError, PermissionError):
             if path.stat().st_mtime < time.time() - clock.DAY:
                 path.unlink()

@@ -12,7 +12,7 @@ from rememo.core.language import stems
 from rememo.core.text import digest, sentences, unwrapped
 from rememo.store.index import fulltext
 
-SCHEMA_VERSION = 4
+SCHEMA_VERSION = 5
 # What a text's words are also depends on Python's Unicode tables, so each has its own index.
 FILE_ENDING = f"-u{unicodedata.unidata_version.replace('.', '_')}-v{SCHEMA_VERSION}"
 DOUBTFUL = r"0?\.[0-4]"  # a lesson's confidence, as written, when it is under a half

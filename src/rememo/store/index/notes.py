@@ -131,8 +131,8 @@ def _kind_of(key: Key, note: Note) -> Kind:
         return "host"
     if key.is_slot:
         return "slot"
-    # Someone may have saved an ordinary note in that folder. It then has an id and another type.
-    if key.path.startswith(CHECKPOINTS) and (note.type == "checkpoint" or not note.text("id")):
+    # Someone may have saved an ordinary note among the checkpoints. It then has an id.
+    if note.type == "checkpoint" or (key.path.startswith(CHECKPOINTS) and not note.text("id")):
         return "checkpoint"
     if key.path.startswith(TODOS):
         return "todo"
