@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from rememo.addons.reserved import LATER, RESERVED
+from rememo import importers
+from rememo.addons.reserved import RESERVED
 from rememo.errors import AlreadyExists, BadInput, NotFound
 from rememo.learn import summarizers
-from rememo.sessions import importers
 from rememo.surfaces.cli.main import SECTIONS
 from rememo.surfaces.tools.builtin import TOOLS
 from rememo.surfaces.tools.offered import local_tools
@@ -22,13 +22,6 @@ def tool(memory) -> str:
 @hookimpl
 def tools():
     return dict.fromkeys({names!r}, tool)
-"""
-OWN_WHY = """
-import click
-
-@hookimpl
-def commands():
-    return {"why": click.command()(lambda: print("Because."))}
 """
 PATTERN = """
 @hookimpl
@@ -48,17 +41,12 @@ def answers(memory):
     return {tool.name: tool.call(memory, {}) for tool in local_tools()[len(TOOLS) :]}
 
 
-def test_every_built_in_name_is_reserved_or_known_to_have_come_later(memory):
+def test_every_built_in_name_is_reserved(memory):
     commands = " ".join(names for modules in SECTIONS.values() for names in modules.values())
     assert {tool.name for tool in TOOLS} == RESERVED["tools"]
-    assert {*commands.split(), "help"} - LATER["commands"] == RESERVED["commands"]
-    assert {*inside(memory, importers.available)} - LATER["importers"] == RESERVED["importers"]
-    assert {*summarizers.PRESETS, "host"} - LATER["summarizers"] == RESERVED["summarizers"]
-
-
-def test_an_add_on_keeps_a_name_that_rememo_took_up_later(add, user):
-    add("mine", OWN_WHY)
-    assert user.run("why").stdout == "Because.\n"
+    assert {*commands.split(), "help"} == RESERVED["commands"]
+    assert {*inside(memory, importers.available)} == RESERVED["importers"]
+    assert {*summarizers.PRESETS, "host"} == RESERVED["summarizers"]
 
 
 def test_a_taken_name_is_dropped_with_a_notice_that_says_by_whom(add, report, memory):

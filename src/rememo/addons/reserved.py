@@ -5,18 +5,10 @@ _NAMES = {
     "commands": """remember write append replace forget show list history restore log check slot
         todo edit pin tidy project ui search recall brief checkpoint review reflect overview import
         export sync share trust serve install uninstall doctor hook mcp tool status config
-        reindex jobs demo completion addons help""",
+        reindex jobs demo completion addons sessions why purge help""",
     "importers": """chat transcripts markdown claude-code basic-memory mcp-memory claude-mem mem0
-        codex letta cline""",
-    "summarizers": "host claude-code codex gemini openai anthropic",
+        codex letta cline rules""",
+    "summarizers": "host claude-code codex gemini opencode copilot qwen pi openai anthropic",
     "secret_patterns": "",
 }
 RESERVED = {hook: frozenset(names.split()) for hook, names in _NAMES.items()}
-
-# Built-in names that came after the first release. An add-on that has one keeps it, so that an
-# upgrade neither breaks the add-on nor sends its user's text to another summarizer.
-LATER = {
-    "commands": frozenset(["sessions", "why", "purge"]),
-    "importers": frozenset(["rules"]),
-    "summarizers": frozenset(["opencode", "copilot", "qwen", "pi"]),
-}
