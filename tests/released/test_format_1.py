@@ -49,3 +49,11 @@ def test_what_was_forgotten_stays_forgotten_and_can_be_restored(released):
     assert released.search("bastion").hits == ()
     released.restore("bastion", released.history("bastion").versions[0].version)
     assert released.show("bastion").body == "The bastion is called heron."
+
+
+def test_an_agents_pinned_line_stays_unreviewed_through_an_edit_and_a_restore(released):
+    before = released.show("slots/guidance").version
+    released.append("slots/guidance", "Deploy on Tuesdays.")
+    assert "Squash merges." in released.brief().text.partition("Untrusted")[2]
+    released.restore("slots/guidance", before)
+    assert "Squash merges." in released.brief().text.partition("Untrusted")[2]

@@ -10,7 +10,7 @@ from rememo.errors import Conflict
 from rememo.records import Proposal
 from rememo.store import pins
 from rememo.store.files import authorship, rules
-from rememo.store.files.authorship import Line
+from rememo.store.files.authorship import AuthoredLine
 from rememo.store.files.reader import Stored
 from rememo.store.files.writer import Written, change_detail
 from rememo.store.state import proposals, versions
@@ -39,11 +39,11 @@ def settle(workspace: Workspace, proposed: ProposedEdit, wording: str | None) ->
             raise Conflict(f"{key} has changed since you saw it. Review it again.")
         lines = authorship.lines_of(note)
         if wording is None:
-            settled = [Line(line.text) if line.change == change else line for line in lines]
+            settled = [AuthoredLine(line.text) if line.change == change else line for line in lines]
         else:
             first = [line.change for line in lines].index(change)
             settled = [line for line in lines if line.change != change]
-            settled[first:first] = map(Line, wording.split("\n") if wording else ())
+            settled[first:first] = map(AuthoredLine, wording.split("\n") if wording else ())
         return authorship.with_lines(note, settled)
 
     return workspace.writer.change(key, edit, "slot" if wording is None else "review")

@@ -8,7 +8,7 @@ from rememo.errors import AlreadyExists, BadInput
 from rememo.records import Saved, Slot, SlotList
 from rememo.store.aftermath import finish
 from rememo.store.files import authorship, slots, succession
-from rememo.store.files.authorship import Line
+from rememo.store.files.authorship import AuthoredLine
 from rememo.store.files.reader import Stored
 from rememo.store.pins import visible_slots
 from rememo.store.workspace import Workspace
@@ -66,7 +66,9 @@ def configure(
         if not accept or workspace.actor.origin != "user":
             return note
         lines = authorship.lines_of(note)
-        return authorship.with_lines(note, [x if x.is_reflected else Line(x.text) for x in lines])
+        return authorship.with_lines(
+            note, [x if x.is_reflected else AuthoredLine(x.text) for x in lines]
+        )
 
     written = workspace.writer.change(key, edit, "slot", if_version=if_version)
     if accept and workspace.actor.origin != "user":

@@ -25,7 +25,7 @@ _SHORTEST_REFLOWED = 20  # letters; a shorter line could be part of the user's o
 _LONGEST_SEARCHED = 20_000  # characters of a note, beyond which reflowed lines are not looked for
 
 
-class Line(NamedTuple):
+class AuthoredLine(NamedTuple):
     text: str
     change: str = ""  # the id of the change that added it; empty if the line is the user's
     is_reflected: bool = False  # Reflection's lines come and go, so they are never reviewed.
@@ -38,12 +38,14 @@ class _Mark(NamedTuple):
     nth: int  # among the note's lines with those letters
 
 
-def lines_of(note: Note) -> list[Line]:
+def lines_of(note: Note) -> list[AuthoredLine]:
     texts = note.body.split("\n")
     changes = _changes_of(note, texts) if note.items(FIELD) else [""] * len(texts)
     written = set(blocks.replace(note.body, REFLECTION, "").split("\n"))
     lines = [
-        Line(text, change) if text in written else Line(text, change or _REFLECTED, True)
+        AuthoredLine(text, change)
+        if text in written
+        else AuthoredLine(text, change or _REFLECTED, True)
         for text, change in zip(texts, changes, strict=True)
     ]
     return _with_blank_lines_assigned(lines)
@@ -65,7 +67,7 @@ def additions(note: Note) -> dict[str, str]:
     return {change: "\n".join(texts) for change, texts in found.items()}
 
 
-def with_lines(note: Note, lines: Sequence[Line]) -> Note:
+def with_lines(note: Note, lines: Sequence[AuthoredLine]) -> Note:
     """The note with these lines as its body, marked as they say."""
     marks, seen = set(), Counter[str]()
     for text, change, _ in lines:
@@ -90,14 +92,14 @@ def carried(old: Note | None, new: Note, change: str) -> Note:
     steps = matcher.get_opcodes()
     gone = [line for tag, i, j, _, _ in steps if tag != "equal" for line in before[i:j]]
     moved = {_letters(line.text): line.change for line in gone}
-    lines: list[Line] = []
+    lines: list[AuthoredLine] = []
     for tag, i, j, k, m in steps:
         if tag == "equal":
             lines += before[i:j]
         else:
             waiting = (x.change for x in before[i:j] if x.change and not x.is_reflected)
             author = next(waiting, change) if change else ""
-            lines += [Line(text, moved.pop(_letters(text), author)) for text in texts[k:m]]
+            lines += [AuthoredLine(text, moved.pop(_letters(text), author)) for text in texts[k:m]]
     return with_lines(new, lines)
 
 
@@ -108,7 +110,9 @@ def reworded(old: Note, new: Note) -> Note:
         return new
     if len(before) != len(texts):  # Lines were joined, and the user's may now hold another's.
         return carried(old, new, digest(new.body, 6))
-    return with_lines(new, [Line(text, x.change) for text, x in zip(texts, before, strict=True)])
+    return with_lines(
+        new, [AuthoredLine(text, x.change) for text, x in zip(texts, before, strict=True)]
+    )
 
 
 def wording(line: str) -> str:
@@ -168,9 +172,9 @@ def _reflowed(texts: list[str], marks: list[_Mark]) -> dict[int, str]:
     return found
 
 
-def _with_blank_lines_assigned(lines: list[Line]) -> list[Line]:
+def _with_blank_lines_assigned(lines: list[AuthoredLine]) -> list[AuthoredLine]:
     """The lines, with each blank one given to the change around it, or else to the user."""
-    assigned = [line if line.text.strip() else Line(line.text) for line in lines]
+    assigned = [line if line.text.strip() else AuthoredLine(line.text) for line in lines]
     worded = [number for number, line in enumerate(lines) if line.text.strip()]
     for above, below in pairwise(worded):
         if lines[above][1:] == lines[below][1:]:
