@@ -95,5 +95,6 @@ def test_another_releases_index_goes_once_it_is_unused(memory, home, on_day):
     other.write_text("Count each otter.")
     on_day(0)
     assert other.exists()
-    on_day(2)
+    for day in range(1, 9):  # Nothing expires until the clock has been seen on several days.
+        on_day(day)
     assert set((home / "cache").glob("*.db")) == own
