@@ -19,7 +19,7 @@ LOG_OPTIONS = (
 _BLAMED = r"^([0-9a-f]{40,64}) (\d+) \d+(?: \d+)?$"
 
 
-class Change(NamedTuple):
+class GitCommit(NamedTuple):
     hash: str
     time: str  # when it was written, which a rebase keeps
     author: str
@@ -31,13 +31,13 @@ class Change(NamedTuple):
         return self.message.partition("\n")[0]
 
 
-def changes_in(log: str) -> list[Change]:
+def changes_in(log: str) -> list[GitCommit]:
     """Reads what `git log` prints with `LOG_OPTIONS`, and perhaps `--name-only`."""
     fields, changes = log.split("\0"), []
     for head, message, files in zip(fields[1::3], fields[2::3], fields[3::3], strict=True):
         commit, seconds, author = head.split(" ", 2)
         time, paths = clock.from_epoch(int(seconds or 0)), [*filter(None, files.split("\n"))]
-        changes.append(Change(commit, time, author, message.strip(), paths))
+        changes.append(GitCommit(commit, time, author, message.strip(), paths))
     return changes
 
 
@@ -74,7 +74,7 @@ class FileHistory:
         self._worktree, self.path = worktree, path
         self._is_folder = os.path.isdir(worktree / path)
 
-    def changes(self) -> list[Change] | None:
+    def changes(self) -> list[GitCommit] | None:
         """Newest first, through a file's renames. None if git cannot tell."""
         through_renames = () if self._is_folder else ("--follow", "--name-only")
         log = self._git("log", *LOG_OPTIONS, *through_renames, "--", self.path)
@@ -85,7 +85,7 @@ class FileHistory:
         cause = refusal(self._worktree) or "a partial clone may lack the files that it needs."
         return f"git could not follow the history: {cause}"
 
-    def names(self, changes: list[Change]) -> list[str]:
+    def names(self, changes: list[GitCommit]) -> list[str]:
         """The names that the file has had in these changes, the present one first."""
         return list(dict.fromkeys([self.path, *(path for c in changes for path in c.paths)]))
 
@@ -94,7 +94,7 @@ class FileHistory:
         blame = "" if self._is_folder else self._blame()
         return Counter(commit for commit, _ in re.findall(_BLAMED, blame, re.M))
 
-    def changes_of_line(self, line: int) -> list[Change] | None:
+    def changes_of_line(self, line: int) -> list[GitCommit] | None:
         """Newest first; none for a line that is not committed. None if git cannot tell."""
         blame = self._blame(f"-L{line},{line}")
         if not (found := re.match(_BLAMED, blame, re.M)):

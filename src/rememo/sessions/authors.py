@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from rememo.core import clock
-from rememo.core.file_history import Change
+from rememo.core.file_history import GitCommit
 from rememo.core.period import ALWAYS
 from rememo.sessions.outcome import COMMIT, PULL_REQUEST
 from rememo.sessions.past import Name, PastSessions, count_edits
@@ -25,7 +25,7 @@ class Contribution(NamedTuple):
 
 
 def contributions(
-    workspace: Workspace, sessions: PastSessions, paths: list[str], changes: list[Change]
+    workspace: Workspace, sessions: PastSessions, paths: list[str], changes: list[GitCommit]
 ) -> dict[Name, list[Contribution]]:
     """For each session that touched the file, the turns that edited or committed it.
 
@@ -44,7 +44,7 @@ def contributions(
     return found
 
 
-def _contribution(turn: Turn, paths: list[str], changes: list[Change]) -> Contribution:
+def _contribution(turn: Turn, paths: list[str], changes: list[GitCommit]) -> Contribution:
     edited = [e.time for e in turn.entries if e.kind == "edit" and count_edits([e.text], paths)]
     commands = (entry for entry in turn.entries if entry.kind == "command")
     hashes = {commit for entry in commands for commit in _made(entry.detail, entry.time, changes)}
@@ -54,7 +54,7 @@ def _contribution(turn: Turn, paths: list[str], changes: list[Change]) -> Contri
     return Contribution(turn, len(edited), frozenset(hashes))
 
 
-def _made(detail: str, time: str, changes: list[Change]) -> set[str]:
+def _made(detail: str, time: str, changes: list[GitCommit]) -> set[str]:
     """Which of the commits a command made: as they were, rebased, or squashed by a merge."""
     found = set()
     for line in detail.splitlines():
@@ -68,7 +68,7 @@ def _made(detail: str, time: str, changes: list[Change]) -> set[str]:
     return found
 
 
-def _is_copy(change: Change, subject: str, time: str) -> bool:
+def _is_copy(change: GitCommit, subject: str, time: str) -> bool:
     """Whether a commit is the rebased copy of one made at `time` with that subject."""
     is_same = bool(subject) and change.subject.startswith(subject.removesuffix("…"))
     return is_same and abs(_seconds(time, change.time)) <= _SAME_COMMIT

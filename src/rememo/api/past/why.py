@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 
-from rememo.core.file_history import Change, FileHistory, path_in
+from rememo.core.file_history import FileHistory, GitCommit, path_in
 from rememo.errors import BadInput, NotFound
 from rememo.notes.read import summary_of
 from rememo.recall.filters import check_limit, notes_about
@@ -66,7 +66,7 @@ def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
 
 def _changes(
     workspace: Workspace, history: FileHistory, line: int
-) -> tuple[list[Change], list[Change], list[str]]:
+) -> tuple[list[GitCommit], list[GitCommit], list[str]]:
     """All of the file's commits, those that shaped the line or else all again, and warnings."""
     is_withheld = workspace.guest and not workspace.settings.flag("recall.commits")
     if is_withheld or not workspace.head().commit:
@@ -79,7 +79,7 @@ def _changes(
 
 
 def _behind_line(
-    turns: dict[Name, list[Contribution]], shaping: list[Change], warnings: list[str]
+    turns: dict[Name, list[Contribution]], shaping: list[GitCommit], warnings: list[str]
 ) -> dict[Name, list[Contribution]]:
     """Only the turns behind those commits; for an uncommitted line, the uncommitted turns."""
     hashes = {change.hash for change in shaping}
@@ -93,7 +93,7 @@ def _behind_line(
     return behind or turns
 
 
-def _commits(workspace: Workspace, changes: list[Change]) -> list[Commit]:
+def _commits(workspace: Workspace, changes: list[GitCommit]) -> list[Commit]:
     docs = (commits.doc_of(change, workspace.redact) for change in changes)
     return [
         Commit(doc.key, doc.ref, doc.time, doc.role, doc.text)

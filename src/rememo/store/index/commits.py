@@ -12,7 +12,7 @@ from rememo.store.index.documents import Doc, Index
 from rememo.store.index.sweep import Progress
 
 if TYPE_CHECKING:
-    from rememo.core.file_history import Change
+    from rememo.core.file_history import GitCommit
 
 PREFIX = f"project:{COMMITS}"
 _SOURCE = "git "
@@ -24,7 +24,7 @@ def key_of(commit: str) -> str:
     return PREFIX + commit[:12]
 
 
-def doc_of(change: "Change", redact: Callable[[str], str]) -> Doc:
+def doc_of(change: "GitCommit", redact: Callable[[str], str]) -> Doc:
     paths = "\n".join(change.paths) if len(change.paths) <= _MOST_PATHS else ""
     key, message = key_of(change.hash), redact(change.message)
     return Doc("commit", key, change.hash, change.time, message, extra=paths, role=change.author)
@@ -110,7 +110,7 @@ def _read(folder: Path, commits: list[str], redact: Callable[[str], str]) -> lis
     return [doc_of(change, redact) for change in _changes(folder, commits)]
 
 
-def _changes(folder: Path, commits: list[str]) -> list["Change"]:
+def _changes(folder: Path, commits: list[str]) -> list["GitCommit"]:
     from rememo.core.file_history import LOG_OPTIONS, changes_in  # The prompt hook needs neither.
 
     log, wanted = ["log", "--no-walk=unsorted", "--stdin", *LOG_OPTIONS], "\n".join(commits)
