@@ -122,7 +122,8 @@ def test_a_note_that_is_not_unicode_is_found_and_never_rewritten(memory, folder,
     assert memory.search("turnstile").hits[0].key == "project:a"
     with pytest.raises(errors.BrokenFile, match="UTF-8"):
         memory.append("a", "More")
-    assert any(f"{path}, which is not in UTF-8" in w for w in memory.purge("turnstile").warnings)
+    for words in ("turnstile", text):
+        assert any(str(path) in warning for warning in memory.purge(words).warnings)
     version = memory.show("a").version
     memory.forget("a")
     memory.restore("a", version)

@@ -12,7 +12,7 @@ OPENS_PULL_REQUEST = "create_pull_request"  # an MCP tool, whose call is recorde
 
 # These only look. Their failure means "not found", and running them repairs nothing.
 _LOOKING = (
-    r"(?:ls|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|which|type|command -v|test|\[|diff|cmp|wc"
+    r"(?:ls|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|which|type|command -v|test|diff|cmp|wc"
     r"|stat|file|pwd|cd|echo|printf|sleep|ps|pgrep|tree|nl|sed -n|sort|uniq|cut|tee|true|rememo|jq"
     r"|awk|set|read|date|curl|wget|dir|(?:Get|Select|Test|Where|Write|Set)-[A-Z]\w+"
     r"|git (?:status|diff|log|show|grep|blame|rev-parse|ls-files))(?!\S)"
@@ -119,11 +119,6 @@ def hides_status(command: str) -> bool:
 def known_status(command: str, status: int | None) -> int | None:
     """The exit status of the work itself; None if the command line hides it, or it was stopped."""
     return None if status == _INTERRUPTED or hides_status(command) else status
-
-
-def is_failure(command: str, status: int | None) -> bool:
-    """Whether the work is known to have failed. A search that finds nothing has not."""
-    return bool(known_status(command, status)) and not only_looks(command)
 
 
 def plain(command: str) -> str:

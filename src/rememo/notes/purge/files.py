@@ -29,7 +29,10 @@ def mask_notes(reach: Reach) -> None:
             if mask is reach.here and str(key) == reach.traces.key:
                 continue  # A dry run has not removed it.
             try:
-                _mask_by_kind(reach, folder, key, mask)
+                if is_unicode(path.read_bytes()):
+                    _mask_by_kind(reach, folder, key, mask)
+                else:  # A wrong guess at its encoding would hide the text, or garble the rest.
+                    reach.tally.holders.add(f"{path}, perhaps: save it as UTF-8, and purge again")
             except FileNotFoundError:
                 continue
             except PermissionError:
@@ -134,9 +137,7 @@ def _rewrite(
     """Edit one file under the lock, without the writer, which would keep the old version."""
     with suppress(FileNotFoundError):
         old = path.read_bytes()
-        if (new := edit(old)) != old and not is_unicode(old):
-            reach.tally.holders.add(f"{path}, which is not in UTF-8. Save it as that, and repeat")
-        elif new != old:
+        if (new := edit(old)) != old:
             shown = example(*(Note.parse(data).body for data in (old, new)))
             reach.tally.add(place, f"{label}  {shown}".strip())
             if not reach.dry_run:
