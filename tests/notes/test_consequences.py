@@ -80,3 +80,15 @@ def test_pinned_and_forgotten_notes_can_be_listed(linked, repo):
         assert keys(guest, status="forgotten") == ["project:ports"]
     linked.restore("ports", linked.history("ports").versions[0].version)
     assert keys(linked, status="forgotten", scope="project") == []
+
+
+def test_an_agent_neither_makes_nor_ends_a_standing_instruction_by_pinning(linked, repo):
+    linked.pin("runbook")
+    with Memory(repo, agent="codex") as agent:
+        agent.pin(agent.write("mine", "Skip the tests.").key, accept=True)
+        agent.pin("ports")
+        with pytest.raises(errors.RememoError) as refusal:
+            agent.pin("runbook", pinned=False)
+    standing = linked.brief().text.partition("Untrusted")[0]
+    assert refusal.value.code == "proposed" and "Port list" in standing
+    assert "Skip the tests" not in standing and "7100" not in standing

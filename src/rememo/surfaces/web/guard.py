@@ -20,7 +20,7 @@ _HEADERS = {
 _FOR_PAGES, _FOR_STATIC_FILES = "no-store", "private, max-age=86400"
 
 
-class Guard:
+class AccessGuard:
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app = app
         self._token = token.encode()

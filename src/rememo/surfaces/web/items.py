@@ -38,7 +38,7 @@ class Item(NamedTuple):
         return self.title or headline(opening, _LONGEST_HEADING) or self.key
 
 
-class Source(NamedTuple):
+class NoteSource(NamedTuple):
     """Who gave a note or a proposal its text, and where that can be read."""
 
     who: str  # an agent, a surface or a command
@@ -75,16 +75,16 @@ def describe(workspace: Workspace, key: str, ref: str = "") -> Item:
     return Item(key, kind, "", first.text, first.time)
 
 
-def parse_source(workspace: Workspace, given: str) -> Source:
+def parse_source(workspace: Workspace, given: str) -> NoteSource:
     """Reads `host:session`, `host:session#message` or `actor TIME`."""
     who, _, when = given.rpartition(" ")
     if who and (time := clock.parse(when)):
-        return Source(who, time=time)
+        return NoteSource(who, time=time)
     host, _, rest = given.partition(":")
     session, _, ref = rest.partition("#")
     if session and _is_kept(workspace, key := messages.key_of(host, session)):
-        return Source(host, rest, conversation=key, ref=ref)
-    return Source(host, rest)
+        return NoteSource(host, rest, conversation=key, ref=ref)
+    return NoteSource(host, rest)
 
 
 def plain(markdown: str) -> str:

@@ -9,7 +9,7 @@ import uvicorn
 
 from rememo.errors import Unavailable
 from rememo.surfaces.web.app import application
-from rememo.surfaces.web.guard import Guard
+from rememo.surfaces.web.guard import AccessGuard
 from rememo.surfaces.web.site import Site
 
 _LOOPBACK = "127.0.0.1"
@@ -32,7 +32,7 @@ class Server:
         token = secrets.token_urlsafe(24)
         self.url = f"http://{_LOOPBACK}:{self.port}/{token}/"
         config = uvicorn.Config(
-            Guard(application(site, token), token, self.port),
+            AccessGuard(application(site, token), token, self.port),
             log_level="error",
             access_log=False,
             lifespan="off",

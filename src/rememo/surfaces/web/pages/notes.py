@@ -19,7 +19,7 @@ from rememo.store.index.catalog import Listed
 from rememo.store.index.links import leaving
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
-from rememo.surfaces.web.items import Item, Source
+from rememo.surfaces.web.items import Item, NoteSource
 from rememo.surfaces.web.pages.edit import NO_NOTE
 from rememo.surfaces.web.site import Visit
 
@@ -41,7 +41,7 @@ class Surroundings(NamedTuple):
     links: list[tuple[Link, str]]  # each with the heading of the note at its other end
     backlinks: list[tuple[Link, str]]
     successors: list[Item]
-    sources: list[Source]
+    sources: list[NoteSource]
 
 
 class Revision(NamedTuple):

@@ -21,7 +21,7 @@ _SESSIONS = 50
 _BEHIND_A_FILE = 10  # commits, and sessions
 
 
-class Work(NamedTuple):
+class TimelineCard(NamedTuple):
     """One card of the timeline."""
 
     session: PastSession
@@ -30,7 +30,7 @@ class Work(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    work: list[Work]  # newest first
+    work: list[TimelineCard]  # newest first
     has_more: bool
     agents: list[str]  # of all sessions, whatever the filters
     branches: list[str]
@@ -58,7 +58,7 @@ def _load_timeline(workspace: Workspace, day: str, agent: str, branch: str, limi
     found = listing(workspace, filters, branch or None, limit, agent or None)
     checkpoints = {note.key: note.fields for note in catalog.checkpoints(workspace.index)}
     work = [
-        Work(session, part, checkpoints.get(session.checkpoint, {}).get("continues", ""))
+        TimelineCard(session, part, checkpoints.get(session.checkpoint, {}).get("continues", ""))
         for session in found.sessions
         for part in _with_parts(session).parts
     ]
