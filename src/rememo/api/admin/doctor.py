@@ -5,9 +5,8 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from rememo.api.admin import losses
+from rememo.api.admin import problems
 from rememo.api.admin.connections import check_hosts
-from rememo.api.admin.strays import strays
 from rememo.core import clock, disk, error_log, git, notices
 from rememo.core.config.parser import unknown_settings
 from rememo.core.database import is_disk_full
@@ -32,7 +31,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         ("hosts", check_hosts, "Check the permissions of that file."),
         ("store", _check_store, permissions),
         ("state", _check_state, permissions),
-        ("state", losses.losses, permissions),
+        ("state", problems.find_losses, permissions),
         ("index", _check_index, "Run `rememo reindex`."),
         ("queue", _check_queue, permissions),
         ("secrets", _check_secrets, permissions),
@@ -45,7 +44,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         except (RememoError, OSError, sqlite3.Error) as error:
             is_full = is_disk_full(workspace.home.path, error)
             failure = Finding(subject, "problem", str(error), fix)
-            findings.append(losses.full_disk(workspace) if is_full else failure)
+            findings.append(problems.report_full_disk(workspace) if is_full else failure)
     is_ok = all(finding.state != "problem" for finding in findings)
     return Diagnosis(is_ok, tuple(dict.fromkeys(findings)))
 
@@ -58,7 +57,7 @@ def _check_store(workspace: Workspace) -> Iterator[Finding]:
             disk.save(trial, b"trial")
             disk.delete(trial)
     yield Finding("store", "ok", f"{home.path} can be written.")
-    yield from losses.network_disk(home.path)
+    yield from problems.check_for_network_disk(home.path)
     if os.name == "posix" and home.path.stat().st_mode & 0o077:
         yield Finding(
             "store", "problem", "Other users can read it.", f"Run `chmod 700 {home.path}`."
@@ -80,7 +79,7 @@ def _check_store(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _check_state(workspace: Workspace) -> Iterator[Finding]:
-    """Repair any damage now, as any command would. `losses` then reports what it cost."""
+    """Repair any damage now, as any command would. `find_losses` then reports what it cost."""
     state = workspace.state
     state.repair()
     made = state.backup_time()
@@ -106,7 +105,7 @@ def _check_index(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("index", "problem", message, refused)
     for problem in workspace.files.problems():
         yield Finding("index", "problem", problem, "Correct that file in an editor.")
-    for stray in strays(workspace.roots):
+    for stray in problems.find_stray_files(workspace.roots):
         yield Finding("index", "note", stray)
 
 

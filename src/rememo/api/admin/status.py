@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from rememo.api.admin.losses import losses
-from rememo.api.admin.strays import strays
+from rememo.api.admin.problems import find_losses, find_stray_files
 from rememo.core import clock, error_log, git
 from rememo.core.config.options import OPTIONS
 from rememo.core.config.parser import unknown_settings
@@ -53,9 +52,9 @@ def _status(workspace: Workspace) -> Status:
 
 
 def _warnings(workspace: Workspace, failed: list[queue.Job]) -> Iterator[str]:
-    yield from (f"{loss.message} {loss.fix}".strip() for loss in losses(workspace))
+    yield from (f"{loss.message} {loss.fix}".strip() for loss in find_losses(workspace))
     yield from workspace.files.problems()
-    yield from strays(workspace.roots)
+    yield from find_stray_files(workspace.roots)
     yield from unknown_settings(workspace.home.config)
     yield from sync_warnings(workspace)
     yield from unread_warnings(workspace)

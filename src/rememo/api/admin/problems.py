@@ -1,0 +1,98 @@
+"""What `status` and `doctor` both report: data that was lost, is at risk, or is passed over."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from rememo.core import notices
+from rememo.core.conflicted_copies import is_conflicted_copy
+from rememo.core.database import is_disk_full
+from rememo.core.format.keys import INDEX_NAME, MAX_LENGTH, Key, is_key
+from rememo.core.format.roots import Root
+from rememo.notes.purge import pending
+from rememo.records import Finding
+from rememo.store.workspace import Workspace
+
+# SQLite's write-ahead log needs memory that all of its users share, which these cannot give.
+_NETWORK_FILE_SYSTEMS = (
+    *("nfs", "cifs", "smb", "afp", "afs", "9p", "ceph", "lustre", "gpfs", "vboxsf", "webdav"),
+    *("davfs", "glusterfs", "sshfs", "rclone", "s3fs", "gcsfuse"),
+)
+_MOST_STRAY_FILES = 20
+
+
+def find_losses(workspace: Workspace) -> Iterator[Finding]:
+    home, registry = workspace.home, workspace.registry
+    if is_disk_full(home.path):
+        yield report_full_disk(workspace)
+    for notice in notices.recent(home):
+        yield Finding("state", "note", notice)
+    if pending.any_waiting(home):
+        yield Finding("state", "problem", "A purge has not finished.", "Run `rememo jobs run`.")
+    for project in registry.known():
+        if project.id not in registry.projects:
+            message = f"{home.projects / project.folder} has notes, and no project leads to it."
+            fix = f"In its repository, run `rememo project link {project.id}`."
+            yield Finding("store", "note", message, fix)
+
+
+def report_full_disk(workspace: Workspace) -> Finding:
+    message = f"The disk that holds {workspace.home.path} is full, so nothing can be saved."
+    return Finding("store", "problem", message, "Free some space. Notes can still be read.")
+
+
+def check_for_network_disk(folder: Path) -> Iterator[Finding]:
+    import psutil
+
+    mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
+    mount = max(reversed(mounts), key=lambda m: len(m.mountpoint), default=None)
+    kind = mount.fstype.lower().removeprefix("fuse.") if mount else ""
+    is_remote_drive = folder.drive.startswith("\\\\") or (
+        mount and "remote" in mount.opts.split(",")
+    )
+    if is_remote_drive or kind.startswith(_NETWORK_FILE_SYSTEMS):
+        yield Finding(
+            "store",
+            "problem",
+            f"{folder} is on a network file system ({kind or 'a share'}), where SQLite can "
+            "damage its databases, above all if two machines use them.",
+            "Point REMEMO_HOME at a local disk, and share notes with `rememo sync`.",
+        )
+
+
+def find_stray_files(roots: list[Root]) -> list[str]:
+    """A warning for each file or folder that looks like notes, but that the index passes over."""
+    found: list[str] = []
+
+    def unreadable(error: OSError) -> None:
+        if isinstance(error, PermissionError):
+            found.append(f"{error.filename} cannot be read, so its notes are left out.")
+
+    for root in (root for root in roots if not root.mount):
+        for parent, folders, names in os.walk(root.folder, onerror=unreadable):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            links = (Path(parent, name) for name in folders if os.path.islink(Path(parent, name)))
+            found += [f"{link} is a symbolic link, so its notes are left out." for link in links]
+            for name in names:
+                if name.lower().endswith(".md") and not name.startswith("."):
+                    path = Path(parent, name)
+                    found += (
+                        [f"{path} is not a note: {why}."]
+                        if (why := _why_no_note(root, path))
+                        else []
+                    )
+    return found[:_MOST_STRAY_FILES]
+
+
+def _why_no_note(root: Root, path: Path) -> str:
+    """Why a file is no note; empty if it is one."""
+    name = path.relative_to(root.folder).as_posix()
+    if os.path.islink(path):
+        return "it is a symbolic link"
+    if not name.endswith(".md"):
+        return "its name must end in .md, in lower case"
+    if is_conflicted_copy(name.removesuffix(".md")):
+        return "it is a file-sync tool's conflicted copy; take what you need from it, and delete it"
+    if name != f"{INDEX_NAME}.md" and not is_key(Key(root.scope, name.removesuffix(".md"))):
+        return f"its name is reserved, over {MAX_LENGTH} characters or not portable; rename it"
+    return ""
