@@ -12,6 +12,7 @@ from benchmarks import scratch, stores
 
 SOURCES = ("chat", "commit", "amended")
 BUDGET = 1400
+NAME_ALONE = "QA reopened yesterday's ticket and the client is unhappy, so rework {} before lunch."
 EVERYDAY = Path(__file__).with_name("everyday_prompts.txt").read_text(encoding="utf-8").splitlines()
 
 
@@ -28,6 +29,12 @@ def commits_of(task):
         yield {**commit, "time": "2025-02-10T10:00:00Z", "files": [task["file"]]}
         later = {"subject": task["later_commit_subject"], "body": ""}
         yield {**later, "time": "2025-03-10T10:00:00Z", "files": [task["file"]]}
+
+
+def prompts_of(task):
+    """Its own prompt and, if that names a function, one that says nothing else about the task."""
+    named = re.search(r"(?:Fix|Tighten) ([a-z]+_\w+)", task["prompt"])
+    return [task["prompt"], *([NAME_ALONE.format(named[1])] if named else [])]
 
 
 def is_of(task, doc):
@@ -66,10 +73,12 @@ def measure(data, model):
     tasks = scratch.read_lines(data / "decisions.jsonl")
     for source in SOURCES:
         stored = [task for task in tasks if task["source"] == source]
-        found = recalled(data, stored, [task["prompt"] for task in stored] + EVERYDAY, model)
+        prompts = [prompt for task in stored for prompt in prompts_of(task)]
+        found = recalled(data, stored, prompts + EVERYDAY, model)
         for task in stored:
-            context = found[task["prompt"]]
-            yield f"decision from {source}", task["prompt"], context, is_met(task, context)
+            names = f"decision from {source}", "decision by its code's name"
+            for name, prompt in zip(names, prompts_of(task), strict=False):
+                yield name, prompt, found[prompt], is_met(task, found[prompt])
         for prompt in EVERYDAY:
             yield "silent on everyday prompts", prompt, found[prompt], not found[prompt].text
         for half in (0, 1) if source != "amended" else ():

@@ -12,8 +12,9 @@ from rememo.store.semantic import DEFAULT_MODEL, Model
 _downloads = tempfile.TemporaryDirectory(prefix="rememo-models-")
 
 
-def add_options(parser, is_optional=True):
-    parser.add_argument("data", type=Path)
+def add_options(parser, is_optional=True, has_data=True):
+    if has_data:
+        parser.add_argument("data", type=Path)
     if is_optional:
         parser.add_argument("--semantic", action="store_true", help="with the [semantic] extra")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="a hub name or a folder")

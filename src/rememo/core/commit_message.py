@@ -11,11 +11,6 @@ def is_merge(message: str) -> bool:
     return re.match(_MERGE, message) is not None
 
 
-def own_words(message: str) -> str:
-    """The `trimmed` message without a merge's stock subject."""
-    return re.sub(f"^{_MERGE}", "", trimmed(message)).strip()
-
-
 def trimmed(message: str) -> str:
     """The message without trailers such as `Signed-off-by`, or a squash's repeat of its subject."""
     repeat = "* " + re.sub(r" \(#\d+\)$", "", message.partition("\n")[0])

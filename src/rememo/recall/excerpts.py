@@ -9,11 +9,7 @@ from rememo.core.text import one_line, sentences, unwrapped
 
 GAP = " […] "
 _MOST_WORDS = 60  # of `about`
-_MOSTLY_FITS = 1.5  # times the room
 _NEXT_TO_A_MATCH = 0.5  # of its worth, for the sentence after it: what a heading announces
-# These only order sentences: wording that lays something down, and what looks like a value.
-_BINDING = r"\b(?:must|never|always|only|exactly|except|not|no|instead|keep|use|stays?|because)\b"
-_LITERAL = r"\d|`|\w_\w|[a-z][A-Z]|[A-Z]{3}|'\w+'|->"
 
 
 def excerpt(text: str, room: int, about: str) -> str:
@@ -26,20 +22,12 @@ def excerpt(text: str, room: int, about: str) -> str:
     worth = [
         own + _NEXT_TO_A_MATCH * before for own, before in zip(matched, [0, *matched], strict=False)
     ]
-    if len(text) < _MOSTLY_FITS * room:  # Then it is a matter of what to lose.
-        worth = [value + specificity(part) / 2 for part, value in zip(parts, worth, strict=True)]
     if any(matched):
         best = matched.index(max(matched))
         if len(parts[best]) + len(GAP) > room:
             return _around_the_match(parts[best], room, about)
         worth[best] = max(worth) + 1
     return _joined(parts, _choose(parts, worth, room))
-
-
-def specificity(sentence: str) -> float:
-    """From 0 to 1: whether it lays something down, and whether it names a value."""
-    is_binding = re.search(_BINDING, sentence.lower()) is not None
-    return (is_binding + (re.search(_LITERAL, sentence) is not None)) / 2
 
 
 def _choose(parts: Sequence[str], worth: Sequence[float], room: int) -> list[int]:

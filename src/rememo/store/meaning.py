@@ -29,7 +29,7 @@ class Cosines(NamedTuple):
     """How close in meaning a text and one document are."""
 
     whole: float
-    when: float  # the closest of its `when` lines; `whole` if it has none
+    parts: list[float]  # with each of its `embeddable.parts`
 
 
 def method(workspace: Workspace) -> str:
@@ -94,8 +94,8 @@ def cosines(workspace: Workspace, text: str, docs: Iterable[int]) -> dict[int, C
             known = _vectors(workspace, group).cosines(text, digests.values()) if digests else {}
             for doc, digest in digests.items():
                 if digest in known:
-                    whole, *lines = known[digest]
-                    found[doc] = Cosines(whole, max(lines, default=whole))
+                    whole, *parts = known[digest]
+                    found[doc] = Cosines(whole, parts)
     return found
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rememo.recall.prompt import rank
+from rememo.recall.prompt import relevance
 from support.user import commit, git
 
 THUMBNAILS = [
@@ -33,7 +33,7 @@ def test_a_bare_yes_and_the_agents_narration_are_left_out(memory, chat):
 def test_a_middling_match_gets_one_line_that_says_where_to_look(memory, chat, monkeypatch):
     chat("a", "2026-03-01", THUMBNAILS)
     chance = memory.recall(AGAIN, explain=True).candidates[0].score
-    monkeypatch.setitem(rank.ENOUGH, "history by words", chance + 0.02)
+    monkeypatch.setitem(relevance.ENOUGH, "history by words", chance + 0.02)
     (line,) = memory.recall(AGAIN).text.splitlines()[2:-1]
     assert all(part in line for part in ("conversations/chat/a", "2026-03-01", "sideways", "a0"))
     assert "exif_transpose" not in line

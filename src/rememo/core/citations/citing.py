@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from posixpath import basename
@@ -18,18 +17,12 @@ from rememo.core.citations.source import (
 )
 from rememo.core.citations.syntax import SUFFIXES
 from rememo.core.citations.verifying import Seal, digest, locate, split_citation
+from rememo.core.language.mentions import find_mentions
 from rememo.errors import BadInput
 
-# These keep `remember` quick. A long document is about its opening, not every file that it lists.
-_MAX_CHARACTERS = 20_000
+# These keep `remember` quick.
 _MAX_TARGETS = 20
 _MAX_SEARCHES = 5
-
-_WORD = re.compile(r"(`?)([\w$@~+./\\:-]+)(\((?!e?s\))|`)?")  # "file(s)" is not a call
-_LINE_NUMBER = re.compile(r"(?::\d+(?:-\d+)?)+$")
-_IDENTIFIER = re.compile(r"(?!\d)[\w$]+(?:\.(?!\d)[\w$]+)*")
-_CODE_LIKE = re.compile(r"_|[a-z0-9][A-Z]|[A-Z]{2}[a-z]|\w\w\.\w\w")
-_PATH_LIKE = re.compile(r"[./\\]|^[A-Z][a-z]+file$")
 
 
 class Target(NamedTuple):
@@ -44,14 +37,6 @@ class Target(NamedTuple):
 
     def seal(self) -> Seal:
         return Seal(digest(self.source.data), self.source.content_digest(self.symbol))
-
-
-class _Mentions(NamedTuple):
-    """The words of some prose that could name code."""
-
-    paths: list[str]  # each perhaps with `::symbol`
-    identifiers: list[str]  # look like code, or are marked as code
-    marked: list[str]  # in backticks, or written as a call
 
 
 def cite(worktree: Path, explicit: Sequence[str], text: str) -> dict[str, str]:
@@ -109,7 +94,7 @@ def _suggest(wanted: str, short_and_full_names: Iterable[tuple[str, str]]) -> st
 
 def _implicit_targets(worktree: Path, text: str, explicit: Sequence[Target]) -> list[Target]:
     """What the text names. A doubtful name is left out, since it would raise false flags."""
-    mentions = _find_mentions(text)
+    mentions = find_mentions(text)
     targets = _named_paths(worktree, mentions.paths)
     sources = {target.source.path: target.source for target in targets}
     # A bare name of what is cited already needs no search.
@@ -166,26 +151,3 @@ def _sole_definition(worktree: Path, name: str) -> list[Target]:
 def _targets_called(source: SourceFile, name: str) -> list[Target]:
     symbols = [name] if source.defines(name) else source.symbols_called(name)
     return [Target(source, symbol) for symbol in symbols]
-
-
-def _find_mentions(text: str) -> _Mentions:
-    paths, identifiers, marked = [], [], []
-    for before, word, after in _WORD.findall(text[:_MAX_CHARACTERS]):
-        is_marked = after == "(" or bool(before and after)
-        word = word.rstrip(".:-")
-        if not is_marked and word.isalpha() and word.islower():
-            continue
-        if after != "(" or "::" in word:
-            path = _LINE_NUMBER.sub("", word)
-            if (is_marked or _PATH_LIKE.search(path)) and "://" not in path:
-                paths.append(path)
-        name = word.replace("::", ".").removeprefix("self.").removeprefix("this.")
-        if _IDENTIFIER.fullmatch(name) and (is_marked or _CODE_LIKE.search(name)):
-            identifiers.append(name)
-            if is_marked:
-                marked.append(name)
-    return _Mentions(_distinct(paths), _distinct(identifiers), _distinct(marked))
-
-
-def _distinct(words: list[str]) -> list[str]:
-    return list(dict.fromkeys(words))

@@ -40,7 +40,12 @@ class Candidate(NamedTuple):
     @property
     def text(self) -> str:
         text = "\n".join(doc.text for doc in self.docs)
-        return commit_message.own_words(text) if self.kind == "commit" else text
+        return commit_message.trimmed(text) if self.kind == "commit" else text
+
+    @property
+    def explains(self) -> bool:
+        """False for a commit with nothing but a subject, which tells what changed and not why."""
+        return self.kind != "commit" or "\n" in self.text
 
 
 def gather(workspace: Workspace, query: Query, admits: Callable[[Doc], bool]) -> list[Candidate]:
@@ -52,12 +57,13 @@ def gather(workspace: Workspace, query: Query, admits: Callable[[Doc], bool]) ->
 
 
 def from_hits(index: Index, hits: Iterable[Doc], admits: Callable[[Doc], bool]) -> list[Candidate]:
-    """Each hit as a candidate, and for a message the exchange that it is part of."""
+    """Each hit as a candidate, and for a message its exchange. A merge repeats its branch."""
     passages: list[Candidate] = []
     talk: list[Candidate] = []
     for doc in filter(admits, dict.fromkeys(hits)):
         if doc.kind != "message":
-            passages.append(Candidate((doc,)))
+            is_merge = doc.kind == "commit" and commit_message.is_merge(doc.text)
+            passages += [] if is_merge else [Candidate((doc,))]
         elif len(talk) < _MOST_EXCHANGES and not any(doc in known.docs for known in talk):
             for exchange in exchanges.starting_at(index, doc, 1):
                 talk.append(Candidate(tuple(filter(admits, exchange))))

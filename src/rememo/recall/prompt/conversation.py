@@ -12,27 +12,27 @@ from rememo.core.frame import quoted
 from rememo.core.language.compare import subject
 from rememo.core.language.vocabulary import content_words, prior
 from rememo.core.text import COLONS, QUESTION_MARKS, headline, sentences
-from rememo.recall.excerpts import GAP, specificity
+from rememo.recall.excerpts import GAP
 from rememo.recall.prompt.candidates import Candidate
 from rememo.store.index import exchanges
 from rememo.store.index.documents import Doc, Index
 from rememo.store.index.query import Query
 
-_MOST_EXCHANGES, _MOST_SENTENCES = 14, 60
-_LONGEST_STATUS, _RUN_ON = 160, 600  # characters in a sentence; a run-on one is taken by clauses
-_ON_SUBJECT = 0.5  # of the rare words' weight in the best exchange
+_MOST_EXCHANGES = 14
 _AFTERMATH = 2  # exchanges after one on the subject; a correction rarely repeats the subject
-_WORTH_SENDING = 0.35  # the least gain of any sentence but the first
-_REPEATED = 0.3  # of its worth, for a sentence with no new word
-_CLOSING = 200  # characters at the end of an answer, where a question awaits a reply
-_POINTER = 140  # characters that a pointer quotes
-_RECAP = 1000  # characters; a longer answer is a report, of which less is the last word
-_SAYS_MUCH = 3  # telling words
-_LATENESS = 1.5  # what being last is worth to an answer, where matching best is worth 1
-# What a turn's sentences are worth: for the turn's place, and for matching the prompt best.
-_Worth = tuple[float, float]
-_LAST_WORD, _CORRECTION = (0.6, 0.6), (0.4, 0.3)
-_STANDING_ANSWER, _OPENING, _NOTHING = (0.12, 0.8), (0.2, 0.25), (0.0, 0.0)
+_LONGEST_STATUS, _LONGEST_POINTER = 160, 140  # characters
+
+
+class _Worth(NamedTuple):
+    """What a message's sentences are worth."""
+
+    for_its_place: float
+    for_the_best_match: float
+
+
+_LAST_WORD, _CORRECTION = _Worth(0.9, 0.6), _Worth(0.6, 0.3)
+_UNCORRECTED_ANSWER, _REQUEST, _NOTHING = _Worth(0.18, 0.8), _Worth(0.3, 0.25), _Worth(0, 0)
+_WORTH_SENDING = 0.35  # for any sentence but the best
 # An agent's report of how things stood, which was true only then. It is left out, not labelled.
 _STATUS = (
     r"(?i)\b(?:tests?|checks?|lint\w*|builds?|ci|suite)\b[^.]{0,40}\b(?:pass(?:es|ed|ing)?|green)\b"
@@ -47,7 +47,6 @@ class _Sentence(NamedTuple):
     place: int
     text: str
     worth: float
-    words: frozenset[str]
 
 
 def thread(
@@ -56,12 +55,10 @@ def thread(
     """The exchange, with those after it that stay on its subject."""
     following = exchanges.starting_at(index, start.docs[0], _MOST_EXCHANGES)[1:]
     parts = [start, *(Candidate(kept) for e in following if (kept := tuple(filter(admits, e))))]
-    shared = query.matches([part.text for part in parts])
     asked = query.matches([part.docs[0].text for part in parts])
-    masses = [query.mass(query.rare(held)) for held in shared]
     kept_parts, last_on_it = [start], 0
     for place, part in enumerate(parts[1:], 1):
-        is_on_it = masses[place] >= _ON_SUBJECT * max(masses) > 0 or query.rare(asked[place])
+        is_on_it = query.rare(asked[place])
         last_on_it = place if is_on_it else last_on_it
         follows = kept_parts[-1] is parts[place - 1] and place <= last_on_it + _AFTERMATH
         if is_on_it or (follows and _replies(part, parts[place - 1])):
@@ -72,24 +69,16 @@ def thread(
 def settled(talk: Candidate, query: Query, room: int) -> str:
     """The worthiest sentences that fit, by speaker. Empty for only a request and a status."""
     docs = talk.docs
-    pool = sorted(_sentences(docs, query), key=lambda sentence: -sentence.worth)[:_MOST_SENTENCES]
+    pool = sorted(_sentences(docs, query), key=lambda sentence: -sentence.worth)
     reported = docs[-1].role != "user" and any(map(_is_status, sentences(docs[-1].text)))
     if reported and not any(sentence.turn for sentence in pool):
         return ""
     chosen: list[_Sentence] = []
-    said: set[str] = set()
-
-    def gain(sentence: _Sentence) -> float:
-        new = len(sentence.words - said) / len(sentence.words)
-        return sentence.worth * (_REPEATED + (1 - _REPEATED) * new)
-
-    while pool:
-        pool.remove(best := max(pool, key=gain))
-        if chosen and gain(best) < _WORTH_SENDING:
+    for sentence in pool:
+        if chosen and sentence.worth < _WORTH_SENDING:
             break
-        if len(quoted(_render(docs, [*chosen, best]))) <= room:
-            chosen.append(best)
-            said |= best.words
+        if len(quoted(_render(docs, [*chosen, sentence]))) <= room:
+            chosen.append(sentence)
     return _render(docs, chosen)
 
 
@@ -100,16 +89,16 @@ def pointer(exchange: Candidate, query: Query) -> str:
     if not any(masses):
         return ""
     doc, line = lines[masses.index(max(masses))]
-    return f'May bear on this: "{headline(line, _POINTER)}" To read it, show it around {doc.ref}.'
+    quote = headline(line, _LONGEST_POINTER)
+    return f'May bear on this: "{quote}" To read it, show it around {doc.ref}.'
 
 
 def _replies(exchange: Candidate, before: Candidate) -> bool:
-    """Whether the user's turn answers a question, picks up a word, or has no subject."""
+    """Whether the user's turn is a statement that picks up a word, or has no subject of its own."""
     said = exchange.docs[0].text
     told = [word for word in _telling_words(said) if not word.isdigit()]
-    was_asked = any(mark in before.docs[-1].text[-_CLOSING:] for mark in QUESTION_MARKS)
     is_same_subject = len(told) < 2 or not subject(" ".join(told)).isdisjoint(subject(before.text))
-    return (was_asked or is_same_subject) and not said.endswith(QUESTION_MARKS)
+    return is_same_subject and not said.endswith(QUESTION_MARKS)
 
 
 def _sentences(docs: tuple[Doc, ...], query: Query) -> list[_Sentence]:
@@ -122,14 +111,11 @@ def _sentences(docs: tuple[Doc, ...], query: Query) -> list[_Sentence]:
     masses = [query.mass(held) for held in query.matches([text for *_, text in lines])]
     found = []
     for (turn, place, text), mass in zip(lines, masses, strict=True):
-        words = frozenset(content_words(text))
-        if len(words) > (docs[turn].role != "user") and not text.endswith(
-            (*QUESTION_MARKS, *COLONS, "...")
-        ):
-            by_place, by_match = worths[turn]
-            by_place *= min(_RECAP / len(docs[turn].text), 1) if docs[turn].role != "user" else 1
-            worth = by_place * (1 + specificity(text)) + by_match * mass / (max(masses) or 1)
-            found.append(_Sentence(turn, place, text, worth, words))
+        is_statement = not text.endswith((*QUESTION_MARKS, *COLONS, "..."))
+        if is_statement and len(content_words(text)) > (docs[turn].role != "user"):
+            for_place, for_match = worths[turn]
+            worth = for_place + for_match * mass / (max(masses) or 1)
+            found.append(_Sentence(turn, place, text, worth))
     return found
 
 
@@ -138,33 +124,25 @@ def _worths(docs: tuple[Doc, ...], query: Query) -> list[_Worth]:
 
     The exception is the last word: a final correction may concern only a detail of it.
     """
-    replies = {
-        turn: _telling_words(doc.text)
-        for turn, doc in enumerate(docs)
-        if doc.role == "user" and doc.seq != docs[0].seq
-    }
-    corrections = [turn for turn, told in replies.items() if _corrects(docs[turn].text, told)]
-    masses = [query.mass(held) for held in query.matches([doc.text for doc in docs])]
-    # The last word is late and on the subject.
-    last_word = max(
-        (turn for turn, doc in enumerate(docs) if doc.role != "user"),
-        key=lambda turn: _LATENESS * turn / len(docs) + masses[turn] / (max(masses) or 1),
-        default=-1,
-    )
+    replies = [
+        turn for turn, doc in enumerate(docs) if doc.role == "user" and doc.seq != docs[0].seq
+    ]
+    corrections = [turn for turn in replies if _is_correction(docs[turn].text)]
+    last_word = max((turn for turn, doc in enumerate(docs) if doc.role != "user"), default=-1)
     worths = []
     for turn, doc in enumerate(docs):
         reply = min((later for later in replies if later > turn), default=-1)
         if doc.role == "user":
             is_opening = turn not in replies
             worths.append(
-                _CORRECTION if turn in corrections else _OPENING if is_opening else _NOTHING
+                _CORRECTION if turn in corrections else _REQUEST if is_opening else _NOTHING
             )
         elif reply in corrections and any(later > reply for later in corrections):
             worths.append(_NOTHING)
         elif turn == last_word:
             worths.append(_LAST_WORD)
         else:
-            worths.append(_NOTHING if reply in corrections else _STANDING_ANSWER)
+            worths.append(_NOTHING if reply in corrections else _UNCORRECTED_ANSWER)
     return worths
 
 
@@ -176,17 +154,15 @@ def _telling_words(text: str) -> list[str]:
     return [word for word in content_words(told) if prior(word) == 1 or word.isdigit()]
 
 
-def _corrects(text: str, told: list[str]) -> bool:
-    """Whether a reply says enough to be a correction. A bare "yes" or "1" does not."""
-    is_pointed = bool(told) and len(text.split()) > 1 and specificity(text) > 0
-    return is_pointed or len(told) >= _SAYS_MUCH
+def _is_correction(reply: str) -> bool:
+    """Whether a reply says enough to be one. A bare "yes" or "1" does not."""
+    return bool(_telling_words(reply)) and len(reply.split()) > 1
 
 
 def _statements(doc: Doc) -> list[str]:
     """Its sentences, without code blocks, tables, headings, or an agent's reports of status."""
     prose = re.sub(r"(?m)^\s*(?:#+ |\|).*|\*\*", "", "\n".join(doc.text.split("```")[::2]))
-    kept = [s for s in sentences(prose) if doc.role == "user" or not _is_status(s)]
-    return [part for s in kept for part in (re.split("(?<=;) ", s) if len(s) > _RUN_ON else [s])]
+    return [s for s in sentences(prose) if doc.role == "user" or not _is_status(s)]
 
 
 def _is_status(sentence: str) -> bool:

@@ -39,7 +39,7 @@ def recall(
     screen = Screen(workspace, session)
     for _ in range(_TRIES):
         query = Query(workspace.index, prompt)
-        ranking = Ranking(workspace, query, screen)
+        ranking = Ranking(workspace, screen)
         best = ranking.ranked(matches(workspace, query, screen.admits))
         if not refresh.recheck(workspace, ranking.relevant_notes):
             break

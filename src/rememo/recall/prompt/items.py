@@ -114,7 +114,7 @@ class _Items:
         first = doc if doc.whole else self._workspace.index.first_passage(doc)
         text = "\n".join(passage.text for passage in dict.fromkeys([first, doc]))
         text = labels.titled(note, text)
-        fitted = self._fitted(text, room)
+        fitted = self._fitted(text, room, ranked.closest_line)
         return _Item(fitted, doc.whole and fitted == text, [catalog.token(note)])
 
     def _history(self, ranked: Ranked, room: int) -> _Item:
@@ -135,13 +135,14 @@ class _Items:
         text = conversation.settled(talk, self._query, room - len(EXCERPT))
         return _Item(text, False, [*tokens(talk), *named])
 
-    def _fitted(self, text: str, room: int) -> str:
+    def _fitted(self, text: str, room: int, keep: str = "") -> str:
+        """The text, or as much as fits of what matches the prompt and the line to `keep`."""
         if len(frame.quoted(text)) <= room:
             return text
         from rememo.recall.excerpts import excerpt
 
-        is_enough = room >= SMALLEST_EXCERPT
-        return excerpt(text, room - len(EXCERPT), self._query.text) if is_enough else ""
+        about = f"{self._query.text}\n{keep}"
+        return excerpt(text, room - len(EXCERPT), about) if room >= SMALLEST_EXCERPT else ""
 
     def _reason(self, ranked: Ranked, sent: str) -> str:
         """Why the item was chosen, naming only words that are in the text that was `sent`."""

@@ -1,157 +1,146 @@
 """The chance that a candidate is worth sending: a few signals, weighed by logistic regression.
 
-`python -m benchmarks.fit` finds the weights, which are in `weights.py`.
+Two kinds of evidence count although few words are shared: a line that answers a short prompt, and
+the name of a file or function. `python -m benchmarks.fit` finds the weights in `weights.py`.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from rememo.core.language.vocabulary import STOP_WORDS, prior
-from rememo.core.language.words import words
-from rememo.core.text import QUESTION_MARKS, sentences
 from rememo.recall.prompt.candidates import Candidate
+from rememo.recall.prompt.overlap import Overlap, has_question_mark, overlaps
 from rememo.recall.prompt.weights import WEIGHTS
+from rememo.store.index import embeddable
 from rememo.store.index.query import Query
 from rememo.store.meaning import Cosines
 
-# A rival's cosine counts within these. Below, any text is as close; above, both are on the subject.
-_UNRELATED, _ON_THE_SUBJECT = 0.25, 0.5
-_ROUTINE = 1.8  # a weight: less than two rare words
-_SLIVER = 0.2  # of the prompt's weight
+# The least chance for which a candidate is sent, set so that 9 in 10 other prompts get nothing.
+ENOUGH = {
+    "note by words": 0.37,
+    "note by meaning": 0.38,
+    "history by words": 0.37,
+    "history by meaning": 0.44,
+}
+_ENOUGH_IF_BARE = 0.29  # for a note with neither a vector nor `when` lines
+_ENOUGH_IF_NAMED = 0.1  # for history that names the same rare file or identifier as the prompt
+_ANSWER = 0.5  # the least chance of what answers a short prompt in one line
+# History must share this much, or any "commit and push" and any pasted log would bring some.
+_LEAST_WEIGHT, _LEAST_SHARE = 1.8, 0.2
 # A longer exchange shares more words by chance, so its `shared` is divided by a power of that.
 _USUAL_EXCHANGE, _LENGTH_EXPONENT = 1500, 0.4
-_LEAST_NAME = 1.5  # telling words, of which an everyday one is a quarter
-_BY_CHANCE = 0.2  # of the prompt's weight: the least that a rival counts as sharing
+# A rival's cosine counts within these. Below, any text is as close; above, both are on the subject.
+_UNRELATED, _ON_THE_SUBJECT = 0.25, 0.5
+_MOST_PAIRS = 2  # that count
 
 
 class Signals(NamedTuple):
     """A word's weight is its rarity. Sums of weights are given as `log(1 + sum)`."""
 
     shared: float  # the prompt's words that the candidate holds
-    together: float  # those in its best sentence, which tells a subject from a passing mention
     unshared: float  # the prompt's other words
-    covered: float  # `shared`, as a share of the whole prompt
-    headed: float  # the share of a title, first sentence or `when` line that the prompt says
-    pairs: float  # neighbouring words of the prompt that are in one sentence, up to two
+    share: float  # `shared`, as a share of the whole prompt
+    line_shared: float  # the prompt's words in the best line: a subject, not a passing mention
+    heading_said: float  # the share of a title, first sentence or `when` line that the prompt says
+    pairs: float  # neighbouring words of the prompt that are in one line
     is_question: bool
     has_when: bool
     cosine: float  # with the whole text; 0 without a vector
-    when_cosine: float  # with the closest `when` line, or else with the text
+    when_cosine: float  # with the closest `when` line, or else with the whole
     # The best of the other notes, since in a large store something is always close.
-    rival: float = 0  # its `shared`
-    rival_cosine: float = 0
+    rival_shared: float
+    rival_cosine: float
+
+
+class _Rival(NamedTuple):
+    key: str
+    weight: float  # of the prompt's words in it
+    cosine: float
 
 
 class Match(NamedTuple):
     """How one candidate matches the prompt."""
 
     candidate: Candidate
-    words: frozenset[str]  # of the prompt, that it holds
-    is_named: bool  # the prompt says all of its title, its first sentence or a `when` line
     signals: Signals
     formula: str  # its row in `WEIGHTS`
+    is_answer: bool  # one of its lines answers a short prompt
+    is_named: bool  # it is history, and names a rare file or identifier that the prompt names
+    closest_line: str  # in meaning
 
     @property
-    def is_routine(self) -> bool:
-        """Whether it is history that shares only common words, as any "commit and push" does."""
-        return self.candidate.kind != "note" and self.signals.shared < math.log1p(_ROUTINE)
+    def is_slight(self) -> bool:
+        """Whether it is history that shares too little to be judged."""
+        is_plenty = self.signals.shared >= math.log1p(_LEAST_WEIGHT)
+        is_plenty &= self.signals.share >= _LEAST_SHARE
+        return self.candidate.kind != "note" and not is_plenty
 
     @property
-    def chance(self) -> float:
-        # A pasted log or plan shares a little with some conversation or other.
-        is_sliver = self.candidate.kind != "note" and self.signals.covered < _SLIVER
-        return 0 if self.is_routine or is_sliver else chance(self.signals, WEIGHTS[self.formula])
+    def enough(self) -> float:
+        """The least chance for which it is sent."""
+        if self.is_named:
+            return _ENOUGH_IF_NAMED
+        is_bare = self.formula == "note by words" and not self.signals.has_when
+        return _ENOUGH_IF_BARE if is_bare else ENOUGH[self.formula]
 
-
-def chance(signals: Signals, weights: Mapping[str, float]) -> float:
-    """From 0 to 1. The weight named `base` belongs to no signal, and always counts."""
-    odds = sum(weight * getattr(signals, name, 1) for name, weight in weights.items())
-    return 1 / (1 + math.exp(-odds))
+    def chance(self, weights: Mapping[str, Mapping[str, float]] = WEIGHTS) -> float:
+        """From 0 to 1. The weight named `base` belongs to no signal, and always counts."""
+        own = weights[self.formula].items()
+        odds = sum(weight * getattr(self.signals, name, 1) for name, weight in own)
+        chance = 0 if self.is_slight and not self.is_named else 1 / (1 + math.exp(-odds))
+        return _ANSWER + chance * (1 - _ANSWER) if self.is_answer else chance
 
 
 def matches(
-    query: Query, candidates: Sequence[Candidate], cosines: Mapping[int, Cosines]
+    query: Query, candidates: list[Candidate], cosines: Mapping[int, Cosines]
 ) -> list[Match]:
     """Each candidate with its signals. `cosines` are by document id, for those with a vector."""
-    lines = [(_heads(candidate), _rest(candidate)) for candidate in candidates]
-    found = iter(query.matches([line for heads, rest in lines for line in (*heads, *rest)]))
-    alone = [
-        _match(query, candidate, heads, [next(found) for _ in (*heads, *rest)], cosines)
-        for candidate, (heads, rest) in zip(candidates, lines, strict=True)
+    found = [
+        (
+            overlap,
+            max(filter(None, (cosines.get(d.id) for d in overlap.candidate.docs)), default=None),
+        )
+        for overlap in overlaps(query, candidates)
     ]
-    notes = [(m.candidate.key, m.signals) for m in alone if m.candidate.kind == "note"]
-    least = math.log1p(_BY_CHANCE * query.mass())
-    return [_among_rivals(match, notes, least) for match in alone]
+    notes = [
+        _Rival(overlap.candidate.key, query.mass(overlap.shared), close.whole if close else 0)
+        for overlap, close in found
+        if overlap.candidate.kind == "note"
+    ]
+    return [_match(query, overlap, close, notes) for overlap, close in found]
 
 
-def _match(
-    query: Query,
-    candidate: Candidate,
-    heads: list[str],
-    by_line: list[set[str]],
-    cosines: Mapping[int, Cosines],
-) -> Match:
-    """`by_line` has the prompt's words in each of its lines, starting with the `heads`."""
-    shared = frozenset().union(*by_line)
-    mass, whole = query.mass(shared), query.mass()
-    said = [(held, _size(head)) for head, held in zip(heads, by_line, strict=False) if held]
-    close = max((cosines[doc.id] for doc in candidate.docs if doc.id in cosines), default=None)
+def _match(query: Query, overlap: Overlap, close: Cosines | None, notes: list[_Rival]) -> Match:
+    candidate, doc = overlap.candidate, overlap.candidate.docs[0]
+    weight, whole = query.mass(overlap.shared), query.mass() or 1
     length = len(candidate.text) if candidate.kind == "message" else 0
+    cosine, parts = close or (0, [])
+    rivals = [note for note in notes if note.key != candidate.key]
+    rival_weight = max([_LEAST_SHARE * whole, *(rival.weight for rival in rivals)])
     signals = Signals(
-        shared=math.log1p(mass / max(length / _USUAL_EXCHANGE, 1) ** _LENGTH_EXPONENT),
-        together=math.log1p(max((query.mass(held) for held in by_line if held), default=0)),
-        unshared=math.log1p(max(whole - mass, 0)),
-        covered=mass / (whole or 1),
-        headed=min(max((query.mass(held) / max(size, 1) for held, size in said), default=0), 1),
-        pairs=min(_pairs(query, by_line), 2),
-        is_question=any(mark in query.text for mark in QUESTION_MARKS),
-        has_when=bool(candidate.docs[0].when_lines),
-        cosine=close.whole if close else 0,
-        when_cosine=close.when if close else 0,
+        shared=math.log1p(weight / max(length / _USUAL_EXCHANGE, 1) ** _LENGTH_EXPONENT),
+        unshared=math.log1p(max(whole - weight, 0)),
+        share=weight / whole,
+        line_shared=math.log1p(overlap.best_line[0]),
+        heading_said=overlap.heading_said,
+        pairs=min(overlap.pairs, _MOST_PAIRS),
+        is_question=has_question_mark(query.text),
+        has_when=bool(doc.when_lines),
+        cosine=cosine,
+        when_cosine=max(parts[: len(doc.when_lines.splitlines())], default=cosine),
+        rival_shared=math.log1p(rival_weight),
+        rival_cosine=min(max([_UNRELATED, *(rival.cosine for rival in rivals)]), _ON_THE_SUBJECT),
     )
-    is_named = any(sum(map(prior, held)) >= max(size, _LEAST_NAME) for held, size in said)
+    lines = zip(parts, embeddable.parts(doc), strict=False) if parts else ()
+    line_cosine, closest_line = max(lines, default=(cosine, ""))
+    # With no vector, a word in a heading is the only sign of the subject.
+    is_close = line_cosine >= _ON_THE_SUBJECT if close else overlap.heading_said > 0
     group = "note" if candidate.kind == "note" else "history"
     return Match(
-        candidate, shared, is_named, signals, f"{group} by {'meaning' if close else 'words'}"
+        candidate,
+        signals,
+        formula=f"{group} by {'meaning' if close else 'words'}",
+        is_answer=overlap.answers(is_close=is_close, has_rival=rival_weight >= weight),
+        is_named=group == "history" and candidate.explains and overlap.shares_a_name,
+        closest_line=closest_line,
     )
-
-
-def _among_rivals(match: Match, notes: list[tuple[str, Signals]], least: float) -> Match:
-    own = match.candidate.key
-    rivals = [signals for key, signals in notes if key != own]
-    closest = max([_UNRELATED, *(rival.cosine for rival in rivals)])
-    signals = match.signals._replace(
-        rival=max([least, *(rival.shared for rival in rivals)]),
-        rival_cosine=min(closest, _ON_THE_SUBJECT),
-    )
-    return match._replace(signals=signals)
-
-
-def _heads(candidate: Candidate) -> list[str]:
-    """The lines that say what it is about. A message has none: its title is the speaker."""
-    doc = candidate.docs[0]
-    if candidate.kind == "message":
-        return []
-    return [*doc.title.splitlines(), *doc.when_lines.splitlines(), *sentences(doc.text[:400])[:1]]
-
-
-def _rest(candidate: Candidate) -> list[str]:
-    """Its sentences and paths. A message's `extra` is its date, which matches only by accident."""
-    paths = [] if candidate.kind == "message" else candidate.docs[0].extra.split()
-    return [*sentences(candidate.text), *paths]
-
-
-def _pairs(query: Query, by_line: list[set[str]]) -> float:
-    """Sums the prompt's word pairs that share a line, each by the rarity of its commoner word."""
-    lines = [held for held in by_line if len(held) > 1]
-    if not lines:
-        return 0
-    pairs = (pair for pair in pairwise(query.weights) if any(s.issuperset(pair) for s in lines))
-    return sum(min(query.rarities[word] for word in pair) for pair in pairs)
-
-
-def _size(line: str) -> float:
-    """How many telling words the line has. An everyday word counts as a part of one."""
-    return sum(prior(word) for word in words(line) if word not in STOP_WORDS)

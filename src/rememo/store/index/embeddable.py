@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Literal
 
-from rememo.store.index.documents import ASKED_KIND, Index
+from rememo.core.language.lines import statements
+from rememo.store.index.documents import ASKED_KIND, Doc, Index
 
 # Recall looks through all notes for each prompt, so they are kept apart from the long history.
 Group = Literal["notes", "history"]
@@ -12,6 +13,7 @@ GROUPS: tuple[Group, ...] = ("notes", "history")
 # A checkpoint is in neither: it is rewritten after every turn, and its conversation is embedded.
 _GROUP = f"CASE {ASKED_KIND} WHEN 'note' THEN 'notes' WHEN 'checkpoint' THEN '' ELSE 'history' END"
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_MOST_LINES = 60  # of a passage
 
 
 def newest_id(index: Index) -> int:
@@ -35,12 +37,18 @@ def docs_with(index: Index, group: Group, digests: Iterable[str]) -> dict[int, s
 
 
 def texts(index: Index, digests: Iterable[str]) -> dict[str, list[str]]:
-    """The texts to embed for each digest: the whole, and then each of its `when` lines."""
-    columns = "digest, trim(title || ' ' || text), when_lines"
-    rows = index.db.rows(
-        f"SELECT {columns} FROM docs WHERE digest {_LISTED}", [json.dumps(list(digests))]
-    )
-    return {
-        digest: [f"{when}\n{text}", *when.split("\n")] if when else [text]
-        for digest, text, when in rows
-    }
+    """The texts to embed for each digest: the whole, and then its `parts`."""
+    query = f"SELECT id, digest FROM docs WHERE digest {_LISTED}"
+    found = dict(index.db.rows(query, [json.dumps(list(digests))]))
+    return {found[id_]: [_whole(doc), *parts(doc)] for id_, doc in index.docs(found).items()}
+
+
+def parts(doc: Doc) -> list[str]:
+    """The lines that have a vector of their own: a note's `when` lines, and those of a page."""
+    is_page = doc.kind == "note" and "\n" in doc.text
+    return doc.when_lines.splitlines() + (statements(doc.text)[:_MOST_LINES] if is_page else [])
+
+
+def _whole(doc: Doc) -> str:
+    text = f"{doc.title} {doc.text}".strip(" ")
+    return f"{doc.when_lines}\n{text}" if doc.when_lines else text
