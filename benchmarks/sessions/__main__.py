@@ -4,7 +4,6 @@ python -m benchmarks.sessions DATA CLONES [--words] [--verbose] [--keep FILE]
 """
 
 import argparse
-import csv
 import json
 from collections import defaultdict
 from pathlib import Path
@@ -22,15 +21,10 @@ def main():
     parser.add_argument("--keep", type=Path, help="write every hook's reply to this file")
     args = parser.parse_args()
     labels = {label["session"]: label for label in scratch.read_lines(args.data / "labels.jsonl")}
-    sets = defaultdict(list)
-    with (args.data / "sessions.tsv").open(encoding="utf-8", newline="") as file:
-        for source in csv.DictReader(file, delimiter="\t"):
-            if source["session"] in labels:
-                sets[source["set"], source["repository"]].append(source)
     results = []
-    for (_, repository), sources in sets.items():
-        clone = args.clones.resolve() / repository.replace("/", "+") / "repo"
-        results += player.play(clone, sources, by_meaning=not args.words)
+    for (_, clone), sources in player.sets_in(args.data / "sessions.tsv", args.clones):
+        if labelled := [source for source in sources if source["session"] in labels]:
+            results += player.play(clone, labelled, by_meaning=not args.words)
     if args.keep:
         args.keep.write_text("".join(json.dumps(r) + "\n" for r in results), encoding="utf-8")
     counts = defaultdict(list)

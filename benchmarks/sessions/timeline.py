@@ -18,7 +18,7 @@ class Hook(NamedTuple):
     fields: dict
 
 
-def hooks(session, lines):
+def hooks(session, lines, with_calls=False):
     """Ends with a compaction, whose brief is the handoff that a successor would get."""
     now, branch, commands = None, "main", {}
 
@@ -41,6 +41,8 @@ def hooks(session, lines):
             yield hook("SessionStart", number + 2, source="compact")
         for call, error in _failures(row, commands):
             yield hook("PostToolUseFailure", number, tool_name="Bash", tool_input=call, error=error)
+        if with_calls:
+            yield from (hook(name, number, **fields) for name, fields in _calls(row))
     yield hook("Stop", len(lines))
     yield hook("SessionStart", len(lines), source="compact")
     yield hook("SessionEnd", len(lines), reason="other")
@@ -48,8 +50,12 @@ def hooks(session, lines):
 
 def _rows(lines):
     for number, line in enumerate(lines):
-        row = json.JSONDecoder().raw_decode(line)[0]
-        if row["type"] in ("user", "assistant", "system") and not row.get("isSidechain"):
+        try:
+            row = json.JSONDecoder().raw_decode(line)[0]
+        except ValueError:
+            continue
+        is_said = row.get("type") in ("user", "assistant", "system") and "timestamp" in row
+        if is_said and not row.get("isSidechain"):
             yield number, row
 
 
@@ -61,9 +67,23 @@ def _prompt(row):
     return "" if re.fullmatch(r"/\S+", prompt) else prompt
 
 
-def _failures(row, commands):
+def _blocks(row):
     content = row.get("message", {}).get("content")
-    for block in content if isinstance(content, list) else ():
+    return content if isinstance(content, list) else []
+
+
+def _calls(row):
+    """The hooks before a command and after an edit. No hook fires for a refusal's words."""
+    for block in _blocks(row):
+        call = {"tool_name": block.get("name"), "tool_input": block.get("input")}
+        if block.get("name") in ("Bash", "Edit", "Write"):
+            yield "PreToolUse" if block["name"] == "Bash" else "PostToolUse", call
+        elif block.get("is_error") and "the user said:" in (refusal := texts_in(block["content"])):
+            yield "Refusal", {"refusal": refusal}
+
+
+def _failures(row, commands):
+    for block in _blocks(row):
         if block.get("name") == "Bash":
             commands[block["id"]] = block["input"]
         elif block.get("is_error") and block["tool_use_id"] in commands:

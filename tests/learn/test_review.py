@@ -155,7 +155,7 @@ def test_the_command_asks_in_a_terminal_and_lists_elsewhere(learned, session, ca
     )
     assert "Never push to main." in user.run("review").stdout
     ours, theirs = pty.openpty()
-    os.write(ours, b"a\nr\ne\n\n")
+    os.write(ours, b"o\na\nr\ne\n\n")
     editor = {**os.environ, "VISUAL": "sh -c 'echo Indent with spaces > $0'"}
     subprocess.run(
         [*REMEMO, "review"], cwd=repo, env=editor, stdin=theirs, stdout=theirs, timeout=60

@@ -410,7 +410,58 @@ class Memory:
         path = Path(transcript) if transcript else None
         return run(self, change("checkpoint"), checkpoint, host, path, session, focus or "")
 
-    # Learning
+    # Rules and learning
+
+    def rule_add(
+        self,
+        text: str,
+        *,
+        on: str | Sequence[str] = (),
+        path: str | Sequence[str] = (),
+        unless: str | Sequence[str] = (),
+        strict: bool = False,
+        scope: str | None = None,
+    ) -> records.RuleAdded:
+        """Save a rule for every agent. From an agent, it waits in review.
+
+        `on` names its moments: a command's first words, `tool:NAME` or `finish`. `path` lists globs
+        of the files that it is about, and `unless` the words that show that it was kept.
+        """
+        from rememo.rules import manage
+
+        return run(self, change("rule"), manage.add, text, on, path, unless, strict, scope)
+
+    def rule_list(self) -> records.RuleList:
+        """The rules, with how often each was said, sent and said again."""
+        from rememo.rules import manage
+
+        return run(self, READ, manage.listing)
+
+    def rule_export(self, file: str | Path) -> records.RulesExported:
+        """Write the project's rules into a marked part of a file, such as `AGENTS.md`."""
+        from rememo.rules import manage
+
+        return run(self, READ, manage.export, file)
+
+    def learn(
+        self,
+        *,
+        preset: str | None = None,
+        command: str | None = None,
+        all_projects: bool = False,
+        dry_run: bool = False,
+        confirm: Callable[[records.Learned], bool] | None = None,
+        progress: Progress | None = None,
+    ) -> records.Learned:
+        """Have a model read what the user has typed since the last run, and propose rules.
+
+        `confirm` is given the plan before the first call, and may stop the run by returning False.
+        """
+        from rememo.rules.learning import learn
+
+        confirm = (lambda _: False) if dry_run else confirm
+        access = change("learn", dry_run=dry_run)
+        return run(self, access, learn, preset, command, all_projects, confirm, progress)
 
     def review(self) -> records.Inbox:
         """What waits for the user's approval, oldest first. An agent is shown none of it."""
@@ -444,6 +495,12 @@ class Memory:
         from rememo.learn import review
 
         return run(self, change("review", searches=True), review.reject, proposal_id)
+
+    def review_all(self, *, accept: bool, ids: Sequence[str] | None = None) -> records.Reviewed:
+        """Accept or reject all that waits, or the proposals with these ids."""
+        from rememo.learn import review
+
+        return run(self, change("review", searches=True), review.decide_all, ids, is_yes=accept)
 
     def reflect(self) -> records.Reflected:
         """Update the slots from todo lists and recent sessions, with no model."""

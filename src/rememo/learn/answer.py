@@ -24,7 +24,7 @@ _COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[\d;?]*[A-Za-z]")
 
 class BadAnswer(Unavailable):
     def __init__(self, problem: str) -> None:
-        super().__init__(f"The summarizer's answer {problem}.")
+        super().__init__(f"The model's answer {problem}.")
 
 
 def _plain(text: str) -> str:
@@ -108,10 +108,7 @@ class Answer(BaseModel):
 
 
 def parse(text: str) -> Answer:
-    if not text.strip():
-        raise BadAnswer("is empty")
-    if (found := _find_object(text)) is None:
-        raise BadAnswer("holds no JSON object with an objective")
+    found = find_object(text, "objective")
     try:
         return Answer.model_validate(found)
     except ValidationError as invalid:
@@ -120,14 +117,19 @@ def parse(text: str) -> Answer:
         raise BadAnswer(f"is refused at {'.'.join(map(str, error['loc']))}: {reason}") from None
 
 
-def _find_object(text: str) -> dict[str, Any] | None:
-    """The last object with an objective, since a model that thinks aloud writes drafts first."""
+def find_object(text: str, field: str) -> dict[str, Any]:
+    """The last object with that field, since a model that thinks aloud writes drafts first."""
+    if not text.strip():
+        raise BadAnswer("is empty")
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_nulls)
-    text, found = _COLOUR.sub("", text), None
+    text = _COLOUR.sub("", text)
+    found: dict[str, Any] | None = None
     for opening in islice(re.finditer(r'\{\s*"', text), _MOST_OPENINGS):
         with suppress(ValueError, RecursionError):
             value, _ = decoder.raw_decode(jsonc.strict(text[opening.start() :][:_LONGEST_OBJECT]))
-            found = value if "objective" in value else found
+            found = value if field in value else found
+    if found is None:
+        raise BadAnswer(f'holds no JSON object with "{field}"')
     return found
 
 

@@ -1,15 +1,20 @@
 """What the user is shown of a proposed edit."""
 
 from dataclasses import replace
+from itertools import islice
 
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.format.rule import TYPE, Trigger
 from rememo.learn import held_changes, new_notes
-from rememo.records import Proposal
+from rememo.records import Proposal, Quote
+from rememo.sessions import sources
 from rememo.store.files import rules
+from rememo.store.index import messages
 from rememo.store.state.proposals import ProposedEdit
 from rememo.store.workspace import Workspace
+
+_MOST_QUOTES = 3
 
 
 def of(workspace: Workspace, edit: ProposedEdit) -> Proposal | None:
@@ -22,7 +27,7 @@ def of(workspace: Workspace, edit: ProposedEdit) -> Proposal | None:
         edit.scope,
         edit.time,
         sources=tuple(edit.sources),
-        sessions=len({source.partition("#")[0] for source in edit.sources if "#" in source}),
+        sessions=sources.sessions_among(edit.sources),
         on=trigger.on,
         moment=trigger.in_words() if note.type == TYPE else "",
     )
@@ -38,6 +43,15 @@ def of(workspace: Workspace, edit: ProposedEdit) -> Proposal | None:
     if stored := rival and workspace.files.usable(rival.key):
         return replace(card, key=str(stored.key), replaces=workspace.redact(stored.note.body))
     return card
+
+
+def with_quotes(workspace: Workspace, edit: ProposedEdit, card: Proposal) -> Proposal:
+    """The card with the latest messages that the edit came from, for the user to judge it by."""
+    quotes = [
+        Quote(messages.key_of(*sources.split(source)[:2]), said.id, said.time, said.kind, words)
+        for source, said, words in islice(sources.sayings(workspace.state, edit), _MOST_QUOTES)
+    ]
+    return replace(card, quotes=tuple(reversed(quotes)))
 
 
 def _with_diff(

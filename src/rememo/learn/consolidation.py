@@ -8,6 +8,7 @@ from rememo.core.language import compare
 from rememo.core.text import fingerprint
 from rememo.errors import BadInput, BrokenFile
 from rememo.learn import lessons, new_notes
+from rememo.sessions import sources
 from rememo.store import pins, refresh
 from rememo.store.index import catalog
 from rememo.store.index.catalog import ANY_STATE, CURRENT, KNOWLEDGE, Listed
@@ -45,8 +46,8 @@ def consolidate(workspace: Workspace) -> None:
 
 def log_drop(workspace: Workspace, edit: ProposedEdit, reason: str) -> None:
     """Logs why something that was extracted is in no note or proposal, for `rememo log`."""
-    host, _, rest = next(iter(edit.sources)).partition(":")
-    actor = workspace.actor._replace(session=rest.partition("#")[0])
+    host, session, _ = sources.split(next(iter(edit.sources)))
+    actor = workspace.actor._replace(session=session)
     detail = workspace.redact(f"A {edit.kind} from {host}, as {reason}")
     audit.record(workspace.state, workspace.project.id, actor, "dropped", detail=detail)
 

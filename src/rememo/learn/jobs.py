@@ -83,4 +83,9 @@ def _saved_lines(workspace: Workspace, session: Session) -> list[tuple[str, str]
             is_pinned = slots.is_pinned(stored.key, stored.note)
             text = authorship.split(stored.note)[1] if is_pinned else stored.note.body
             saved += [(time, line) for line in text.split("\n")]
-    return saved
+    return saved + _agents_rules(workspace, session)
+
+
+def _agents_rules(workspace: Workspace, session: Session) -> list[tuple[str, str]]:
+    waiting = proposals.with_status(workspace.state, workspace.project.id, "waiting")
+    return [(e.time, e.gist) for e in waiting if f"{session.host}:{session.id}" in e.sources]

@@ -1,13 +1,12 @@
 """review: the user accepts, rewords or rejects what was proposed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rememo.core.format.keys import Key
 from rememo.core.format.note import one_of
 from rememo.core.text import encodable, fingerprint, unix_newlines
 from rememo.errors import BadInput, Conflict, NotFound, ReadOnly, RememoError
-from rememo.learn import cards, held_changes, lessons, new_notes, quotes, unreviewed_lines
+from rememo.learn import cards, held_changes, lessons, new_notes, unreviewed_lines
 from rememo.learn.consolidation import standing_twin, was_forgotten
 from rememo.records import Inbox, Proposal, Reviewed, Saved
 from rememo.store.aftermath import finish
@@ -25,7 +24,7 @@ def listing(workspace: Workspace) -> Inbox:
     found = _waiting(workspace)
     if found and workspace.actor.origin != "user":
         return Inbox((), (f"{len(found)} waiting. {_FOR_THE_USER}",))
-    return Inbox(tuple(replace(card, quotes=quotes.of(workspace, edit)) for edit, card in found))
+    return Inbox(tuple(cards.with_quotes(workspace, edit, card) for edit, card in found))
 
 
 def proposals(workspace: Workspace) -> list[Proposal]:

@@ -12,7 +12,7 @@ from rememo.core.text import digest, headline
 from rememo.learn import answer, extraction, handoff, prompt, when_lines
 from rememo.learn.chunks import Chunk, next_chunk
 from rememo.learn.consolidation import consolidate
-from rememo.learn.summarizer_call import ask, setup_for
+from rememo.learn.model import ask, setup_for
 from rememo.learn.summarizers.setup import Refused
 from rememo.sessions import checkpoint
 from rememo.store import refresh, schedule
@@ -69,7 +69,9 @@ class SummaryJob:
         chunk = next_chunk(self._conversation, self._progress.confirmed(), self._batch)
         bare = when_lines.wanted(workspace)
         try:
-            reply = answer.parse(ask(workspace, session.host, self._prompt(chunk, bare)))
+            reply = answer.parse(
+                ask(workspace, setup_for(workspace, session.host), self._prompt(chunk, bare))
+            )
         except Refused as refusal:
             self._pass_over(chunk, refusal)
             return

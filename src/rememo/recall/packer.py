@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rememo.core import frame
 from rememo.store.state.injections import Item
 
-HOST_BYTE_CAP = 9_900  # hosts cut a hook's context at 10,000
+HOST_BYTE_CAP = frame.HOST_BYTE_CAP
 EXCERPT = " · excerpt"  # ends the label of a text that is not whole
 SMALLEST_EXCERPT = 150  # characters
 
@@ -37,7 +37,7 @@ class Packer:
         fixed = len(frame.wrap([])) + footer_room + 1
         self.budget = budget
         self._characters = budget - fixed
-        self._bytes = HOST_BYTE_CAP - fixed
+        self._bytes = frame.HOST_BYTE_CAP - fixed
         self.keys: list[str] = []
         self.delivered: list[str] = []
         self._items: dict[str, Item] = {}  # by line

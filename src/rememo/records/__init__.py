@@ -58,6 +58,11 @@ from rememo.records.review import Reviewed as Reviewed
 from rememo.records.review import SessionSummary as SessionSummary
 from rememo.records.review import Tidied as Tidied
 from rememo.records.review import Untidy as Untidy
+from rememo.records.rules import Learned as Learned
+from rememo.records.rules import RuleAdded as RuleAdded
+from rememo.records.rules import RuleList as RuleList
+from rememo.records.rules import RulesExported as RulesExported
+from rememo.records.rules import RuleUse as RuleUse
 from rememo.records.sharing import Exported as Exported
 from rememo.records.sharing import Grant as Grant
 from rememo.records.sharing import Granted as Granted

@@ -38,6 +38,15 @@ class Proposal:
     on: tuple[str, ...] = ()  # a rule's moments
     moment: str = ""  # when a rule would arrive, in plain words
 
+    @property
+    def about(self) -> str:
+        """A rule's moment, and how often the user has said it, as the card words them."""
+        is_users = all(quote.role == "user" for quote in self.quotes)
+        where = f"in {self.sessions} session{'s' * (self.sessions != 1)}."
+        said = f"You said this {where}" if is_users else f"This came up {where}"
+        parts = [f"Arrives {self.moment}.", said if self.sessions else ""]
+        return " ".join(parts).strip() if self.moment else ""
+
 
 @dataclass(frozen=True)
 class Inbox:

@@ -7,9 +7,10 @@ from rememo import hosts
 from rememo.core import clock, error_log
 from rememo.core.events import Moment
 from rememo.errors import BadInput, BrokenFile
-from rememo.sessions import checkpoint
+from rememo.sessions import checkpoint, turns
 from rememo.sessions.recorder import Recorder
-from rememo.sessions.transcript import has_news
+from rememo.sessions.transcript import has_news, news
+from rememo.sessions.turns import Turn
 from rememo.store import schedule
 from rememo.store.state import audit, sessions
 from rememo.store.state.conversations import Conversation
@@ -39,6 +40,17 @@ def read_in_hook(workspace: Workspace, session: Session, moment: Moment) -> None
     # A session may end without ever having had a transcript.
     if moment != "end" or is_behind(workspace, session):
         read(workspace, session, SECONDS_IN_A_HOOK)
+
+
+def turns_so_far(workspace: Workspace, session: Session) -> list[Turn]:
+    """The session's turns up to now. Where its words are not stored, they are only read."""
+    if not (workspace.mode == "on" and workspace.settings.flag("conversations.enabled")):
+        reader, path = hosts.reader(session.host), Path(session.transcript)
+        return turns.divide(news(reader, path, {}) if session.transcript else ())
+    if is_behind(workspace, session):
+        read(workspace, session, SECONDS_IN_A_HOOK)
+    conversation = Conversation.find(workspace.state, workspace.project.id, *session[:2])
+    return turns.divide(conversation.entries() if conversation else ())
 
 
 def is_behind(workspace: Workspace, session: Session) -> bool:

@@ -17,6 +17,7 @@ from rememo.hosts.transcripts.base import Reader
 _SEAL_BYTES = 256
 _FORM_BYTES = 64 * 1024  # in which a file that is not JSON Lines gives itself away
 _SEARCH_BYTES = 256 * 1024  # read at a time while looking for a turn
+_BYTES_AT_ONCE = 8 * 1024 * 1024
 _BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
 
 
@@ -110,6 +111,14 @@ def has_news(reader: Reader, path: Path, position: Json) -> bool:
     extent = reader.extent(path)
     is_current = position.get("reader") == reader.version and extent == position.get("extent")
     return bool(extent) and not is_current
+
+
+def news(reader: Reader, path: Path, position: Json) -> Iterator[Entry]:
+    """All the entries that the transcript has gained since the position, which it moves."""
+    if has_news(reader, path, position):
+        transcript = Transcript(reader, path, position)
+        while not transcript.is_finished:
+            yield from transcript.read(_BYTES_AT_ONCE)
 
 
 def has_turns(reader: Reader, path: Path) -> bool:

@@ -46,7 +46,7 @@ class Fields:
         if details.when is not None:
             self._lists["when"] = [_line(workspace, text) for text in _many(details.when)]
         if details.paths is not None:
-            self._lists["paths"] = [_glob(workspace, glob) for glob in _many(details.paths)]
+            self._lists["paths"] = [checked_glob(workspace, glob) for glob in _many(details.paths)]
         replaced = [
             workspace.files.require(workspace.files.resolve(old))
             for old in _many(details.supersedes)
@@ -112,7 +112,7 @@ def _day(text: str) -> str:
     return day
 
 
-def _glob(workspace: Workspace, given: str) -> str:
+def checked_glob(workspace: Workspace, given: str) -> str:
     """The glob relative to the worktree and with forward slashes, as every machine reads it."""
     glob = one_line(encodable(given)).replace("\\", "/")
     if Path(glob).is_absolute() and not workspace.guest:

@@ -4,14 +4,18 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from rememo.core import frame
 from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, SLOTS
-from rememo.core.format.rule import Rule, Trigger
+from rememo.core.format.note import Note
+from rememo.core.format.rule import TYPE, Rule, Trigger
 from rememo.store.files import authorship, rules, slots
 from rememo.store.files.reader import Stored
 from rememo.store.index import catalog
 from rememo.store.workspace import Workspace
+
+_FOR_HEADINGS = 500  # bytes of a brief: its frame, headings and footer
 
 
 class Pin(NamedTuple):
@@ -56,7 +60,7 @@ def standing_rules(workspace: Workspace) -> list[Rule]:
 
 
 def rule_in(workspace: Workspace, stored: Stored) -> Rule | None:
-    if stored.note.problem or not rules.is_rule(stored.key, stored.note):
+    if stored.note.has_broken_header or not rules.is_rule(stored.key, stored.note):
         return None
     text = blocks.without_markers(authorship.split(stored.note)[0])
     return Rule(str(stored.key), workspace.redact(text), Trigger.of(stored.note))
@@ -64,8 +68,21 @@ def rule_in(workspace: Workspace, stored: Stored) -> Rule | None:
 
 def pins(workspace: Workspace) -> list[Pin]:
     """All pinned text, the user's standing instructions first."""
-    parts = (pin for stored in pinned_notes(workspace) for pin in _pins_in(workspace, stored))
+    notes = (s for s in pinned_notes(workspace) if not Trigger.of(s.note).is_for_files_only)
+    parts = (pin for stored in notes for pin in _pins_in(workspace, stored))
     return sorted((pin for pin in parts if pin.text), key=lambda pin: not pin.is_instruction)
+
+
+def room_for_rules(workspace: Workspace) -> int:
+    """The bytes that a brief has left beside the standing instructions."""
+    lines = (frame.item(pin.label, pin.text) for pin in pins(workspace) if pin.is_instruction)
+    budget = min(workspace.settings.number("brief.budget"), frame.HOST_BYTE_CAP)
+    return budget - _FOR_HEADINGS - sum(len(line.encode()) + 1 for line in lines)
+
+
+def room_taken_by(rule: Note) -> int:
+    is_in_brief = not Trigger.of(rule).is_for_files_only
+    return len(frame.item("", rule.body).encode()) + 1 if is_in_brief else 0
 
 
 def _pins_in(workspace: Workspace, stored: Stored) -> list[Pin]:
@@ -84,8 +101,10 @@ def _pins_in(workspace: Workspace, stored: Stored) -> list[Pin]:
     users = "\n".join(line.text for line in lines if not line.change).strip()
     unreviewed = "\n".join(line.text for line in lines if line.change and not line.is_reflected)
     reflected = "\n".join(line.text for line in lines if line.change and line.is_reflected)
+    # Rules are many and short, so their labels would take much of the brief.
+    users_label = "" if stored.note.type == TYPE else f"{label} · user"
     return [
-        Pin(key, f"{label} · user", shown(users), not stored.note.problem, token),
+        Pin(key, users_label, shown(users), not stored.note.has_broken_header, token),
         Pin(key, f"{label} · not reviewed by the user", shown(unreviewed), False, token),
         Pin(key, f"{label} · written by rememo", shown(reflected), False, token),
     ]

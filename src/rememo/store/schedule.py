@@ -36,7 +36,7 @@ def request_for(workspace: Workspace, kind: str, session: Session) -> None:
 def after(workspace: Workspace, session: Session, moment: Moment) -> None:
     """Queue what a moment in a session calls for, which after most turns is nothing."""
     from rememo.store.files import remotes
-    from rememo.store.state import reflections
+    from rememo.store.state import backlog, reflections
 
     if moment == "start":
         _catch_up(workspace)
@@ -47,6 +47,9 @@ def after(workspace: Workspace, session: Session, moment: Moment) -> None:
     settings, folders = workspace.settings, (workspace.folder, workspace.home.personal)
     if settings.flag("learn.reflect") and reflections.is_due(workspace.state, workspace.project.id):
         request(workspace, "reflect")
+    every = settings.number("learn.every")
+    if every and len(backlog.unread_for_rules(workspace.state, workspace.project.id)) >= every:
+        request(workspace, "rules")
     if settings.flag("sync.automatic") and any(map(remotes.is_set, folders)):
         request(workspace, "sync")
 
@@ -55,7 +58,12 @@ def summary_batch(workspace: Workspace) -> int:
     """The characters in one call of the summarizer; 0 if there is none."""
     settings = workspace.settings
     is_chosen = settings.text("summarizer.command") or settings.text("summarizer.preset")
-    return max(settings.number("summarizer.batch"), _SMALLEST_BATCH) if is_chosen else 0
+    return call_size(workspace) if is_chosen else 0
+
+
+def call_size(workspace: Workspace) -> int:
+    """The characters of conversation in one call of a model."""
+    return max(workspace.settings.number("summarizer.batch"), _SMALLEST_BATCH)
 
 
 def _learn_from(workspace: Workspace, session: Session, *, at_once: bool) -> None:

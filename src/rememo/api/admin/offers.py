@@ -9,11 +9,15 @@ from rememo.errors import NotFound, Unavailable
 from rememo.importers import place_of, run_import
 from rememo.importers.base import Transcript
 from rememo.importers.kinds import transcripts
+from rememo.learn import model
 from rememo.records import Answered, Offer, OfferList
+from rememo.rules import learning
 from rememo.store import meaning, refresh, schedule
 from rememo.store.index.sweep import Progress
 from rememo.store.state import activity, marks
 from rememo.store.workspace import Workspace
+
+_LEARN_EVERY = 5  # sessions
 
 
 class _Kind(NamedTuple):
@@ -100,6 +104,32 @@ def _set_summarizer(workspace: Workspace, _: Progress | None) -> Answered:
     return Answered("Sessions are now summarized by the agent that ran them.")
 
 
+def _ask_about_learning(workspace: Workspace) -> str:
+    settings = workspace.settings
+    if settings.number("learn.every") or not settings.flag("conversations.enabled"):
+        return ""
+    try:
+        destination = model.destination(model.for_rules(workspace, None, None))
+    except Unavailable:
+        return ""
+    plan = learning.learn(workspace, None, None, True, lambda _: False, None)
+    now = f"{counted(plan.calls, 'call')} now, and " if plan.calls else ""
+    return (
+        "Find the rules in what you tell your agents, for you to review? What you typed goes, "
+        f"without secrets, to {destination}: {now}one call after every {_LEARN_EVERY} sessions."
+    )
+
+
+def _start_learning(workspace: Workspace, progress: Progress | None) -> Answered:
+    """The model that was named stays the one that is asked, whichever agent is used most later."""
+    if not (setup := model.for_rules(workspace, None, None)).command:
+        settings.change(workspace, "learn.preset", setup.preset, for_all=True)
+    learned = learning.learn(workspace, None, None, True, None, progress)
+    settings.change(workspace, "learn.every", _LEARN_EVERY, for_all=True)
+    found = f"{counted(learned.proposed, 'rule')} to look at in `rememo review`. "
+    return Answered(f"{found * bool(learned.proposed)}Learning is on.", learned.warnings)
+
+
 _KINDS = {
     "sessions": _Kind(
         _ask_about_sessions,
@@ -109,6 +139,9 @@ _KINDS = {
         is_per_project=True,
     ),
     "model": _Kind(_ask_about_model, _fetch_model, "rememo reindex", default=True),
+    "learn": _Kind(
+        _ask_about_learning, _start_learning, "rememo learn --all-projects", default=True
+    ),
     "summarizer": _Kind(
         _ask_about_summarizer,
         _set_summarizer,

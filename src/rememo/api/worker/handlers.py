@@ -6,6 +6,7 @@ from rememo.api.worker import retention
 from rememo.core.format.checkpoint import checkpoint_key
 from rememo.learn import jobs as learning
 from rememo.notes.purge import requests as purging
+from rememo.rules.learning import learn_unasked
 from rememo.sessions import checkpoint
 from rememo.sessions import session as capture
 from rememo.store import meaning, refresh, schedule
@@ -54,6 +55,7 @@ HANDLERS: dict[str, Callable[..., str]] = {
     "purge": purging.finish,
     "reflect": learning.reflect,
     "reindex": _reindex,
+    "rules": learn_unasked,
     "summarize": learning.summarize,
     "sync": sharing.sync,
 }

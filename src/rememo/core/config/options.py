@@ -49,6 +49,10 @@ OPTIONS: dict[str, Option] = {
         ("automatic", "review"),
     ),
     "learn.instructions": Option(True, "Propose the user's standing instructions for review."),
+    "learn.every": Option(0, "Run `rememo learn` after this many new sessions. 0 means never."),
+    "learn.preset": Option(
+        "", "The model for `rememo learn`, if not the summarizer or the agent that you use most."
+    ),
     "learn.reflect": Option(True, "Run `rememo reflect` after each session."),
     "learn.lessons": Option(100, "The most active lessons. Any more are retired."),
     "summarizer.preset": Option(

@@ -6,6 +6,7 @@ from rememo.core.format.note import Note
 
 TYPE, FOLDER = "rule", "rules"
 FINISH, TOOL = "finish", "tool:"  # the values of `on` that are no shell commands
+HEADING = "## The user's standing instructions"  # over rules, wherever an agent is given them
 
 
 class Trigger(NamedTuple):

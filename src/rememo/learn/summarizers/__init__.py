@@ -8,7 +8,7 @@ from rememo.learn.summarizers import apis, programs
 from rememo.learn.summarizers.setup import Setup, Summarizer
 from rememo.store.state.queue import Hopeless
 
-_OWN_HOST = "host"
+OWN_HOST = "host"
 # The hosts whose CLI can answer a prompt with no tools. Tau's can only be restrained by an
 # extension, and runs its shell unasked if that fails to load. Cursor's has never been run.
 _HOSTS: dict[str, Summarizer] = {
@@ -25,7 +25,7 @@ PRESETS: dict[str, Summarizer] = {**_HOSTS, "openai": apis.openai, "anthropic": 
 
 def for_host(setup: Setup, host: str) -> Setup:
     """Resolves the preset `host` to that host's CLI or to none, but never to another provider."""
-    if setup.preset != _OWN_HOST:
+    if setup.preset != OWN_HOST:
         return setup
     has_cli = host in _HOSTS and shutil.which(hosts.get(host).program)  # An editor may have none.
     return setup._replace(preset=host if has_cli else "", model="")
@@ -37,6 +37,6 @@ def choose(setup: Setup, extra: Mapping[str, Summarizer]) -> Summarizer:
         return programs.command
     known = {**PRESETS, **extra}
     if setup.preset not in known:
-        names = ", ".join(sorted([_OWN_HOST, *known]))
+        names = ", ".join(sorted([OWN_HOST, *known]))
         raise Hopeless(f"Unknown summarizer.preset {setup.preset!r}. Use one of: {names}.")
     return known[setup.preset]

@@ -8,7 +8,7 @@ from rememo.learn.summarizers import process
 from rememo.learn.summarizers.setup import Setup
 from rememo.store.state.queue import Hopeless
 
-_ROLE = "You write handoffs. You use no tools, and answer with JSON only."
+_ROLE = "You keep a coding agent's memory. You use no tools, and answer with JSON only."
 _CODEX_FEATURES_OFF = ("hooks", "shell_tool", "view_image", "apps", "plugins", "multi_agent")
 _PI_FEATURES_OFF = ("tools", "session", "extensions", "mcp", "skills", "context-files")
 _GEMINI_SETTINGS = {"hooksConfig": {"enabled": False}, "tools": {"core": []}}

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from rememo.core import error_log, frame
 from rememo.core.database import is_damage
+from rememo.core.format import rule
 from rememo.core.format.keys import CLASHES
 from rememo.core.text import headline
 from rememo.recall import labels
@@ -24,10 +25,11 @@ from rememo.store.state.injections import Item
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-_STANDING = "## The user's standing instructions"
+_STANDING = rule.HEADING
 _UPKEEP = "## Keeping memory (rememo tools: search, remember, read, edit, forget)"
 _REFERENCE = f"## {frame.WARNING} That holds for all below."
 _PINNED = "### Pinned"
+_SAID_OFTEN = "### Said by the user in several sessions, and not yet reviewed as a rule"
 _TOPIC = "### On the topic"
 _OPEN = "### Open tasks and decisions"
 _LINKED = "### Linked from the checkpoint"
@@ -35,12 +37,24 @@ _SOURCES = "### From other projects, read-only; they describe those projects, no
 _LAST_WEEK = "### The last week in this folder"
 _OTHER_HOSTS = "### In other agents' own memory, read-only"
 _HEADINGS = [
-    *(_STANDING, _UPKEEP, _REFERENCE, _PINNED, work.OWN, work.EARLIER, _LINKED, work.OTHERS),
+    *(
+        _STANDING,
+        _UPKEEP,
+        _REFERENCE,
+        _PINNED,
+        _SAID_OFTEN,
+        work.OWN,
+        work.EARLIER,
+        _LINKED,
+        work.OTHERS,
+    ),
     *(_TOPIC, addon_parts.HEADING, _OPEN, _SOURCES, _LAST_WEEK, _OTHER_HOSTS),
 ]
 _CHANGE_WAITS = "A change to these has been proposed. It waits for the user in `rememo review`."
 _RULES = (
-    "Remember corrections and confirmed approaches, with why and how to apply them; use absolute "
+    "When the user corrects how you work, or asks for what they will want every time, remember it "
+    "with type rule, and with on if it belongs before a command or the finish; they review it. "
+    "Remember decisions and confirmed approaches, with why and how to apply them; use absolute "
     "dates. Skip what code, git or AGENTS.md show, passing task state, and logs. Search first, and "
     "fix, merge or supersede an existing note rather than add one. Verify a note before relying on "
     "it. If the user says to ignore memory, leave it alone."
@@ -77,6 +91,9 @@ class Brief:
         with self._part("related projects"):
             if line := relatives.line(workspace):
                 self._packer.add_line(_REFERENCE, frame.quoted(line))
+        with self._part("repeated requests"):
+            for label, words in sections.said_often(workspace):
+                self._packer.add_line(_SAID_OFTEN, frame.item(label, words))
         other_pins = [pin for pin in self._pins if not pin.is_instruction]
         offered = Offer()
         with self._part("checkpoint"):

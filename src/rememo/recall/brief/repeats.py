@@ -27,7 +27,8 @@ class NewsPacker(Packer):
         if whole and not news:
             return Packed()
         if len(news) < len(whole):
-            self.keys = [key for key in self.keys if any(f"[{key} " in line for line in news)]
+            new_keys = {item.key for line, item in self._items.items() if line in news}
+            self.keys = [key for key in self.keys if key in new_keys]
             self._drop_held()
             omitted = 0
         self.delivered += map(_token, news)

@@ -6,6 +6,7 @@ from contextlib import closing
 from rememo.core import clock
 from rememo.core.format.keys import MOUNTED
 from rememo.errors import RememoError
+from rememo.sessions import sources
 from rememo.store import relatives
 from rememo.store.index import catalog, links
 from rememo.store.index.catalog import Listed
@@ -13,6 +14,7 @@ from rememo.store.index.sweep import Sweep
 from rememo.store.state import proposals
 from rememo.store.workspace import Workspace
 
+_MOST_SAID_OFTEN = 8  # rules
 _FILES_AT_ONCE = 300  # of another project, that a brief may index
 _MOST_OPEN, _MOST_LINKED, _MOST_RECENT, _FROM_A_PROJECT = 12, 20, 10, 6  # notes
 
@@ -40,6 +42,19 @@ def has_proposed_change(workspace: Workspace, keys: Collection[str]) -> bool:
     waiting = proposals.with_status(workspace.state, workspace.project.id, "waiting")
     notes = ((c, catalog.find(workspace.index, c.key)) for c in waiting if c.key in keys)
     return any(note and note.date <= change.time for change, note in notes)
+
+
+def said_often(workspace: Workspace) -> list[tuple[str, str]]:
+    """A label and the user's latest words, for the waiting rules that they have repeated most."""
+    waiting = proposals.with_status(workspace.state, workspace.project.id, "waiting")
+    counts = {edit.id: sources.sessions_among(edit.sources) for edit in waiting}
+    repeated = (edit for edit in waiting if edit.kind == "rule" and counts[edit.id] > 1)
+    found = []
+    for edit in sorted(repeated, key=lambda edit: -counts[edit.id])[:_MOST_SAID_OFTEN]:
+        said = (s for s in sources.sayings(workspace.state, edit) if s.message.kind == "user")
+        if latest := next(said, None):
+            found.append((f"{counts[edit.id]} sessions · {latest.message.time[:10]}", latest.words))
+    return found
 
 
 def last_week(workspace: Workspace) -> list[Listed]:

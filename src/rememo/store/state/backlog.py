@@ -3,7 +3,11 @@
 from typing import NamedTuple
 
 from rememo.core.database import Database
+from rememo.core.entries import UNATTENDED
 from rememo.store.state.conversations import Conversation
+from rememo.store.state.messages import IS_OWN
+
+RULES_TASK = "rules"  # `rememo learn`
 
 
 class Receipt(NamedTuple):
@@ -78,3 +82,21 @@ class Backlog:
         )
         is_wanted = first_message is not None and first_message <= self._wanted.confirmed().seq
         return bool(is_wanted or size - done.characters >= batch)
+
+
+def unread_for_rules(state: Database, project: str) -> list[tuple[str, str]]:
+    """(host, session) wherever the user has typed since `learn` read it, the oldest first."""
+    query = f"""
+        SELECT host, session, (
+            SELECT time FROM entries WHERE conversation = conversations.id
+            AND previous >= coalesce(read.seq, 0) AND kind = 'user' AND text != ''
+            AND detail != '{UNATTENDED}' AND {IS_OWN} ORDER BY previous LIMIT 1) AS first
+        FROM conversations LEFT JOIN receipts AS read
+            ON read.conversation = conversations.id AND task = '{RULES_TASK}' AND confirmed
+        WHERE project = ? AND first IS NOT NULL ORDER BY first, conversations.id"""
+    return [row[:2] for row in state.rows(query, [project])]
+
+
+def projects(state: Database) -> list[str]:
+    """The ids of the projects that have conversations."""
+    return state.column("SELECT DISTINCT project FROM conversations")

@@ -70,6 +70,14 @@ def failures_with(state: Database, project: str, signature: str, limit: int) -> 
     ]
 
 
+def count_failed(state: Database, project: str, line: str) -> int:
+    """The number of the project's sessions that met an error which begins with that line."""
+    query = """SELECT count(DISTINCT conversation)
+               FROM entries CROSS JOIN conversations ON conversations.id = conversation
+               WHERE error != '' AND error BETWEEN ?1 AND ?1 || char(11) AND project = ?2"""
+    return int(state.value(query, [line, project]))
+
+
 def sequel(state: Database, failure: Failure, limit: int) -> list[Entry]:
     """The entries that followed the failure."""
     query = f"""{SELECT_ENTRIES} WHERE conversation = ? AND previous >= ? AND active

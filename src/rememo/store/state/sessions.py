@@ -33,6 +33,11 @@ def recent(state: Database, project: str, since: str = "") -> list[Session]:
     return [Session(*row) for row in state.rows(query, [project, since])]
 
 
+def hosts_by_use(state: Database) -> list[str]:
+    """The hosts that have had sessions on this machine, the most used first."""
+    return state.column("SELECT host FROM sessions GROUP BY host ORDER BY count(*) DESC")
+
+
 def see(state: Database, session: Session, *, ended: bool = False) -> Session:
     """Record activity. The directory is bound the first time, so a later `cd` changes nothing."""
     state.run(

@@ -21,6 +21,7 @@ SECTIONS = {
         "admin": "status config completion",
         "addons": "addons",
     },
+    "Rules": {"rules": "learn rule", "review": "review"},
     "Notes": {
         "notes": "remember write append replace edit pin",
         "show": "list show history restore",
@@ -32,7 +33,7 @@ SECTIONS = {
     "Upkeep": {
         "serve": "ui",
         "show": "overview",
-        "review": "review reflect",
+        "review": "reflect",
         "tidy": "tidy check",
         "admin": "reindex jobs",
     },

@@ -1,12 +1,15 @@
 """Commands for what rememo learns from sessions."""
 
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from rememo import records
 from rememo.core.period import local_day
-from rememo.core.text import some_of
+from rememo.core.text import counted, some_of
+from rememo.errors import RememoError
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, Group, memory
 from rememo.surfaces.tools.items import joined
@@ -27,28 +30,38 @@ def review() -> None:
     """
     waiting = memory().review()
     if waiting.proposals and output.can_ask():
-        for proposal in waiting.proposals:
-            _ask_about(proposal)
+        _ask_about_all(waiting.proposals)
     else:
         output.emit(waiting, _inbox)
 
 
 @review.command("accept")
-@click.argument("proposal_id", metavar="ID")
+@click.argument("proposal_id", metavar="ID", required=False)
+@click.option("--all", "everything", is_flag=True, help="Accept all that waits.")
 @click.option("--text", type=TEXT, help="Save this wording in its place.")
 @click.option("--scope", metavar="SCOPE", help="Save it in project or personal.")
 @click.option("--keep-both", is_flag=True, help="Keep the note that it would supersede.")
-def review_accept(proposal_id: str, text: str | None, scope: str | None, keep_both: bool) -> None:
+def review_accept(proposal_id: str | None, everything: bool, **how: Any) -> None:
     """Accept a proposal."""
-    saved = memory().review_accept(proposal_id, text=text, scope=scope, keep_both=keep_both)
-    output.emit(saved, _accepted)
+    if proposal_id and not everything:
+        output.emit(memory().review_accept(proposal_id, **how), _accepted)
+    elif everything and not (proposal_id or any(how.values())):
+        _decide_all(accept=True)
+    else:
+        raise click.UsageError("Give an ID, or --all alone.")
 
 
 @review.command("reject")
-@click.argument("proposal_id", metavar="ID")
-def review_reject(proposal_id: str) -> None:
+@click.argument("proposal_id", metavar="ID", required=False)
+@click.option("--all", "everything", is_flag=True, help="Reject all that waits.")
+def review_reject(proposal_id: str | None, everything: bool) -> None:
     """Reject a proposal for good. Any lines that it pinned are removed."""
-    output.emit(memory().review_reject(proposal_id), _rejected)
+    if bool(proposal_id) == everything:
+        raise click.UsageError("Give an ID, or --all.")
+    if proposal_id:
+        output.emit(memory().review_reject(proposal_id), _rejected)
+    else:
+        _decide_all(accept=False)
 
 
 @click.command(cls=Command)
@@ -57,14 +70,37 @@ def reflect() -> None:
     output.emit(memory().reflect(), _reflected)
 
 
+def _decide_all(*, accept: bool, ids: list[str] | None = None) -> None:
+    verb, done = "Accepted" if accept else "Rejected", memory().review_all(accept=accept, ids=ids)
+    output.emit(done, lambda _: f"{verb} {counted(len(done.settled), 'proposal')}.")
+
+
+def _ask_about_all(proposals: Sequence[records.Proposal]) -> None:
+    """Several are shown together first, so that one answer can settle them."""
+    if len(proposals) > 1:
+        output.emit(proposals, lambda _: "\n\n".join([*map(_proposal, proposals), ""]))
+        answer = _choose(["one by one", "accept all", "reject all"], "o")
+        if answer != "o":
+            _decide_all(accept=answer == "a", ids=[proposal.id for proposal in proposals])
+            return
+    for proposal in proposals:
+        try:
+            _ask_about(proposal)
+        except RememoError as error:  # It goes on waiting, and the others can still be settled.
+            output.warn([str(error)])
+
+
+def _choose(choices: list[str], default: str) -> str:
+    question = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
+    letters = click.Choice([choice[0] for choice in choices], case_sensitive=False)
+    return str(click.prompt(question, default, type=letters, show_choices=False))
+
+
 def _ask_about(proposal: records.Proposal) -> None:
     output.emit(proposal, lambda shown: f"\n{_proposal(shown)}")
     edit = ["edit"] if proposal.text else []
     both = ["both"] if proposal.replaces and not proposal.diff else []
-    choices = ["accept", *edit, "reject", *both, "skip"]
-    question = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
-    letters = click.Choice([choice[0] for choice in choices], case_sensitive=False)
-    answer = click.prompt(question, "s", type=letters, show_choices=False)
+    answer = _choose(["accept", *edit, "reject", *both, "skip"], "s")
     text = click.edit(proposal.text, extension=".md") if answer == "e" else None
     if answer == "r":
         output.emit(memory().review_reject(proposal.id), _rejected)
@@ -81,9 +117,11 @@ def _proposal(proposal: records.Proposal) -> str:
     lines = [_diff(proposal.diff) or proposal.text]
     if proposal.replaces and not proposal.diff:
         lines.append(output.dim(f"supersedes {proposal.key}: {proposal.replaces}"))
+    lines += [proposal.about] if proposal.about else []
     for quote in proposal.quotes:
-        lines.append(output.dim(f"{quote.role} in {quote.key}, {local_day(quote.time)}:"))
-        lines += [f"> {line}" for line in quote.text.split("\n")]
+        who = "" if quote.role == "user" else f"{quote.role}, "
+        said = "\n".join(f"> {line}" for line in quote.text.split("\n"))
+        lines.append(f"{said}  {output.dim(f'({who}{local_day(quote.time)})')}")
     if proposal.sources and not proposal.quotes:
         lines.append(output.dim(f"from {some_of(proposal.sources, 1)}"))
     heading = f"{output.key(proposal.id)}  {output.dim(about)}"
@@ -104,7 +142,7 @@ def _accepted(saved: records.Saved) -> str:
 def _inbox(found: records.Inbox) -> str:
     if not found.proposals:
         return "" if found.warnings else "Nothing waits for review."
-    hint = output.dim("rememo review accept ID [--text TEXT], or rememo review reject ID")
+    hint = output.dim("rememo review accept ID [--text TEXT], or reject ID; --all for every one")
     return "\n\n".join([*map(_proposal, found.proposals), hint])
 
 

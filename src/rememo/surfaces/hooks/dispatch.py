@@ -12,6 +12,8 @@ from rememo.core.format.json_values import Json
 from rememo.core.text import encodable
 from rememo.hosts.base import Host
 from rememo.recall.packer import Packed
+from rememo.rules import due
+from rememo.rules.work import Work
 from rememo.store import recovery, schedule
 from rememo.store.index import catalog
 from rememo.store.state import injections, sessions
@@ -23,8 +25,6 @@ from rememo.surfaces.hooks.workspaces import Workspaces
 
 if TYPE_CHECKING:
     from rememo.core.entries import Entry
-
-_BYTES_AT_ONCE = 8 * 1024 * 1024
 
 
 def handle(
@@ -62,18 +62,22 @@ class _Handler:
     def reply(self) -> Json | None:
         moment = self._event.moment
         if moment == "before_tool":
+            if held := self._sent_back():
+                return held
             if self._event.text:
                 self._window.expect_call(self._event.text)
             return None
         if moment in SAVING_MOMENTS:
             self._keep_memo()
-            return self._save()
+            saved = self._save()
+            return self._sent_back() or saved
         brief = self._record("brief", self._brief())
         self._keep_memo()  # Only now, so that a brief which failed is still due.
+        rules = self._record("recall", self._rules_for_files())
         recall = self._record("recall", self._recall())
-        context = f"{brief.text}\n{recall.text}".strip()
+        context = "\n".join(filter(None, [brief.text, rules.text, recall.text]))
         reply = self._host.reply(self._event, context) if context else {}
-        if moment in ("start", "prompt") and (news := notices.untold(self._workspace.home)):
+        if moment in ("start", "prompt") and (news := self._news_for_user()):
             return reply | self._host.notice(f"rememo: {news}")
         if context and self._workspace.settings.flag("recall.announce"):
             from rememo.surfaces.hooks.announcement import line_for
@@ -81,6 +85,31 @@ class _Handler:
             if line := line_for(self._workspace.index, brief, recall):
                 return reply | self._host.announcement(line)
         return reply or None
+
+    def _sent_back(self) -> Json | None:
+        """The reply that sends a call, or a turn's end, back with the rules that are due."""
+        workspace, window, event = self._workspace, self._window, self._event
+        work = Work(workspace, self._session._replace(transcript=event.transcript))
+        if event.moment == "before_tool":
+            rules = due.before_call(workspace, window, event, work)
+        elif event.moment == "turn_end" and not event.was_sent_back:
+            rules = due.at_finish(workspace, window, work)
+        else:
+            return None
+        is_recorded = self._record("hold", rules).text
+        return self._host.send_back(event, rules.text) if is_recorded else None
+
+    def _rules_for_files(self) -> Packed:
+        is_due = self._event.moment == "tool_end"
+        return due.with_files(self._workspace, self._window, self._event) if is_due else Packed()
+
+    def _news_for_user(self) -> str:
+        news = [notices.untold(self._workspace.home)]
+        if self._event.source in ("startup", "clear"):
+            from rememo.rules import waiting
+
+            news.append(waiting.untold(self._workspace))
+        return " ".join(filter(None, news))
 
     def _save(self) -> Json | None:
         if self._event.moment != "compact":
@@ -153,10 +182,7 @@ class _Handler:
 
     def _news(self, path: str) -> Iterator["Entry"]:
         """The entries that the transcript has gained since the host's adapter last asked."""
-        from rememo.sessions.transcript import Transcript, has_news
+        from rememo.sessions.transcript import news
 
         reader, position = hosts.reader(self._host.name), self._memo.setdefault("position", {})
-        if path and has_news(reader, Path(path), position):
-            transcript = Transcript(reader, Path(path), position)
-            while not transcript.is_finished:
-                yield from transcript.read(_BYTES_AT_ONCE)
+        return news(reader, Path(path), position) if path else iter(())

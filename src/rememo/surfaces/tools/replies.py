@@ -6,7 +6,7 @@ from rememo.core import frame
 from rememo.core.format import blocks
 from rememo.core.period import local_day, local_time
 from rememo.errors import BadInput
-from rememo.records import Hits, Message, Saved, SessionList, Shown, SlotList, Why
+from rememo.records import Hits, Message, RuleAdded, Saved, SessionList, Shown, SlotList, Why
 from rememo.surfaces.tools import items
 from rememo.surfaces.tools.items import Item, joined
 
@@ -93,6 +93,12 @@ def saved(result: Saved, similar: Sequence[Shown] = ()) -> str:
             ),
         ]
     return "\n".join(lines)
+
+
+def rule_added(added: RuleAdded) -> str:
+    if added.proposal:
+        return "Proposed. It counts once the user accepts it in `rememo review`; keep to it now."
+    return frame.quoted(f"{'Already a rule:' if added.repeat else 'Saved'} {added.key}.")
 
 
 def _listing(sections: Mapping[str, list[Item]], if_empty: str) -> list[str]:

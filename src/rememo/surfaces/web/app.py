@@ -53,6 +53,7 @@ _FORMS: dict[str, Page] = {
     "stop-reading": actions.stop_reading,
     "accept": slots.accept,
     "decide": review.decide,
+    "decide-all": review.decide_all,
     "try": recall.try_prompt,  # A prompt may be long, and should stay out of browser history.
 }
 

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from rememo.core.text import unix_newlines
+from rememo.core.text import counted, unix_newlines
 from rememo.errors import RememoError
 from rememo.learn import review
 from rememo.surfaces.web import items
@@ -26,6 +26,15 @@ def inbox(visit: Visit, error: RememoError | None = None) -> Response:
             one.key: visit.look_up(items.describe, one.key) for one in found.proposals if one.key
         },
     )
+
+
+def decide_all(visit: Visit) -> Response:
+    """Settles the cards that were on the page, and none that has come since."""
+    is_yes = visit["decision"] == "accept"
+    done = visit.memory.review_all(accept=is_yes, ids=visit["ids"].split())
+    settled = counted(len(done.settled), "proposal")
+    text = " ".join([f"{'Accepted' if is_yes else 'Rejected'} {settled}.", *done.warnings])
+    return visit.done(text, None, "review")
 
 
 def decide(visit: Visit) -> Response:

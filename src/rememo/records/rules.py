@@ -1,0 +1,54 @@
+"""The user's rules, and what `learn` did."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RuleAdded:
+    key: str
+    moment: str  # when it arrives, in plain words
+    proposal: str = ""  # the id under which it waits in review, if an agent added it
+    repeat: bool = False  # the user has that rule already
+    redacted: tuple[str, ...] = ()  # the kinds of secret that were taken out
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RuleUse:
+    """A rule, and how well it works."""
+
+    key: str
+    text: str
+    on: tuple[str, ...]
+    paths: tuple[str, ...]
+    unless: tuple[str, ...]
+    strict: bool
+    moment: str  # when it arrives, in plain words
+    said: int  # sessions in which the user said it
+    sent: int  # sessions that were given it
+    held: int  # calls and finishes that it sent back
+    said_again: int  # sessions in which the user had to say it after it became a rule
+
+
+@dataclass(frozen=True)
+class RuleList:
+    rules: tuple[RuleUse, ...]
+    waiting: int = 0  # rules that are proposed
+
+
+@dataclass(frozen=True)
+class RulesExported:
+    path: str
+    rules: int
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What `learn` did or, in a `dry_run`, would do."""
+
+    sessions: int = 0
+    calls: int = 0
+    proposed: int = 0
+    destination: str = ""  # where the redacted text goes, in plain words
+    dry_run: bool = False
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,111 @@
+"""The rules whose moment an event is, as the text that the agent is then given.
+
+This runs before every tool call. So the index is asked first, and only a rule that matches there
+has its file read, and the session's work looked at.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from rememo.core import frame, globs
+from rememo.core.events import Event
+from rememo.core.format.rule import FINISH, HEADING, Rule, Trigger
+from rememo.recall.packer import Packed, Packer
+from rememo.recall.tool.files import touched
+from rememo.rules import moments
+from rememo.rules.work import Work
+from rememo.store import refresh
+from rememo.store.index import catalog
+from rememo.store.state.window import Window
+from rememo.store.workspace import Workspace
+
+_REMINDED = "reminded of "  # before a note's token, which the brief has left already
+_HELD_ONCE = (
+    "This call did not run: it was sent back once, to remind you of these. Do what they still "
+    "require, if anything. Then you may make the call again, and it will go through."
+)
+_HELD_ALWAYS = (
+    "This call did not run, and the user has chosen to have it sent back each time. Do the work "
+    "in a way that keeps to these, or ask the user."
+)
+_AT_THE_FINISH = (
+    "You are asked this once, before you finish. If your work keeps to these, say so in a line. "
+    "Otherwise put that right first."
+)
+_WITH_FILES = "They hold for the files that you have just opened."
+
+
+def before_call(workspace: Workspace, window: Window, event: Event, work: Work) -> Packed:
+    call = event.tool
+    named = _unsent(workspace, window, lambda t: any(moments.is_before(m, call) for m in t.on))
+    due = {
+        token: rule
+        for token, rule in named
+        if not any(moments.has_words(call.command, words) for words in rule.trigger.unless)
+        and (not rule.trigger.paths or _covers(rule.trigger, work.edited_in_session))
+        and not _was_met(rule, work)
+    }
+    is_strict = any(rule.trigger.strict for rule in due.values())
+    return _packed(due, _HELD_ALWAYS if is_strict else _HELD_ONCE, may_repeat=True)
+
+
+def at_finish(workspace: Workspace, window: Window, work: Work) -> Packed:
+    due = {
+        token: rule
+        for token, rule in _unsent(workspace, window, lambda t: FINISH in t.on)
+        if work.edited_in_turn
+        and (not rule.trigger.paths or _covers(rule.trigger, work.edited_in_turn))
+        and not _was_met(rule, work)
+    }
+    return _packed(due, _AT_THE_FINISH)
+
+
+def with_files(workspace: Workspace, window: Window, event: Event) -> Packed:
+    if not (files := touched(event.tool, workspace.worktree)):
+        return Packed()
+    due = _unsent(workspace, window, lambda t: t.is_for_files_only and _covers(t, files))
+    return _packed(dict(due), _WITH_FILES)
+
+
+def _unsent(
+    workspace: Workspace, window: Window, matches: Callable[[Trigger], bool]
+) -> Iterator[tuple[str, Rule]]:
+    """The matching rules that the window has not been reminded of, each after its note's token."""
+    refresh.files_briefly(workspace)
+    notes = _rule_notes(workspace)
+    if refresh.recheck(workspace, [note.key for note in notes]):  # Some were edited in place.
+        notes = _rule_notes(workspace)
+    for note in notes:
+        token = catalog.token(note)
+        indexed = Trigger(tuple(note.fields.get("on", ())), tuple(note.fields.get("paths", ())))
+        if matches(indexed) and not window.holds(_REMINDED + token):
+            from rememo.store.pins import rule_in
+
+            stored = workspace.files.usable(note.key)
+            if rule := stored and rule_in(workspace, stored):
+                yield token, rule
+
+
+def _rule_notes(workspace: Workspace) -> list[catalog.Listed]:
+    return catalog.matching(workspace.index, kinds={"rule"}, states=catalog.CURRENT)
+
+
+def _covers(trigger: Trigger, files: Iterable[str]) -> bool:
+    return any(globs.matches(file, glob) for file in files for glob in trigger.paths)
+
+
+def _was_met(rule: Rule, work: Work) -> bool:
+    unless = rule.trigger.unless
+    return any(
+        moments.has_words(line, words) for words in unless for line in work.passed_since_edit
+    )
+
+
+def _packed(due: dict[str, Rule], advice: str, *, may_repeat: bool = False) -> Packed:
+    """With `may_repeat`, a strict rule is due the next time too."""
+    if not due:
+        return Packed()
+    packer = Packer(frame.HOST_BYTE_CAP, [HEADING], footer_room=len(advice))
+    for token, rule in due.items():
+        tokens = [token] if may_repeat and rule.trigger.strict else [token, _REMINDED + token]
+        packer.add(HEADING, rule.key, "", rule.text, *tokens)
+    return packer.packed(1, advice)._replace(omitted=0)

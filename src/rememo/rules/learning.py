@@ -1,0 +1,135 @@
+"""`learn`: a model reads what the user has typed since the last run, and proposes rules."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+from rememo.core.citations.verifying import read_file
+from rememo.core.format import blocks
+from rememo.core.format.json_values import Json
+from rememo.core.lock import LockBusy, locked
+from rememo.core.text import both_ends, counted, decode
+from rememo.errors import BadInput, RememoError, Unavailable
+from rememo.learn import model
+from rememo.learn.summarizers.setup import Refused, Setup
+from rememo.records import Learned
+from rememo.rules import prompt, reading
+from rememo.rules.manage import EXPORTED_BLOCK
+from rememo.rules.reading import Batch
+from rememo.rules.rulebook import Rulebook
+from rememo.store import refresh, schedule
+from rememo.store.index.sweep import Progress
+from rememo.store.state import backlog
+from rememo.store.workspace import Workspace
+
+_GUIDES = ("AGENTS.md", "CLAUDE.md")
+_GUIDE_END = 5000  # characters from either end of a long guide
+
+Confirm = Callable[[Learned], bool]
+
+
+def learn(
+    workspace: Workspace,
+    preset: str | None,
+    command: str | None,
+    all_projects: bool,
+    confirm: Confirm | None,
+    progress: Progress | None,
+) -> Learned:
+    """Makes the calls, unless `confirm` answers the plan with no. Then the plan is returned."""
+    with ExitStack() as stack:
+        others = _other_projects(workspace) if all_projects else ()
+        places = [workspace, *(stack.enter_context(closing(other)) for other in others)]
+        calls = [(place, batch) for place in places for batch in _batches(place)]
+        if not calls:
+            return Learned()
+        setup = model.for_rules(workspace, preset, command)
+        sessions = len({session for _, batch in calls for session in batch.sessions})
+        plan = Learned(sessions, len(calls), destination=model.destination(setup))
+        if confirm and not confirm(plan):
+            return replace(plan, dry_run=True)
+        return _make_calls(calls, setup, plan, progress, is_asked_for=True)
+
+
+def learn_unasked(workspace: Workspace) -> str:
+    """The worker's job, which keeps within the day's allowance of calls. Returns its receipt."""
+    calls = [(workspace, batch) for batch in _batches(workspace)]
+    if not (calls and workspace.settings.number("learn.every")):
+        return "nothing to learn from"
+    setup = model.for_rules(workspace, None, None)
+    done = _make_calls(calls, setup, Learned(calls=len(calls)), None, is_asked_for=False)
+    return f"{counted(done.calls, 'call')}, {counted(done.proposed, 'rule')} proposed"
+
+
+def _other_projects(workspace: Workspace) -> Iterator[Workspace]:
+    if not workspace.sees_other_projects:
+        raise BadInput("This view of the memory ends at its own project.")
+    for project in backlog.projects(workspace.state):
+        if project != workspace.project.id:
+            yield workspace.of_project(project)
+
+
+def _batches(workspace: Workspace) -> list[Batch]:
+    if workspace.mode != "on":
+        return []
+    refresh.notes(workspace)
+    return reading.batches(workspace, schedule.call_size(workspace))
+
+
+def _make_calls(
+    calls: Sequence[tuple[Workspace, Batch]],
+    setup: Setup,
+    plan: Learned,
+    progress: Progress | None,
+    *,
+    is_asked_for: bool,
+) -> Learned:
+    """Each call's results are saved before the next is made, so a failed run can be resumed."""
+    proposed, warnings = set[tuple[str, str]](), list[str]()
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(calls[0][0].home.state / "learn.lock", 0))
+        except LockBusy:
+            raise Unavailable("rememo is learning already. Try again when it is done.") from None
+        for done, (workspace, batch) in enumerate(calls):
+            if progress:
+                progress(done, len(calls))
+            rulebook = Rulebook(workspace)
+            try:
+                warnings += _learn_from(workspace, batch, rulebook, setup, is_asked_for)
+            except RememoError as error:
+                error.args = (f"{error} {done} of {len(calls)} calls are done, and saved.",)
+                raise
+            proposed |= {(workspace.project.id, key) for key in rulebook.proposed}
+    if progress:
+        progress(len(calls), len(calls))
+    return replace(plan, proposed=len(proposed), warnings=tuple(dict.fromkeys(warnings)))
+
+
+def _learn_from(
+    workspace: Workspace, batch: Batch, rulebook: Rulebook, setup: Setup, is_asked_for: bool
+) -> list[str]:
+    """Makes one call, and returns warnings."""
+    asked = prompt.build([*_guides(workspace), *rulebook.lines(), *batch.lines])
+    try:
+        answer = model.ask(workspace, setup, asked, is_limited=not is_asked_for)
+    except Refused as refusal:  # It would be refused again, and hold up all later sessions.
+        batch.confirm()
+        return [f"{counted(len(batch.sessions), 'session')} were passed over. {refusal}"]
+    findings, dropped = prompt.parse(answer)
+    dropped += sum(not rulebook.take(finding, batch.quotable) for finding in findings)
+    batch.confirm()
+    warnings = ["Some of the model's rules were malformed or misquoted, and dropped."] * bool(
+        dropped
+    )
+    if rulebook.left_for_room:
+        warnings.append("The brief has no room for more rules. Forget some, to be offered others.")
+    return warnings
+
+
+def _guides(workspace: Workspace) -> Iterator[Json]:
+    """The repository's instructions for agents, without the rules that were exported there."""
+    files = {read_file(workspace.worktree, name): name for name in reversed(_GUIDES)}
+    for data, name in files.items():
+        if text := blocks.replace(decode(data or b""), EXPORTED_BLOCK, "").strip():
+            yield {"guide": name, "text": both_ends(workspace.redact(text), _GUIDE_END, "\n[…]\n")}

@@ -1,0 +1,162 @@
+"""`rule add`, `rule list` and `rule export`."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rememo.core import disk
+from rememo.core.format import blocks
+from rememo.core.format.keys import Key
+from rememo.core.format.note import MAX_BYTES, Note, one_of
+from rememo.core.format.rule import FINISH, TOOL, Rule, Trigger
+from rememo.core.text import encodable, fingerprint, one_line, unix_newlines
+from rememo.errors import BadInput, BrokenFile, ReadOnly
+from rememo.learn import new_notes
+from rememo.learn.consolidation import standing_twin
+from rememo.records import RuleAdded, RuleList, RulesExported, RuleUse
+from rememo.sessions.sources import message_at, sessions_among
+from rememo.store import pins
+from rememo.store.fields import checked_glob
+from rememo.store.files import validate
+from rememo.store.state import injections, proposals
+from rememo.store.state.proposals import ProposedEdit
+from rememo.store.workspace import Workspace
+
+EXPORTED_BLOCK = "rules"  # the name of the exported part of a file
+_EXPORT_HEADING = "## Rules"
+
+
+def add(
+    workspace: Workspace,
+    text: str,
+    on: str | Sequence[str],
+    paths: str | Sequence[str],
+    unless: str | Sequence[str],
+    strict: bool,
+    scope: str | None,
+) -> RuleAdded:
+    """Saves the user's rule. Anyone else's is proposed."""
+    validate.check_size(len(text))
+    if not (text := unix_newlines(encodable(text)).strip()):
+        raise BadInput("The rule has no text.")
+    scope = one_of("scope", scope, ("project", "personal")) or "project"
+    workspace.files.path(Key(scope, "rule"))  # This raises if the scope is out of reach.
+    given = Trigger(_distinct(on), _distinct(paths), _distinct(unless), strict)
+    actor, trigger = workspace.actor, checked(workspace, given)
+    edit = new_notes.rule(workspace, text, trigger, {actor.source: []}, scope)
+    redacted = workspace.redaction(text).kinds
+    with workspace.locked():
+        if twin := _same_rule(workspace, edit):
+            return RuleAdded(twin, trigger.in_words(), repeat=True)
+        if actor.origin != "user":
+            waits_as = _propose(workspace, edit)
+            return RuleAdded(edit.key, trigger.in_words(), waits_as, redacted=tuple(redacted))
+        written = new_notes.save(workspace, edit._replace(sources={}), "user", action="remember")
+    return RuleAdded(
+        str(written.key), trigger.in_words(), redacted=tuple(redacted), warnings=written.warnings
+    )
+
+
+def checked(workspace: Workspace, trigger: Trigger) -> Trigger:
+    """The trigger as it is stored. Raises if it could never fire as meant."""
+    on, unless = _distinct(trigger.on), _distinct(trigger.unless)
+    for moment in on:
+        if moment == TOOL or moment.startswith("-") or set(moment) & set("|&;<>"):
+            raise BadInput(
+                f"Bad moment {moment!r}. Give the first words of one command, such as 'git push', "
+                f"or {TOOL}NAME, or {FINISH}."
+            )
+    if (unless or trigger.strict) and not on:
+        raise BadInput("`unless` and `strict` need a moment. Give one with `on`.")
+    paths = _distinct(checked_glob(workspace, glob) for glob in _distinct(trigger.paths))
+    return Trigger(on, paths, unless, trigger.strict)
+
+
+def listing(workspace: Workspace) -> RuleList:
+    usage = injections.usage(workspace.state, workspace.project.id)
+    waiting = proposals.with_status(workspace.state, workspace.project.id, "waiting")
+    return RuleList(
+        tuple(_use_of(workspace, rule, usage) for rule in pins.standing_rules(workspace)),
+        sum(edit.kind == "rule" for edit in waiting),
+    )
+
+
+def export(workspace: Workspace, file: str | Path) -> RulesExported:
+    """Rewrites the marked part of the file, and leaves every other byte as it is."""
+    path = (workspace.directory / Path(file).expanduser()).resolve()
+    if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
+        raise BadInput(f"{path} is no Markdown file. Name one, such as AGENTS.md.")
+    try:
+        old = path.read_bytes().decode() if path.exists() else ""
+    except UnicodeDecodeError:
+        raise BrokenFile(f"{path} is not in UTF-8, so it was left alone. Convert it.") from None
+    rules = [rule for rule in pins.standing_rules(workspace) if rule.key.startswith("project:")]
+    block = "\n".join([_EXPORT_HEADING, "", *map(_exported, rules)]) if rules else ""
+    body = unix_newlines(old).rstrip("\n")
+    if (new := blocks.replace(body, EXPORTED_BLOCK, block)) != body:
+        new = f"{new if body else new.lstrip()}".rstrip("\n") + "\n"
+        disk.save(
+            path, (new.replace("\n", "\r\n") if "\r\n" in old else new).encode(), private=False
+        )
+    return RulesExported(str(path), len(rules))
+
+
+def _distinct(values: str | Iterable[str]) -> tuple[str, ...]:
+    values = [values] if isinstance(values, str) else values
+    return tuple(dict.fromkeys(filter(None, (one_line(encodable(value)) for value in values))))
+
+
+def _same_rule(workspace: Workspace, edit: ProposedEdit) -> str:
+    """The key of a rule that makes this one needless. The user's must be the very same."""
+    if workspace.actor.origin != "user":
+        return standing_twin(workspace, edit)
+    wanted = (edit.scope, fingerprint(edit.note.body), Trigger.of(edit.note))
+    rules = pins.standing_rules(workspace)
+    return next(
+        (
+            r.key
+            for r in rules
+            if (Key.parse(r.key).scope, fingerprint(r.text), r.trigger) == wanted
+        ),
+        "",
+    )
+
+
+def _propose(workspace: Workspace, edit: ProposedEdit) -> str:
+    """Returns the proposal's id. One that waits with the same text is replaced."""
+    state, project, said = workspace.state, workspace.project.id, fingerprint(edit.gist)
+    if said in proposals.rejected_marks(state, project):
+        raise ReadOnly("The user has rejected this rule before. Nothing was saved.")
+    with state.transaction():
+        for other in proposals.with_status(state, project, "waiting"):
+            if (other.kind, other.fingerprint) == ("rule", said):
+                proposals.drop(state, other.id)
+                edit = edit._replace(sources=other.sources | edit.sources)
+        return proposals.put(state, project, edit, "waiting")
+
+
+def _use_of(workspace: Workspace, rule: Rule, usage: Sequence[injections.Usage]) -> RuleUse:
+    stored = workspace.files.usable(rule.key)
+    note = stored.note if stored else Note()
+    sources, since = note.items("sources"), note.text("created")
+    messages = {
+        s: message_at(workspace.state, workspace.project.id, s) for s in sources if "#" in s
+    }
+    again = [source for source, message in messages.items() if message and message.time > since]
+    sendings = [use for use in usage if use.key == rule.key]
+    return RuleUse(
+        rule.key,
+        rule.text,
+        *rule.trigger,
+        moment=rule.trigger.in_words(),
+        said=sessions_among(sources),
+        sent=len({(use.host, use.session) for use in sendings}),
+        held=sum(use.action == "hold" for use in sendings),
+        said_again=sessions_among(again),
+    )
+
+
+def _exported(rule: Rule) -> str:
+    when = f" ({rule.trigger.in_words()})" if rule.trigger != Trigger() else ""
+    return (
+        rule.text if "\n" in rule.text and not when else f"- {rule.text.removeprefix('- ')}{when}"
+    )

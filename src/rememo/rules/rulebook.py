@@ -1,0 +1,163 @@
+"""The rules that a model is told of, and what its findings do to them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rememo.core.format.json_values import Json
+from rememo.core.format.keys import Key
+from rememo.core.format.note import Note
+from rememo.core.format.rule import TYPE, Trigger
+from rememo.core.text import digest, fingerprint
+from rememo.errors import RememoError
+from rememo.learn import new_notes
+from rememo.learn.consolidation import says, standing_twin, was_forgotten
+from rememo.rules.manage import checked
+from rememo.rules.prompt import Finding, Quote
+from rememo.rules.reading import Quotable
+from rememo.sessions.sources import sessions_among
+from rememo.store import pins
+from rememo.store.state import proposals
+from rememo.store.state.proposals import ProposedEdit, Sources, Status
+from rememo.store.withdrawn import Withdrawn
+from rememo.store.workspace import Workspace
+
+_LATEST = 40  # tentative rules that the model is shown, and rejected ones
+_FOR_HANDOFFS = 1000  # bytes of the brief that learned rules leave free
+_ACCEPTED = "accepted"
+
+
+class Rulebook:
+    """The project's rules in every state, under the ids that one call knows them by."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._withdrawn = workspace, Withdrawn(workspace)
+        self._state, self._project = workspace.state, workspace.project.id
+        self._standing = pins.standing_rules(workspace)
+        self._known = {f"R{n}": known for n, known in enumerate(self._load(), 1)}
+        self.proposed: set[str] = set()  # the keys of the rules that now have a proposal waiting
+        self.left_for_room = 0
+
+    def lines(self) -> Iterator[Json]:
+        """The rules as data for the prompt. Pinned text of another kind counts as a guide."""
+        own = {edit.key for _, edit in self._known.values()}
+        for rule in self._standing:
+            if rule.key not in own:
+                yield {"guide": rule.key, "text": rule.text}
+        for name, (status, edit) in self._known.items():
+            set_up = {field: v for field, v in Trigger.of(edit.note)._asdict().items() if v}
+            said = sessions_among([*edit.sources, *edit.note.items("sources")])
+            yield {"id": name, status: edit.note.body, **set_up, "said_in_sessions": said}
+
+    def take(self, finding: Finding, quotable: Sequence[Quotable]) -> bool:
+        """Acts on a finding. False if none of its quotes is real, or it makes no valid rule."""
+        if not (sources := _checked_quotes(finding.quotes, quotable)):
+            return False
+        status, known = self._known.get(finding.id.upper()) or self._alike(finding.text)
+        try:
+            if known and status == _ACCEPTED:
+                self._revise_accepted(known, finding, sources)
+            elif status != "rejected":
+                self._revise_proposed(known, finding, sources, was_sure=status == "waiting")
+        except RememoError:
+            return False
+        return True
+
+    def _load(self) -> Iterator[tuple[str, ProposedEdit]]:
+        """Each rule's status, and the rule as the edit that would create it."""
+        for rule in self._standing:
+            stored = self._workspace.files.usable(rule.key)
+            if stored and stored.note.type == TYPE:
+                text = self._workspace.redact(stored.note.to_bytes().decode())
+                yield _ACCEPTED, ProposedEdit("rule", rule.key, text, {})
+        yield from (("waiting", edit) for edit in self._rules("waiting"))
+        for status in ("tentative", "rejected"):
+            yield from ((status, edit) for edit in self._rules(status)[-_LATEST:])
+
+    def _rules(self, status: Status) -> list[ProposedEdit]:
+        edits = proposals.with_status(self._state, self._project, status)
+        rules = (edit for edit in edits if edit.kind == "rule" and edit.gist)
+        return [rule for rule in rules if not self._withdrawn.was_forgotten(rule.gist)]
+
+    def _alike(self, text: str) -> tuple[str, ProposedEdit | None]:
+        """The known rule that a supposedly new one repeats."""
+        new = ProposedEdit("rule", "", text, {})
+        same = (known for known in self._known.values() if text and says(new, known[1].note.body))
+        return next(same, ("", None))
+
+    def _revised(self, note: Note, finding: Finding) -> Note:
+        given = finding.model_dump(include={"on", "unless", "paths"}, exclude_none=True)
+        trigger = Trigger.of(note)._replace(**given)
+        trigger = trigger if trigger.on else Trigger(paths=trigger.paths)
+        return checked(self._workspace, trigger).set_on(note.with_body(finding.text or note.body))
+
+    def _revise_proposed(
+        self, known: ProposedEdit | None, finding: Finding, sources: Sources, *, was_sure: bool
+    ) -> None:
+        """Proposes a new rule, or rewrites one that the user has not decided on yet."""
+        note = self._revised(known.note if known else Note(), finding)
+        scope = finding.scope or (known.scope if known else "project")
+        sources = (known.sources if known else {}) | sources
+        edit = new_notes.rule(self._workspace, note.body, Trigger.of(note), sources, scope)
+        if known and (known.note.body, Trigger.of(known.note)) == (note.body, Trigger.of(note)):
+            edit = known._replace(sources=sources)
+        is_sure = was_sure or finding.sure is not False
+        with self._state.transaction():
+            if known:
+                proposals.drop(self._state, known.id)
+                self.proposed.discard(known.key)
+            if finding.withdraw or not self._is_wanted(edit):
+                return
+            if is_sure and not self._has_room_for(edit):
+                is_sure, self.left_for_room = False, self.left_for_room + 1
+            status: Status = "waiting" if is_sure else "tentative"
+            edit = edit._replace(id=proposals.put(self._state, self._project, edit, status))
+        name = next((n for n, (_, e) in self._known.items() if e is known), edit.id)
+        self._known[name] = status, edit
+        if is_sure and not was_sure:
+            self.proposed.add(edit.key)
+
+    def _revise_accepted(self, known: ProposedEdit, finding: Finding, sources: Sources) -> None:
+        """Counts the rule as said again, and proposes any change to it."""
+        if not finding.withdraw:
+            said_again = known._replace(sources=sources)
+            new_notes.reinforce(self._workspace, Key.parse(known.key), said_again)
+        old = known.note
+        new = None if finding.withdraw else self._revised(old, finding)
+        terms = new and (fingerprint(new.body), Trigger.of(new))
+        change_id = digest(f"{self._project} {known.key} {terms}", 8)
+        is_rejected = change_id in proposals.rejected_marks(self._state, self._project)
+        if is_rejected or terms == (fingerprint(old.body), Trigger.of(old)):
+            return
+        text = self._workspace.redact(new.to_bytes().decode()) if new else None
+        change = ProposedEdit("change", known.key, text, sources, known.new_text, id=change_id)
+        with self._state.transaction():
+            for earlier in proposals.with_status(self._state, self._project, "waiting"):
+                if earlier.key == known.key and sessions_among(earlier.sources):
+                    proposals.drop(self._state, earlier.id)  # The user's later words count.
+            proposals.put(self._state, self._project, change, "waiting")
+        self.proposed.add(known.key)
+
+    def _is_wanted(self, edit: ProposedEdit) -> bool:
+        rejected = proposals.rejected_marks(self._state, self._project)
+        is_withdrawn = fingerprint(edit.gist) in rejected or was_forgotten(self._withdrawn, edit)
+        return bool(edit.gist) and not (is_withdrawn or standing_twin(self._workspace, edit))
+
+    def _has_room_for(self, edit: ProposedEdit) -> bool:
+        """Whether the brief could hold it, were the user to accept all that waits."""
+        wanted = sum(pins.room_taken_by(e.note) for e in [*self._rules("waiting"), edit])
+        return wanted + _FOR_HANDOFFS <= pins.room_for_rules(self._workspace)
+
+
+def _checked_quotes(quotes: Sequence[Quote], quotable: Sequence[Quotable]) -> Sources:
+    """The quotes that stand in the stored messages, spacing and case aside, and where."""
+    sources: Sources = {}
+    for quote in quotes:
+        if not 0 < quote.n <= len(quotable):
+            continue
+        source, text = quotable[quote.n - 1]
+        words = r"\W*".join(map(re.escape, re.findall(r"\w+", quote.words)))
+        if not text:  # An error is shown whole.
+            sources[source] = []
+        elif found := words and re.search(rf"{words}[^\w\s]*", text, re.IGNORECASE):
+            sources[source] = list(found.span())
+    return sources

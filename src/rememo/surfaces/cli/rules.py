@@ -1,0 +1,138 @@
+"""Commands for the user's rules."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from rememo import records
+from rememo.core.text import counted
+from rememo.errors import BadInput
+from rememo.surfaces.cli import output
+from rememo.surfaces.cli.base import TEXT, Command, Group, memory
+
+_NO_RULES = "No rules yet. `rememo learn` finds them in your sessions; `rememo rule add` saves one."
+
+
+@click.group(cls=Group)
+def rule() -> None:
+    """List, add and export the rules that every agent keeps to.
+
+    A rule is a note, so edit, forget and history work on it.
+    """
+    output.emit(memory().rule_list(), _rules)
+
+
+@rule.command("list")
+def rule_list() -> None:
+    """List the rules, with how often each was said, sent and said again."""
+    output.emit(memory().rule_list(), _rules)
+
+
+@rule.command("add")
+@click.argument("text", type=TEXT)
+@click.option(
+    "--on",
+    metavar="MOMENT",
+    multiple=True,
+    help="Bring it again before a command (`git push`), a tool (`tool:NAME`) or the `finish`.",
+)
+@click.option(
+    "--path",
+    metavar="GLOB",
+    multiple=True,
+    help="Bring it only with such files or, with --on, only after one was edited.",
+)
+@click.option(
+    "--unless",
+    metavar="WORDS",
+    multiple=True,
+    help="Not if the command has these words, or one with them passed since the last edit.",
+)
+@click.option("--strict", is_flag=True, help="Send the call back each time, not just once.")
+@click.option(
+    "--scope",
+    type=click.Choice(["project", "personal"], case_sensitive=False),
+    help="`personal` is for all your projects.",
+)
+def rule_add(text: str, **how: Any) -> None:
+    """Save a rule. From an agent, it waits in review."""
+    output.emit(memory().rule_add(text, **how), _added)
+
+
+@rule.command("export")
+@click.argument("file")
+def rule_export(file: str) -> None:
+    """Write the project's rules into a marked part of a file, such as AGENTS.md."""
+    exported = memory().rule_export(file)
+    output.emit(exported, lambda done: f"{done.path} has {counted(done.rules, 'rule')}.")
+
+
+@click.command(cls=Command)
+@click.option("--preset", metavar="NAME", help="The agent or API to ask, as in summarizer.preset.")
+@click.option("--command", metavar="CMD", help="Ask this program, with the prompt on stdin.")
+@click.option("--all-projects", is_flag=True, help="Learn in every project, each for itself.")
+@click.option("--dry-run", is_flag=True, help="Say what it would send, and call no model.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def learn(yes: bool, **how: Any) -> None:
+    """Have a model find your rules in what you have typed, for you to review.
+
+    It reads what is new since the last run. By default it asks the CLI of the agent that you use
+    most, on your own login.
+    """
+    with output.progress_bar("Waiting for the model") as progress:
+        learned = memory().learn(confirm=partial(_confirm, yes=yes), progress=progress, **how)
+    output.emit(learned, _learned)
+
+
+def _confirm(plan: records.Learned, *, yes: bool) -> bool:
+    if not (yes or output.can_ask()):
+        raise BadInput(f"{_plan(plan)} Add --yes to go ahead.")
+    output.remark(_plan(plan))
+    return yes or click.confirm("Go ahead?", True, abort=True, err=True)
+
+
+def _plan(plan: records.Learned) -> str:
+    return (
+        f"Learning from {counted(plan.sessions, 'session')} takes {counted(plan.calls, 'call')}. "
+        "What you typed, the ends of the agents' answers, their commands, errors and edited paths, "
+        f"your rules and AGENTS.md or CLAUDE.md go, without secrets, to {plan.destination}."
+    )
+
+
+def _learned(learned: records.Learned) -> str:
+    if not learned.calls:
+        return "Nothing new to learn from. `rememo import transcripts` brings in past sessions."
+    if learned.dry_run:
+        return _plan(learned)
+    read = f"Read {counted(learned.sessions, 'session')}"
+    if not learned.proposed:
+        return f"{read}, and found no new rule."
+    return f"{read}, and proposed {counted(learned.proposed, 'rule')}. Run `rememo review`."
+
+
+def _added(added: records.RuleAdded) -> str:
+    if added.proposal:
+        return f"Proposed as {output.key(added.proposal)}. It waits for the user's `rememo review`."
+    verb = "Already a rule:" if added.repeat else "Saved"
+    lines = [f"{verb} {output.key(added.key)}", output.dim(f"It arrives {added.moment}.")]
+    redacted = [f"Redacted before saving: {', '.join(added.redacted)}"] if added.redacted else []
+    return "\n".join([*lines, *redacted])
+
+
+def _rules(found: records.RuleList) -> str:
+    waiting = f"Waiting for `rememo review`: {counted(found.waiting, 'rule')}."
+    return "\n\n".join([*map(_rule, found.rules), *[waiting] * bool(found.waiting)]) or _NO_RULES
+
+
+def _rule(use: records.RuleUse) -> str:
+    counts = [f"said in {counted(use.said, 'session')}"] if use.said else []
+    counts.append(f"sent to {counted(use.sent, 'session')}")
+    counts += [f"held {counted(use.held, 'call')}"] if use.held else []
+    counts.append(f"said again in {use.said_again}" if use.said_again else "not said again since")
+    facts = [f"Arrives {use.moment}", ", ".join(counts).capitalize()]
+    return "\n".join([output.key(use.key), output.indented(use.text), *map(_aside, facts)])
+
+
+def _aside(text: str) -> str:
+    return output.indented(output.dim(text))
