@@ -19,6 +19,7 @@ from rememo.notes import forget, read, slots, todo, write
 from rememo.notes.todo import TodoItems
 from rememo.recall import results
 from rememo.recall.filters import Filters
+from rememo.store import consequences
 from rememo.store.fields import Details
 
 Progress = Callable[[int, int], None]  # (done, total)
@@ -154,7 +155,7 @@ class Memory:
         return run(
             self,
             change("forget", searches=True, dry_run=dry_run),
-            forget.on_request,
+            forget.forget,
             key,
             match,
             if_version=if_version,
@@ -259,7 +260,7 @@ class Memory:
 
         kinds = tidy.kinds_in(only)
         found = run(self, READ, tidy.survey, kinds, progress)
-        agreed = choose(found) if choose else tidy.unasked(found, kinds) if yes else ()
+        agreed = choose(found) if choose else tidy.pick_for_yes(found, kinds) if yes else ()
         return run(self, change("tidy"), tidy.retire, found, agreed) if agreed else found
 
     # Slots and todo lists
@@ -320,7 +321,7 @@ class Memory:
     def slot_delete(self, label: str, *, scope: str | None = None) -> records.Forgotten:
         """Delete a slot. A default slot is only emptied."""
         return run(
-            self, change("slot"), lambda w: forget.remove_note(w, w.files.slot_key(label, scope))
+            self, change("slot"), lambda w: consequences.forget(w, w.files.slot_key(label, scope))
         )
 
     def todo(self, *, session: str | None = None) -> records.TodoList:

@@ -9,7 +9,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.recall import results
 from rememo.records import Saved
-from rememo.store import removal
+from rememo.store import consequences
 from rememo.store.aftermath import finish
 from rememo.store.files import validate
 from rememo.store.files.reader import Stored
@@ -50,7 +50,7 @@ class Shelf:
         return finish(self._workspace, written)
 
     def forget(self, path: str) -> None:
-        removal.forget(self._workspace, self.key(path))
+        consequences.forget(self._workspace, self.key(path))
 
     def move(self, moves: Mapping[str, str]) -> None:
         """Give notes new paths. Each keeps its id, and so its history."""

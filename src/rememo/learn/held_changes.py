@@ -9,7 +9,7 @@ from rememo.core.merge import merge_lines
 from rememo.errors import BadInput, NotFound, RememoError
 from rememo.learn.new_notes import with_sources
 from rememo.records import Saved
-from rememo.store import removal
+from rememo.store import consequences
 from rememo.store.aftermath import finish
 from rememo.store.files import authorship, rules
 from rememo.store.state import proposals
@@ -39,7 +39,7 @@ def make(workspace: Workspace, change: ProposedEdit, wording: str | None) -> Sav
             note = with_sources(new, (source for source in change.sources if "#" in source))
             saved = finish(workspace, workspace.writer.change(key, lambda _: note, "review"))
         elif wording is None:
-            warnings = removal.forget(workspace, key).warnings
+            warnings = consequences.forget(workspace, key).warnings
             saved = Saved(str(key), "", str(workspace.files.path(key)), warnings=warnings)
         else:
             raise BadInput(f"The proposal is to forget {key}, so it takes no text.")

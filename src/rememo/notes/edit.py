@@ -14,8 +14,8 @@ from rememo.core.format.note import Note
 from rememo.core.home import Home
 from rememo.core.text import digest, rewritten
 from rememo.errors import BadInput, BrokenFile, ReadOnly, RememoError
-from rememo.notes import consequences
 from rememo.records import Saved
+from rememo.store import consequences
 from rememo.store.aftermath import finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots
@@ -70,7 +70,7 @@ def save(workspace: Workspace, draft: Draft) -> Saved:
         draft.path.unlink()
         return finish(workspace, written)
 
-    return consequences.of_rewriting(workspace, key, change)
+    return consequences.warn_of_rewriting(workspace, key, change)
 
 
 def keep_draft(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:

@@ -1,14 +1,13 @@
 """forget: finds the note, conversation or commit that is meant, and removes it."""
 
-from rememo.core.format.keys import Key
 from rememo.errors import BadInput
-from rememo.notes import consequences, past, read
+from rememo.notes import past, read
 from rememo.records import Forgotten
-from rememo.store.removal import forget
+from rememo.store import consequences
 from rememo.store.workspace import Workspace
 
 
-def on_request(
+def forget(
     workspace: Workspace,
     key: str | None,
     match: str | None,
@@ -33,8 +32,4 @@ def on_request(
         and (found := past.find(workspace, key, to_forget=True))
     ):
         return past.forget(workspace, found)
-    return remove_note(workspace, read.key_or_match(workspace, key, match), if_version)
-
-
-def remove_note(workspace: Workspace, key: Key, if_version: str | None = None) -> Forgotten:
-    return consequences.on_links(workspace, key, lambda: forget(workspace, key, if_version))
+    return consequences.forget(workspace, read.key_or_match(workspace, key, match), if_version)

@@ -56,7 +56,7 @@ def survey(workspace: Workspace, only: Sequence[str], progress: Progress | None)
     return Tidied(findings, warnings=(partial,) if is_partial else ())
 
 
-def unasked(found: Tidied, only: Sequence[str]) -> list[Untidy]:
+def pick_for_yes(found: Tidied, only: Sequence[str]) -> list[Untidy]:
     """What `--yes` retires: the kinds that were named, or else only duplicates."""
     return [f for f in found.findings if f.can_retire and f.kind in (only or ["duplicate"])]
 

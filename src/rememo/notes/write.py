@@ -20,8 +20,8 @@ from rememo.errors import (
     NotFound,
     SeveralMatches,
 )
-from rememo.notes import consequences
 from rememo.records import Saved
+from rememo.store import consequences
 from rememo.store.aftermath import after_saving, finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots, validate
@@ -43,7 +43,7 @@ def remember(
 ) -> Saved:
     """Save a fact under a new key, or add to the note that already says it."""
     save = partial(_remember, workspace, text, details, topic, scope, if_version)
-    return consequences.on_links(workspace, None, save)
+    return consequences.warn_of_links(workspace, None, save)
 
 
 def _remember(
@@ -109,7 +109,7 @@ def write(
         written = workspace.writer.change(key, edit, "write", if_version=if_version)
         return _finish_new(workspace, written) if is_new_fact else finish(workspace, written)
 
-    return consequences.of_rewriting(workspace, key, save, fields.replaced)
+    return consequences.warn_of_rewriting(workspace, key, save, fields.replaced)
 
 
 def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str | None) -> Saved:
@@ -173,7 +173,7 @@ def restore(workspace: Workspace, key: Key, version: str, if_version: str | None
     with workspace.locked():
         if if_version is not None:
             workspace.writer.check_version(key, if_version)
-        return consequences.of_rewriting(workspace, key, change)
+        return consequences.warn_of_rewriting(workspace, key, change)
 
 
 def _rewrite(
@@ -187,7 +187,7 @@ def _rewrite(
     def save() -> Saved:
         return finish(workspace, workspace.writer.change(key, edit, action, if_version=if_version))
 
-    return consequences.of_rewriting(workspace, key, save, retiring)
+    return consequences.warn_of_rewriting(workspace, key, save, retiring)
 
 
 def _check_superseded(workspace: Workspace, details: Details, version: str | None) -> Key | None:

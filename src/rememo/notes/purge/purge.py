@@ -11,7 +11,7 @@ from rememo.errors import Conflict, NotFound, RememoError, StorageError
 from rememo.notes.purge import copies, files, pending, tables
 from rememo.notes.purge.pending import Plan
 from rememo.notes.purge.reach import Reach
-from rememo.store import removal, schedule
+from rememo.store import consequences, schedule
 from rememo.store.files.remotes import HISTORY
 from rememo.store.index import catalog
 from rememo.store.state import audit, queue
@@ -81,7 +81,8 @@ class Purge:
         key = Key.parse(self._plan.traces.key)
         if self._plan.version:
             with suppress(NotFound, Conflict):  # An earlier attempt has removed it.
-                self._warnings += removal.forget(self._workspace, key, self._plan.version).warnings
+                removed = consequences.remove(self._workspace, key, self._plan.version)
+                self._warnings += removed.warnings
         self._workspace.journal.erase(key, self._plan.note_id)
 
     def _mask(self) -> None:

@@ -58,7 +58,7 @@ def redacted(new: Note, old: Note | None, redact: Redactor) -> tuple[Note, list[
     return note, kinds
 
 
-def stamped(new: Note, old: Note | None, actor: Actor, *, keeps_date: bool) -> Note:
+def add_id_and_dates(new: Note, old: Note | None, actor: Actor, *, keeps_date: bool) -> Note:
     """The note with its id, origin and dates. Dates that the writer set, as imports do, stay."""
     now = clock.now()
     if old is None:
@@ -70,7 +70,7 @@ def stamped(new: Note, old: Note | None, actor: Actor, *, keeps_date: bool) -> N
     return new
 
 
-def attributed(key: Key, new: Note, old: Note | None, actor: Actor, change: str) -> Note:
+def mark_unreviewed(key: Key, new: Note, old: Note | None, actor: Actor, change: str) -> Note:
     """The note with a mark on each pinned line that is not the user's. Only they can lift one."""
     if key.scope == "team" or not (key.is_slot or new.flag("pinned")):
         return new

@@ -75,7 +75,7 @@ class Writer:
         actor = self._actor._replace(origin=origin or self._actor.origin)
         with self._lock():
             key = self._spelled(key)
-            current = self._editable(key, if_version)
+            current = self._load_editable(key, if_version)
             old = current.note if current else None
             new, kinds = validate.redacted(edit(old), old, self._redact)
             warnings: list[str] = []
@@ -92,14 +92,14 @@ class Writer:
                 if key.is_slot:
                     slots.check_change(key, old, new)
                 change = digest(f"{current.version if current else key} {new.body}", 6)
-                new = validate.stamped(new, old, actor, keeps_date=keeps_date)
-                new = validate.attributed(key, new, old, actor, change)
+                new = validate.add_id_and_dates(new, old, actor, keeps_date=keeps_date)
+                new = validate.mark_unreviewed(key, new, old, actor, change)
                 content = new.to_bytes()
                 validate.check_size(len(content))
                 self._guard.check(rules.Edit(key, old, new), actor, action)
                 detail = change_detail(change) if change in new.header else ""
                 recorded = "" if routine else action
-                key, troubles = self._commit(key, current, content, recorded, detail)
+                key, troubles = self._save_and_record(key, current, content, recorded, detail)
                 written = Written(key, new, version_of(content), self._files.path(key))
                 warnings += troubles
             if action == "restore" or (current and action in _AUTHORED):
@@ -112,13 +112,13 @@ class Writer:
     ) -> Stored:
         with self._lock():
             key = self._spelled(key)
-            if not (current := self._current(key, if_version)):
+            if not (current := self._load(key, if_version)):
                 raise self._files.not_found(key)
             slots.check_writable(key, current.note)
             if action == "forget":
-                self._hand_on(current)
+                self._relink_successors(current)
             self._guard.check(rules.Edit(key, current.note, None), self._actor, action)
-            self._commit(key, current, None, "" if routine else action)
+            self._save_and_record(key, current, None, "" if routine else action)
         return current
 
     def put_back(self, key: Key, content: bytes) -> Written:
@@ -129,12 +129,12 @@ class Writer:
         note = Note.parse(content := rewritten(content, lambda text: self._redact(text, "").text))
         with self._lock():
             key = self._spelled(key)
-            if self._editable(key, None):
+            if self._load_editable(key, None):
                 raise BrokenFile(f"{key} was not changed. Of that version, {note.problem}.")
             if key.is_slot:
                 slots.check_change(key, None, note)
             self._guard.check(rules.Edit(key, None, note), self._actor, "restore")
-            key, troubles = self._commit(key, None, content, "restore")
+            key, troubles = self._save_and_record(key, None, content, "restore")
         path = self._files.path(key)
         warnings = (*troubles, f"{path}: {note.problem}.")
         return Written(key, note, version_of(content), path, warnings=warnings)
@@ -147,16 +147,16 @@ class Writer:
         with self._lock():
             if self._files.spelled(key) != key and self._files.path(key).exists():
                 raise AlreadyExists(f"{key} has another note's name, on this disk.")
-            if not (current := self._current(key, if_version)):
+            if not (current := self._load(key, if_version)):
                 self._check_new(key)
             validate.check_size(len(content or b""))
-            self._commit(key, current, content, "" if routine else "sync")
+            self._save_and_record(key, current, content, "" if routine else "sync")
 
     def move(self, key: Key, to: Key) -> None:
         """Rename a note's file in one step, as another machine did. The bytes stay."""
         with self._lock():
             key = self._files.spelled(key)
-            if not (current := self._current(key, None)):
+            if not (current := self._load(key, None)):
                 raise self._files.not_found(key)
             target = self._files.path(to)
             if os.path.lexists(target) and self._files.spelled(to) != key:
@@ -164,7 +164,7 @@ class Writer:
             self._check_new(to, but=key)
             disk.rename(current.path, target)
             to = self._files.spelled(to)
-            with self._bookkeeping([]):
+            with self._warning_of_database_errors([]):
                 self._journal.record(self._actor, "sync", to)
                 notes.remove(self._index, key)
                 self._journal.keep_current({key: None, to: self._reindex(to)})
@@ -190,7 +190,7 @@ class Writer:
             key.check_spelling()
         return key
 
-    def _current(self, key: Key, if_version: str | None) -> Stored | None:
+    def _load(self, key: Key, if_version: str | None) -> Stored | None:
         if key.is_mounted:
             raise ReadOnly(f"{key} is a host's own memory. Edit {self._files.path(key)} instead.")
         current = self._files.load(key)
@@ -198,8 +198,8 @@ class Writer:
             _check_version(key, current, if_version)
         return current
 
-    def _editable(self, key: Key, if_version: str | None) -> Stored | None:
-        if not (current := self._current(key, if_version)):
+    def _load_editable(self, key: Key, if_version: str | None) -> Stored | None:
+        if not (current := self._load(key, if_version)):
             self._check_new(key)
         elif problem := current.note.problem:
             raise BrokenFile(f"{key} was not changed: {problem}. Fix {current.path}")
@@ -211,7 +211,7 @@ class Writer:
             if twin != but and self._files.path(twin).exists():
                 raise AlreadyExists(f"{twin} exists, and some systems ignore case. Use that key.")
 
-    def _hand_on(self, removed: Stored) -> None:
+    def _relink_successors(self, removed: Stored) -> None:
         """Have a removed note's successors supersede what it did, so that those stay retired.
 
         They stop naming it by its id if a copy has that too, which would else pass for it, renamed.
@@ -230,7 +230,7 @@ class Writer:
                 with suppress(BrokenFile, ReadOnly):
                     self.change(key, edit, "relink")
 
-    def _commit(
+    def _save_and_record(
         self, key: Key, current: Stored | None, content: bytes | None, action: str, detail: str = ""
     ) -> tuple[Key, list[str]]:
         """Save the file, or delete it, then audit and index. An empty `action` leaves no record.
@@ -241,7 +241,7 @@ class Writer:
         if current and action:  # First, so that no crash can lose the old text.
             self._journal.keep(current, self._actor, action)
         warnings: list[str] = []
-        with self._bookkeeping(warnings), own_change(self._index, path.parent):
+        with self._warning_of_database_errors(warnings), own_change(self._index, path.parent):
             if content is None:
                 disk.delete(path)
             else:
@@ -258,7 +258,7 @@ class Writer:
         return notes.reindex(self._index, key, path, lambda text: self._redact(text, "").text)
 
     @contextmanager
-    def _bookkeeping(self, warnings: list[str]) -> Iterator[None]:
+    def _warning_of_database_errors(self, warnings: list[str]) -> Iterator[None]:
         """Turn a database's failure into a warning: the file is saved, and a sweep indexes it."""
         try:
             yield

@@ -9,17 +9,43 @@ from rememo.core.format.note import Note
 from rememo.core.text import some_of
 from rememo.records import Forgotten, Saved
 from rememo.store.aftermath import after_saving
-from rememo.store.files import slots
+from rememo.store.files import slots, tombstones
 from rememo.store.index import catalog, links, successions
 from rememo.store.index.documents import Index
+from rememo.store.similar import messages_saying
 from rememo.store.workspace import Workspace
 
 _Result = TypeVar("_Result", Saved, Forgotten)
 _MOST_NAMED = 5  # notes, in one warning
 
 
-def on_links(workspace: Workspace, key: Key | None, change: Callable[[], _Result]) -> _Result:
-    """Warn of each link that the note has lost, or has taken from a current note.
+def forget(workspace: Workspace, key: Key, if_version: str | None = None) -> Forgotten:
+    """Like `remove`, and also warn of the links that led to the note."""
+    return warn_of_links(workspace, key, lambda: remove(workspace, key, if_version))
+
+
+def remove(workspace: Workspace, key: Key, if_version: str | None = None) -> Forgotten:
+    """Remove a note, and warn of each note that is current again.
+
+    Its old versions stay, and a tombstone keeps it from being learned again.
+    """
+    with workspace.locked():
+        key, note, *_ = workspace.writer.remove(key, "forget", if_version=if_version)
+        sources = [*note.items("sources"), *messages_saying(workspace, note.body)]
+        # The team's folder holds only notes, so its tombstones stay with the project.
+        tombstones.leave(workspace.folder_of(key.scope), note.text("id"), note.body, sources)
+    warnings: list[str] = []
+    with after_saving(workspace, warnings, "What it superseded was not checked"):
+        warnings += [
+            f"{older} is current again, since {key} superseded it."
+            for older in sorted(successions.predecessors(workspace.index, key, note))
+            if not catalog.is_retired(workspace.index, older)
+        ]
+    return Forgotten(str(key), warnings=tuple(warnings))
+
+
+def warn_of_links(workspace: Workspace, key: Key | None, change: Callable[[], _Result]) -> _Result:
+    """Make the change, and warn of each link that the note has lost or taken from another.
 
     A note that is still to be made has no `key`.
     """
@@ -27,19 +53,19 @@ def on_links(workspace: Workspace, key: Key | None, change: Callable[[], _Result
     result: _Result = change()
     warnings: list[str] = list(result.warnings)
     with after_saving(workspace, warnings, "Links to it were not checked"):
-        warnings += _moved_links(workspace.index, result.key, before)
+        warnings += _describe_moved_links(workspace.index, result.key, before)
     return replace(result, warnings=tuple(warnings))
 
 
-def of_rewriting(
+def warn_of_rewriting(
     workspace: Workspace, key: Key, change: Callable[[], Saved], retiring: Collection[str] = ()
 ) -> Saved:
-    """Warn of links, of notes that the new text retires or brings back, and of a lost pin.
+    """Make the change, and warn of links, of notes retired or brought back, and of a lost pin.
 
     `retiring` are the notes that the writer asked to supersede, and needs no warning of.
     """
     old = _note(workspace, key)
-    saved = on_links(workspace, key, change)
+    saved = warn_of_links(workspace, key, change)
     warnings = list(saved.warnings)
     with after_saving(workspace, warnings, "What it supersedes was not checked"):
         new, index = _note(workspace, key), workspace.index
@@ -64,17 +90,16 @@ def _note(workspace: Workspace, key: Key) -> Note | None:
     return stored.note if stored else None
 
 
-def _moved_links(index: Index, key: str, before: set[links.Resolved]) -> Iterator[str]:
+def _describe_moved_links(index: Index, key: str, before: set[links.Resolved]) -> Iterator[str]:
     after, others = set(links.reaching(index, key)), links.Resolver(index, but=key)
     sources: dict[str, set[str]] = {}
     for link in before ^ after:
         if link.relation == "supersedes":
             continue
+        was = others.key_of(link.target, link.source)
         if link in before:
             what = "no longer leads to this note"
-        elif (was := others.key_of(link.target, link.source)) and not catalog.is_retired(
-            index, was
-        ):
+        elif was and not catalog.is_retired(index, was):
             what = f"now leads to this note and not to {was}"
         else:
             continue
