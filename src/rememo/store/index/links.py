@@ -112,15 +112,11 @@ def reaching(index: Index, key: str) -> list[Resolved]:
     """The links in other notes that lead to this one."""
     row = index.db.row("SELECT key, path, id, name FROM notes WHERE key = ?", [key])
     names = _names(*row or (key, key.partition(":")[2], "", ""))
-    known = {name for group in names for name in group}
-
-    def may_lead_here(target: str) -> bool:
-        """A quick test, which spares resolving every link."""
-        meant = (folded(name).removesuffix(".md") for name in syntax.readings(target))
-        return syntax.is_path(target) or not known.isdisjoint(meant)
-
+    # Resolving every link would be slow, and one that leads here holds one of the note's names.
+    known = {name for group in names for name in group if name}
+    holds_name = re.compile("|".join(map(re.escape, known))).search
     others = index.db.rows(f"{_LINKS} WHERE source != ?", [key])
-    likely = (link for link in others if may_lead_here(link[2]))
+    likely = (link for link in others if holds_name(folded(link[2])))
     return [link for link in _resolved(index, likely) if link.key == key]
 
 
