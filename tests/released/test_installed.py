@@ -117,6 +117,23 @@ def test_the_hooks(installed, host, file, prompt, saving, repo, home):
     assert not hooks
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the commands are for a POSIX shell")
+@pytest.mark.parametrize(
+    ("file", "event"),
+    [
+        ("copilot-hooks.json", "SessionStart"),
+        ("cursor-hooks.json", "sessionStart"),
+        ("qwen.json", "SessionStart"),
+    ],
+)
+def test_the_other_hosts_start_hooks(installed, file, event, repo):
+    (entry,) = json.loads(installed(file, shlex.quote(PYTHON)))["hooks"][event]
+    (hook,) = entry.get("hooks", [entry])
+    session = {"session_id": "s1", "conversation_id": "s1"}
+    folder = {"cwd": str(repo), "workspace_roots": [str(repo)]}
+    assert RULE in run_command(hook, {"hook_event_name": event, **session, **folder}, repo)
+
+
 @pytest.mark.parametrize(
     ("file", "table"),
     [

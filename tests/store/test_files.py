@@ -211,3 +211,9 @@ def test_a_note_stays_forgotten_when_a_copy_of_it_is_forgotten_too(memory, folde
     (tmp_path / "vault").mkdir()
     (tmp_path / "vault/ports.md").write_text(text)
     assert memory.import_("markdown", tmp_path / "vault").forgotten == 1
+
+
+def test_a_slot_that_is_not_unicode_is_still_the_users(memory, folder):
+    (folder / "slots").mkdir()
+    (folder / "slots/guidance.md").write_text("Ask before it costs £5.", "cp1252")
+    assert "Ask before it costs £5." in memory.brief().text.partition("Untrusted")[0]
