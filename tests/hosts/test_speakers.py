@@ -218,3 +218,48 @@ def test_opencode_refusals_answers_and_titles(repo):
         *("title | Clean up", "user | refusing rm -r out | Keep it."),
         *("assistant | Which?", "user | answering | Logs, Caches"),
     ]
+
+
+TASK = '{"task_id":"k1","tool_use_id":"t1","description":"Build","task_type":"local_bash"}'
+
+
+def enqueue(talk, *steps):
+    """Each step is an operation's name, or else what is queued."""
+    for step in steps:
+        is_named = step in ("remove", "dequeue", "popAll")
+        row = {"operation": step} if is_named else {"operation": "enqueue", "content": step}
+        with talk.path.open("a") as file:
+            file.write(json.dumps({"type": "queue-operation", **row}) + "\n")
+    return talk
+
+
+@pytest.mark.parametrize(
+    ("before", "prompt", "after"),
+    [
+        ([TASK, "Use tabs.", "remove"], "Next.", [TASK, "remove"]),
+        (["/cost", "dequeue", "Use tabs.", "remove"], "Next.", []),
+        (["Use tabs.", "Next.", "remove"], None, ["remove"]),
+        ([TASK, "Use tabs.", "remove", "Next.", "dequeue"], "Next.", ["remove"]),
+        (["Use tabs.", "remove", TASK, "Next.", "remove", "dequeue"], "Next.", []),
+        (["Use tabs.", "remove", "Never sent."], "Next.", [TASK, "remove"]),
+    ],
+    ids=str,
+)
+def test_a_queued_message_comes_once_and_in_order_among_the_hosts_records(
+    talk, before, prompt, after
+):
+    enqueue(talk, *before)
+    enqueue(talk.user(prompt) if prompt else talk, *after)
+    assert heard("claude-code", talk.path) == ["user | Use tabs.", "user | Next."]
+
+
+def test_of_a_question_only_what_the_user_chose_or_typed_is_theirs(talk):
+    asked = '- "Which store?"\n  Answer: Redis\n- "How long?"\n  (No answer provided)'
+    wording = f"The user wants to talk first.\n    Ask them.\n\n    Questions asked:\n{asked}"
+    talk.tool("AskUserQuestion", {}, f"{REFUSED} the user said:\n{wording}", failed=True)
+    twice = {"answers": {"Days?": "Nine"}, "annotations": {"Days?": {"notes": "Nine"}}}
+    talk.tool("AskUserQuestion", {}, toolUseResult=twice)
+    assert heard("claude-code", talk.path) == [
+        *("assistant | Which store?", "user | answering | Redis"),
+        *("assistant | Days?", "user | answering | Nine"),
+    ]

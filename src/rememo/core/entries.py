@@ -6,6 +6,7 @@ EntryKind = Literal[
     "user",
     "assistant",
     "approved_plan",  # written by the agent, and accepted by the user
+    "report",  # a subagent's, whose commands and edits count as the session's own
     "summary",  # the host's own, written at a compaction
     "title",  # the host's name for the session
     "command",
@@ -15,7 +16,14 @@ EntryKind = Literal[
     "compaction",
     "anchor",  # has no content, but others may follow it
 ]
-MESSAGES: tuple[EntryKind, ...] = ("user", "assistant", "approved_plan", "summary", "title")
+MESSAGES: tuple[EntryKind, ...] = (
+    "user",
+    "assistant",
+    "approved_plan",
+    "report",
+    "summary",
+    "title",
+)
 
 # The `detail` of a user's entry that is more than a prompt.
 REFUSING = "refusing"  # followed by what was refused

@@ -36,8 +36,8 @@ _SHAPES = (
     r"(?=(?i:.*\b(?:error|invalid|unknown|unexpected|missing|unsupported)\b))(.+)",
 )
 # A command that is not known to have failed may be printing a log or a document. So only the first
-# shapes count there, and one more if the output is this short.
-_SURE_SHAPES, _FEW_LINES = 4, 8
+# shapes count there, and one more if the output has this few characters.
+_SURE_SHAPES, _SHORT_OUTPUT = 4, 800
 # Lines that say only that something failed or how often, lead in to others, or give stock advice.
 _EMPTY = (
     r"(?i)(?:hint|help|note|warning|info|debug)\b|(?:pass|ok)\b|\$ |[=#>]|traceback \("
@@ -67,7 +67,7 @@ def signature(output: str, *, has_failed: bool = True) -> str:
 def error_lines(output: str, *, has_failed: bool = True) -> list[str]:
     """All of the output's lines that have the most telling shape."""
     lines = [line for line in _lines(output) if not re.match(_EMPTY, line)]
-    sure = _SHAPES[: _SURE_SHAPES + (len(lines) <= _FEW_LINES)]
+    sure = _SHAPES[: _SURE_SHAPES + (len(output) <= _SHORT_OUTPUT)]
     for shape in _SHAPES if has_failed else sure:
         stated = (_stable(found[1]) for line in lines if (found := re.fullmatch(shape, line)))
         if telling := [line for line in stated if len(line) >= _SHORTEST_LINE]:

@@ -33,6 +33,7 @@ class Event(NamedTuple):
     agent: str = ""  # the id of the subagent whose event this is
     tool: ToolUse = ToolUse()  # at `before_tool` and `tool_end`
     was_sent_back: bool = False  # of a `turn_end`: a hook has sent this turn's end back before
+    cwd: str = ""  # where the host is now, if it says
 
 
 class Actor(NamedTuple):

@@ -71,6 +71,11 @@ class Checkout(NamedTuple):
             commit = _first_line(self.common_dir / ref) or self._packed(ref)
         return Head(ref.removeprefix("refs/heads/"), commit)
 
+    def sibling_at(self, directory: Path) -> "Checkout | None":
+        """The checkout around the directory, if it is this one or another of its repository."""
+        found = find_checkout(directory)
+        return found if found and found.common_dir == self.common_dir else None
+
     def _packed(self, ref: str) -> str:
         """The commit of a ref that has no file of its own."""
         try:

@@ -80,6 +80,7 @@ class Host:
             agent or ("subagent" if moment == "subagent" else ""),
             self.tool_use(payload) if moment in ("before_tool", "tool_end") else ToolUse(),
             moment == "turn_end" and payload.get("stop_hook_active") is True,
+            text_in(payload, "cwd"),
         )
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, Key
 from rememo.core.format.note import STATUSES, Note, one_of
-from rememo.core.period import Period
+from rememo.core.period import Period, local_day
 from rememo.core.text import digest, headline, some_of
 from rememo.errors import BadInput, NoMatch, NotFound, SeveralMatches
 from rememo.notes import past
@@ -206,7 +206,7 @@ def _topic(workspace: Workspace, topic: Key) -> Shown:
     for scope in [topic.scope] if topic.scope else SCOPES:
         for note in catalog.under(workspace.index, f"{scope}:{topic.path}/", catalog.CURRENT):
             if stored := workspace.files.usable(note.key):
-                heading = f"## {note.name or note.path} ({note.key}, {note.date[:10]})"
+                heading = f"## {note.name or note.path} ({note.key}, {local_day(note.date)})"
                 parts.append((stored, f"{heading}\n\n{blocks.without_markers(stored.note.body)}"))
     if not parts:
         raise NotFound(f"No notes under {topic}/. `rememo list` shows what there is.")

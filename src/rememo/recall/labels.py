@@ -1,6 +1,7 @@
 """What stands before a recalled note: its key, date, source, and any reason for doubt."""
 
 from rememo.core.format.keys import MOUNTED
+from rememo.core.period import local_day
 from rememo.store.index import commits
 from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
@@ -13,7 +14,7 @@ def label(workspace: Workspace, note: Listed) -> str:
     mount = note.path.partition("/")[0]
     source = f"{mount[1:]}'s memory" if mount.startswith(MOUNTED) else note.origin or "file"
     status = "" if note.status == "active" else note.status
-    parts = [note.key, note.date[:10], source, status, *_list_doubts(workspace, note)]
+    parts = [note.key, local_day(note.date), source, status, *_list_doubts(workspace, note)]
     return " · ".join(filter(None, parts))
 
 
@@ -23,7 +24,7 @@ def of_addon(name: str) -> str:
 
 def of_borrowed(project: str, note: Listed) -> str:
     """The label of a note from another project."""
-    return f"project {project} · {note.path} · {note.date[:10]} · {note.status} {note.type}"
+    return f"project {project} · {note.path} · {local_day(note.date)} · {note.status} {note.type}"
 
 
 def titled(note: Listed, text: str) -> str:

@@ -46,6 +46,8 @@ class Screen:
             return "set aside by a sync, for the user to settle"
         if note.origin == "extracted" and re.match(DOUBTFUL, note.fields.get("confidence", "")):
             return "a doubtful lesson"
+        if note.origin == "extracted" and re.match("`.*` passed after ", note.name):
+            return "a lesson that says only that a command failed, and later passed"
         if note.origin == "extracted" and note.kind == "slot":
             return "a summary of recent work, which only the brief carries"
         is_hosts_own = self._session and note.path.startswith(f"{MOUNTED}{self._session.host}/")

@@ -15,7 +15,7 @@ from rememo.sessions.outline import MOST_MADE, MOST_STEPS, Outline
 from rememo.store.files import forgotten_keys
 from rememo.store.files.writer import Written
 from rememo.store.index import catalog, messages
-from rememo.store.state import marks
+from rememo.store.state import activity, marks
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
@@ -106,7 +106,8 @@ def save(
         fields["conversation"], fields["entries"] = conversation_key, conversation.count_work()
         fields["one_shot"] = "yes" if prompts == [UNATTENDED] else ""
         if late or past:
-            fields["updated"] = conversation.latest("time")
+            began = activity.first_and_last(workspace.state, conversation.id)[0] or session.started
+            fields.update(started=min(session.started, began), updated=conversation.latest("time"))
 
     def edit(old: Note | None) -> Note:
         note = old or Note()

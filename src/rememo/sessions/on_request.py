@@ -48,7 +48,7 @@ def checkpoint(
     session = sessions.see(workspace.state, session)
     if transcript or capture.is_behind(workspace, session):
         capture.read(workspace, session)
-    written = save(workspace, session, focus=focus, routine=False)
+    written = save(workspace, session, focus=focus, routine=False, late=bool(transcript))
     assert written is not None  # Only routine checkpoints are skipped.
     schedule.after(workspace, session, "compact")
     saved = finish(workspace, written)

@@ -40,20 +40,18 @@ class Outcomes:
         """The command, with its outcome in place of its output."""
         output = both_ends(command.detail, _READ)
         steps = shell.steps(command.text) if re.search("commit|create", command.text) else []
-        lines, error = self._commits(command, output, sum(map(shell.is_commit, steps))), ""
+        lines = self._commits(command, output, sum(map(shell.is_commit, steps)))
         if not command.exit_status:
             lines += self._pull_requests(steps, output)
-        is_hidden = not command.exit_status and (
-            shell.known_status(command.text, command.exit_status) is None
-        )
-        if self._keeps_errors and command.exit_status:
-            error = signature(self._redact(output))
-        elif self._keeps_errors and is_hidden and not shell.only_looks(command.text):
-            # Most such output shows no error, and need not be redacted.
-            is_error = signature(output, has_failed=False)
-            error = is_error and signature(self._redact(output), has_failed=False)
-        if self._keeps_errors and is_hidden and shell.is_check(command.text):
+        if not self._keeps_errors:
+            return command._replace(detail="\n".join(dict.fromkeys(lines)))
+        is_piped = command.exit_status is not None and shell.hides_status(command.text)
+        if is_piped and shell.is_check(command.text):
             lines += [_PRINTED + self._subject(line) for line in _last_line(output)]
+        # Behind a pipe, most output shows no error, and need not be redacted.
+        has_failed = bool(command.exit_status)
+        shows_error = has_failed or (is_piped and signature(output, has_failed=False))
+        error = signature(self._redact(output), has_failed=has_failed) if shows_error else ""
         return command._replace(detail="\n".join(dict.fromkeys(lines)), error=error)
 
     def _commits(self, command: Entry, output: str, attempts: int) -> list[str]:

@@ -86,7 +86,7 @@ def _cost(message: Entry) -> int:
 
 
 def _worth(message: Entry) -> int:
-    return 0 if message.kind == "assistant" else len(message.text)
+    return 0 if message.kind in ("assistant", "report") else len(message.text)
 
 
 def _edits(entry: Entry) -> bool:

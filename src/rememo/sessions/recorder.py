@@ -16,6 +16,7 @@ from rememo.core.text import encodable, headline, unix_newlines
 from rememo.hosts.transcripts.base import Reader
 from rememo.sessions.outcome import Outcomes
 from rememo.sessions.outline import Outline
+from rememo.sessions.rewind import rewind
 from rememo.sessions.transcript import Transcript
 from rememo.store.files import forgotten_keys
 from rememo.store.files.tombstones import MASK
@@ -42,8 +43,7 @@ class Recorder:
         workspace.check_writable()
         self._workspace = workspace
         self._directory = directory or workspace.directory
-        checkout = find_checkout(self._directory) if self._directory.is_dir() else None
-        self._worktree = checkout.worktree if checkout else self._directory
+        self._checkout = find_checkout(self._directory) if self._directory.is_dir() else None
         self._identity = (workspace.state, workspace.project.id, host, session)
         self._keeps_text = workspace.settings.flag("conversations.enabled")
         keeps_errors = workspace.settings.flag("recall.errors")
@@ -109,7 +109,7 @@ class Recorder:
             target = None if entry.follows is None else conversation.seq_at(entry.follows)
             if target is not None and target != conversation.tip:
                 outline.put_into(conversation)
-                conversation.go_to(target)
+                rewind(self._workspace.state, conversation, target)
                 outline = Outline.derive(conversation)
             entry = entry._replace(text=position.get("masked", {}).pop(entry.id, entry.text))
             self._add(conversation, outline, entry)
@@ -125,15 +125,13 @@ class Recorder:
             entry = entry._replace(kind="anchor")
         self.added += entry.kind not in ("anchor", "notice")
         if entry.id:
-            conversation.add(
-                entry if self._keeps_text else entry._replace(text="", detail="", error="")
-            )
+            wordless = entry._replace(text="", detail="", error="")
+            conversation.add(entry if self._keeps_text else wordless)
         if entry.kind == "user" and entry.detail != UNATTENDED and instructions_in(entry.text):
             conversation.position["instructed_at"] = conversation.tip
         if entry.kind != "anchor":
-            outline.add(
-                entry._replace(seq=conversation.tip if self._keeps_text and entry.id else 0)
-            )
+            is_stored = self._keeps_text and entry.id
+            outline.add(entry._replace(seq=conversation.tip) if is_stored else entry)
 
     def _batch(self, entries: Iterable[Entry]) -> list[Entry]:
         """The entries as they are stored. One with no time, as a title, takes its neighbour's."""
@@ -189,7 +187,9 @@ class Recorder:
         return Repeats(self._workspace.secret_patterns)
 
     def _relative(self, path: str) -> str:
-        """The path relative to the worktree, if it lies inside it."""
-        absolute = self._directory / path
-        is_inside = absolute.is_relative_to(self._worktree)
-        return absolute.relative_to(self._worktree).as_posix() if is_inside else path
+        """The path relative to its worktree, if that is one of this repository's."""
+        absolute, own = self._directory / path, self._checkout
+        root = own.worktree if own else self._directory
+        if own and (around := own.sibling_at(absolute.parent)):
+            root = around.worktree
+        return absolute.relative_to(root).as_posix() if absolute.is_relative_to(root) else path

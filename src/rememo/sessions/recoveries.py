@@ -24,8 +24,9 @@ class Recovery(NamedTuple):
 
     @property
     def is_by_twin(self) -> bool:
-        """Whether the command passed once it was put in another way."""
-        return self.has_passed and self.rerun is not None and _is_twin(self.rerun, self.failed)
+        """Whether the command passed once it was put in another way, with nothing edited."""
+        rerun = self.rerun if self.has_passed and not self.files else None
+        return rerun is not None and _is_twin(rerun, self.failed)
 
     @property
     def files(self) -> list[str]:
@@ -75,8 +76,10 @@ def _is_twin(run: Entry, failed: Entry) -> bool:
     old, new = _words(failed.text), _words(run.text)
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
-    if not changes or shell.settles(run.text, failed.text):
-        return bool(changes)
+    if not changes or shell.only_looks(failed.text):
+        return False
+    if shell.settles(run.text, failed.text):
+        return True
     is_check = shell.is_check(failed.text)
     reworded = [
         start == 0  # the program
@@ -89,5 +92,5 @@ def _is_twin(run: Entry, failed: Entry) -> bool:
 
 def _words(command: str) -> list[str]:
     """Its words and its paths' parts, without numbers and whatever only shapes the output."""
-    bare = shell.plain(re.split(r"\s\|\s*(?:tail|head|grep|tee)\b", command)[0])
+    bare = shell.plain(re.split(r"\s\|\s*(?:tail|head|grep|tee|sed|cat)\b", command)[0])
     return re.findall(r"[^\s/]+", re.sub(r"\b\d+\b", "0", bare))[:_COMPARED]

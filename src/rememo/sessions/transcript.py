@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import BinaryIO
@@ -12,7 +13,7 @@ from rememo.core.text import digest
 from rememo.errors import BadInput, NotFound
 from rememo.hosts import json_lines
 from rememo.hosts.transcripts import speech
-from rememo.hosts.transcripts.base import Reader
+from rememo.hosts.transcripts.base import STRANGE_RECORD, Reader
 
 _SEAL_BYTES = 256
 _FORM_BYTES = 64 * 1024  # in which a file that is not JSON Lines gives itself away
@@ -94,12 +95,12 @@ class Transcript:
         """The records' entries. If one is over `longest`, none, and the memo is left as it was."""
         memo = self._position.setdefault("memo", {})
         before = deepcopy(memo) if longest else memo
-        entries = []
+        entries: list[Entry] = []
         for record in records:
-            try:
+            with suppress(*STRANGE_RECORD):
+                entries += map(_as_spoken, self._reader.linked(record, memo, self._path))
+            with suppress(*STRANGE_RECORD):
                 entries += [_as_spoken(entry) for entry in self._reader.entries(record, memo)]
-            except (KeyError, TypeError, ValueError, AttributeError, IndexError):
-                continue  # Hosts change their formats; one strange line must not stop the rest.
         if longest and any(len(entry.text) > longest for entry in entries):
             self._position["memo"], self.is_held_up = before, True
             return []

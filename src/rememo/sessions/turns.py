@@ -12,17 +12,24 @@ from typing import NamedTuple
 from rememo.core import shell
 from rememo.core.entries import ANSWERING, MID_TURN, REFUSING, UNATTENDED, Entry
 from rememo.core.format import exchange
-from rememo.core.format.exchange import AGENT, GAP, PLAN, SUMMARY, USER, Utterance
+from rememo.core.format.exchange import AGENT, GAP, PLAN, SUBAGENT, SUMMARY, USER, Utterance
 from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line
 from rememo.sessions import outcome
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.injections import Injection, match_prompts
 
 LONGEST_QUOTE = 12_000  # characters that are read of one message, half from either end
-SPEAKERS = {"user": USER, "assistant": AGENT, "approved_plan": PLAN, "summary": SUMMARY}
-_ASIDES = ("title", "summary", "plan")  # They say nothing of where a turn begins or ends.
+SPEAKERS = {
+    "user": USER,
+    "assistant": AGENT,
+    "approved_plan": PLAN,
+    "report": SUBAGENT,
+    "summary": SUMMARY,
+}
+_ASIDES = ("title", "summary", "plan", "report")  # They neither begin nor end a turn.
 # An agent's message in mid-turn is narration below the first length, and a report from the second.
 _NARRATION, _REPORT = 120, 600
+_RETOLD = 300  # characters of an answer that makes a subagent's report needless
 _FEW_WORDS = 24  # bytes; "yes, go ahead" and "continue" name no work
 
 
@@ -59,7 +66,7 @@ class Turn(NamedTuple):
     @property
     def request(self) -> Entry | None:
         """What the turn was asked to do. None if a program began it."""
-        asked = (entry for entry in self.said if entry.kind != "assistant")
+        asked = (entry for entry in self.said if entry.kind not in ("assistant", "report"))
         return next(self._new_requests(), next(asked, None))
 
     @property
@@ -84,12 +91,15 @@ class Turn(NamedTuple):
         for entry in self.entries:
             if entry.kind in ("edit", "command"):
                 is_working = True
+            elif entry.kind == "report" and entry.text:
+                said.append(entry)
             elif entry.kind == "assistant" and entry.text:
                 replies, is_working = _telling(replies, entry), entry.detail == MID_TURN
             elif entry.kind in SPEAKERS and entry.text:
                 if entry.kind == "user" and is_working:  # The last reply was no answer either.
                     replies = [r for r in replies if len(r.text) >= _narration(replies[-1])]
-                said, replies = [*said, *replies, entry], []
+                said += [*replies, entry]
+                replies = []
         return said + replies
 
     @property
@@ -185,9 +195,22 @@ def closes_turn(entry: Entry) -> bool:
 
 
 def said_in(turns: Sequence[Turn]) -> list[Entry]:
-    """What was said in the turns. A host's summary counts only if it is all that came before."""
-    said = [entry for turn in turns for entry in turn.said]
-    return [entry for place, entry in enumerate(said) if entry.kind != "summary" or not place]
+    """What was said in the turns, less what only repeats.
+
+    That is a host's summary of earlier messages, and a subagent's report that was overtaken: by
+    another, by a plan, or by a full answer.
+    """
+    said: list[Entry] = []
+    report = None
+    for entry in (entry for turn in turns for entry in turn.said):
+        is_full = entry.kind == "assistant" and len(entry.text) >= _RETOLD
+        if report and (is_full or entry.kind in ("report", "approved_plan")):
+            said.remove(report)
+        if is_full or entry.kind != "assistant":
+            report = entry if entry.kind == "report" else None
+        if entry.kind != "summary" or not said:
+            said.append(entry)
+    return said
 
 
 def quote(message: Entry) -> Utterance:

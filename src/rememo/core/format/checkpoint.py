@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rememo.core import shell
 from rememo.core.format import blocks
-from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER, Utterance, conclusion
+from rememo.core.format.exchange import AGENT, PLAN, SUBAGENT, SUMMARY, USER, Utterance, conclusion
 from rememo.core.format.keys import CHECKPOINTS, Key
 from rememo.core.text import COLONS, digest, slug
 
@@ -26,9 +26,9 @@ _CHECKS, _COMMANDS, _REPOSITORY = "Latest result of each check", "Other commands
 _LEFT_OUT = r"\((\d{1,9}) more left out\)"
 _WORKING = "(The agent was still at work here.)"
 _LAGGING = "(The agent worked on without updating these steps, so some may be done.)"
-_SPOKEN = rf"(?s)((?:{USER}|{AGENT}|{PLAN}|{SUMMARY})(?:, (?:`[^`]*`|[^:`])*)?): (.*)"
+_SPOKEN = rf"(?s)((?:{USER}|{AGENT}|{PLAN}|{SUMMARY}|{SUBAGENT})(?:, (?:`[^`]*`|[^:`])*)?): (.*)"
 _RUN = (
-    r"`(.*?)`: (?:exit (-?\d{1,9})|exit status unknown|its last line was “(.*)”)"
+    r"`(.*?)`: (?:exit (-?\d{1,9})|exit status unknown|last line “(.*)”)"
     r"(, before the last edit)?(?:, failed runs: (\d{1,9}))?"
 )
 _FAILS = r"`(.*?)` fails \(exit (-?\d{1,9})\)(?:: (.*))?"
@@ -45,7 +45,7 @@ class Check(NamedTuple):
 
     def render(self) -> str:
         result = f"exit {'status unknown' if self.status is None else self.status}"
-        result = f"its last line was “{self.last_line}”" if self.last_line else result
+        result = f"last line “{self.last_line}”" if self.last_line else result
         history = f", failed runs: {self.failures}" if self.failures > bool(self.status) else ""
         return f"`{self.command}`: {result}{', before the last edit' * self.is_stale}{history}"
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line, sentences, unwrapped
 
 USER, AGENT, PLAN, SUMMARY = "User", "Agent", "Approved plan", "Host's summary"
+SUBAGENT = "Subagent"
 GAP = "[…]"
 
-_WEIGHTS = {USER: 3.5, AGENT: 1.0, PLAN: 4.0, SUMMARY: 1.5}
+_WEIGHTS = {USER: 3.5, AGENT: 1.0, PLAN: 4.0, SUMMARY: 1.5, SUBAGENT: 0.5}
 _REACTION = 6  # times, for what the user said on refusing a call or answering a question
 _LATEST = (5.0, 2.0, 1.3)  # times, for each speaker's last messages
 _INTERRUPTED = 0.2  # times, for an agent's message that only announces a tool call
@@ -32,7 +33,7 @@ _TELLING = (
 
 
 class Utterance(NamedTuple):
-    speaker: str  # one of the four above; the user's may go on, as in `User, refusing a plan`
+    speaker: str  # one of those above; the user's may go on, as in `User, refusing a plan`
     text: str
 
     @property

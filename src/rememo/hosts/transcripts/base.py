@@ -1,5 +1,6 @@
 """What rememo needs in order to read a host's transcripts."""
 
+import math
 import re
 import shlex
 from abc import ABC, abstractmethod
@@ -17,8 +18,11 @@ from rememo.errors import BrokenFile
 from rememo.hosts.base import Host
 from rememo.hosts.json_lines import first_record, next_records, opened
 
+# What reading a line may raise. Hosts change their formats; one such line must not stop the rest.
+STRANGE_RECORD = (KeyError, TypeError, ValueError, AttributeError, IndexError)
 _HEADER_LINES = 50  # in which a transcript names its folder
 _PULL_REQUEST_FIELD = r'url\\?": ?\\?"(https?://[^"\\]+/pull/\d+)'  # in JSON, or JSON in a string
+_RESENT = 1 / 3  # the share of a stopped prompt's words that its replacement has
 _MOST_PENDING = 100  # calls; one that is interrupted or left running never gets a result
 
 
@@ -70,6 +74,33 @@ def refusal(call: Entry, subject: str, words: str) -> Entry:
     return call._replace(kind="user", text=words, detail=f"{REFUSING} {subject}")
 
 
+def reported(line: Entry, report: str) -> Entry:
+    """A subagent's report. It may arrive by several routes, so its id comes from its words."""
+    return line._replace(id=f"report {digest(report.strip())}", kind="report", text=report)
+
+
+def note_stop(memo: Json) -> None:
+    """The user stopped the agent. A reader drops `memo["prompt"]` once there is an answer."""
+    if "prompt" in memo:
+        memo["prompt"]["is_stopped"] = True
+
+
+def unless_resent(prompt: Entry, place: str, memo: Json) -> Entry:
+    """The prompt, in the stead of one that was stopped before any answer and said much the same.
+
+    `place` is the id of what comes before it.
+    """
+    earlier = memo.get("prompt", {})
+    if earlier.get("is_stopped") and prompt.follows in (None, place):
+        from rememo.core.language.vocabulary import content_words
+
+        old, new = (set(content_words(text.lower())) for text in (earlier["text"], prompt.text))
+        if len(old & new) >= _RESENT * len(old):
+            prompt = prompt._replace(follows=(place := earlier["place"]))
+    memo["prompt"] = {"place": place, "text": prompt.text}
+    return prompt
+
+
 def titled(title: str) -> Entry:
     """A title's entry. Hosts repeat a session's title, so its id comes from its words."""
     return Entry(f"title {digest(title)}", "title", title)
@@ -90,6 +121,30 @@ class Reader(ABC):
     @abstractmethod
     def entries(self, record: Json, memo: Json) -> Iterable[Entry]:
         """What one line of a transcript says. `memo` is JSON that is kept between lines."""
+
+    def linked(self, record: Json, memo: Json, transcript: Path) -> Iterable[Entry]:
+        """What other files say happened before this line, such as the work of a subagent."""
+        return ()
+
+    def entries_in(self, path: Path, memo: Json, end: float = math.inf) -> Iterator[Entry]:
+        """The entries of a linked file, up to that byte. It has none if it cannot be read."""
+        with suppress(OSError, BrokenFile), opened(path) as file:
+            while file.tell() < end and (records := next_records(file)) is not None:
+                for record in records:
+                    with suppress(*STRANGE_RECORD):
+                        yield from self.linked(record, memo, path)
+                        yield from self.entries(record, memo)
+
+    def work_of_subagent(self, path: Path, memo: Json) -> list[Entry]:
+        """The commands, edits and last words in a subagent's file, if it has grown."""
+        sizes = memo.setdefault("subagents", {})
+        if (size := self.extent(path)) in (None, sizes.get(path.name)):
+            return []
+        sizes[path.name] = size
+        entries = list(self.entries_in(path, {"subagents": sizes}))
+        said = [entry for entry in entries if entry.kind == "assistant"][-1:]
+        work = [entry for entry in entries if entry.kind in ("command", "edit")]
+        return [*work, *(reported(entry._replace(detail=""), entry.text) for entry in said)]
 
     @abstractmethod
     def transcripts(self, directory: Path) -> Mapping[str, Path]:

@@ -19,12 +19,17 @@ from rememo.hosts.transcripts.base import (
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REFUSED = r"(?:Error: )?(?:The user doesn't want to|Permission for this tool use was denied)"
 _REASON = r"the user said:\s*|reason for the rejection:\s*"
+_QUESTIONS = r"(?m)^\s*Questions asked.*:$"
+_ANSWERED = r'(?ms)^- "([^\n]*)"\n +Answer: (.*?)\s*(?=^- "|\Z)'
 _HINT_TO_MODEL = "\n\nNote: The user's next message"
 
 
-def note_calls(blocks: list[Json], memo: Json) -> None:
-    for call in (block for block in blocks if block.get("type") == "tool_use"):
+def note_calls(blocks: list[Json], memo: Json) -> bool:
+    """Returns whether there were any."""
+    calls = [block for block in blocks if block.get("type") == "tool_use"]
+    for call in calls:
         await_result(memo, text_in(call, "id"), _pending(text_in(call, "name"), call["input"]))
+    return bool(calls)
 
 
 def _pending(tool: str, given: Json) -> list[str]:
@@ -77,7 +82,10 @@ def _failure(kind: str, entry: Entry, output: str, memo: Json) -> Iterator[Entry
         name = re.split(r"[/\\]", entry.text)[-1]
         subjects = {"edit": f"an edit of {name}", "approved_plan": "a plan", "plan": "a todo list"}
         subject = subjects.get(kind, entry.text)
-        if words := "".join(re.split(_REASON, output, maxsplit=1)[1:]):
+        words = "".join(re.split(_REASON, output, maxsplit=1)[1:])
+        if kind == "question" and re.search(_QUESTIONS, words):  # The host's words, not the user's.
+            yield from answered(entry, re.findall(_ANSWERED, words))
+        elif words:
             yield refusal(entry, subject, words.partition(_HINT_TO_MODEL)[0])
         else:
             memo["refused"] = subject
@@ -89,5 +97,5 @@ def _failure(kind: str, entry: Entry, output: str, memo: Json) -> Iterator[Entry
 def _answers(details: object, output: str) -> Iterator[tuple[str, str]]:
     answers = value_at(details, "answers") or dict(re.findall(r'"([^"]+)"="([^"]*)"', output))
     for question, answer in answers.items():
-        remark = text_in(details, "annotations", question, "notes")
-        yield question, "\n".join(filter(None, [str(answer), remark]))
+        chosen, remark = str(answer), text_in(details, "annotations", question, "notes")
+        yield question, chosen if remark.strip() in chosen else f"{chosen}\n{remark}".strip()

@@ -12,9 +12,10 @@ from rememo.core.text import digest
 from rememo.hosts.codex import HOST
 from rememo.hosts.json_lines import first_record
 from rememo.hosts.transcripts import codex_tools as tools
-from rememo.hosts.transcripts.base import Reader, texts_in, titled
+from rememo.hosts.transcripts.base import Reader, note_stop, texts_in, titled, unless_resent
 
 _SUMMARY_PREAMBLE = r"^Another language model started.*"
+_ROLLOUT = "rollout-*.jsonl*"
 _DEEPEST_ROLLBACK = 100  # turns
 
 
@@ -35,6 +36,8 @@ class CodexReader(Reader):
         elif kind == "thread_rolled_back" and (turns := int(payload["num_turns"])):
             yield Entry("", "anchor", follows=f"before {memo['prompts'][-turns:][0]}")
             del memo["prompts"][-turns:]
+        elif kind == "turn_aborted":
+            note_stop(memo)
         elif kind == "thread_name_updated":
             yield titled(text_in(payload, "thread_name"))
         elif kind == "compacted":
@@ -44,9 +47,35 @@ class CodexReader(Reader):
             call = line._replace(id=text_in(payload, "call_id"))
             yield from tools.pull_request(call, payload["invocation"], payload["result"])
         elif kind.endswith(("_call", "_call_output")):
+            memo.pop("prompt", None)
+            if "spawn_agent" in text_in(payload, "name") + text_in(payload, "input"):
+                memo["has_spawned"] = True
             yield from tools.entries(payload, line, memo)
         else:
             yield from _event(kind, payload, line, memo)
+
+    def linked(self, record: Json, memo: Json, transcript: Path) -> Iterator[Entry]:
+        """Before a header, the history that it builds on; before an answer, subagents' work."""
+        payload = record["payload"]
+        message = payload.get("item") or payload
+        is_answer = message.get("type") in ("AgentMessage", "agent_message") and not _phase(message)
+        if base := payload.get("history_base"):
+            yield from self._history(base, memo, transcript)
+        elif record["type"] == "session_meta" and f"{payload['id']}_" in transcript.name:
+            yield Entry(f"base {transcript.stem}", "anchor", follows="")  # back to the start
+        elif is_answer and memo.get("has_spawned"):
+            for path in self._files(transcript.parent):
+                if path.name > transcript.name and _parent_of(path) == memo["thread"]:
+                    yield from self.work_of_subagent(path, memo)
+
+    def _history(self, base: Json, memo: Json, transcript: Path) -> Iterator[Entry]:
+        """A rewind or a fork starts a new file, which goes on from a place in an earlier one."""
+        name, end = base["thread_id"], base["end_byte_offset"]
+        earlier = (path for path in self._files(transcript.parent) if path.name < transcript.name)
+        for path in [path for path in earlier if f"{name}.jsonl" in path.name][:1]:
+            yield from (entries := list(self.entries_in(path, memo, end)))
+            last = next((entry.id for entry in reversed(entries) if entry.text and entry.id), "")
+            yield Entry(f"base {transcript.stem}", "anchor", follows=last)
 
     def launch_folders(self) -> set[Path]:
         return {folder for _, folder, _ in self._rollouts()}
@@ -54,9 +83,15 @@ class CodexReader(Reader):
     def transcripts(self, directory: Path) -> Mapping[str, Path]:
         return {name: path for name, folder, path in self._rollouts() if folder == directory}
 
+    def _files(self, *elsewhere: Path) -> list[Path]:
+        """Every rollout, the archived ones too, oldest first."""
+        found = {*self.host.folder().glob(f"*sessions/**/{_ROLLOUT}")}
+        found |= {path for folder in elsewhere for path in folder.glob(_ROLLOUT)}
+        return sorted(found, key=lambda path: path.name)
+
     def _rollouts(self) -> Iterator[tuple[str, Path, Path]]:
-        """(session, launch folder, file) of each, the archived ones too."""
-        for path in sorted(self.host.folder().glob("*sessions/**/rollout-*.jsonl*")):
+        """(session, launch folder, file) of each."""
+        for path in self._files():
             with suppress(OSError):  # Codex may have just compressed or archived it.
                 name, folder = _launch(path, path.stat().st_size)
                 if name and path.suffix in (".jsonl", ".zst"):
@@ -66,6 +101,14 @@ class CodexReader(Reader):
         first = first_record(transcript)
         named = first.get("type") == "session_meta" and text_in(first, "payload", "id")
         return named or transcript.name.partition(".jsonl")[0][-36:]
+
+
+@cache
+def _parent_of(rollout: Path) -> str:
+    """The thread that spawned it, if it is a subagent's."""
+    meta = first_record(rollout).get("payload")
+    spawned = value_at(meta, "source", "subagent", "thread_spawn")
+    return text_in(meta, "parent_thread_id") or text_in(spawned, "parent_thread_id")
 
 
 @cache  # by size too. An import asks once for each folder.
@@ -124,11 +167,13 @@ def _message(entry: Entry, memo: Json, form: str, *, is_prompt: bool) -> Iterato
         return
     memo.update(last=mark, form=form)
     if not is_prompt:
+        memo.pop("prompt", None)
         yield entry._replace(kind="assistant")
         return
     memo["prompts"] = [*memo.get("prompts", [])[-_DEEPEST_ROLLBACK:], entry.id]
     yield Entry(f"before {entry.id}", "anchor")
-    yield entry._replace(kind="user", detail=UNATTENDED if memo.get("is_headless") else "")
+    prompt = entry._replace(kind="user", detail=UNATTENDED if memo.get("is_headless") else "")
+    yield unless_resent(prompt, f"before {entry.id}", memo)
 
 
 READER = CodexReader(HOST)

@@ -30,6 +30,8 @@ def typed(prompt: str) -> str:
     opening = re.match(rf"<({_MACHINES})[ >]", text[:100]) if text.startswith("<") else None
     if opening and f"</{opening[1]}>" in text:
         return ""
+    if text.startswith('{"task_id"') and text.endswith("}") and '"task_type"' in text:
+        return ""  # Claude Code's record of a background task
     text = frame.without_blocks(text, _WRAPPERS)
     if text.startswith(("<command-message>", "<command-name>")):
         return _slash_command(text)

@@ -3,7 +3,7 @@
 import re
 
 from rememo.core.format import blocks
-from rememo.core.format.exchange import AGENT, PLAN, SUMMARY, USER
+from rememo.core.format.exchange import AGENT, PLAN, SUBAGENT, SUMMARY, USER
 from rememo.core.format.note import Note
 from rememo.core.text import decode, rewritten
 from rememo.notes.purge.mask import Mask
@@ -18,7 +18,8 @@ _KEY_FIELDS = ("supersedes", "supersedes_ids")
 _MARKER = r"^<!-- /?rememo:.* -->$"
 # A checkpoint's headings, and the labels by which its lines are read back.
 _LABELS = (
-    rf"^## .*|^- (?:(?:{USER}|{AGENT}|{PLAN}|{SUMMARY})(?:, (?:refusing|answering|unattended))?"
+    rf"^## .*|^- (?:(?:{USER}|{AGENT}|{PLAN}|{SUMMARY}|{SUBAGENT})"
+    r"(?:, (?:refusing|answering|unattended))?"
     r"(?=[: ])|commit(?= )|pull request(?= ))|(?<=`): exit .*|(?<=`) fails \(exit.*"
     r"|\(\d+ (?:edits|more left out|more are in the conversation)\)"
 )

@@ -8,6 +8,7 @@ from rememo.core import error_log, frame
 from rememo.core.database import is_damage
 from rememo.core.format import rule
 from rememo.core.format.keys import CLASHES
+from rememo.core.period import local_day
 from rememo.core.text import headline
 from rememo.recall import labels
 from rememo.recall.brief import addon_parts, sections, work
@@ -177,7 +178,7 @@ class Brief:
             note = catalog.find(self._workspace.index, doc.key)
             is_known = sections.is_own_memory(self._workspace, doc.key)
             if not is_known and not (note and note.type == "checkpoint"):
-                label = f"{doc.key} · {doc.time[:10]} · {doc.role or doc.kind}"
+                label = f"{doc.key} · {local_day(doc.time)} · {doc.role or doc.kind}"
                 label = labels.label(self._workspace, note) if note else label
                 self._add_text(_TOPIC, doc.key, label, doc.text, topic)
 
@@ -225,7 +226,7 @@ class Brief:
         """Adds a line for each note, leaving `reserve` free. `total` includes notes not listed."""
         shown = 0
         for note in notes:
-            label = f"{note.key} · {note.date[:10]} · {note.origin or 'file'}"
+            label = f"{note.key} · {local_day(note.date)} · {note.origin or 'file'}"
             line = _line(note)
             fits = self._packer.room(heading, label) - len(line) >= reserve
             shown += note.key in self._packer.keys or (

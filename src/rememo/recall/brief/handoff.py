@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from rememo.core import shell
 from rememo.core.format import exchange
-from rememo.core.format.checkpoint import CLOSED, DELIVERED, Checkpoint
-from rememo.core.format.exchange import AGENT, Utterance
+from rememo.core.format.checkpoint import BEGAN, CLOSED, DELIVERED, Checkpoint
+from rememo.core.format.exchange import AGENT, SUBAGENT, Utterance
 from rememo.core.language.compare import same_step
 from rememo.core.text import headline, one_line, sentences
 
 _MOST_FILES, _MOST_MADE, _MOST_CHECKS, _MOST_CLOSED, _MOST_OPEN = 12, 4, 4, 6, 12
 _MOST_LEFT = 6  # unfinished items of an earlier session
 _FILES_ROOM = 320  # characters
-_SMALL = 1500  # characters; with less room than this, the lists give way to the exchange
+_SMALL = 1500  # characters; with less room beside the user's words, the lists give way
 _ABOUT, _CONCLUDED = 130, 170  # characters of a session's line
 _HEADING_ROOM = 35  # characters for the exchange's heading and its count of what was left out
 _GREETING = 6  # bytes; a first sentence this short needs the second
@@ -52,7 +52,7 @@ def earlier(checkpoint: Checkpoint, later: Sequence[Checkpoint], room: int) -> l
     said = [
         Utterance(AGENT, _opening(message.text, _CONCLUDED)) if message == concluded else message
         for message in checkpoint.exchange
-        if message.role != AGENT or message == concluded
+        if message.role not in (AGENT, SUBAGENT) or message == concluded
     ]
     kept = exchange.fitted(said, max(room - sum(map(len, closing)), room // 2))
     lines = [f"- {speaker}: {one_line(text)}" for speaker, text in kept]
@@ -94,8 +94,10 @@ def _opening(answer: str, room: int) -> str:
 def _evidence(checkpoint: Checkpoint, room: int) -> str:
     """What the transcript showed: short lists, and as much of the exchange as then fits."""
     said = checkpoint.exchange
-    brief = _with_short_lists(checkpoint, is_tight=room < _SMALL)
-    if said and said[0].speaker == exchange.USER and one_line(said[0].text) in brief.aims:
+    typed = sum(len(message.text) for message in said if message.role == exchange.USER)
+    brief = _with_short_lists(checkpoint, is_tight=room - typed < _SMALL)
+    aims = [aim.removeprefix(BEGAN) for aim in brief.aims]
+    if said and said[0].speaker == exchange.USER and one_line(said[0].text) in aims:
         said = said[1:]  # The objective has just said it.
     kept = exchange.fitted(said, room - len(_compact(brief)) - _HEADING_ROOM)
     flat = tuple(message._replace(text=one_line(message.text)) for message in kept)

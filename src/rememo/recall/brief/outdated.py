@@ -3,13 +3,13 @@
 import re
 from functools import partial
 
-from rememo.core.format.checkpoint import ANSWERED, DELIVERED, FOLLOWED, Checkpoint
+from rememo.core.format.checkpoint import ANSWERED, BEGAN, DELIVERED, FOLLOWED, Checkpoint
 from rememo.core.text import sentences
 from rememo.store.files.tombstones import MASK
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
-_LABEL = rf"^(?:- |\[.\] |{DELIVERED}|{FOLLOWED}|{ANSWERED})*"
+_LABEL = rf"^(?:- |\[.\] |{BEGAN}|{DELIVERED}|{FOLLOWED}|{ANSWERED})*"
 
 
 class Outdated:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from rememo.core import clock
 from rememo.core.format.keys import MOUNTED
+from rememo.core.period import local_day
 from rememo.errors import RememoError
 from rememo.sessions import sources
 from rememo.store import relatives
@@ -53,7 +54,9 @@ def said_often(workspace: Workspace) -> list[tuple[str, str]]:
     for edit in sorted(repeated, key=lambda edit: -counts[edit.id])[:_MOST_SAID_OFTEN]:
         said = (s for s in sources.sayings(workspace.state, edit) if s.message.kind == "user")
         if latest := next(said, None):
-            found.append((f"{counts[edit.id]} sessions · {latest.message.time[:10]}", latest.words))
+            found.append(
+                (f"{counts[edit.id]} sessions · {local_day(latest.message.time)}", latest.words)
+            )
     return found
 
 

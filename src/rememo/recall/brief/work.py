@@ -3,6 +3,7 @@
 from rememo.core import frame
 from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.exchange import USER
+from rememo.core.period import local_day
 from rememo.recall.brief import changes, handoff
 from rememo.recall.brief.offer import Offer
 from rememo.recall.brief.outdated import Outdated
@@ -66,9 +67,8 @@ class Work:
             [*ancestors, *others[:_MOST_OTHERS]], key=lambda s: s.date, reverse=True
         ):
             heading, text = self._in_short(saved)
-            label = (
-                f"{saved.key} · {saved.date[:10]} · {changes.whereabouts(self._workspace, saved)}"
-            )
+            where = changes.whereabouts(self._workspace, saved)
+            label = f"{saved.key} · {local_day(saved.date)} · {where}"
             fits = self._packer.room(heading, label) - len(text) >= self._kept_free
             shown += fits and self._add(heading, saved, label, text)
         return len(ancestors) + len(others) - shown
@@ -77,7 +77,7 @@ class Work:
         """Work that is no longer recent is not handed over, but the agent should know of it."""
         for note in catalog.checkpoints(self._workspace.index, limit=1):
             self._packer.add_line(
-                OTHERS, frame.quoted(_OLDER.format(date=note.date[:10], key=note.key))
+                OTHERS, frame.quoted(_OLDER.format(date=local_day(note.date), key=note.key))
             )
 
     def _room_for(self, checkpoint: Checkpoint) -> int:

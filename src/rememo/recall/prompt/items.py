@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rememo.core import frame
+from rememo.core.period import local_day
 from rememo.recall import labels
 from rememo.recall.packer import EXCERPT, SMALLEST_EXCERPT, Packed, Packer, Verdict
 from rememo.recall.prompt.rank import Ranked, tokens
@@ -78,7 +79,9 @@ class _Items:
             return self._omit("over the limit of items")
         doc = ranked.candidate.docs[-1]
         note = catalog.find(self._workspace.index, doc.key) if doc.kind == "note" else None
-        label = labels.label(self._workspace, note) if note else f"{doc.key} · {doc.time[:10]}"
+        label = (
+            labels.label(self._workspace, note) if note else f"{doc.key} · {local_day(doc.time)}"
+        )
         label += f" · {ranked.remark}" if ranked.remark else ""
         room = self._packer.room(frame.WARNING, label)
         room = room if note or is_last else int(room * _HISTORY_SHARE)

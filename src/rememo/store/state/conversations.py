@@ -19,7 +19,7 @@ class Conversation:
 
     def __init__(self, state: Database, name: tuple[str, str, str], row: tuple[Any, ...]) -> None:
         self._state = state
-        self._name = name  # its project, host and session
+        self.name = name  # its project, host and session
         self.id: int = row[0]
         self.tip: int = row[1]
         self.position: dict[str, Any] = json.loads(row[2])  # how far the transcript has been read
@@ -108,6 +108,19 @@ class Conversation:
             [self.id, seq],
         )
 
+    def drop_unanswered(self, after: int) -> None:
+        """Deletes the later entries if they are only prompts, so that these leave no branch."""
+        later = "conversation = ?1 AND seq > ?2"
+        query = f"""SELECT min(active AND previous >= ?2 AND kind IN ('user', 'notice'))
+                    FROM entries WHERE {later}"""
+        if self._state.value(query, [self.id, after]):
+            self._state.run(f"UPDATE anchors SET seq = ?2 WHERE {later}", [self.id, after])
+            self._state.run(f"DELETE FROM entries WHERE {later}", [self.id, after])
+
+    def active_ids(self) -> set[str]:
+        query = "SELECT id FROM entries WHERE conversation = ? AND active"
+        return set(self._state.column(query, [self.id]))
+
     def entries(self, after: int = 0) -> Iterator[Entry]:
         """The active path, oldest first."""
         query = f"{SELECT_ENTRIES} WHERE conversation = ? AND active AND seq > ? ORDER BY seq"
@@ -119,7 +132,7 @@ class Conversation:
 
     def sent(self) -> list[injections.Injection]:
         """What rememo sent to its session, oldest first."""
-        return injections.of_session(self._state, *self._name)
+        return injections.of_session(self._state, *self.name)
 
     def count_work(self) -> int:
         """The number of entries that tell of work. A handoff says how many of them it covers."""

@@ -57,3 +57,9 @@ def take_caller(state: Database, host: str, call: str) -> str:
         return ""
     state.run(f"DELETE {announced}", [host, call])
     return found[0]
+
+
+def forget_sent(state: Database, host: str, session: str, keys: Iterable[str]) -> None:
+    """Lets these notes and conversations be sent again. Their tokens start with their keys."""
+    query = f"DELETE FROM sent {_OF_SESSION} AND instr(item, ?) = 1"
+    state.run_each(query, [(host, session, f"{key} ") for key in keys])

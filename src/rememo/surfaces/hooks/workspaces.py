@@ -1,4 +1,4 @@
-"""Opens the workspace that a session belongs to, wherever its shell has gone since."""
+"""Opens the workspace that a session belongs to: a `cd` moves it only to another worktree."""
 
 import os
 import sqlite3
@@ -33,10 +33,10 @@ class Workspaces:
         """Hooks that run at the same time each get a workspace of their own."""
         actor = Actor(host.name, "agent", event.session)
         workspace = self._idle.pop(actor, None)
-        if not workspace or workspace.is_outdated() or not workspace.directory.is_dir():
+        if not workspace or not _is_usable(workspace, event):
             home = Home().open()
             state = open_state(home, _PATIENCE)
-            workspace = _opened(home, state, actor, Path(event.directory))
+            workspace = _opened(home, state, actor, event)
             workspace.state = state  # It is connected already, and a second connection costs time.
         is_cold_prompt = not self._is_warm and event.moment == "prompt"
         if is_cold_prompt and not workspace.settings.flag("semantic.cold_hooks"):
@@ -52,8 +52,27 @@ class Workspaces:
             workspace.close()
 
 
-def _opened(home: Home, state: Database, actor: Actor, current: Path) -> Workspace:
-    bound = _bound(state, actor)
+def _is_usable(workspace: Workspace, event: Event) -> bool:
+    is_there = not workspace.is_outdated() and workspace.directory.is_dir()
+    return is_there and not _worktree_entered(str(workspace.directory), event)
+
+
+def _worktree_entered(directory: str, event: Event) -> Path | None:
+    """Another worktree of the same repository, if the session has moved there.
+
+    A subagent may work in one of its own, which moves nobody.
+    """
+    if event.agent or event.cwd in ("", directory) or not (own := find_checkout(Path(directory))):
+        return None
+    now = own.sibling_at(Path(event.cwd).resolve())
+    return now.worktree if now and now.worktree != own.worktree else None
+
+
+def _opened(home: Home, state: Database, actor: Actor, event: Event) -> Workspace:
+    bound, current = _bound(state, actor), Path(event.directory)
+    if bound and (entered := _worktree_entered(bound.directory, event)):
+        sessions.rebind(state, bound, str(entered))
+        bound = bound._replace(directory=str(entered))
     if not bound or os.path.isdir(bound.directory):
         directory = bound.directory if bound else current
         return Workspace(directory, actor, home=home, patience=_PATIENCE)
