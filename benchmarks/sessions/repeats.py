@@ -30,7 +30,9 @@ def main():
     for (name, clone), sources in player.sets_in(args.data / "repeats_sessions.tsv", args.clones):
         if args.set in (None, name):
             after_session = learner.for_one_person()
-            results += player.play(clone, sources, with_calls=True, after_session=after_session)
+            results += player.play(
+                clone, sources, by_meaning=False, with_calls=True, after_session=after_session
+            )
     if args.keep:
         args.keep.write_text("".join(json.dumps(r) + "\n" for r in results), encoding="utf-8")
     met, cases = Counter(), Counter()

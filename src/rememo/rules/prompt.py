@@ -36,8 +36,9 @@ language, keeping their own key words, commands and names. Give each rule one su
 Every rule is shown when a session starts. A moment also interrupts the agent with it, which costs \
 time. So give one only if the rule is about that very act and an agent deep in its work would \
 forget it, and share the few moments that known rules have where they fit:
-- "on": the first words of a shell command, as under "ran"; or "finish", the end of a turn that \
-edited files. A line of the guide that they still had to say needs one.
+- "on": the first words of a shell command, as under "ran"; "tool:NAME" for a tool that the data \
+names; or "finish", the end of a turn that edited files. A line of the guide that they still had \
+to say needs one.
 - "unless": words on that command line, or of a command that passed since the last edit, which \
 show that the rule was kept. Give it whenever there are such words.
 - "paths": globs. Alone, the rule comes only with those files; with "on", only after editing one.

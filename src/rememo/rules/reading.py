@@ -76,7 +76,9 @@ def batches(workspace: Workspace, size: int) -> list[Batch]:
         progress = Progress(state, conversation, backlog.RULES_TASK)
         new = turns.read(conversation, progress.confirmed().seq)
         typed = [said for turn in new for said in turn.typed if not said.is_scripted]
-        for said in typed:
+        for before, said in zip([None, *typed], typed, strict=False):
+            if before and before.answers == said.answers:
+                said = said._replace(answers="")
             if found[-1].size >= size:
                 found.append(Batch())
             if progress.name not in found[-1].sessions:
@@ -113,7 +115,7 @@ def _message(said: Typed, clean: Callable[[str], str]) -> Json:
     text = clean(said.text)
     if len(text) > 2 * _MESSAGE_END:
         prose = re.sub(r"(?s)```.*?(?:```|$)", "[…]", cues.typed(text))
-        text = both_ends(prose, _MESSAGE_END, " […] ")
+        text = both_ends(prose if re.search(r"\w", prose) else text, _MESSAGE_END, " […] ")
     answered = one_line(clean(said.answers[-_MESSAGE_END:]))[-_ANSWER_END:]
     return {"agent_ended": answered, "refused": said.refused, "user": text}
 

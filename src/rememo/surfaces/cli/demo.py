@@ -14,7 +14,7 @@ from rememo.core.format.json_values import Json
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import Command
 
-_REQUEST = "Add retries to the invoice export. Never retry a 4xx response."
+_REQUEST = "Add retries to the invoice export. Skip them for a 4xx response."
 _CORRECTION = "Can we open PRs as drafts? You keep making them ready for review."
 _RULE = ("Open pull requests as drafts.", "--on", "gh pr create", "--unless=--draft")
 _CALL = "gh pr create --fill"
