@@ -17,10 +17,11 @@ from rememo.store.workspace import Workspace
 _MOST = 3  # notes in an answer
 _COMPARED = 12  # of the best by words, and again by meaning
 _SENTENCES_TRACED, _MESSAGES_COMPARED = 10, 30  # of one text, and with each of its sentences
-# (word overlap, cosine): either makes a note worth showing. A reworded change shares little with
-# what it changes, except in its `when` lines. A wrong guess costs a line, and a miss costs a
-# wrong answer later, so these are low.
-_WITH_WHEN, _WITHOUT_WHEN = (0.14, 0.4), (0.055, 0.27)
+# A reworded change shares little with what it changes, except in its `when` lines. Without those,
+# a low likeness in words or in meaning has to do, since a miss costs a wrong answer later.
+_LEAST_OVERLAP, _LEAST_COSINE = 0.055, 0.3
+# With them: the notes' overlap in words, plus the likeness of their `when` lines.
+_SAME_OCCASIONS = {"words": 0.35, "meaning": 0.75}
 
 
 def twin_of(
@@ -46,29 +47,28 @@ def may_replace(workspace: Workspace, key: str) -> list[str]:
     """
     if not (new := next(iter(workspace.index.passages(key)), None)):
         return []
-    nearest = nearest_notes(workspace, _all_of(new), has_when=bool(new.when_lines))
+    nearest = nearest_notes(workspace, _all_of(new), new.when_lines)
     return [other for other in nearest if other != key][:_MOST]
 
 
-def nearest_notes(workspace: Workspace, text: str, *, has_when: bool = False) -> list[str]:
-    """The keys of the current notes on the text's subject, by words and meaning, nearest first.
-
-    `has_when` says that the text includes `when` lines.
-    """
+def nearest_notes(workspace: Workspace, text: str, when_lines: str = "") -> list[str]:
+    """The keys of the current notes on the text's subject, by words and meaning, nearest first."""
     index = workspace.index
     query, hidden = Query(index, text), catalog.hidden_docs(index, KNOWLEDGE)
     meaning.embed_a_few(workspace)
     close = meaning.nearest_in(workspace, "notes", query.text, _COMPARED, but=hidden)
     hits = [*query.best_of_each_kind({"note": _COMPARED}, hidden), *index.docs(close).values()]
     docs = list(dict.fromkeys(hits))
-    texts = [_all_of(doc) for doc in docs]
-    own_size = sum(map(prior, query.weights))
+    occasions = _compare_occasions(workspace, when_lines, [doc for doc in docs if doc.when_lines])
     nearness: dict[str, float] = {}
-    for doc, theirs, shared in zip(docs, texts, query.matches(texts), strict=True):
-        sizes = own_size * sum(map(prior, content_words(theirs)))
-        overlap, cosine = query.mass(shared) / math.sqrt(sizes or 1), close.get(doc.id, 0)
-        least = _WITH_WHEN if has_when and doc.when_lines else _WITHOUT_WHEN
-        if overlap >= least[0] or cosine >= least[1]:
+    for doc, overlap in zip(docs, _overlaps(query, [_all_of(doc) for doc in docs]), strict=True):
+        cosine = close.get(doc.id, 0)
+        if doc in occasions:
+            method, likeness = occasions[doc]
+            is_near = overlap + likeness >= _SAME_OCCASIONS[method]
+        else:
+            is_near = cosine >= _LEAST_COSINE if doc.id in close else overlap >= _LEAST_OVERLAP
+        if is_near:
             nearness[doc.key] = max(nearness.get(doc.key, 0), overlap + cosine)
     return sorted(nearness, key=lambda found: -nearness[found])
 
@@ -85,6 +85,32 @@ def messages_saying(workspace: Workspace, text: str) -> list[str]:
             if any(statement.coverage(subject(said)) >= SAME for said in sentences(doc.text)):
                 sources.append(messages.source_of(doc))
     return sources
+
+
+def _compare_occasions(
+    workspace: Workspace, when_lines: str, docs: list[Doc]
+) -> dict[Doc, tuple[str, float]]:
+    """How like these each note's `when` lines are, and whether by `words` or by `meaning`."""
+    if not (when_lines and docs):
+        return {}
+    ids = [doc.id for doc in docs]
+    by_line = [meaning.cosines(workspace, line, ids) for line in when_lines.splitlines()]
+    by_words = _overlaps(Query(workspace.index, when_lines), [doc.when_lines for doc in docs])
+    found = {}
+    for doc, overlap in zip(docs, by_words, strict=True):
+        count = len(doc.when_lines.splitlines())
+        close = [c for known in by_line if doc.id in known for c in known[doc.id].parts[:count]]
+        found[doc] = ("meaning", max(close)) if close else ("words", overlap)
+    return found
+
+
+def _overlaps(query: Query, texts: list[str]) -> list[float]:
+    """The weight of the words that each text shares with the query, relative to both sizes."""
+    size = sum(map(prior, query.weights))
+    return [
+        query.mass(shared) / math.sqrt(size * sum(map(prior, content_words(text))) or 1)
+        for text, shared in zip(texts, query.matches(texts), strict=True)
+    ]
 
 
 def _exact_form(text: str) -> tuple[str, list[str]]:

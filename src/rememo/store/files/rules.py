@@ -1,7 +1,8 @@
 """The user's rules: pinned text that they wrote or accepted. Nobody else may change what stands.
 
 Others may add lines beside a rule, which are marked as theirs. Any other change that would alter
-the standing instructions is not made, and waits for review.
+the standing instructions is not made, and waits for review. So does an agent's retiring of any
+note that the user wrote or imported.
 """
 
 from typing import NamedTuple
@@ -51,23 +52,27 @@ class Guard:
         """Raise unless the actor may make the edit, whose lines are already marked."""
         key, old, new = edit
         effects = side_effects(self._files, self._index, edit)
-        if key.scope == "team" and (retired := [other.key for other in effects if other.old]):
+        on_rules = [other for other in effects if is_rule(other.key, other.old or other.new)]
+        if key.scope == "team" and (retired := [other.key for other in on_rules if other.old]):
             raise BadInput(f"No team note can supersede your pinned {retired[0]}. Unpin it first.")
         if actor.origin == "user":
             return
-        if effects or _terms(key, old) != _terms(key, new):
-            self._hold([edit, *effects], actor, action)
+        if on_rules or _terms(key, old) != _terms(key, new):
+            self._hold([edit, *effects], actor, action, "change the user's standing instructions")
+        is_retiring = new and new.status == "retired" and _is_users(key, old)
+        if actor.origin == "agent" and (effects or is_retiring):
+            self._hold([edit, *effects], actor, action, "retire a note of the user's")
         if new and may_hold_rules(key) and slots.is_pinned(key, new):
             self._check_not_refused(key, old, new)
 
-    def _hold(self, edits: list[Edit], actor: Actor, action: str) -> None:
+    def _hold(self, edits: list[Edit], actor: Actor, action: str, effect: str) -> None:
         """Keep the change as a proposal and raise `Proposed`, unless it was rejected before."""
         key, old, new = edits[0]
         touched = [str(edit.key) for edit in (edits if old else edits[1:])]  # A new key is random.
         changed = [line for edit in edits for line in _hunks(edit, 0) if line[0] != "@"]
         owner, project = self._journal.owner(key), self._journal.project
         name = digest("\n".join([owner, *touched, *changed]), 8)
-        subject = f"This would change the user's standing instructions ({', '.join(touched)})"
+        subject = f"This would {effect} ({', '.join(touched)})"
         if name in proposals.rejected_marks(self._state, project):
             raise ReadOnly(f"{subject}, and they have rejected it before. Nothing was changed.")
         asker = source_of(actor.agent, actor.session, action)
@@ -106,7 +111,7 @@ def is_rule(key: Key, note: Note | None) -> bool:
 
 
 def side_effects(files: Files, index: Index, edit: Edit) -> list[Edit]:
-    """The rules that an edit to another note would supersede, or bring back."""
+    """The rules that an edit would supersede or bring back, and the user's notes it supersedes."""
     before, after = (
         successions.predecessors(index, edit.key, note) for note in (edit.old, edit.new)
     )
@@ -115,7 +120,10 @@ def side_effects(files: Files, index: Index, edit: Edit) -> list[Edit]:
         others = set(successions.successors(index, name)) - {str(edit.key)}
         # Another successor keeps it retired, unless that is the note on its way to the team.
         stored = None if others and edit.key.scope != "team" else files.usable(name)
-        if stored and not stored.key.is_slot and is_rule(stored.key, stored.note):
+        if not stored or stored.key.is_slot:
+            continue
+        is_replaced = name in after and edit.key.scope != "team"
+        if is_rule(stored.key, stored.note) or (is_replaced and _is_users(stored.key, stored.note)):
             sides = (stored.note, None) if name in after else (None, stored.note)
             effects.append(Edit(stored.key, *sides))
     return effects
@@ -146,6 +154,13 @@ def refusal_marks(lines: list[str]) -> set[str]:
     lines = [line for line in lines if line.strip()]
     telling = [line for line in lines if len(authorship.wording(line)) >= _SHORTEST_REFUSED]
     return {_fingerprint(text) for text in [*telling, "\n".join(lines)] if text}
+
+
+def _is_users(key: Key, note: Note | None) -> bool:
+    """Whether it is a note in force that the user wrote or imported. One by hand has no origin."""
+    if not note or note.status == "retired" or key.path.startswith((CHECKPOINTS, TODOS, CLASHES)):
+        return False
+    return note.text("origin").lower() in ("", "user", "imported")
 
 
 def _terms(key: Key, note: Note | None) -> tuple[object, ...] | None:
