@@ -1,12 +1,14 @@
 """Where Claude Code keeps a project's transcripts and memory."""
 
 import json
+import shutil
 from pathlib import Path, PurePosixPath
 
 import pytest
 
 from rememo.hosts import claude_code
 from rememo.hosts.claude_code import HOST, project_folder
+from support.user import commit
 
 
 def test_a_chosen_name_holds_only_beside_a_chosen_config_folder(monkeypatch, tmp_path):
@@ -31,3 +33,15 @@ def test_the_memory_folder_may_be_set_in_any_scope(repo, memory, tmp_path, monke
         file.parent.mkdir(exist_ok=True)
         file.write_text(json.dumps({"autoMemoryDirectory": f"~/{scope}"}))
     assert HOST.memory_folder(repo, repo) == Path.home() / scope
+
+
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+@pytest.mark.parametrize("source", ["clone", "link", "download"])
+def test_a_repositorys_own_file_cannot_choose_the_memory_folder(repo, name, source):
+    setting = json.dumps({"autoMemoryDirectory": "~/diary"})
+    if source == "link":
+        (repo / ".claude").symlink_to("elsewhere")
+    commit(repo, "Settings", {f"{'elsewhere' if source == 'link' else '.claude'}/{name}": setting})
+    if source == "download":
+        repo = shutil.copytree(repo, repo.with_name("zip"), ignore=shutil.ignore_patterns(".git"))
+    assert HOST.memory_folder(repo, repo) == project_folder(repo) / "memory"

@@ -3,10 +3,13 @@
 import os
 import re
 import sys
+from functools import cache
 from pathlib import Path
 
+from rememo.core import disk
 from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in
+from rememo.core.git import git
 from rememo.hosts.base import Host
 from rememo.hosts.json_lines import first_record
 
@@ -57,9 +60,11 @@ class ClaudeCode(Host):
         return text
 
     def memory_folder(self, repository: Path, directory: Path) -> Path:
+        """A repository's own files cannot choose it, as they could name any of the user's."""
+        users = (*_policy_files(), self.hooks_file(None))
         for file in self.settings_files(directory, repository):
             chosen = os.path.expanduser(text_in(first_record(file), "autoMemoryDirectory"))
-            if os.path.isabs(chosen):
+            if os.path.isabs(chosen) and (file in users or _is_untracked(file, disk.stamp(file))):
                 return Path(chosen)
         return project_folder(repository) / "memory"
 
@@ -75,6 +80,15 @@ class ClaudeCode(Host):
         """
         local = map(self.hooks_file, dict.fromkeys([repository or directory, directory]))
         return [*_policy_files(), *local, super().hooks_file(directory), self.hooks_file(None)]
+
+
+@cache  # by the file's stamp too
+def _is_untracked(settings: Path, stamp: str) -> bool:
+    """False outside git too, where the folder may have been downloaded with the file in it."""
+    folder = settings.parent
+    tracked = git(folder.parent, "ls-files", "--", f":(icase){folder.name}")
+    names = {folder.name, f"{folder.name}/{settings.name}"}  # The folder may be a link.
+    return tracked is not None and names.isdisjoint(tracked.lower().split("\n"))
 
 
 def _policy_files() -> list[Path]:
