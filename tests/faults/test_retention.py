@@ -9,7 +9,7 @@ from rememo.store import schedule
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 from support.transcript import Transcript
-from support.user import files_holding
+from support.user import User, files_holding, make_repository
 
 
 @pytest.fixture
@@ -71,6 +71,38 @@ def test_a_wrong_clock_expires_nothing(memory, on_day, work, days):
     for day in days[1:]:
         on_day(day)
     assert has_history(memory, "quokka") == has_history(memory, "wombat") == (True, True)
+
+
+@pytest.mark.parametrize("mode", ["on", "off"])
+def test_a_project_that_is_never_opened_again_expires_by_its_own_setting(
+    on_day, home, tmp_path, mode
+):
+    for word, days in (("quokka", 7), ("wombat", 365)):
+        with Memory(make_repository(tmp_path / str(days))) as client:
+            client.config_set("conversations.days", days)
+            talk = Transcript(tmp_path / f"{days}.jsonl").user(f"Count each {word}.").edit("a.py")
+            key = client.checkpoint(host="claude-code", transcript=talk.path, focus=word).key
+            client.append(key, "Ask about the storks.")
+            assert word in User(tmp_path / str(days)).hook(
+                "SessionStart", str(days), source="startup"
+            )
+            client.config_set("mode", mode)
+    for day in range(30, 40, 2):
+        on_day(day)
+    with Memory(tmp_path / "7") as client:
+        client.config_set("mode", "on")
+        assert not client.search("quokka").hits
+    assert files_holding(home, "Count each quokka") == [] and files_holding(home, "wombat")
+
+
+def test_an_expired_checkpoint_leaves_only_what_a_person_wrote_in_it(memory, on_day, work):
+    plain, annotated = work("quokka"), work("wombat")
+    memory.append(annotated, "Ask about the storks.")
+    for day in range(400, 410, 2):
+        on_day(day)
+    assert [old.body for old in memory.history(annotated).versions] == ["Ask about the storks."]
+    with pytest.raises(errors.NotFound):
+        memory.history(plain)
 
 
 def test_a_busy_note_keeps_a_bounded_history(memory):

@@ -14,7 +14,7 @@ from rememo.store import schedule
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, commits, messages, selection
 from rememo.store.index.documents import Doc
-from rememo.store.state import activity, audit, forks
+from rememo.store.state import activity, audit, forks, injections
 from rememo.store.state import messages as stored
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
@@ -81,8 +81,18 @@ def forget(workspace: Workspace, key: str) -> Forgotten:
             warnings = _forget_conversation(workspace, key)
         else:
             forgotten_keys.leave(workspace.folder, key, selection.passages(workspace.index, key))
+        erase_from_log(workspace, key)
         audit.record(workspace.state, workspace.project.id, workspace.actor, "forget", key=key)
     return Forgotten(key, warnings=tuple(warnings))
+
+
+def erase_from_log(workspace: Workspace, key: str) -> None:
+    """Erase the log's copies of a commit, or of a conversation and its checkpoints."""
+    state, project = workspace.state, workspace.project.id
+    injections.erase_texts(state, project, key)
+    if key.startswith(messages.PREFIX):
+        checkpoints = str(checkpoint_key(*messages.session_of(key)))
+        injections.erase_texts(state, project, checkpoints, is_prefix=True)
 
 
 def _candidates(workspace: Workspace, key: str) -> list[str]:
@@ -196,16 +206,18 @@ def _clear_fork(workspace: Workspace, host: str, fork: forks.Fork) -> None:
     checkpoints = _checkpoints(workspace, host, fork.session)
     for checkpoint in checkpoints:
         key, writer = Key.parse(checkpoint.key), workspace.writer
-        if not writer.change(key, _stripped, "forget", routine=True, keeps_date=True).note.body:
+        left = writer.change(key, without_conversation, "forget", routine=True, keeps_date=True)
+        if not left.note.body:
             writer.remove(key, "forget", routine=True)
         workspace.journal.erase(key, checkpoint.id)
+        injections.erase_texts(workspace.state, workspace.project.id, checkpoint.key)
     with workspace.state.transaction():
         forks.erase_copies(workspace.state, host, fork)
         if checkpoints:
             schedule.request(workspace, "checkpoint", host=host, session=fork.session)
 
 
-def _stripped(checkpoint: Note | None) -> Note:
+def without_conversation(checkpoint: Note | None) -> Note:
     """The checkpoint with only what a person wrote in it, and nothing from its conversation."""
     note = checkpoint or Note()
     body = blocks.replace(blocks.replace(note.body, EVIDENCE, ""), HANDOFF, "")

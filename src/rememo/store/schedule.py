@@ -93,7 +93,7 @@ def _catch_up(workspace: Workspace) -> None:
     for other in sessions.recent(state, project, since)[:_CAUGHT_UP]:
         if not other.ended:
             _learn_from(workspace, other, at_once=other.seen < clock.days_ago(_IDLE_DAYS))
-    if expiry.add_day_of_use(state, project):
+    if expiry.add_day_of_use(state):
         request(workspace, "expire")
 
 

@@ -1,58 +1,80 @@
 """Deletes what is old, so that a year of daily use stays bounded. Notes are never deleted."""
 
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import datetime
 
 from rememo.core import clock, disk
+from rememo.core.format import blocks
+from rememo.core.format.checkpoint import FOCUS
 from rememo.core.format.keys import CHECKPOINTS, Key
+from rememo.core.format.note import Note
 from rememo.errors import RememoError
+from rememo.notes import past
 from rememo.notes.edit import expire_drafts
 from rememo.store import refresh
-from rememo.store.index import catalog
+from rememo.store.aftermath import update_contents
+from rememo.store.index import catalog, messages
 from rememo.store.index.documents import FILE_ENDING
 from rememo.store.state import expiry, proposals, queue, versions
 from rememo.store.workspace import Workspace
 
 
 def expire(workspace: Workspace) -> str:
-    """Delete what is older than the `*.days` settings, and return a receipt.
+    """Delete, in every project, what is older than the `*.days` settings, and return a receipt.
 
     Days that only a possibly wrong clock vouches for do not count towards an age.
     """
-    state, project = workspace.state, workspace.project.id
-    if not (confirmed := expiry.confirmed_time(state, project)):
+    state = workspace.state
+    if not (confirmed := expiry.confirmed_time(state)):
         return "nothing expires until the clock has been seen on more days"
     unconfirmed = int(time.time() - datetime.fromisoformat(confirmed).timestamp()) // clock.DAY
-    talk, log, history = (
-        workspace.settings.number(f"{kind}.days") + unconfirmed
-        for kind in ("conversations", "log", "history")
+    log, history = (
+        workspace.settings.number(f"{kind}.days") + unconfirmed for kind in ("log", "history")
     )
     expiry.correct_dates(state)
-    conversations = expiry.delete_conversations(state, project, clock.days_ago(talk))
     expiry.delete_logs(state, clock.days_ago(log))
     queue.expire(state, log)
-    proposals.expire(state, project, talk)
     workspace.journal.notice_deletions()
     versions.expire(state, history)
     expire_drafts(workspace.home, history)
-    refresh.notes(workspace)
-    checkpoints = _expire_checkpoints(workspace, clock.days_ago(talk))
+    conversations = checkpoints = 0
+    for project in list(workspace.registry.projects):
+        with closing(workspace.of_project(project)) as other:
+            other.settings.override("mode", "on")
+            days = other.settings.number("conversations.days") + unconfirmed
+            conversations += _expire_conversations(other, days)
+            checkpoints += _expire_checkpoints(other, days)
     _remove_leftovers(workspace)
-    refresh.everything(workspace)
     return f"{conversations} conversations and {checkpoints} checkpoints expired"
 
 
-def _expire_checkpoints(workspace: Workspace, before: str) -> int:
-    """Remove old checkpoints. The history keeps them, as a person may have written in one."""
-    expired = 0
-    for note in catalog.under(workspace.index, f"project:{CHECKPOINTS}"):
-        if note.date < before and note.fields.get("session") and not note.pinned:
-            try:
-                workspace.writer.remove(Key.parse(note.key), "expire", if_version=note.version)
-            except RememoError:
-                continue  # It is in use again.
-            expired += 1
+def _expire_conversations(workspace: Workspace, days: int) -> int:
+    state, project = workspace.state, workspace.project.id
+    proposals.expire(state, project, days)
+    expired = expiry.delete_conversations(state, project, clock.days_ago(days))
+    for name in expired:
+        past.erase_from_log(workspace, messages.key_of(*name))
+    if expired and workspace.index.db.path.exists():
+        messages.catch_up(workspace.index, state, project)
+    return len(expired)
+
+
+def _expire_checkpoints(workspace: Workspace, days: int) -> int:
+    """Remove old checkpoints. The history keeps only what a person has written in one."""
+    expired, before = 0, clock.days_ago(days)
+    if any(workspace.folder.glob(f"{CHECKPOINTS}*.md")):
+        refresh.notes(workspace)
+        for note in catalog.under(workspace.index, f"project:{CHECKPOINTS}"):
+            if note.date < before and note.fields.get("session") and not note.pinned:
+                with suppress(RememoError):  # It is in use again.
+                    workspace.writer.remove(Key.parse(note.key), "expire", if_version=note.version)
+                    expired += 1
+        update_contents(workspace)
+    for row, content in versions.of_expired_checkpoints(workspace.state, workspace.project.id):
+        own = past.without_conversation(Note.parse(content))
+        own = own.with_body(blocks.replace(own.body, FOCUS, ""))
+        versions.cut_down(workspace.state, row, own.to_bytes() if own.body else b"")
     return expired
 
 
@@ -63,7 +85,7 @@ def _remove_leftovers(workspace: Workspace) -> None:
     """
     home = workspace.home
     leftovers = [*home.path.rglob(f"*{disk.TEMPORARY_SUFFIX}"), *home.cache.glob("rememo-told-*")]
-    indexes = home.cache.glob(f"{workspace.project.id}-*-v[0-9]*.*")
+    indexes = home.cache.glob("*-v[0-9]*.db*")
     leftovers += [path for path in indexes if f"{FILE_ENDING}." not in path.name]
     for path in leftovers:
         with suppress(FileNotFoundError, PermissionError):

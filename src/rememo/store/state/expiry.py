@@ -1,6 +1,6 @@
 """Deletes the state's old rows. Each `before` is a time, as `clock` writes them.
 
-Against a wrong clock, age is counted only up to the earliest of a project's last few days of use.
+Against a wrong clock, age is counted only up to the earliest of the last few days of use.
 A clock thus has to stay wrong for that many days before it can expire anything, and the only cost
 is that things are kept a few days longer.
 """
@@ -12,7 +12,7 @@ from rememo.store.state import marks
 # rememo is younger than this, so such a date comes from a clock that had been reset.
 _IMPOSSIBLE_BEFORE = "2020"
 _DATED = {"conversations": "captured", "sessions": "seen", "versions": "time", "audit": "time"}
-_DAYS_KEPT = 4
+_DAYS, _DAYS_KEPT = "days in use", 4  # a mark, and the days that it lists
 
 
 def correct_dates(state: Database) -> None:
@@ -22,15 +22,15 @@ def correct_dates(state: Database) -> None:
         state.run(query, [clock.now(), _IMPOSSIBLE_BEFORE])
 
 
-def delete_conversations(state: Database, project: str, before: str) -> int:
-    """Returns how many were deleted. Each has its own transaction, so no hook waits long."""
+def delete_conversations(state: Database, project: str, before: str) -> list[tuple[str, str]]:
+    """Returns the host and session of each. Each has its own transaction, so no hook waits long."""
     where = "project = ? AND captured < ?"
-    old = state.column(f"SELECT id FROM conversations WHERE {where}", [project, before])
-    for conversation in old:
-        query = f"DELETE FROM conversations WHERE {where} AND id = ?"
-        state.run(query, [project, before, conversation])
+    old = state.rows(f"SELECT host, session FROM conversations WHERE {where}", [project, before])
+    for host, session in old:
+        query = f"DELETE FROM conversations WHERE {where} AND host = ? AND session = ?"
+        state.run(query, [project, before, host, session])
     state.run("DELETE FROM sessions WHERE project = ? AND seen < ?", [project, before])
-    return len(old)
+    return old
 
 
 def delete_logs(state: Database, before: str) -> None:
@@ -42,24 +42,16 @@ def delete_logs(state: Database, before: str) -> None:
         state.run(f"DELETE FROM {table} WHERE (host, session) NOT IN ({recent})", [before])
 
 
-def add_day_of_use(state: Database, project: str) -> bool:
-    """Record today's use. True if it is a new day, and not the project's first."""
-    days = _days_of_use(state, project)
+def add_day_of_use(state: Database) -> bool:
+    """Record today's use. True if it is a new day, and not the first."""
+    days = marks.get(state, _DAYS) or []
     if days and clock.days_ago(1) < days[-1] < clock.days_ago(-1):
         return False
-    marks.put(state, _days_mark(project), [*days, clock.now()][-_DAYS_KEPT:])
+    marks.put(state, _DAYS, [*days, clock.now()][-_DAYS_KEPT:])
     return bool(days)
 
 
-def confirmed_time(state: Database, project: str) -> str | None:
-    """A time that has surely been reached. None until the project has been used on enough days."""
-    days = _days_of_use(state, project)
+def confirmed_time(state: Database) -> str | None:
+    """A time that has surely been reached. None until rememo has been used on enough days."""
+    days: list[str] = marks.get(state, _DAYS) or []
     return min(*days, clock.now()) if len(days) == _DAYS_KEPT else None
-
-
-def _days_of_use(state: Database, project: str) -> list[str]:
-    return list(marks.get(state, _days_mark(project)) or ())
-
-
-def _days_mark(project: str) -> str:
-    return f"days in use {project}"

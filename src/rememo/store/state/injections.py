@@ -90,6 +90,23 @@ def items_of(state: Database, entry: int) -> tuple[Item, ...]:
     return tuple(Item(*row) for row in state.rows(query, [entry]))
 
 
+def erase_texts(state: Database, project: str, key: str, *, is_prefix: bool = False) -> None:
+    """Erase the log's copy of each injection that held the item, and why the item was chosen.
+
+    A personal note is sent in every project, and another project's note may be lent.
+    """
+    items = """FROM injected_items item JOIN audit ON audit.id = entry
+               WHERE iif(?3, substr(item.key, 1, length(?2)), item.key) = ?2
+               AND (project = ?1 OR lender != '' OR ?2 GLOB 'personal:*')"""
+    with state.transaction():
+        for change, column in (
+            ("audit SET text = '[forgotten]'", "entry"),
+            ("injected_items SET reason = ''", "item.id"),
+        ):
+            query = f"UPDATE {change} WHERE id IN (SELECT {column} {items})"
+            state.run(query, [project, key, is_prefix])
+
+
 def usage(state: Database, project: str, action: str = "") -> list[Usage]:
     """Each sending of each of the project's own items, oldest first; or only those of an action."""
     query = f"""SELECT item.key, agent, session, time, action, moment

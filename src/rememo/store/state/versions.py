@@ -161,6 +161,20 @@ def erase(state: Database, note: Lineage) -> None:
     state.run(f"DELETE FROM versions WHERE {_OF_NOTE}", note.parameters())
 
 
+def of_expired_checkpoints(state: Database, project: str) -> list[tuple[int, bytes]]:
+    """(id, content) of every version that such a checkpoint had until it expired."""
+    query = """SELECT id, content FROM versions old WHERE owner = ?1 AND id <= (
+               SELECT max(id) FROM versions WHERE owner = ?1 AND key = old.key
+               AND action = 'expire')"""
+    return state.rows(query, [project])
+
+
+def cut_down(state: Database, row: int, content: bytes) -> None:
+    """Keep only this of a version. With no content, it is deleted."""
+    state.run("UPDATE versions SET content = ? WHERE id = ?", [content, row])
+    state.run("DELETE FROM versions WHERE id = ? AND length(content) = 0", [row])
+
+
 def expire(state: Database, days: int) -> None:
     query = "DELETE FROM versions WHERE time < ? AND action != ?"
     state.run(query, [clock.days_ago(days), CURRENT])
