@@ -8,10 +8,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rememo import records
-from rememo.api import tokens
+from rememo.api import other_projects, tokens
 from rememo.api.admin import projects, settings, upkeep
 from rememo.api.operations import PLAIN, READ, ThreadWorkspaces, change, run
-from rememo.api.past import other_projects
 from rememo.api.view import View
 from rememo.core.config.options import Value
 from rememo.errors import RememoError
@@ -202,6 +201,7 @@ class Memory:
         Retired notes are listed only by that status; checkpoints only by type, topic or session.
         """
         wanted = read.Filter(type, topic, scope, status, session, since)
+
         return run(self, READ, read.listing, wanted)
 
     def history(self, key: str) -> records.History:
@@ -368,17 +368,19 @@ class Memory:
         limit: int | None = None,
     ) -> records.SessionList:
         """Live and imported sessions, newest first, with what each was about and concluded."""
-        from rememo.api.past.sessions import listing
+        from rememo.api.past import list_sessions
 
         return run(
             self,
             READ,
-            lambda w: listing(w, Filters.parse(w, None, since, until, file), branch or None, limit),
+            lambda w: list_sessions(
+                w, Filters.parse(w, None, since, until, file), branch or None, limit
+            ),
         )
 
     def why(self, path: str, *, limit: int = 10) -> records.Why:
         """The notes, commits and sessions behind a file, or behind `PATH:LINE`."""
-        from rememo.api.past.why import why
+        from rememo.api.past import why
 
         return run(self, READ, why, str(path), limit)
 

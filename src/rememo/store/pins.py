@@ -10,6 +10,7 @@ from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, SLOTS
 from rememo.core.format.note import Note
 from rememo.core.format.rule import TYPE, Rule, Trigger
+from rememo.core.period import local_day
 from rememo.store.files import authorship, rules, slots
 from rememo.store.files.reader import Stored
 from rememo.store.index import catalog
@@ -88,7 +89,7 @@ def room_taken_by(rule: Note) -> int:
 def _pins_in(workspace: Workspace, stored: Stored) -> list[Pin]:
     key = str(stored.key)
     listed = catalog.find(workspace.index, key)
-    label = f"{key} · {(listed.date if listed else stored.note.date or '')[:10]}"
+    label = f"{key} · {local_day(listed.date if listed else stored.note.date or '')}"
     token = catalog.token(listed) if listed else key
 
     def shown(text: str) -> str:

@@ -17,8 +17,7 @@ GAP = "[…]"
 
 _WEIGHTS = {USER: 3.5, AGENT: 1.0, PLAN: 4.0, SUMMARY: 1.5, SUBAGENT: 0.5}
 _REACTION = 6  # times, for what the user said on refusing a call or answering a question
-_LATEST = (5.0, 2.0, 1.3)  # times, for each speaker's last messages
-_INTERRUPTED = 0.2  # times, for an agent's message that only announces a tool call
+_LATEST = 2  # times, for each speaker's last message
 _PASTED = 5  # times its length, for a line of code, a log or a table
 _SHORT_REPLY = 40  # bytes, so that scripts without spaces are measured alike
 _LONGEST_SENTENCE = 700  # characters; a longer one is taken by clauses, or by words
@@ -132,18 +131,13 @@ def _is_reply(messages: Sequence[Utterance], at: int) -> bool:
 
 
 def _weights(messages: Sequence[Utterance]) -> list[float]:
-    weights: list[float] = []
-    later = dict.fromkeys(_WEIGHTS, 0)
-    for message in reversed(messages):
-        role = message.role if message.role in _WEIGHTS else USER
-        weight = _WEIGHTS[role] * (_REACTION if message.speaker != role else 1)
-        if role == AGENT and message.text.endswith(COLONS):
-            weight *= _INTERRUPTED
-        elif role in (USER, AGENT):
-            weight *= _LATEST[later[role]] if later[role] < len(_LATEST) else 1
-            later[role] += 1
-        weights.append(weight)
-    return weights[::-1]
+    last = {message.role: place for place, message in enumerate(messages)}
+    return [
+        _WEIGHTS.get(message.role, _WEIGHTS[USER])
+        * (_REACTION if message.speaker != message.role else 1)
+        * (_LATEST if last[message.role] == place else 1)
+        for place, message in enumerate(messages)
+    ]
 
 
 def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Sentence]]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from rememo.api.past.sessions import listing
-from rememo.api.past.why import why as explain
+from rememo.api.past import list_sessions
+from rememo.api.past import why as explain
 from rememo.core.period import Period, local_day
 from rememo.errors import BadInput, NotFound
 from rememo.recall.filters import Filters
@@ -55,7 +55,7 @@ def why(visit: Visit) -> Response:
 def _load_timeline(workspace: Workspace, day: str, agent: str, branch: str, limit: int) -> Timeline:
     """The work of at most `limit` sessions. An empty filter lets everything pass."""
     filters = Filters(period=Period.parse(day, day))
-    found = listing(workspace, filters, branch or None, limit, agent or None)
+    found = list_sessions(workspace, filters, branch or None, limit, agent or None)
     checkpoints = {note.key: note.fields for note in catalog.checkpoints(workspace.index)}
     work = [
         TimelineCard(session, part, checkpoints.get(session.checkpoint, {}).get("continues", ""))

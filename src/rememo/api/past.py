@@ -1,4 +1,4 @@
-"""why: the notes, commits and sessions behind a file or one of its lines."""
+"""Past work: what sessions did, and the notes, commits and sessions behind a file or a line."""
 
 import os
 import re
@@ -7,15 +7,41 @@ from collections import Counter
 from rememo.core.file_history import FileHistory, GitCommit, path_in
 from rememo.errors import BadInput, NotFound
 from rememo.notes.read import summary_of
-from rememo.recall.filters import check_limit, notes_about
-from rememo.records import Commit, PastSession, Why
+from rememo.recall.filters import Filters, check_limit, notes_about
+from rememo.records import Commit, PastSession, SessionList, Why
 from rememo.sessions.authors import Contribution, contributions
-from rememo.sessions.past import Name, PastSessions
+from rememo.sessions.past import Name, PastSessions, by_day_and_branch, count_edits
 from rememo.store.files import forgotten_keys
 from rememo.store.index import commits
 from rememo.store.workspace import Workspace
 
 _MOST_TURNS = 3  # shown for one session
+
+
+def list_sessions(
+    workspace: Workspace,
+    filters: Filters,
+    branch: str | None,
+    limit: int | None,
+    host: str | None = None,
+) -> SessionList:
+    """The matching sessions, newest first by their last work within the period."""
+    if limit is not None:
+        check_limit(limit)
+    paths = None
+    if filters.path:
+        history = FileHistory(workspace.worktree, filters.path)
+        paths = history.names(history.changes() or [])
+    sessions = PastSessions(workspace)
+    names = sessions.matching(filters.period, branch, paths)
+    names = [name for name in names if host in (None, name[0])]
+    shown = []
+    for name in names[:limit]:
+        turns = sessions.turns_of(name)
+        parts = by_day_and_branch(turns, filters.period, branch)
+        parts = [p for p in parts if not paths or any(count_edits(t.files, paths) for t in p)]
+        shown.append(sessions.describe(name, turns, parts))
+    return SessionList(tuple(shown), len(names) - len(shown))
 
 
 def why(workspace: Workspace, place: str, limit: int) -> Why:

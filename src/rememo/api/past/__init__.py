@@ -1,1 +1,0 @@
-"""Past work: what sessions did, and why a file is as it is."""
