@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format import links
+from rememo.core.format.links import SUFFIXES
 from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.text import decode, encodable, some_of
 from rememo.errors import BadInput, RememoError, TooLarge
@@ -16,7 +17,6 @@ from rememo.importers.base import MOST_NAMED, Problem, SourceNote, check_encodin
 from rememo.importers.links import comparable
 from rememo.store.files import contents_file
 
-SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 _OTHERS_FILES = ("node_modules", "site-packages", "__MACOSX")
 _NOT_WORTH_NAMING = (".git", ".gitignore", ".gitattributes", ".gitkeep", ".obsidian", ".DS_Store")
 _BULLET = re.compile(r"\s*+(?:[-*+]|\d+\.)?[\s*]*")

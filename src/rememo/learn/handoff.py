@@ -5,7 +5,7 @@ from rememo.core.entries import Entry
 from rememo.core.format.checkpoint import rendered
 from rememo.core.text import headline, one_line
 from rememo.learn.answer import RELATIONS, Answer, BadAnswer, Relation
-from rememo.store.index import catalog
+from rememo.store.index import catalog, links
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
@@ -59,5 +59,5 @@ def _relation(workspace: Workspace, relation: Relation) -> str:
 
 
 def _link(workspace: Workspace, relation: str, target: str) -> str:
-    note = catalog.link_target(workspace.index, target) if target else None
+    note = catalog.find(workspace.index, links.Resolver(workspace.index).key_of(target))
     return f"{relation} [[{note.key}]]" if note else ""

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rememo.core import clock
 from rememo.core.events import Actor
 from rememo.core.language.compare import NearCopies
-from rememo.store.index import catalog, links
+from rememo.store.index import links
 from rememo.store.state import injections
 from rememo.store.state.injections import Injection, Item
 from rememo.store.workspace import Workspace
@@ -116,6 +116,6 @@ def test_links_resolve_alike_singly_and_all_at_once(memory, workspace):
     memory.write("personal:own", "Mine.")
     targets = ["c", "b/c", "a/b/c.md", "deep note", "personal:a/b/c", "own", "a", "none"]
     memory.write("hub", " ".join(f"[[{target}]]" for target in targets))
-    singly = {t: getattr(catalog.link_target(workspace.index, t), "key", "") for t in targets}
+    singly = {t: links.Resolver(workspace.index).key_of(t) for t in targets}
     assert {link.target: link.key for link in links.resolved(workspace.index)} == singly
     assert list(singly.values()).count("project:a/b/c") == 4

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rememo.core.format.json_values import Json, objects_in
 from rememo.core.format.keys import SLOTS
+from rememo.core.format.links import SUFFIXES
 from rememo.core.text import encodable, one_line
 from rememo.importers import dates, folders, json_files
 from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, note_of
@@ -24,7 +25,7 @@ _GIT_BACKED = "git-memory-enabled"  # a tag of an agent
 
 
 def read(source: Path, place: Place) -> Iterator[Item]:
-    is_memfs = source.is_dir() or source.suffix.lower() in folders.SUFFIXES
+    is_memfs = source.is_dir() or source.suffix.lower() in SUFFIXES
     return _memfs(source) if is_memfs else _agent_file(source)
 
 

@@ -1,6 +1,7 @@
 """Finds and reads notes."""
 
 import os
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +10,11 @@ from rememo.core.format.keys import SCOPES, Key
 from rememo.core.format.note import MAX_BYTES, Note, one_of, version_of
 from rememo.core.format.roots import Root, path_of, root_of
 from rememo.errors import BadKey, NotFound, RememoError, StorageError, TooLarge
-from rememo.store.files import file_names, slots
+from rememo.store.files import slots
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
+from rememo.store.index.links import folded
+from rememo.store.index.selection import FORMS
 
 _MOST_PROBLEMS = 20
 _MOST_HINTS = 3  # keys that an error suggests
@@ -57,7 +60,7 @@ class Files:
             root = root_of(self.roots, key)
         except NotFound:
             return key
-        listed = "/".join(file_names.on_disk(root.folder, root.parts_of(key)))
+        listed = "/".join(_spelled_on_disk(root.folder, root.parts_of(key)))
         return Key(key.scope, root.mount + listed[: -len(".md")])
 
     def slot_key(self, label: str, scope: str | None = None) -> Key:
@@ -134,3 +137,29 @@ class Files:
 
     def _keys_by_path(self) -> dict[str, str]:
         return {key.partition(":")[2]: key for key in catalog.keys(self._index)}
+
+
+def _spelled_on_disk(folder: Path, parts: list[str]) -> list[str]:
+    """A path's parts as listed by a disk that may ignore letter case or the form of accents.
+
+    Those that do not exist stay as they are.
+    """
+    found: list[str] = []
+    for part in parts:
+        found.append(_name_on_disk(folder.joinpath(*found), part))
+    return found
+
+
+def _name_on_disk(folder: Path, name: str) -> str:
+    forms = {name, *(unicodedata.normalize(form, name) for form in FORMS)}
+    answering = [form for form in {*forms, name.swapcase()} if os.path.lexists(folder / form)]
+    if not forms.intersection(answering):
+        return name
+    if len(answering) == 1:  # The disk tells spellings apart, which spares listing the folder.
+        return answering[0]
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return name
+    alike = (other for other in names if folded(other) == folded(name))
+    return name if name in names else next(alike, name)

@@ -10,7 +10,6 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from rememo.core import globs
 from rememo.core.format.keys import MOUNTED, Key
-from rememo.store.index import links
 from rememo.store.index.documents import Index
 
 # A `clash` is what a sync could not merge, and `host` is a note in a host's own memory.
@@ -333,8 +332,3 @@ def hidden_docs(index: Index, kinds: Kinds) -> list[int]:
     ]
     hidden = " UNION ALL ".join(f"SELECT key FROM notes WHERE {test}" for test in tests)
     return index.db.column(f"SELECT id FROM docs WHERE kind = 'note' AND key IN ({hidden})")
-
-
-def link_target(index: Index, target: str) -> Listed | None:
-    """The note that one link names. For all of a note's links, `links.leaving` is quicker."""
-    return find(index, links.Resolver(index).key_of(target))
