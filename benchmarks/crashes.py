@@ -82,7 +82,7 @@ def verify(folder, reports):
         stored.update(
             hit.text for hit in memory.search("said", 10**6).hits if hit.kind == "message"
         )
-        indexed = memory.status().notes
+        indexed = memory.status().notes + len(memory.list(type="checkpoint").notes)
     done = [
         (kind, f"said {token}" if kind == "hook" else token)
         for kind, error, token in reports
