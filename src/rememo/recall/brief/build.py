@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from rememo.core import error_log, frame
 from rememo.core.database import is_damage
 from rememo.core.format import rule
-from rememo.core.format.keys import CLASHES
 from rememo.core.period import local_day
 from rememo.core.text import headline
 from rememo.recall import labels
@@ -176,8 +175,7 @@ class Brief:
     def _add_topic(self, topic: str) -> None:
         for doc, _ in search(self._workspace, topic, _ON_THE_TOPIC) if topic else ():
             note = catalog.find(self._workspace.index, doc.key)
-            is_known = sections.is_own_memory(self._workspace, doc.key)
-            if not is_known and not (note and note.type == "checkpoint"):
+            if not sections.is_own_memory(self._workspace, doc.key):
                 label = f"{doc.key} · {local_day(doc.time)} · {doc.role or doc.kind}"
                 label = labels.label(self._workspace, note) if note else label
                 self._add_text(_TOPIC, doc.key, label, doc.text, topic)
@@ -260,6 +258,5 @@ def _line(note: Listed) -> str:
 
 
 def _is_unlisted(note: Listed) -> bool:
-    """Whether a sync set it aside, or it is a lesson that says little until its command fails."""
-    is_lesson = (note.type, note.origin) == ("lesson", "extracted") and note.name.startswith("`")
-    return is_lesson or note.path.startswith(CLASHES)
+    """Whether it is a lesson that says little until its command fails."""
+    return (note.type, note.origin) == ("lesson", "extracted") and note.name.startswith("`")

@@ -27,15 +27,9 @@ def open_items(workspace: Workspace) -> list[Listed]:
 def linked(workspace: Workspace, checkpoint: str) -> list[Listed]:
     """The current notes that the checkpoint with that key links to."""
     leaving = links.leaving(workspace.index, checkpoint)[:_MOST_LINKED]
-    found = (catalog.find(workspace.index, link.key) for link in leaving)
-    return [
-        note
-        for note in found
-        if note
-        and note.status != "retired"
-        and note.type not in ("checkpoint", "slot")
-        and not is_own_memory(workspace, note.key)
-    ]
+    kinds = catalog.SHOWN_BY_DEFAULT - {"slot"}
+    found = (catalog.find(workspace.index, link.key, kinds, catalog.CURRENT) for link in leaving)
+    return [note for note in found if note and not is_own_memory(workspace, note.key)]
 
 
 def has_proposed_change(workspace: Workspace, keys: Collection[str]) -> bool:
@@ -62,8 +56,7 @@ def said_often(workspace: Workspace) -> list[tuple[str, str]]:
 
 def last_week(workspace: Workspace) -> list[Listed]:
     """The week's new notes, for a folder outside git, where no commits show what went on."""
-    recent = catalog.recent(workspace.index, clock.days_ago(7), _MOST_RECENT)
-    return [note for note in recent if note.type != "checkpoint"]
+    return catalog.recent(workspace.index, clock.days_ago(7), _MOST_RECENT)
 
 
 def in_other_hosts(workspace: Workspace) -> list[Listed]:

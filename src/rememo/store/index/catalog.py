@@ -8,7 +8,6 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
-from rememo.core import globs
 from rememo.core.format.keys import MOUNTED, Key
 from rememo.store.index.documents import Index
 
@@ -256,6 +255,8 @@ def checkpoints(index: Index, since: str = "", limit: int = _ALL) -> list[Listed
 
 def keys_on_file(index: Index, path: str) -> list[str]:
     """The notes that cite the file or govern it: those that name it first, wide globs last."""
+    from rememo.core import globs  # The prompt hook has no use for it.
+
     is_glob = f"pattern GLOB '*[{globs.WILDCARDS}]*'"
     known_globs = index.db.column(f"SELECT DISTINCT pattern FROM paths WHERE {is_glob}")
     patterns = [*globs.spellings(path), *(g for g in known_globs if globs.matches(path, g))]
