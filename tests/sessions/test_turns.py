@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from rememo.core import clock
 from rememo.core.home import Home
 from rememo.sessions import turns
 from rememo.store.state.conversations import Conversation
@@ -67,3 +68,15 @@ def test_a_turn_knows_which_memory_it_was_sent(memory, user, talk, read):
         [],
         [key],
     ]
+
+
+def test_it_does_so_even_if_the_hook_ran_before_the_prompt_was_dated(memory, user, talk, read):
+    memory.remember("The heron queue is drained nightly by cron.")
+    talk.user("Tidy the vault first of all.").edit("vault.py").assistant("Tidied.")
+    done, asked = read()[-1].entries[-1].seq, "When is the heron queue drained by cron?"
+    user.hook("UserPromptSubmit", "s1", prompt=asked)
+    talk.user(asked, timestamp=clock.days_ago(-1 / 1440))
+
+    (turn,) = read(after=done)
+
+    assert "heron" in turn.sent[0].text

@@ -63,7 +63,7 @@ class Outline:
         runs = {run.entry: run.as_entry() for run in checks.runs_in(entries)}
         pruned: list[list[Entry]] = []
         for turn in self.turns:
-            kept = [runs.get(e, e) for e in turn.entries if e in needed or e in runs or _edits(e)]
+            kept = [runs.get(e, e) for e in turn.entries if e in needed or e in runs or _is_edit(e)]
             if pruned and turn is not self.turns[-1] and messages.isdisjoint(kept):
                 kept = pruned.pop() + kept
             pruned.append(_with_edits_merged(kept))
@@ -89,7 +89,7 @@ def _worth(message: Entry) -> int:
     return 0 if message.kind in ("assistant", "report") else len(message.text)
 
 
-def _edits(entry: Entry) -> bool:
+def _is_edit(entry: Entry) -> bool:
     return entry.kind == "edit"
 
 
@@ -97,13 +97,13 @@ def _with_edits_merged(entries: list[Entry]) -> list[Entry]:
     """The entries with each file's last edit standing for all of its edits."""
     counts, last = Counter[str](), {}
     for place, entry in enumerate(entries):
-        if _edits(entry):
+        if _is_edit(entry):
             counts[entry.text] += entry.times
             last[entry.text] = place
     return [
-        entry._replace(times=counts[entry.text]) if _edits(entry) else entry
+        entry._replace(times=counts[entry.text]) if _is_edit(entry) else entry
         for place, entry in enumerate(entries)
-        if not _edits(entry) or last[entry.text] == place
+        if not _is_edit(entry) or last[entry.text] == place
     ]
 
 
@@ -114,10 +114,8 @@ def _reference(entry: Entry) -> list[object]:
 
 def _load(conversation: Conversation) -> Iterator[list[Entry]]:
     """The entries of each turn in the stored outline."""
-    stored, words = (
-        conversation.outline.get("turns", ()),
-        iter(conversation.outline.get("words", ())),
-    )
+    stored = conversation.outline.get("turns", ())
+    words = iter(conversation.outline.get("words", ()))
     found = conversation.entries_at([seq for turn in stored for seq, *_ in turn])
     for turn in stored:
         entries = []

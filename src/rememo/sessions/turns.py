@@ -94,7 +94,8 @@ class Turn(NamedTuple):
             elif entry.kind == "report" and entry.text:
                 said.append(entry)
             elif entry.kind == "assistant" and entry.text:
-                replies, is_working = _telling(replies, entry), entry.detail == MID_TURN
+                replies = _replies_worth_keeping(replies, entry)
+                is_working = entry.detail == MID_TURN
             elif entry.kind in SPEAKERS and entry.text:
                 if entry.kind == "user" and is_working:  # The last reply was no answer either.
                     replies = [r for r in replies if len(r.text) >= _narration(replies[-1])]
@@ -147,22 +148,26 @@ def read(conversation: Conversation, after: int = 0) -> list[Turn]:
     """The turns from the entry after `after` on, without what a fork copied from its parent."""
     after = max(after, conversation.copied)
     turns = divide(conversation.entries(after), conversation.last_answer(after))
-    if not turns:
-        return []
+    return _with_injections(turns, conversation.sent(), is_whole=not after) if turns else []
+
+
+def _with_injections(turns: list[Turn], sent: list[Injection], *, is_whole: bool) -> list[Turn]:
+    """Gives each injection to the turn of the prompt that it answered, or else to that of its time.
+
+    A prompt's hook may run just before the host dates the prompt.
+    """
     starts = [turn.entries[0].time for turn in turns]
-    sent = [
-        injection for injection in conversation.sent() if not after or injection.time >= starts[0]
-    ]
-    owners = {
-        e: place for place, turn in enumerate(turns) for e in turn.entries if e.kind == "user"
-    }
-    prompts = match_prompts(sent, owners)
+    if not is_whole:
+        earlier = [injection for injection in sent if injection.time < starts[0]]
+        sent = sent[max(len(earlier) - 1, 0) :]
+    owners = {e: at for at, turn in enumerate(turns) for e in turn.entries if e.kind == "user"}
+    prompts, given = match_prompts(sent, owners), [list[Injection]() for _ in turns]
     for number, injection in enumerate(sent):
-        # A prompt's hook may run before the host dates the prompt.
-        by_time = max(bisect_right(starts, injection.time) - 1, 0)
-        place = owners[prompts[number]] if number in prompts else by_time
-        turns[place] = turns[place]._replace(sent=(*turns[place].sent, injection))
-    return turns
+        if number in prompts:
+            given[owners[prompts[number]]].append(injection)
+        elif is_whole or injection.time >= starts[0]:
+            given[max(bisect_right(starts, injection.time) - 1, 0)].append(injection)
+    return [turn._replace(sent=tuple(own)) for turn, own in zip(turns, given, strict=True)]
 
 
 def divide(entries: Iterable[Entry], preceding: str = "") -> list[Turn]:
@@ -251,8 +256,10 @@ def _answer_before(prompt: Entry, turn: Turn) -> Entry | None:
     last = next((e for e in reversed(turn.entries) if e.kind not in _ASIDES), None)
     if not (last and closes_turn(last)):
         return None
+    latest = takewhile(lambda entry: entry.kind != "user", reversed(turn.entries))
+    has_worked = any(entry.kind == "edit" or outcome.made(entry) for entry in latest)
     is_reply = prompt.kind == "user" and _only_replies(prompt, last.text)
-    return last if not is_reply or turn.files or turn.made else None
+    return last if has_worked or not is_reply else None
 
 
 def _only_replies(entry: Entry, answer: str) -> bool:
@@ -270,7 +277,7 @@ def _refused(entry: Entry) -> str:
     return entry.detail.removeprefix(REFUSING).strip() if entry.detail.startswith(REFUSING) else ""
 
 
-def _telling(replies: list[Entry], latest: Entry) -> list[Entry]:
+def _replies_worth_keeping(replies: list[Entry], latest: Entry) -> list[Entry]:
     """The agent's latest message and, if one of the replies before it was a longer report, that."""
     reports = (r for r in replies if not r.text.endswith(COLONS) or len(r.text) > _REPORT)
     if not (report := max(reports, key=lambda reply: len(reply.text), default=None)):
