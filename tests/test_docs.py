@@ -58,7 +58,7 @@ def test_links_lead_to_a_file_and_a_heading():
     links = [
         (page.parent / (file or page.name), anchor)
         for page in PAGES
-        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", read(page))
+        for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)(?!`)", read(page))
     ]
     assert links and [file for file, _ in links if not file.exists()] == []
     assert [

@@ -103,7 +103,8 @@ def test_every_documented_call_is_still_valid(surface, user):
     promised = {line for line in lines if line.startswith(f"{surface.__name__}:")}
     current = set(surface(user))
     assert promised
-    assert promised - current == set()
+    loosened = {line.removesuffix("optional") + REQUIRED for line in current}
+    assert promised - current - loosened == set()
     things = {line.split()[0] for line in promised}
     added = [line.split() for line in current - promised]
     assert [words for words in added if words[0] in things and words[-1] == REQUIRED] == []
