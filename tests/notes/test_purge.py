@@ -344,3 +344,34 @@ def test_a_lesson_in_an_unknown_encoding_is_named_and_left(memory):
     before = lesson.read_bytes()
     assert any(str(lesson) in warning for warning in memory.forget(key, purge=True).warnings)
     assert lesson.read_bytes() == before
+
+
+@pytest.mark.parametrize("was_forgotten", [False, True])
+def test_a_purged_conversation_leaves_the_log(memory, user, say, home, was_forgotten):
+    say(memory, "a", "Count the quokkaberries.")
+    assert "quokkaberries" in user.hook("SessionStart", source="startup")
+    if was_forgotten:
+        memory.forget("conversations/claude-code/a")
+    memory.jobs_run()
+    memory.forget("conversations/claude-code/a", purge=True)
+    assert files_holding(home, "quokkaberr") == []
+
+
+@pytest.mark.parametrize("of_note", [True, False])
+def test_each_file_that_could_not_be_read_is_named(memory, of_note):
+    text = "金庫の合言葉はひらけごまだんごです"
+    path = Path(memory.write("door", text).path)
+    path.with_name("kinko.md").write_text(text, "shift_jis")
+    with path.with_name("huge.md").open("wb") as huge:
+        huge.truncate(2**31)
+    result = memory.forget("door", purge=True) if of_note else memory.purge(text)
+    unread = [warning for warning in result.warnings if "may be left in" in warning]
+    assert "huge.md, which is too large" in unread[0] and "kinko.md, which is not in" in unread[1]
+
+
+def test_a_search_for_secrets_reports_its_progress(memory, say):
+    for session in "abc":
+        say(memory, session, "Hello.")
+    reports = []
+    memory.purge(secrets=True, progress=lambda *numbers: reports.append(numbers))
+    assert reports[-1] == (3, 3)

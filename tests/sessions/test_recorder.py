@@ -74,8 +74,8 @@ def test_a_secret_that_the_agent_repeats_is_redacted_there_too(save, talk, home)
     assert not files_holding(home, "quittengelee")
 
 
-def test_a_repeat_is_looked_for_only_in_that_turn_and_not_in_paths(save, talk):
+def test_a_repeat_is_looked_for_in_later_turns_but_not_in_paths(save, talk):
     talk.user("Start it with POSTGRES_PASSWORD=shop-api2 set.").edit("shop-api2/migrate.py")
     body = save(talk.user("Now tidy shop-api2.")).body
-    assert "shop-api2/migrate.py" in body and "Now tidy shop-api2." in body
+    assert "shop-api2/migrate.py" in body and "Now tidy [redacted password]." in body
     assert "PASSWORD=[redacted password]" in body

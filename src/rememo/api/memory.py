@@ -168,12 +168,14 @@ class Memory:
         secrets: bool = False,
         all_projects: bool = False,
         dry_run: bool = False,
+        progress: Progress | None = None,
     ) -> records.Purged:
         """Mask that exact text, or with `secrets` whatever redaction finds, wherever it is kept."""
         from rememo.notes.purge.requests import purge_text
 
         how = {"secrets": secrets, "all_projects": all_projects, "dry_run": dry_run}
-        return run(self, change("purge", searches=True, dry_run=dry_run), purge_text, text, **how)
+        access = change("purge", searches=True, dry_run=dry_run)
+        return run(self, access, purge_text, text, progress=progress, **how)
 
     def show(
         self, key: str, *, around: str | None = None, context: int = 3, project: str | None = None

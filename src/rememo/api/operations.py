@@ -103,6 +103,10 @@ def _read(workspace: Workspace, work: Callable[[], _Result]) -> _Result:
 def _change(workspace: Workspace, access: Access, work: Callable[[], _Result]) -> _Result:
     try:
         workspace.check_writable()
+        if workspace.actor.origin != "user":
+            from rememo.sessions.secrets import show_to_writer
+
+            show_to_writer(workspace)
         if access.searches:
             refresh.everything(workspace)
         else:

@@ -58,6 +58,7 @@ class Host:
     starts_after_compaction = True  # If not, the brief is due once `compact` has fired.
     takes_compaction_instructions = False
     asks_server = False  # whether the host can send its hooks to the MCP server
+    server_argument = ""  # with which `program` runs as a server that all terminals share
     announces_checkpoints = False  # whether the user is told of each checkpoint
 
     def event(self, payload: Json) -> Event | None:

@@ -18,6 +18,7 @@ class Codex(Host):
     mcp_client = "codex-mcp-client"
     shell_tools = ("Bash",)
     asks_server = True
+    server_argument = "app-server"
 
     def event(self, payload: Json) -> Event | None:
         # A hook that goes to the server (it has `host`) cannot ask for `agent_id`, as a missing

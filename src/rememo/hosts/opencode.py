@@ -11,6 +11,7 @@ from rememo.hosts.base import BridgedHost, arguments_in, patched_files
 class OpenCode(BridgedHost):
     name = program = mcp_client = "opencode"
     project_settings = ".opencode"
+    server_argument = "serve"
     hooks_path = "plugins/rememo.js"
     file_tools = dict.fromkeys(("read", "edit", "multiedit", "write"), "filePath")
     read_tools = ("read",)

@@ -47,6 +47,7 @@ class NoteIntake:
         if record in self._planned:
             note = links.follow_moves(note, record.file, self._keys_by_file)
         note, kinds = validate.redacted(note, None, self._workspace.redaction)
+        note = self._workspace.gate.masked_note(note, None)
         validate.check_size(len(note.to_bytes()))
         outcome = self._store(record, note)
         if outcome in ("new", "updated"):

@@ -40,7 +40,7 @@ def render(workspace: Workspace, conversation: Conversation, answer: Answer, ear
         "Relations": [*relations, _link(workspace, "continues", earlier)],
     }
     once = {heading: list(dict.fromkeys(lines)) for heading, lines in sections.items()}
-    text = workspace.redact(f"## {_CAUTION}\n\n{rendered(once)}")
+    text = workspace.redact(f"## {_CAUTION}\n\n{workspace.gate.masked(rendered(once))}")
     if len(text) > _LONGEST:
         raise BadAnswer(f"has a handoff of {len(text):,} characters; the limit is {_LONGEST:,}")
     return text

@@ -25,6 +25,7 @@ def proposed(
 ) -> ProposedEdit:
     """The edit that would create the note, redacted."""
     note, _ = validate.redacted(note, None, workspace.redaction)
+    note = workspace.gate.masked_note(note, None)
     key = key_for(note, scope, workspace.redact(topic))
     return ProposedEdit(kind, str(key), None, sources).with_note(note)
 

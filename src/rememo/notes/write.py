@@ -56,6 +56,8 @@ def _remember(
 ) -> Saved:
     clean = workspace.redact(_given(text))
     title = workspace.redact(details.name or "") or clean
+    if workspace.actor.origin != "user":
+        clean, title = workspace.gate.masked(clean), workspace.gate.masked(title)
     key = workspace.files.resolve(keys.generate(title, topic or ""), scope)
     key, warnings = _out_of_managed_folder(key, details)
     _check_superseded(workspace, details, if_version)  # so that a note which has gone conflicts

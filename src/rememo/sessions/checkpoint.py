@@ -10,7 +10,7 @@ from rememo.core.format.checkpoint import CLOSED, EVIDENCE, FOCUS, Checkpoint, c
 from rememo.core.format.note import Note
 from rememo.core.git import find_checkout, git
 from rememo.core.text import headline, some_of
-from rememo.sessions import checks, objective, turns
+from rememo.sessions import checks, objective, secrets, turns
 from rememo.sessions.outline import MOST_MADE, MOST_STEPS, Outline
 from rememo.store.files import forgotten_keys
 from rememo.store.files.writer import Written
@@ -82,6 +82,9 @@ def save(
     if routine and (is_forgotten or not whole.objective):
         return None
     key = checkpoint_key(session.host, session.id, conversation.branch if conversation else "")
+    if focus:
+        secrets.show_to_writer(workspace)
+        focus = workspace.gate.masked(workspace.redact(focus))
     repository = workspace.files.checkpoint(str(key)).repository if past else _repository(workspace)
     said = exchange.fitted(whole.exchange, _EXCHANGE_ROOM)
     text = whole._replace(
@@ -167,5 +170,5 @@ def _repository(workspace: Workspace) -> tuple[str, ...]:
     ]
     status = git(workspace.worktree, "status", "--porcelain") or ""
     if dirty := [line[3:] for line in status.split("\n") if line]:
-        lines.append(f"Uncommitted: {some_of(dirty, _MOST_DIRTY)}")
+        lines.append(f"Uncommitted: {workspace.gate.masked(some_of(dirty, _MOST_DIRTY))}")
     return tuple(lines)

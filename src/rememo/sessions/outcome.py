@@ -15,7 +15,7 @@ from rememo.core.git import git
 from rememo.core.text import both_ends, headline, one_line
 
 COMMIT, PULL_REQUEST, _PRINTED = "commit ", "pull request ", "printed "  # how those lines start
-_READ = 8000  # characters from each end of an output
+READ_OF_OUTPUT = 8000  # characters from each end of an output
 _LONGEST_SUBJECT = 120
 _COMMITTED = r"^\[(?:[^\s\]]+|detached HEAD)(?: \([^)]*\))? ([0-9a-f]{7,64})\] (.+)"
 _OPENED = r"^https?://\S+/(?:pull|pulls|merge_requests)/\d+\s*$"
@@ -38,7 +38,7 @@ class Outcomes:
 
     def of(self, command: Entry) -> Entry:
         """The command, with its outcome in place of its output."""
-        output = both_ends(command.detail, _READ)
+        output = both_ends(command.detail, READ_OF_OUTPUT)
         steps = shell.steps(command.text) if re.search("commit|create", command.text) else []
         lines = self._commits(command, output, sum(map(shell.is_commit, steps)))
         if not command.exit_status:

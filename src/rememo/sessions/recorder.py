@@ -1,34 +1,37 @@
-"""The one way into the stored conversations, for live sessions and for imports."""
+"""The one way into the stored conversations, for live sessions and for imports.
+
+It drops the entries that were paused or forgotten, and passes the rest through the gate.
+"""
 
 import re
 import time
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rememo.core import clock, frame
 from rememo.core.entries import UNATTENDED, Entry
 from rememo.core.format.json_values import Json
 from rememo.core.git import find_checkout
 from rememo.core.language.instructions import instructions_in
+from rememo.core.secrets.phrases import MASK
 from rememo.core.text import encodable, headline, unix_newlines
 from rememo.hosts.transcripts.base import Reader
+from rememo.sessions import secrets
 from rememo.sessions.outcome import Outcomes
 from rememo.sessions.outline import Outline
+from rememo.sessions.pauses import Paused
 from rememo.sessions.rewind import rewind
-from rememo.sessions.transcript import Transcript
+from rememo.sessions.transcript import Transcript, bookmark, wordless
 from rememo.store.files import forgotten_keys
-from rememo.store.files.tombstones import MASK
+from rememo.store.gate import Gate
 from rememo.store.index import messages
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
-if TYPE_CHECKING:
-    from rememo.core.secrets.repeats import Repeats
-
 _BYTES_A_BATCH = 2 * 1024 * 1024
 _BYTES_IN_A_HURRY = 256 * 1024  # for a batch, and for one entry, when there is a deadline
+_READ_AGAIN_IN_A_HURRY = 8 * 1024 * 1024  # bytes of earlier turns, for their secrets
 _TERMINAL_CODES = r"\x1b\[[\d;?]{0,30}[A-Za-z]|\x00"  # They come with a paste from a terminal.
 _LONGEST_DETAIL = 70
 _WITHOUT_TEXT = ("plan", "notice", "compaction")  # kinds that mean something even so
@@ -50,13 +53,16 @@ class Recorder:
         self._outcomes = Outcomes(self._directory, self._clean, keeps_errors=keeps_errors)
         self._is_forgotten = forgotten_keys.holds(workspace.folder, messages.key_of(host, session))
         self._forgotten_entries = forgotten_keys.entry_marks(workspace.folder)
+        self._paused = Paused(workspace.state, host, session)
+        self._gate = Gate(workspace.state, workspace.project.id, workspace.secret_patterns)
+        self._gate.learn_purges()
         self.added = 0
         self.redacted: set[str] = set()
 
     def record(self, entries: Iterable[Entry]) -> None:
         if self._is_forgotten:
             return
-        prepared = self._batch(entries)
+        prepared = self._batch(entries, {})
         with self._workspace.state.transaction():
             self._store(Conversation.open(*self._identity), prepared)
 
@@ -64,33 +70,51 @@ class Recorder:
         """Records what is new in a transcript. Returns False if the `seconds` were not enough."""
         stop = time.monotonic() + (seconds or 0)
         limits = (_BYTES_A_BATCH,) if seconds is None else (_BYTES_IN_A_HURRY, _BYTES_IN_A_HURRY)
+        known_secrets = None  # how many the gate has met in the batches that are stored
         while not self._is_forgotten:
             # A batch is read and redacted outside the transaction, which other hooks wait for.
             seen = Conversation.find(*self._identity)
             position = seen.position if seen else {}
             is_outdated = position.get("offset") and position.get("reader") != reader.version
             starts_over = is_outdated and Transcript(reader, path, position).holds_what_was_read()
-            if starts_over and seconds is not None:
+            is_slow = starts_over or secrets.size_of_stretches(position) > _READ_AGAIN_IN_A_HURRY
+            if is_slow and seconds is not None:
                 return False  # The stored turns are whole, and must not be swapped for a part.
             transcript = Transcript(reader, path, position := {} if starts_over else position)
-            batch = self._batch(transcript.read(*limits))
+            if known_secrets is None:
+                secrets.show_earlier(self._gate, reader, path, position)
+                known_secrets = len(self._gate.met)
+                self._paused.catch_up(may_be_fork=not position.get("is_own"))
+            start = bookmark(position)
+            batch = self._batch(transcript.read(*limits), position)
             position["memo"] = self._clean(position.get("memo", {}))
-            if not self._commit(seen, batch, position, starts_over=bool(starts_over)):
+            if len(self._gate.met) > known_secrets:
+                secrets.note_stretch(start, position, limits[0])
+            if self._paused.catch_up(may_be_fork=False):
                 continue
+            if not self._commit(seen, batch, position, starts_over=bool(starts_over)):
+                secrets.show_earlier(self._gate, reader, path, self._stored_position())
+                continue
+            known_secrets = len(self._gate.met)
             is_late = seconds is not None and time.monotonic() > stop
             if transcript.is_finished or transcript.is_held_up or is_late:
                 return transcript.is_finished
         return True
 
+    def _stored_position(self) -> Json:
+        return seen.position if (seen := Conversation.find(*self._identity)) else {}
+
     def _commit(
         self, seen: Conversation | None, batch: list[Entry], position: Json, *, starts_over: bool
     ) -> bool:
-        """Stores the entries with their position. Returns False if another process was quicker."""
+        """Stores the entries with their position. False if a purge or another reader was first."""
         with self._workspace.state.transaction():
+            if self._gate.learn_purges():
+                return False
             conversation = Conversation.open(*self._identity)
             if conversation.revision != (seen.revision if seen else 0):
                 return False
-            if starts_over:  # What a purge has masked must not come back from the transcript.
+            if starts_over:  # The gate does not know what an earlier release has purged.
                 position["masked"] = conversation.texts_holding(MASK)
                 conversation.clear()
             conversation.position = position
@@ -125,33 +149,44 @@ class Recorder:
             entry = entry._replace(kind="anchor")
         self.added += entry.kind not in ("anchor", "notice")
         if entry.id:
-            wordless = entry._replace(text="", detail="", error="")
-            conversation.add(entry if self._keeps_text else wordless)
+            bare = entry._replace(text="", detail="", error="")
+            conversation.add(entry if self._keeps_text else bare)
         if entry.kind == "user" and entry.detail != UNATTENDED and instructions_in(entry.text):
             conversation.position["instructed_at"] = conversation.tip
         if entry.kind != "anchor":
             is_stored = self._keeps_text and entry.id
             outline.add(entry._replace(seq=conversation.tip) if is_stored else entry)
 
-    def _batch(self, entries: Iterable[Entry]) -> list[Entry]:
+    def _batch(self, entries: Iterable[Entry], position: Json) -> list[Entry]:
         """The entries as they are stored. One with no time, as a title, takes its neighbour's."""
-        batch = [self._unless_forgotten(self._prepared(entry)) for entry in entries]
+        batch = list(self._admitted(entries, position))
         latest = next((entry.time for entry in batch if entry.time), clock.now())
         return [entry._replace(time=(latest := entry.time or latest)) for entry in batch]
 
-    def _unless_forgotten(self, entry: Entry) -> Entry:
-        """An empty anchor in place of an entry that a fork copied from a forgotten conversation."""
-        if self._forgotten_entries and forgotten_keys.mark_of(entry) in self._forgotten_entries:
-            return Entry(entry.id, "anchor", follows=entry.follows)
-        return entry
+    def _admitted(self, entries: Iterable[Entry], position: Json) -> Iterator[Entry]:
+        """The entries, with an empty anchor for each that was paused, or forgotten with its origin.
+
+        The reader's memo must not carry such words on. A host's summary or title may draw on any
+        turn, so none is kept after one has been withheld.
+        """
+        for read in entries:
+            entry, forgotten = self._prepared(read), self._forgotten_entries
+            is_forgotten = bool(forgotten) and forgotten_keys.mark_of(entry) in forgotten
+            is_withheld = is_forgotten or self._paused.holds(read)
+            if is_withheld or (position.get("withheld") == "now" and read.kind != "anchor"):
+                position["withheld"] = "now" if is_withheld else "earlier"
+                position["memo"] = wordless(position.get("memo", {}))
+            is_derived = "withheld" in position and entry.kind in ("summary", "title")
+            is_dropped = is_derived or (is_withheld and entry.kind != "compaction")
+            yield Entry(entry.id, "anchor", follows=entry.follows) if is_dropped else entry
+        if position.get("withheld") == "now":  # A call may be waiting there for its result.
+            position["memo"] = wordless(position.get("memo", {}))
 
     def _prepared(self, entry: Entry) -> Entry:
         """The entry redacted, and with nothing of a tool's output but its outcome."""
         text = frame.without_injections(re.sub(_TERMINAL_CODES, "", unix_newlines(entry.text)))
         if entry.kind == "anchor" or not (text or entry.kind in _WITHOUT_TEXT):
             return Entry(encodable(entry.id), "anchor", follows=entry.follows)
-        if entry.kind == "user":  # So that a turn is stored alike wherever the reading began.
-            self._secrets.clear()
         entry = entry._replace(
             id=encodable(entry.id),
             text=encodable(self._relative(text)) if entry.kind == "edit" else text,
@@ -163,28 +198,19 @@ class Recorder:
             entry = self._outcomes.of(entry)
         else:  # It is redacted before it is cut, as half a secret is not recognised.
             entry = entry._replace(detail=headline(self._clean(entry.detail), _LONGEST_DETAIL))
-        # A path is no repeat of a secret, though a development password may be a folder's name.
-        clean = self._workspace.redact if entry.kind == "edit" else self._clean
-        return entry._replace(text=clean(entry.text))
+        return entry._replace(text=self._clean(entry.text, is_path=entry.kind == "edit"))
 
-    def _clean(self, value: Any) -> Any:
-        """A string, or any JSON value, with its secrets redacted."""
+    def _clean(self, value: Any, *, is_path: bool = False) -> Any:
+        """A string, or any JSON value, as the gate lets it through."""
         if isinstance(value, dict):
             return {name: self._clean(item) for name, item in value.items()}
         if isinstance(value, list):
             return [self._clean(item) for item in value]
         if not value or not isinstance(value, str):
             return value
-        result = self._secrets.redact(encodable(value))
+        result = self._gate.clean(encodable(value), is_path=is_path)
         self.redacted.update(result.kinds)
         return result.text
-
-    @cached_property
-    def _secrets(self) -> "Repeats":
-        """Loaded late, since a hook that finds nothing new redacts nothing."""
-        from rememo.core.secrets.repeats import Repeats
-
-        return Repeats(self._workspace.secret_patterns)
 
     def _relative(self, path: str) -> str:
         """The path relative to its worktree, if that is one of this repository's."""

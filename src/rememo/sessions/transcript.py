@@ -20,6 +20,8 @@ _FORM_BYTES = 64 * 1024  # in which a file that is not JSON Lines gives itself a
 _SEARCH_BYTES = 256 * 1024  # read at a time while looking for a turn
 _BYTES_AT_ONCE = 8 * 1024 * 1024
 _BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
+# The texts in readers' memos that hold nobody's words. The ids of later entries may rest on them.
+_WORDLESS = ("thread", "session", "branch", "first", "last", "form", "time", "prompts")
 
 
 class Transcript:
@@ -120,6 +122,18 @@ def news(reader: Reader, path: Path, position: Json) -> Iterator[Entry]:
         transcript = Transcript(reader, path, position)
         while not transcript.is_finished:
             yield from transcript.read(_BYTES_AT_ONCE)
+
+
+def wordless(memo: Json) -> Json:
+    """A reader's memo without anything that was said, such as a call that awaits its result."""
+    return {key: v for key, v in memo.items() if key in _WORDLESS or isinstance(v, int)}
+
+
+def bookmark(position: Json) -> Json:
+    """A copy of the position that holds no words, and from which the same entries are read."""
+    place = ("offset", "seal", "message", "reader", "extent")
+    memo = deepcopy(wordless(position.get("memo", {})))
+    return {key: position[key] for key in place if key in position} | {"memo": memo}
 
 
 def has_turns(reader: Reader, path: Path) -> bool:

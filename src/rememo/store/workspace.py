@@ -1,7 +1,8 @@
 """One actor's view of one project: its settings, files and databases, each opened on first use."""
 
+import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from rememo.errors import BadInput, ReadOnly
 from rememo.store.index.documents import Index
 from rememo.store.project.registry import Registry
 from rememo.store.project.resolver import is_taken, resolve
+from rememo.store.state import pauses
 from rememo.store.state.schema import open_state
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from rememo.store.files.journal import Journal
     from rememo.store.files.reader import Files
     from rememo.store.files.writer import Writer
+    from rememo.store.gate import Gate
 
 
 class Workspace:
@@ -76,7 +79,10 @@ class Workspace:
 
     @property
     def mode(self) -> str:
-        return self.settings.text("mode")
+        """The setting, unless the actor's session has a switch of its own."""
+        if not (pause := self._pause()):
+            return self.settings.text("mode")
+        return pause.switch or str(self.settings.in_file("mode"))
 
     @property
     def repository(self) -> Path:
@@ -138,12 +144,18 @@ class Workspace:
 
         return Journal(self.state, self.files, self.project.id, self.settings, self.redact)
 
+    @cached_property
+    def gate(self) -> "Gate":
+        from rememo.store.gate import Gate
+
+        return Gate(self.state, self.project.id, self.secret_patterns)
+
     @property
     def writer(self) -> "Writer":
         from rememo.store.files.writer import Writer
 
         self.check_writable()
-        parts = self.files, self.index, self.journal
+        parts = self.files, self.index, self.journal, self.gate
         return Writer(*parts, actor=self.actor, redact=self.redaction, lock=self.locked)
 
     @contextmanager
@@ -222,7 +234,19 @@ class Workspace:
                 roots += [Root("project", folder, f"@{host}/") for host, folder in folders.items()]
         return roots
 
+    def _pause(self) -> pauses.Pause | None:
+        """The actor's session, if it was paused or unpaused by other means than the settings."""
+        with suppress(sqlite3.Error):  # Notes can be read whatever has befallen the state.
+            found = self.actor.session and pauses.find(
+                self.state, self.actor.agent, self.actor.session
+            )
+            if found and (found.switch or found.origin != "variable"):
+                return found
+        return None
+
     def _way_to_turn_on(self) -> str:
+        if (pause := self._pause()) and pause.switch:
+            return "The user has paused this session, and can type `rememo on` to end that."
         origin = self.settings.origin("mode")
         flag = " --global" if origin == "global" else ""
         unset = origin == "environment"

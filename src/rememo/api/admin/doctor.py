@@ -14,7 +14,7 @@ from rememo.core.period import local_time
 from rememo.core.text import counted
 from rememo.errors import RememoError
 from rememo.learn import review
-from rememo.notes.purge import stored_secrets
+from rememo.notes.purge import requests as purging
 from rememo.records import Diagnosis, Finding
 from rememo.store import refresh
 from rememo.store.state import queue
@@ -110,7 +110,7 @@ def _check_index(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _check_secrets(workspace: Workspace) -> Iterator[Finding]:
-    search = stored_secrets.search(workspace, all_projects=True, at_most=_SEARCHED_FOR_SECRETS)
+    search = purging.search_secrets(workspace, all_projects=True, at_most=_SEARCHED_FOR_SECRETS)
     where = "what is stored" if search.is_complete else "the oldest part of what is stored"
     command = "`rememo purge --secrets --all-projects`"
     if search.found:

@@ -9,7 +9,7 @@ from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.database import is_disk_full
 from rememo.core.format.keys import INDEX_NAME, MAX_LENGTH, Key, is_key
 from rememo.core.format.roots import Root
-from rememo.notes.purge import pending
+from rememo.notes.purge import requests as purging
 from rememo.records import Finding
 from rememo.store.workspace import Workspace
 
@@ -27,7 +27,7 @@ def find_losses(workspace: Workspace) -> Iterator[Finding]:
         yield report_full_disk(workspace)
     for notice in notices.recent(home):
         yield Finding("state", "note", notice)
-    if pending.any_waiting(home):
+    if purging.is_unfinished(home):
         yield Finding("state", "problem", "A purge has not finished.", "Run `rememo jobs run`.")
     for project in registry.known():
         if project.id not in registry.projects:

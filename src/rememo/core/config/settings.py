@@ -40,6 +40,12 @@ class Settings:
     def value(self, name: str) -> Value:
         return self._layers.get(self.origin(name), {}).get(name, OPTIONS[name].default)
 
+    def in_file(self, name: str) -> Value:
+        """The value, whatever the environment says."""
+        return ({name: OPTIONS[name].default} | self._layers["global"] | self._layers["project"])[
+            name
+        ]
+
     def flag(self, name: str) -> bool:
         return cast(bool, self.value(name))
 

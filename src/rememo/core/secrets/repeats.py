@@ -1,36 +1,38 @@
-"""Redacts a secret where it is repeated without the words that first showed it to be one."""
+"""The phrases by which a secret is known again, without the words that showed it to be one."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator
 
-from rememo.core.secrets.redaction import Redacted, redact, secrets_in
+from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words
+from rememo.core.secrets.phrases import WORD, Phrase
 from rememo.core.secrets.scan import MARK
 from rememo.core.secrets.values import Grade, grade
+from rememo.core.text import sentences
 
-_SHORTEST = 8  # characters
-_MOST_KEPT = 50  # secrets, since every later text is searched for each
+_TELLING_ALONE = 8  # characters, from which a secret counts even inside a longer word
+_SHORTEST = 4  # characters
+_RUN = 4  # words of a private text that give it away; and the most that are taken for a name
 
 
-class Repeats:
-    """Redacts a series of texts. The secrets that it has met are kept in memory only."""
+def repeats_of(secret: str, kind: str) -> list[Phrase]:
+    """A password that is one plain word has none, as the word has other uses."""
+    mark = f"{MARK}{kind}]"
+    if kind == "private":
+        parts = _parts_of(re.sub(r"(?i)</?private>", "\n", secret))
+        return [Phrase.of(part, "words", mark) for part in dict.fromkeys(parts)]
+    is_plain = grade(secret) <= Grade.WORDS and len(re.findall(WORD, secret)) < 3
+    if len(secret) < _SHORTEST or is_plain:
+        return []
+    return [Phrase.of(secret, "exact" if len(secret) >= _TELLING_ALONE else "words", mark)]
 
-    def __init__(self, patterns: Mapping[str, str]) -> None:
-        self._patterns = patterns
-        self._kinds: dict[str, str] = {}  # by secret, oldest first
 
-    def redact(self, text: str) -> Redacted:
-        clean, kinds = redact(text, extra=self._patterns)
-        if kinds:
-            self._learn(text)
-        for secret in sorted(filter(clean.__contains__, self._kinds), key=len, reverse=True):
-            clean = clean.replace(secret, f"{MARK}{self._kinds[secret]}]")
-        return Redacted(clean, kinds)
-
-    def clear(self) -> None:
-        self._kinds.clear()
-
-    def _learn(self, text: str) -> None:
-        """A password that is a plain word is left out, as the word has other uses."""
-        for secret, kind in secrets_in(text, self._patterns).items():
-            if len(secret) >= _SHORTEST and grade(secret) >= Grade.MIXED:
-                self._kinds[secret] = kind
-        self._kinds = dict(list(self._kinds.items())[-_MOST_KEPT:])
+def _parts_of(private: str) -> Iterator[str]:
+    """Its sentences, its runs of words, and each name or number. None is all everyday words."""
+    for sentence in sentences(private):
+        words = re.findall(WORD, sentence)
+        runs = (" ".join(words[at : at + _RUN]) for at in range(len(words) - _RUN + 1))
+        # In a longer sentence, the first word's capital says nothing.
+        names = (word for word in words[len(words) > _RUN :] if not word.islower())
+        for part in (sentence, *runs, *(name for name in names if len(name) >= _SHORTEST)):
+            if len(part) >= 3 and not EVERYDAY_WORDS.issuperset(content_words(part)):
+                yield part

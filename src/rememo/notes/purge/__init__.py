@@ -1,6 +1,5 @@
-"""purge: wipes a text from everywhere that rememo has copied it.
+"""purge: wipes a text from everywhere that rememo keeps it, and has the gate keep it out.
 
-`requests` turns a command into `traces` to look for, and `pending` writes that plan down. `purge`
-then applies a `mask` to the state's `tables` and the home's `files`, within its `reach`, and has
-`copies` clear the indexes and backups. The `tally` says what was found.
+`requests` turns a command into `traces` to look for. A `sweep` applies their `mask` to the state's
+rows and the home's files. What is only derived from those, `copies` makes again.
 """

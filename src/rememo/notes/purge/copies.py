@@ -1,4 +1,4 @@
-"""Clears what masking leaves behind: indexes, vectors, freed pages, logs and backups."""
+"""Makes again what is derived from the masked text: indexes, vectors, freed pages and backups."""
 
 import mmap
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from rememo.core.database import Database
 from rememo.core.secrets.scan import MARK
 from rememo.core.text import decode
 from rememo.notes.purge.mask import IN_A_NAME
-from rememo.notes.purge.reach import Reach
+from rememo.notes.purge.sweep import Sweep
 from rememo.store import meaning, refresh
 from rememo.store.aftermath import update_contents
 from rememo.store.files import contents_file
@@ -20,25 +20,25 @@ from rememo.store.workspace import Workspace
 # Rebuilding the state stops every project's hooks, which wait one second at most.
 _REBUILT_AT_ONCE = 16 * 1024 * 1024  # bytes
 _SEARCHED_AT_ONCE = 8 * 1024 * 1024  # bytes
-_SHORTEST_NEEDLE, _LONGEST_NEEDLE, _MOST_NEEDLES = 8, 40, 50
+_LONGEST_NEEDLE, _MOST_NEEDLES = 40, 50
 
 
-def adopt_added_lines(reach: Reach) -> None:
+def adopt_added_lines(sweep: Sweep) -> None:
     """Turn the lines that someone added to a `MEMORY.md` into notes, so that masking finds them."""
-    for workspace in _views(reach, _projects(reach)):
+    for workspace in _views(sweep, _projects(sweep)):
         update_contents(workspace)
 
 
-def clear_indexes(reach: Reach) -> list[str]:
+def clear_indexes(sweep: Sweep) -> list[str]:
     """Clear the masked text from indexes, and return warnings.
 
     Each is updated in place, since building one again can take minutes.
     """
-    home, updated, warnings = reach.workspace.home, [], []
-    projects = _projects(reach)
-    is_everywhere = projects.issuperset(reach.workspace.registry.projects)
-    for workspace in _views(reach, projects):
-        _update(workspace, reach)
+    home, updated, warnings = sweep.workspace.home, [], []
+    projects = _projects(sweep)
+    is_everywhere = projects.issuperset(sweep.workspace.registry.projects)
+    for workspace in _views(sweep, projects):
+        _update(workspace, sweep)
         updated.append(workspace.index.db.path.stem)
         if not workspace.index.db.empty_log():
             warnings.append(_still_read(workspace.index.db))
@@ -55,59 +55,60 @@ def clear_indexes(reach: Reach) -> list[str]:
     return warnings
 
 
-def clear_state(reach: Reach) -> list[str]:
+def clear_state(sweep: Sweep) -> list[str]:
     """Clear deleted text from the state's free pages, log and backup. Returns warnings.
 
     SQLite zeroes what is deleted, but older releases did not ask it to, and it may miss a moved
     row. So a small file is rebuilt, and a large one is searched, and rebuilt only if a trace is
     found.
     """
-    state, needles = reach.workspace.state, _needles(reach)
+    state, needles = sweep.workspace.state, _needles(sweep)
     state.back_up()
-    left = "\n".join(reach.tally.left).lower().encode()
+    left = "\n".join(sweep.tally.left).lower().encode()
     gone = [needle for needle in needles if needle not in left]
-    if state.backup.stat().st_size <= _REBUILT_AT_ONCE or _holds(state.backup, gone):
+    is_small = state.backup.stat().st_size <= _REBUILT_AT_ONCE
+    if is_small or ((gone or not needles) and _holds(state.backup, gone)):
         state.run("VACUUM")
         state.back_up()
     return [] if state.empty_log() else [_still_read(state)]
 
 
-def clear_damaged_files(reach: Reach) -> None:
+def clear_damaged_files(sweep: Sweep, *, dry_run: bool) -> None:
     """Delete damaged state files that hold a trace. Their readable rows were salvaged."""
-    for path in reach.workspace.state.damaged_files():
-        if _holds(path, _needles(reach)):
-            reach.tally.add("damaged files", str(path))
-            if not reach.dry_run:
+    for path in sweep.workspace.state.damaged_files():
+        if _holds(path, _needles(sweep)):
+            sweep.tally.add("damaged files", str(path))
+            if not dry_run:
                 disk.unlink(path)
 
 
-def _projects(reach: Reach) -> set[str]:
+def _projects(sweep: Sweep) -> set[str]:
     """The ids of the projects whose index may hold a trace. Each one indexes the personal notes."""
-    is_personal = reach.touches_personal or reach.traces.key.startswith("personal:")
-    others = reach.workspace.registry.projects if reach.all_projects or is_personal else ()
-    return {reach.workspace.project.id, *others}
+    is_everywhere = sweep.all_projects or sweep.touches_personal
+    others = sweep.workspace.registry.projects if is_everywhere else ()
+    return {sweep.workspace.project.id, *others}
 
 
-def _views(reach: Reach, projects: set[str]) -> Iterator[Workspace]:
+def _views(sweep: Sweep, projects: set[str]) -> Iterator[Workspace]:
     """A workspace for each index that these projects have, with and without personal notes.
 
     Each is closed before the next is opened, as a home may have hundreds.
     """
     for project in sorted(projects):
         for personal in (True, False):
-            with closing(reach.workspace.of_project(project, personal=personal)) as view:
+            with closing(sweep.workspace.of_project(project, personal=personal)) as view:
                 if view.index.db.path.exists():
                     yield view
                 elif personal:
-                    _drop_stale_contents(view, reach)
+                    _drop_stale_contents(view, sweep)
 
 
-def _update(workspace: Workspace, reach: Reach) -> None:
+def _update(workspace: Workspace, sweep: Sweep) -> None:
     index, state, project = workspace.index, workspace.state, workspace.project.id
     masked = state.rows(
         """SELECT host, session, seq FROM entries JOIN conversations c ON c.id = conversation
            WHERE project = ?1 AND (instr(text || name, ?2) OR (?3 AND instr(text, ?4)))""",
-        [project, IN_A_NAME, bool(reach.traces.secrets), MARK],
+        [project, IN_A_NAME, bool(sweep.traces.secrets), MARK],
     )
     with index.db.transaction():
         for host, session, seq in masked:
@@ -116,12 +117,12 @@ def _update(workspace: Workspace, reach: Reach) -> None:
     messages.catch_up(index, state, project)
     refresh.notes(workspace)
     update_contents(workspace, also=[root.scope for root in workspace.roots])
-    _drop_stale_contents(workspace, reach)
+    _drop_stale_contents(workspace, sweep)
     meaning.prune(workspace)
     # Full-text tables keep the stems of deleted text until their parts are merged.
     for table in index.db.column("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"):
         index.db.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-    if index.db.path.stat().st_size <= _REBUILT_AT_ONCE or _pages_hold(index.db, _needles(reach)):
+    if index.db.path.stat().st_size <= _REBUILT_AT_ONCE or _pages_hold(index.db, _needles(sweep)):
         index.db.run("VACUUM")
 
 
@@ -139,29 +140,28 @@ def _pages_hold(database: Database, needles: list[bytes]) -> bool:
         disk.unlink(copy)
 
 
-def _drop_stale_contents(workspace: Workspace, reach: Reach) -> None:
+def _drop_stale_contents(workspace: Workspace, sweep: Sweep) -> None:
     """Delete a `MEMORY.md` that holds a trace and cannot be regenerated just now."""
     path = contents_file.path_in(workspace.folder)
     is_stale = workspace.mode != "on" or not workspace.index.db.path.exists()
-    if is_stale and path.is_file() and reach.elsewhere.finds(decode(path.read_bytes())):
+    if is_stale and path.is_file() and sweep.mask_elsewhere.finds(decode(path.read_bytes())):
         disk.unlink(path)
 
 
-def _needles(reach: Reach) -> list[bytes]:
+def _needles(sweep: Sweep) -> list[bytes]:
     """Pieces of the traces as a file would have them, in lower case."""
-    traces = reach.traces
+    traces = sweep.traces
     texts = [*traces.literals, *traces.secrets, *traces.sentences, *traces.short_sentences]
-    texts += [label for label in traces.labels if len(label) >= _SHORTEST_NEEDLE]
     return [text[:_LONGEST_NEEDLE].encode().lower() for text in texts]
 
 
 def _holds(path: Path, needles: list[bytes]) -> bool:
-    """Whether the file holds a needle. With too many to look for, it is taken to."""
+    """Whether the file holds a needle. With none or too many to look for, it is taken to."""
     if not path.stat().st_size:
         return False
-    if len(needles) > _MOST_NEEDLES:
+    if not 0 < len(needles) <= _MOST_NEEDLES:
         return True
-    overlap = max(map(len, needles), default=0)
+    overlap = max(map(len, needles))
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         for start in range(0, len(content), _SEARCHED_AT_ONCE):
             part = content[start : start + _SEARCHED_AT_ONCE + overlap].lower()

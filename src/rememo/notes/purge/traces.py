@@ -9,12 +9,11 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words
 from rememo.core.language.words import is_unspaced
+from rememo.core.secrets.phrases import WORD, Phrase
 from rememo.core.secrets.redaction import secrets_in
 from rememo.core.secrets.values import Grade, grade, is_expression
 from rememo.core.text import sentences
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")  # In such scripts, each character is one.
 _LONG_SENTENCE = 4  # words
 _CHARACTERS_A_WORD = 2  # in scripts without spaces
 _SHORTEST_TOKEN = 8  # characters
@@ -32,25 +31,36 @@ class Traces(NamedTuple):
     secrets: Sequence[str] = ()  # masked wherever redaction would mask them
     sentences: Sequence[str] = ()  # masked wherever their words stand in that order
     short_sentences: Sequence[str] = ()  # masked only as a whole sentence
-    labels: Sequence[str] = ()  # masked only in text that is known to quote the note
     rare_words: Sequence[str] = ()  # never masked, but named if they remain
     key: str = ""
+
+    def phrases(self) -> list[Phrase]:
+        """What the gate keeps out from now on. It knows the secrets without being told."""
+        return [
+            *(Phrase.of(text, "exact") for text in self.literals),
+            *(Phrase.of(text, "words") for text in self.sentences),
+            *(Phrase.of(text, "sentence") for text in self.short_sentences),
+        ]
 
 
 def of_note(key: Key, versions: Sequence[Note]) -> Traces:
     """The traces of all of a note's versions."""
-    texts = [
+    whole = "\n".join(
         text
         for note in versions
         for text in (note.name, note.text("description"), *note.when, _body(note))
+    )
+    bare = (re.sub(r"^(?:[-*+#>\s]|\d+[.)] |\[.\] )+", "", part) for part in sentences(whole))
+    sizes = {text: _size_of(text) for text in (part.rstrip(".!?。！？ ") for part in bare)}
+    long = [text for text, size in sizes.items() if size >= _LONG_SENTENCE]
+    # "Use pnpm" could be part of any sentence, and a heading such as "Next steps" anyone's.
+    short = [
+        text
+        for text, size in sizes.items()
+        if 2 <= size < _LONG_SENTENCE and not EVERYDAY_WORDS.issuperset(content_words(text))
     ]
-    kinds: dict[str, list[str]] = {"sentences": [], "short_sentences": [], "labels": []}
-    for part in dict.fromkeys(part for text in texts for part in sentences(text)):
-        if sentence := re.sub(r"^(?:[-*+#>\s]|\d+[.)] |\[.\] )+", "", part).rstrip(".!?。！？ "):
-            kinds[_kind_of(sentence)].append(sentence)
-    whole = "\n".join(texts)
     tokens = sorted({*_tokens(whole), *filter(is_telling, secrets_in(whole))})
-    return Traces(tokens, key=str(key), rare_words=_rare_words(f"{whole} {key.name}"), **kinds)
+    return Traces(tokens, (), long, short, _rare_words(f"{whole} {key.name}"), str(key))
 
 
 def is_telling(secret: str) -> bool:
@@ -62,16 +72,9 @@ def _body(note: Note) -> str:
     return blocks.without_markers(note.body)
 
 
-def _kind_of(sentence: str) -> str:
-    """The field of `Traces` that a sentence belongs in, by how surely it is the note's own.
-
-    A heading such as "Next steps" could be anyone's, and "use pnpm" part of any sentence.
-    """
-    size = sum(1 / _CHARACTERS_A_WORD if is_unspaced(w) else 1 for w in WORD.findall(sentence))
-    if size >= _LONG_SENTENCE:
-        return "sentences"
-    is_particular = not EVERYDAY_WORDS.issuperset(content_words(sentence))
-    return "short_sentences" if size >= 2 and is_particular else "labels"
+def _size_of(sentence: str) -> float:
+    words = re.findall(WORD, sentence)
+    return sum(1 / _CHARACTERS_A_WORD if is_unspaced(word) else 1 for word in words)
 
 
 def _tokens(text: str) -> list[str]:

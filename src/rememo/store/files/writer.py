@@ -17,6 +17,7 @@ from rememo.errors import AlreadyExists, BadInput, BrokenFile, Conflict, ReadOnl
 from rememo.store.files import rules, slots, succession, validate
 from rememo.store.files.journal import Journal
 from rememo.store.files.reader import Files, Stored
+from rememo.store.gate import Gate
 from rememo.store.index import catalog, notes, selection, successions
 from rememo.store.index.documents import Index
 from rememo.store.index.sweep import own_change
@@ -44,6 +45,7 @@ class Writer:
         files: Files,
         index: Index,
         journal: Journal,
+        gate: Gate,
         *,
         actor: Actor,
         redact: validate.Redactor,
@@ -53,6 +55,7 @@ class Writer:
         self._index = index
         self._journal = journal
         self._guard = rules.Guard(files, index, journal)
+        self._gate = gate
         self._actor = actor
         self._redact = redact
         self._lock = lock
@@ -78,7 +81,7 @@ class Writer:
             current = self._load_editable(key, if_version)
             old = current.note if current else None
             new, kinds = validate.redacted(edit(old), old, self._redact)
-            warnings: list[str] = []
+            new, warnings = self._gated(new, old, actor, action)
             if action in (*_AUTHORED, "restore"):
                 warnings += succession.rival_warnings(self._index, key, old, new)
             if action in _AUTHORED:
@@ -183,6 +186,18 @@ class Writer:
         stored = self._files.load(key)
         if self._actor.origin != "user" and stored and rules.is_rule(key, stored.note):
             raise ReadOnly(f"{key} holds the user's standing instructions. Only they can move it.")
+
+    def _gated(
+        self, new: Note, old: Note | None, actor: Actor, action: str
+    ) -> tuple[Note, list[str]]:
+        """The note as it may be saved, and a warning if that is not as it was given."""
+        if action not in _AUTHORED or action == "review":
+            return new, []
+        if actor.origin == "user":
+            self._gate.lift_purges(new, old)
+            return new, []
+        masked = self._gate.masked_note(new, old)
+        return masked, [] if masked == new else ["Secret, private or purged text was left out."]
 
     def _spelled(self, key: Key) -> Key:
         key = self._files.spelled(key)

@@ -163,3 +163,10 @@ def revisions(state: Database, project: str) -> list[tuple[int, str, int]]:
     """(id, `host/session`, revision) of each conversation."""
     query = "SELECT id, host || '/' || session, revision FROM conversations WHERE project = ?"
     return state.rows(query, [project])
+
+
+def position_of(state: Database, host: str, session: str) -> dict[str, Any]:
+    """How far a session's transcript has been recorded, in whichever project."""
+    query = """SELECT position FROM conversations WHERE host = ?1 AND session = ?2
+               AND project = (SELECT project FROM sessions WHERE host = ?1 AND id = ?2)"""
+    return dict(json.loads(state.value(query, [host, session]) or "{}"))

@@ -121,6 +121,14 @@ MIGRATIONS: tuple[Migration, ...] = (
         """,
         _upgrade("queue_old_checkpoints"),
         _upgrade("replace_evidence"),
+        """
+        CREATE TABLE pauses (
+            host TEXT, session TEXT, switch TEXT, origin TEXT, transcript TEXT, position TEXT,
+            is_in_turn INTEGER, UNIQUE (host, session));
+        CREATE TABLE paused_entries (mark TEXT UNIQUE);
+        CREATE TABLE purged (
+            project TEXT, form TEXT, head INTEGER, length INTEGER, salt TEXT, digest TEXT)
+        """,
     ),
 )
 

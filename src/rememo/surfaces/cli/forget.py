@@ -1,7 +1,6 @@
 """Commands that remove things from memory."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
@@ -44,12 +43,17 @@ def purge(text: str | None, secrets: bool, all_projects: bool, dry_run: bool, ye
     """
     if (text is not None) == secrets:
         raise click.UsageError("Give TEXT or --secrets.")
-    run = partial(memory().purge, text, secrets=secrets, all_projects=all_projects)
+
+    def run(*, dry_run: bool) -> Purged:
+        how = {"secrets": secrets, "all_projects": all_projects, "dry_run": dry_run}
+        with output.progress_bar("Reading messages") as progress:
+            return memory().purge(text, progress=progress, **how)
+
     if dry_run or yes or _is_confirmed(run):
         output.emit(run(dry_run=dry_run), _purged)
 
 
-def _is_confirmed(run: partial[Purged]) -> bool:
+def _is_confirmed(run: Callable[..., Purged]) -> bool:
     """Show what the purge would change, and ask."""
     if not output.can_ask():
         raise click.UsageError("A purge cannot be undone. Look with --dry-run, then add --yes.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rememo import hosts
 from rememo.core import notices
+from rememo.core.config.settings import mode_from_environment
 from rememo.core.events import SAVING_MOMENTS, Event
 from rememo.core.format.json_values import Json
 from rememo.core.text import encodable
@@ -21,6 +22,7 @@ from rememo.store.state.injections import Injection, Item
 from rememo.store.state.sessions import Session
 from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
+from rememo.surfaces.hooks import pause
 from rememo.surfaces.hooks.workspaces import Workspaces
 
 if TYPE_CHECKING:
@@ -31,15 +33,24 @@ def handle(
     host: Host, event: Event, workspaces: Workspaces | None = None, deadline: float = float("inf")
 ) -> Json | None:
     """The reply for the host. `deadline` is the `time.monotonic()` when it is too late."""
+    if mode_from_environment() == "off" and pause.stays_off(host, event):
+        return pause.with_notice(None, host, event, "off", is_switched=True)
+
+    def answer() -> Json | None:
+        switch = pause.heed(workspace.state, host, event, str(workspace.settings.in_file("mode")))
+        mode, reply = workspace.mode, None
+        if mode != "off":
+            reply = _Handler(workspace, host, event, deadline).reply()
+        elif event.moment == "before_tool" and event.text:  # so that the server refuses the call
+            Window(workspace.state, Session(host.name, event.session, "", "")).expect_call(
+                event.text
+            )
+        return pause.with_notice(reply, host, event, mode, is_switched=bool(switch))
+
     with (workspaces or Workspaces()).of(host, event) as workspace:
-        if workspace.mode == "off":
-            return None
-        reply = recovery.healing(
-            workspace,
-            lambda: _Handler(workspace, host, event, deadline).reply(),
-            only_reads=event.moment not in SAVING_MOMENTS,
-        )
-        schedule.start_worker(workspace)
+        reply = recovery.healing(workspace, answer, only_reads=event.moment not in SAVING_MOMENTS)
+        if workspace.mode != "off":
+            schedule.start_worker(workspace)
     return reply
 
 
@@ -182,7 +193,9 @@ class _Handler:
 
     def _news(self, path: str) -> Iterator["Entry"]:
         """The entries that the transcript has gained since the host's adapter last asked."""
-        from rememo.sessions.transcript import news
+        from rememo.sessions.transcript import news, wordless
 
         reader, position = hosts.reader(self._host.name), self._memo.setdefault("position", {})
-        return news(reader, Path(path), position) if path else iter(())
+        if path:
+            yield from news(reader, Path(path), position)
+            position["memo"] = wordless(position.get("memo", {}))

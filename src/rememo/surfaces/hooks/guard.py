@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 
 from rememo import hosts
 from rememo.core import database
-from rememo.core.config.settings import mode_from_environment
 from rememo.core.events import SAVING_MOMENTS, Event
 from rememo.core.format.json_values import Json, text_in
 from rememo.core.home import Home
@@ -78,8 +77,6 @@ class Hook:
     def _handle(self, received: bytes | Json) -> Reply | None:
         payload = _parsed(received) if isinstance(received, bytes) else received
         self._is_for_cursor |= hosts.is_from_cursor(payload)
-        if mode_from_environment() == "off":
-            return None
         if payload.get("hook_event_name") == PROBE:
             import_module("rememo.surfaces.hooks.start")
             return {"systemMessage": PROBE, "prefix": sys.prefix}

@@ -1,0 +1,69 @@
+"""Shows a gate the secrets of a session's earlier turns.
+
+No secret is stored, not even as a digest. A conversation's position lists the stretches of the
+transcript in which a new one came up, and those are read again.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from rememo import hosts
+from rememo.core.format.json_values import Json
+from rememo.core.text import both_ends
+from rememo.errors import RememoError
+from rememo.hosts.transcripts.base import Reader
+from rememo.sessions.outcome import READ_OF_OUTPUT
+from rememo.sessions.transcript import Transcript, bookmark
+from rememo.store.gate import Gate
+from rememo.store.state import conversations, sessions
+from rememo.store.workspace import Workspace
+
+_UNRECORDED = 16 * 1024 * 1024  # bytes, which is more than any turn has
+
+
+def note_stretch(start: Json, position: Json, at_most: int) -> None:
+    """Note in `position` that a new secret came up since `start`, in at most so many bytes."""
+    size = position["offset"] - start.get("offset", 0) if "seal" in position else 0
+    position["secrets"] = [*position.get("secrets", ()), [start, size if size > 0 else at_most]]
+
+
+def size_of_stretches(position: Json) -> int:
+    return sum(size for _, size in position.get("secrets", ()))
+
+
+def show_earlier(gate: Gate, reader: Reader, path: Path, position: Json) -> None:
+    for start, size in position.get("secrets", ()):
+        _show(gate, reader, path, bookmark(start), size)
+
+
+def show_to_writer(workspace: Workspace) -> None:
+    """Before an agent saves a note, show the gate its session, with the turn that is under way.
+
+    An agent that does not say which session is its own is taken to be in the latest.
+    """
+    state, (agent, _, session_id) = workspace.state, workspace.actor
+    if session_id:
+        session = sessions.find(state, agent, session_id)
+    else:
+        recent = sessions.recent(state, workspace.project.id)
+        session = next((other for other in recent if other.host == agent), None)
+    if session and session.transcript and session.host in hosts.NAMES:
+        reader, path = hosts.reader(session.host), Path(session.transcript)
+        position = conversations.position_of(state, session.host, session.id)
+        with suppress(RememoError, OSError):  # The host may not have written it yet.
+            show_earlier(workspace.gate, reader, path, position)
+            _show(workspace.gate, reader, path, bookmark(position), _UNRECORDED)
+
+
+def _show(gate: Gate, reader: Reader, path: Path, position: Json, size: int) -> None:
+    for entry in Transcript(reader, path, position).read(size):
+        gate.learn(entry.text)
+        if entry.exit_status:
+            gate.learn(both_ends(entry.detail, READ_OF_OUTPUT))
+    gate.learn(_strings_in(position.get("memo")))
+
+
+def _strings_in(value: object) -> str:
+    if isinstance(value, dict | list | tuple):
+        return "\n".join(map(_strings_in, value.values() if isinstance(value, dict) else value))
+    return value if isinstance(value, str) else ""

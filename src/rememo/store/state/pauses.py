@@ -1,0 +1,59 @@
+"""Sessions in which memory is off or read-only, and marks of the entries that were made then."""
+
+import json
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from rememo.core.database import Database
+from rememo.core.format.json_values import Json
+
+_WATCHED = 20  # sessions; older ones were read to their end long ago
+
+
+class Pause(NamedTuple):
+    host: str
+    session: str
+    switch: str = ""  # stands for REMEMO_MODE in this session
+    # Where the switch is from: each hook's environment, the session's terminal, or a typed word.
+    origin: Literal["variable", "terminal", "prompt"] = "variable"
+    transcript: str = ""
+    position: Json | None = None  # from which its transcript is paused; None while memory is on
+    is_in_turn: bool = False  # whether a paused turn has begun and not ended
+
+
+def find(state: Database, host: str, session: str) -> Pause | None:
+    row = state.row("SELECT * FROM pauses WHERE host = ? AND session = ?", [host, session])
+    return _parsed(row) if row else None
+
+
+def latest(state: Database, host: str) -> list[Pause]:
+    query = "SELECT * FROM pauses WHERE host = ? ORDER BY rowid DESC LIMIT ?"
+    return [_parsed(row) for row in state.rows(query, [host, _WATCHED])]
+
+
+def save(state: Database, pause: Pause) -> None:
+    if pause.position is None and pause.origin == "variable" and not pause.switch:
+        state.run("DELETE FROM pauses WHERE host = ? AND session = ?", pause[:2])
+    else:
+        row = [*pause[:5], json.dumps(pause.position), pause.is_in_turn]
+        state.run("REPLACE INTO pauses VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def add_marks(state: Database, marks: Iterable[str]) -> None:
+    if rows := [[mark] for mark in marks]:
+        with state.transaction():
+            state.run_each("INSERT OR IGNORE INTO paused_entries VALUES (?)", rows)
+
+
+def count_marks(state: Database) -> int:
+    """It only grows."""
+    return int(state.value("SELECT max(rowid) FROM paused_entries") or 0)
+
+
+def has_mark(state: Database, marks: list[str]) -> bool:
+    query = "SELECT 1 FROM paused_entries WHERE mark IN (SELECT value FROM json_each(?))"
+    return bool(state.value(query, [json.dumps(marks)]))
+
+
+def _parsed(row: tuple[str, ...]) -> Pause:
+    return Pause._make([*row[:5], json.loads(row[5]), bool(row[6])])

@@ -1,0 +1,94 @@
+"""Keeps track of whether a session is paused, and tells its user.
+
+A session is paused by REMEMO_MODE, by the setting `mode`, or by typing `rememo off` as a prompt.
+"""
+
+from contextlib import closing
+
+from rememo.core import frame
+from rememo.core.config.options import MODES
+from rememo.core.config.settings import MODE_VARIABLE, mode_from_environment
+from rememo.core.database import Database
+from rememo.core.events import Event
+from rememo.core.format.json_values import Json
+from rememo.core.home import Home
+from rememo.hosts.base import Host
+from rememo.store.state import pauses
+from rememo.store.state.pauses import Pause
+from rememo.store.state.schema import open_state
+
+_PATIENCE = 3.0  # seconds to wait for the state
+_EFFECTS = {
+    "off": "nothing is stored or recalled",
+    "read-only": "nothing is stored",
+    "on": "what was said meanwhile stays out",
+}
+
+
+def heed(state: Database, host: Host, event: Event, configured: str) -> str:
+    """Note the session's mode, and return its switch. `configured` is the settings file's mode."""
+    known = pauses.find(state, host.name, event.session) or Pause(host.name, event.session)
+    pause = _switched(known, host, event)
+    is_paused = (pause.switch or configured) != "on"
+    if not event.agent and (is_paused or pause.position is not None):
+        from rememo.sessions.pauses import end, go_on
+
+        pause = pause._replace(transcript=event.transcript or pause.transcript)
+        (go_on if is_paused else end)(state, pause, event)
+    elif pause != known:
+        pauses.save(state, pause)
+    return pause.switch
+
+
+def stays_off(host: Host, event: Event) -> bool:
+    """`heed`, under REMEMO_MODE=off: no project is opened unless the session overrules that."""
+    with closing(open_state(Home().open(), _PATIENCE)) as state:
+        known = pauses.find(state, host.name, event.session) or Pause(host.name, event.session)
+        return _switched(known, host, event).switch == "off" and bool(heed(state, host, event, ""))
+
+
+def with_notice(
+    reply: Json | None, host: Host, event: Event, mode: str, *, is_switched: bool
+) -> Json | None:
+    """The reply, which shows the user at each start and prompt that this session is paused."""
+    is_typed, is_paused = bool(typed_mode(event)), is_switched and mode != "on"
+    if not (is_typed or (is_paused and event.moment in ("start", "prompt"))):
+        return reply
+    news = f"Memory is {mode} in this session: {_EFFECTS[mode]}."
+    if is_typed and "prompt" in host.brief_moments:  # Not every host shows a hook's message.
+        told = f"rememo has done what the user typed. Run nothing, and tell them: {news}"
+        reply = host.reply(event, frame.wrap([told]))
+    return (reply or {}) | host.notice(f"rememo: {news}{' `rememo on` ends that.' * is_paused}")
+
+
+def typed_mode(event: Event) -> str:
+    """The mode that the prompt's first line asks for, if it does."""
+    if event.moment != "prompt" or "rememo " not in event.text.lower():
+        return ""
+    from rememo.hosts.transcripts.speech import typed
+
+    line = typed(event.text).partition("\n")[0].lower().strip(" `.")
+    return next((mode for mode in MODES if line == f"rememo {mode}"), "")
+
+
+def _switched(pause: Pause, host: Host, event: Event) -> Pause:
+    """A typed pause lasts until `rememo on`. Otherwise, each launch of the host decides anew."""
+    if typed := typed_mode(event):
+        return pause._replace(switch="" if typed == "on" else typed, origin="prompt")
+    is_launch = event.moment == "start" and event.source != "compact"
+    if pause.origin != "variable" and (
+        not is_launch or (pause.origin == "prompt" and pause.switch)
+    ):
+        return pause
+    switch = mode_from_environment()
+    if is_launch and host.server_argument:
+        from rememo.hosts import terminals
+
+        values = {
+            v.strip().lower() for v in terminals.values_of(MODE_VARIABLE, host, event.directory)
+        }
+        # With several terminals in the folder, it may be any of them.
+        own = next((mode for mode in ("off", "read-only", "on") if mode in values), "")
+        if values and own != switch:
+            return pause._replace(switch=own, origin="terminal")
+    return pause._replace(switch=switch, origin="variable")

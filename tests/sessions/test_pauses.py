@@ -1,0 +1,145 @@
+"""What is said while memory is off or read-only is never stored, and the rest is."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from rememo import Memory, errors
+from rememo.store import schedule
+from support.host_sessions import ClaudeCode, Codex
+from support.user import REMEMO, files_holding
+
+
+@pytest.fixture(autouse=True)
+def no_worker(monkeypatch):
+    monkeypatch.setattr(schedule, "start_detached", lambda *_: 0)
+
+
+def ask(session, prompt, answer="Done."):
+    reply = session.reply("prompt", prompt=prompt)
+    session.turn(prompt, answer)
+    return reply
+
+
+def said(memory, session):
+    return memory.show(f"conversations/{session.name}/{session.id}").body
+
+
+@pytest.fixture(params=["variable", "setting", "prompt"])
+def switch(request, memory, monkeypatch):
+    def switch(session, mode):
+        if request.param == "prompt":
+            ask(session, f"rememo {mode}")
+        elif request.param == "setting":
+            memory.config_set("mode", mode)
+        else:
+            monkeypatch.setenv("REMEMO_MODE", "" if mode == "on" else mode)
+            session.fire("start", source="resume")
+
+    return switch
+
+
+@pytest.mark.parametrize("mode", ["off", "read-only"])
+def test_a_paused_turn_stays_out_in_every_host(memory, home, session, switch, mode):
+    session.fire("start", source="startup")
+    ask(session, "Start the payroll report.")
+    switch(session, mode)
+    ask(session, "The quokka team is being let go.", "Sorry about the quokka team.")
+    switch(session, "on")
+    ask(session, "Add a column for overtime.", "Overtime is in.")
+    assert all(text in said(memory, session) for text in ("payroll", "for overtime", "is in."))
+    assert files_holding(home, "quokka") == []
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_it_stays_out_of_an_import_a_fork_and_a_summary(memory, home, repo, monkeypatch, is_killed):
+    monkeypatch.setenv("REMEMO_MODE", "off")
+    paused = ClaudeCode(repo)
+    paused.start(prompt="Draft the quokka complaint.")
+    paused.user("Draft the quokka complaint.")
+    paused.command("cat quokka.txt")
+    call = {"type": "tool_use", "id": "call", "name": "Bash", "input": {"command": "ls quokka"}}
+    paused.write({"type": "assistant", "uuid": "waits", "message": {"content": [call]}})
+    if not is_killed:
+        paused.fire("turn_end")
+    assert not (home / "projects").exists() or not any((home / "projects").iterdir())
+    monkeypatch.delenv("REMEMO_MODE")
+    fork = ClaudeCode(repo)
+    shutil.copy(paused.path, fork.path)
+    fork.user("So far: a complaint about some quokka.", isCompactSummary=True)
+    fork.turn("Now add a cache header.")
+    memory.import_("transcripts", paused.path)
+    assert "cache header" in said(memory, fork) and files_holding(home, "quokka") == []
+
+
+def test_what_came_before_the_pause_is_still_recorded(memory, home, repo, monkeypatch):
+    session = ClaudeCode(repo)
+    session.user("Start the payroll report.")  # Killed before its turn ended.
+    monkeypatch.setenv("REMEMO_MODE", "read-only")
+    session.fire("start", source="resume")
+    ask(session, "The quokka team is being let go.")
+    monkeypatch.delenv("REMEMO_MODE")
+    memory.import_("transcripts", session.path)
+    assert "payroll" in said(memory, session) and files_holding(home, "quokka") == []
+
+
+def test_a_prompt_that_is_written_before_its_hook_goes_by_that_hook(memory, home, repo):
+    session = ClaudeCode(repo)
+    for mode, prompt in (("off", "Ask the quokka."), ("on", "Ask the wombat.")):
+        memory.config_set("mode", mode)
+        session.user(prompt)
+        session.fire("prompt", prompt=prompt)
+    session.fire("turn_end")
+    assert "wombat" in said(memory, session) and files_holding(home, "quokka") == []
+
+
+def test_a_typed_pause_is_shown_holds_for_tools_and_spares_other_sessions(memory, repo):
+    memory.remember("Refund webhooks are retried for three days.")
+    paused, other, question = Codex(repo), Codex(repo), "How long are refund webhooks retried?"
+    assert "Memory is off" in ask(paused, "rememo off")["systemMessage"]
+    assert (
+        [*paused.reply("start", source="resume")] == [*ask(paused, question)] == ["systemMessage"]
+    )
+    assert "three days" in other.fire("prompt", prompt=question)
+    with Memory(repo, agent="codex", session=paused.id) as agent:
+        with pytest.raises(errors.ReadOnly, match="rememo on"):
+            agent.remember("The quokka team is being let go.")
+        assert "Memory is on" in ask(paused, "Rememo on")["systemMessage"]
+        agent.remember("Payouts are weekly.")
+    assert "three days" in paused.fire("prompt", prompt=question)
+
+
+def test_rememo_on_overrules_the_variable_only_until_the_next_launch(memory, repo, monkeypatch):
+    memory.status()
+    monkeypatch.setenv("REMEMO_MODE", "off")
+    session = ClaudeCode(repo)
+    ask(session, "rememo on")
+    ask(session, "Count the wombats.")
+    assert "Memory is off" in session.reply("start", source="resume")["systemMessage"]
+    ask(session, "Count the quokkas.")
+    assert "wombats" in said(memory, session) and "quokkas" not in said(memory, session)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a link gives its name to a process")
+@pytest.mark.parametrize(("terminals", "servers"), [("off", ""), ("", "off")])
+def test_behind_a_shared_server_the_terminals_variable_counts(repo, tmp_path, terminals, servers):
+    (codex := tmp_path / "codex").symlink_to(os.path.realpath(sys.executable))
+    waiting = [codex, "-c", "print(flush=True); input()"]
+    serving = [codex, "-c", f"import subprocess; subprocess.run({[*REMEMO, 'hook', 'codex']})"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        waiting, cwd=repo, env=os.environ | {"REMEMO_MODE": terminals}, **pipes
+    ) as terminal:
+        terminal.stdout.readline()
+        reply = subprocess.check_output(
+            [*serving, "app-server"],
+            input=json.dumps(Codex(repo).payload("start", source="startup")),
+            env=os.environ | {"REMEMO_MODE": servers},
+            text=True,
+        )
+        terminal.communicate("\n")
+    assert ("Memory is off" in reply) == (terminals == "off") != ("additionalContext" in reply)
