@@ -108,7 +108,8 @@ def test_the_session_goes_on_when_rememo_has_been_removed(host, connect, store):
     connect(host)
     file = hosts.get(host.name).hooks_file(None)
     file.write_text(file.read_text().replace(sys.executable, "/removed/python"))
-    assert "Hello there." in host.run("Say hello.", say("Hello there.")).process.stdout
+    run = host.run("Say hello.", host.shell(COUNT_COATS), say("Hello there."))
+    assert "coats: 42" in run.tool_result and "Hello there." in run.process.stdout
     assert store.list(type="checkpoint").notes == ()
 
 
@@ -147,3 +148,10 @@ def test_what_claude_code_keeps_in_its_own_memory_reaches_codex(
     connect(claude).run("Keep our rule.", write)
     assert FACT in connect(codex).run("How should invoices round?").turns[0].memory
     assert "@claude-code" not in claude.run("How should invoices round?").turns[0].memory
+
+
+def test_a_write_from_codexs_sandbox_points_to_the_tool(codex, connect, store, sandbox):
+    with (sandbox.home / ".codex/config.toml").open("a") as config:  # This home is under /tmp.
+        config.write("[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
+    remember = codex.shell(f"{sys.executable} -m rememo remember 'Refunds take a day.'")
+    assert "use rememo's MCP tools" in connect(codex).run("Note this down.", remember).tool_result

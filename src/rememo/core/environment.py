@@ -1,5 +1,6 @@
 """The environment variables by which a host marks the shell of its agent."""
 
+import errno
 import os
 
 from rememo.core.events import Actor
@@ -21,6 +22,7 @@ _OF_THE_SESSION = {
     *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR", "CODEX_SESSION_ID", "GEMINI_PROJECT_DIR"),
     *("COPILOT_PROJECT_DIR", "QWEN_PROJECT_DIR", "PI_SESSION_FILE"),
 }
+_SQLITE_DENIALS = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
 
 
 def agent_in_shell() -> Actor | None:
@@ -29,6 +31,15 @@ def agent_in_shell() -> Actor | None:
         if os.environ.get(marker):
             return Actor(host, "agent", os.environ.get(session, ""))
     return None
+
+
+def sandbox_advice(error: BaseException) -> str:
+    """What an agent should do, if its shell was not allowed to write; else empty."""
+    cause = error.__cause__ or error.__context__
+    is_denied = getattr(cause, "errno", 0) in (errno.EROFS, errno.EPERM, errno.EACCES)
+    is_denied |= getattr(cause, "sqlite_errorname", "").startswith(_SQLITE_DENIALS)
+    advice = " This shell may be in a sandbox: use rememo's MCP tools, such as `remember`, instead."
+    return advice if is_denied and agent_in_shell() else ""
 
 
 def without_session() -> dict[str, str]:

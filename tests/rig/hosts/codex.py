@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
 from rig.steps import call, flatten, say
 
-SETTINGS = """\
+# These select the scripted model, and keep Codex off the network.
+OFFLINE_SETTINGS = """\
 model_provider = "scripted"
-sandbox_mode = "workspace-write"
 check_for_update_on_startup = false
-mcp_optional_startup_grace_ms = 30000  # A script, unlike a model, calls a tool at once.
 
 [model_providers.scripted]
 name = "scripted"
@@ -27,10 +26,15 @@ enabled = false
 
 [features]
 apps = false
-daemon_auto_start = false
 daemon_updates = false
-plugins = false
 remote_plugin = false
+"""
+SETTINGS = f"""\
+sandbox_mode = "workspace-write"
+mcp_optional_startup_grace_ms = 30000  # A script, unlike a model, calls a tool at once.
+{OFFLINE_SETTINGS}\
+daemon_auto_start = false
+plugins = false
 """
 
 
@@ -106,6 +110,9 @@ class Codex(Driver):
 
     def memory_tool(self, tool, /, **arguments):
         return script_call(f"mcp__{MCP_SERVER}__{tool}", arguments)
+
+    def hooked_name(self, tool):
+        return f"mcp__{MCP_SERVER}__{tool}"
 
     def subagent(self, prompt, *steps, report="Subagent done."):
         task = {"task_name": "subtask", "message": prompt}

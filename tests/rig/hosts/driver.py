@@ -131,6 +131,10 @@ class Driver(ABC):
     def memory_tool(self, tool, /, **arguments):
         """A step that calls a tool of the MCP server, or in Tau of the extension."""
 
+    def hooked_name(self, tool):
+        """What the host's hooks call a tool of the MCP server."""
+        return self.memory_tool(tool).tool
+
     def subagent(self, prompt, *steps, report="Subagent done."):
         """Steps that start a subagent, which takes the given steps and then reports."""
         raise NotImplementedError(f"{self.name} has no subagents")

@@ -78,6 +78,9 @@ class OpenCode2(OpenCode):
         code = f"return await tools.{MCP_SERVER}.{tool}({json.dumps(arguments)})"
         return call("execute", {"code": code})
 
+    def hooked_name(self, tool):
+        return f"{MCP_SERVER}_{tool}"
+
     def subagent(self, prompt, *steps, report="Subagent done."):
         task = {"description": "Subtask", "prompt": prompt, "agent": "general"}
         return [call("subagent", task), *steps, say(report)]

@@ -11,6 +11,7 @@ import click
 
 from rememo import __version__
 from rememo.addons.reserved import RESERVED
+from rememo.core.environment import sandbox_advice
 from rememo.errors import RememoError
 
 # {heading in --help: {module: its commands}}. A module is imported only when it is needed.
@@ -126,7 +127,7 @@ def run(args: list[str]) -> None:
     try:
         status = cli.main(args, "rememo", standalone_mode=False, windows_expand_args=False)
     except RememoError as error:
-        status = _fail(as_json, error.code, str(error), error.exit_status)
+        status = _fail(as_json, error.code, f"{error}{sandbox_advice(error)}", error.exit_status)
     except click.ClickException as error:
         if as_json:
             _fail(as_json, "usage", error.format_message(), error.exit_code)
