@@ -11,7 +11,7 @@ import pytest
 from rememo import hosts
 from rememo.api.admin import install
 from rememo.hosts.base import calls_our_hook
-from rememo.hosts.install import claude_code, codex_settings
+from rememo.hosts.install import claude_code, codex
 
 REPOSITORY = Path(__file__).parents[2]
 SERVED = {
@@ -170,10 +170,10 @@ def test_the_plugin_has_the_hooks_that_install_writes():
     command, folder = "rememo hook plugin", REPOSITORY / "plugin"
     for_claude = claude_code.hooks_for("plugin", {"command": command}, "plugin:rememo:rememo")
     assert hooks_in(folder / "hooks/hooks.json") == for_claude
-    for_codex = codex_settings.hooks_for("plugin", command, "rememo")
+    for_codex = codex.hooks_for("plugin", command, "rememo")
     assert hooks_in(folder / "hooks/codex.json") == for_codex
     server = json.loads((folder / ".mcp.json").read_text())["mcpServers"]["rememo"]
-    assert server["env_vars"] == codex_settings.PASSED_VARIABLES
+    assert server["env_vars"] == codex.PASSED_VARIABLES
 
 
 def test_doctor_gets_an_answer_from_what_was_written_for_every_host(memory):

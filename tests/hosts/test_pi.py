@@ -3,6 +3,7 @@
 import pytest
 
 from rememo import hosts
+from rememo.errors import BadInput
 from support.hooked import read, write_lines
 
 
@@ -75,3 +76,25 @@ def test_a_chosen_folder_of_sessions_is_sorted_by_project(transcript, repo, tmp_
     monkeypatch.setenv("PI_CODING_AGENT_SESSION_DIR", str(path.parent))
     assert hosts.reader("pi").transcripts(repo) == {"s1": path}
     assert hosts.reader("pi").transcripts(tmp_path) == {}
+
+
+def test_a_session_of_the_first_format_is_imported(repo, tmp_path, memory):
+    said = [message("user", "Queue the mails."), message("assistant", [{"text": "In RabbitMQ."}])]
+    header = {"type": "session", "id": "s1", "cwd": str(repo)}
+    memory.import_("transcripts", write_lines(tmp_path / "talk.jsonl", [header, *said]))
+    stored = memory.show("conversations/pi/s1").messages
+    assert [message.text for message in stored] == ["Queue the mails.", "In RabbitMQ."]
+
+
+def test_lines_that_no_host_wrote_are_not_claimed(tmp_path, memory):
+    path = write_lines(tmp_path / "talk.jsonl", [message("user", "Queue the mails.")])
+    with pytest.raises(BadInput, match="not a transcript"):
+        memory.import_("transcripts", path)
+
+
+@pytest.mark.parametrize("chosen", ["{root}/sessions", "../sessions"])
+def test_sessions_are_found_in_the_folder_that_its_settings_name(chosen, transcript, repo):
+    path = transcript(message("user", "Queue the mails."))
+    settings = {"sessionDir": chosen.format(root=repo.parent)}
+    write_lines(hosts.get("pi").folder() / "settings.json", [settings])
+    assert hosts.reader("pi").transcripts(repo)["s1"].samefile(path)

@@ -6,6 +6,7 @@ import pytest
 
 from rememo import hosts
 from support.hooked import fire, read, write_lines
+from support.user import git
 
 QWEN = hosts.get("qwen")
 _ids = itertools.count()
@@ -100,6 +101,7 @@ def test_recall_goes_by_what_was_typed(repo, memory):
     memory.remember("Invoices round half to even, because the ledger does.", name="Money rule")
     question = "How should invoices round?"
     assert not recalled(prompt=question, submitted_prompt="/ship")
+    assert recalled(prompt=question, submitted_prompt="[Pasted Content 26 chars]", session_id="s2")
     assert recalled(prompt=question)  # Sent in mid-turn, a prompt has no `submitted_prompt`.
 
 
@@ -108,3 +110,10 @@ def test_its_own_memory_reaches_the_others(repo, memory):
     folder.mkdir(parents=True)
     (folder / "money.md").write_text("---\nname: Money rule\n---\nInvoices round half to even.\n")
     assert memory.search("invoices").hits[0].key == "project:@qwen/money"
+
+
+def test_what_it_learned_in_a_linked_worktree_is_found(repo, tmp_path):
+    git(repo, "commit", "--allow-empty", "-m", "Start")
+    git(repo, "worktree", "add", linked := tmp_path / "linked")
+    (own := QWEN.project_folder(linked) / "memory").mkdir(parents=True)
+    assert QWEN.memory_folder(repo, linked) == own != QWEN.memory_folder(repo, repo)

@@ -10,10 +10,12 @@ from support.summarizer import answer, fact
 
 PHRASE = "Write a handoff that lets another coding agent continue"
 ACTING_TOOLS = ("`exec_command`", "view_image", "run_shell_command", "read_file", "rememo")
-ACTING_TOOLS += ("Bash", '"bash"')
+ACTING_TOOLS += ("Bash", '"bash"', '"shell"', '"execute"')
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "opencode"], indirect=True)
+@pytest.mark.parametrize(
+    "host", ["claude-code", "codex", "gemini", "opencode", "opencode-2"], indirect=True
+)
 def test_a_preset_writes_the_handoff_with_no_hooks_or_tools(host, sandbox, model):
     def rememo(*args):
         return json.loads(sandbox.run("rememo", *args, "--json").stdout)

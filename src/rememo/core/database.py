@@ -11,7 +11,7 @@ from typing import Any
 
 from rememo.core import disk
 from rememo.core.lock import locked
-from rememo.errors import BrokenFile, StorageError
+from rememo.errors import BrokenFile, StorageError, Unavailable
 
 Parameters = Sequence[object]
 Step = str | Callable[[sqlite3.Connection], None]  # SQL statements, or a function
@@ -20,6 +20,9 @@ SIDECARS = ("-wal", "-shm")
 _NO_ROOM = 1024 * 1024  # free bytes below which a disk counts as full
 _LOG_PATIENCE_MS = 100  # Emptying the log stops other writers while it waits for readers.
 _LOG_ATTEMPTS = 15
+_OLDEST_SQLITE = (3, 35)
+# In older ones, two checkpoints in a row can lose a write: sqlite.org/wal.html#walresetbug
+_FIRST_WITH_SAFE_CHECKPOINTS = (3, 51, 3)
 
 
 def is_damage(error: BaseException) -> bool:
@@ -49,6 +52,14 @@ def explained(error: BaseException, folder: Path) -> str:
     if is_disk_full(folder, error):
         return f"The disk that holds {folder} is full. Notes can still be read. Free some space."
     return f"A database failed: {error}. Run `rememo doctor`."
+
+
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise Unavailable(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and rememo needs 3.35 or later. "
+            "Install rememo with a Python from uv, conda or python.org."
+        )
 
 
 def _code(error: BaseException | None) -> int:
@@ -155,7 +166,8 @@ class Database:
         self.run(f"PRAGMA busy_timeout = {_LOG_PATIENCE_MS}")
         try:
             for _ in range(_LOG_ATTEMPTS):
-                self.rows("PRAGMA wal_checkpoint(PASSIVE)")  # most of the work, with no lock
+                if sqlite3.sqlite_version_info >= _FIRST_WITH_SAFE_CHECKPOINTS:
+                    self.rows("PRAGMA wal_checkpoint(PASSIVE)")  # most of the work, with no lock
                 if not self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
                     return True
                 time.sleep(_LOG_PATIENCE_MS / 1000)
@@ -242,6 +254,7 @@ class Database:
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
+            _check_sqlite()
             if self._is_missing():
                 self._create()
             self._connection = sqlite3.connect(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in
+from rememo.core.git import find_checkout
 from rememo.hosts.base import ATTACHED_FILES, Host
 
 _MOMENTS: dict[str, Moment] = {
@@ -13,6 +14,7 @@ _MOMENTS: dict[str, Moment] = {
     **{name: moment for name, moment in Host.moments.items() if moment != "subagent"},
     "PostToolUseFailure": "tool_end",
 }
+_PASTE = "[Pasted Content "  # stands for a large paste in `submitted_prompt`
 
 
 class Qwen(Host):
@@ -33,7 +35,9 @@ class Qwen(Host):
     def event(self, payload: Json) -> Event | None:
         if not (event := super().event(payload)):
             return None
-        typed = text_in(payload, "submitted_prompt") or event.text.partition(ATTACHED_FILES)[0]
+        typed = text_in(payload, "submitted_prompt")
+        if not typed or _PASTE in typed:
+            typed = event.text.partition(ATTACHED_FILES)[0]
         if event.moment == "prompt" and not typed:  # It also fires for each tool's result.
             return None
         return event._replace(
@@ -47,7 +51,9 @@ class Qwen(Host):
         return shell_result(report)[0], payload.get("hook_event_name") == "PostToolUseFailure"
 
     def memory_folder(self, repository: Path, directory: Path) -> Path:
-        return self.project_folder(repository) / "memory"
+        checkout = find_checkout(directory)  # Each linked worktree has a memory of its own.
+        own = self.project_folder(checkout.worktree if checkout else directory) / "memory"
+        return own if own.is_dir() else self.project_folder(repository) / "memory"
 
     def projects_folder(self) -> Path:
         return Path(os.environ.get("QWEN_RUNTIME_DIR") or self.folder()).expanduser() / "projects"

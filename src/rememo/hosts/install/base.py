@@ -49,7 +49,7 @@ class Installer(ABC):
     def is_older_than(self, *version: int) -> bool:
         """Whether the host on PATH is that old. An editor's own copy counts as current."""
         program = which(self.host.program)
-        return bool(program and (found := _version(program)) and found < version)
+        return bool(program and (found := version_of(program)) and found < version)
 
     def advice(self, setup: Setup) -> list[str]:
         """What the user should know about the changes. Asked before they are made."""
@@ -70,7 +70,8 @@ class Installer(ABC):
 
 
 @cache
-def _version(program: str) -> tuple[int, ...]:
+def version_of(program: str) -> tuple[int, ...]:
+    """Empty if the program does not say."""
     with suppress(OSError, subprocess.TimeoutExpired):
         command = [program, "--version"]
         done = subprocess.run(command, input=b"", capture_output=True, timeout=_SECONDS)

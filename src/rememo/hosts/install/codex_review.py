@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rememo.core.format.json_values import Json, objects_in, text_in
-from rememo.hosts.install import codex_settings
+from rememo.hosts.codex import HOST
 from rememo.hosts.install import settings_files as files
 from rememo.hosts.install.base import FileChange, Obstacle, Setup
 
@@ -18,22 +18,23 @@ _REVIEW = "Start `codex`, and trust rememo's hooks when it asks you to review th
 _SECONDS = 20
 
 
-def advice(hooks: FileChange, setup: Setup) -> list[str]:
+def advice(hooks: FileChange, setup: Setup, reviews: Json) -> list[str]:
+    """`reviews` is the table `hooks.state` of Codex's settings."""
     if setup.remove:
         places = list(_places(hooks.path))
         ours = {event: place for event, place, is_ours in places if is_ours}
         moves = any(event in ours and place > ours[event] for event, place, _ in places)
         warning = "Codex will ask you to review the hooks that came after rememo's again."
         return [warning] if moves else []
-    if hooks.before == hooks.after and _has_reviews(hooks.path):
+    if hooks.before == hooks.after and _has_reviews(hooks.path, reviews):
         return []
     return [f"Codex skips new hooks, without a word, until you review them. {_REVIEW}"]
 
 
-def obstacles(directory: Path, hooks_files: list[Path]) -> list[Obstacle]:
+def obstacles(directory: Path, reviews: Json) -> list[Obstacle]:
     """Asks Codex whether it trusts our hooks. Without Codex, goes by whether they had a review."""
     if not (program := shutil.which("codex")):
-        is_reviewed = all(_has_reviews(path) for path in hooks_files)
+        is_reviewed = all(_has_reviews(HOST.hooks_file(p), reviews) for p in (None, directory))
         return [] if is_reviewed else [Obstacle("The hooks have not been reviewed.", _REVIEW)]
     listings = _ask(program, "hooks/list", {"cwds": [str(directory)]})
     if listings is None:
@@ -52,10 +53,9 @@ def obstacles(directory: Path, hooks_files: list[Path]) -> list[Obstacle]:
     return [Obstacle(message, _REVIEW)] if skipped else []
 
 
-def _has_reviews(hooks_file: Path) -> bool:
-    reviewed = codex_settings.table("hooks", "state")
+def _has_reviews(hooks_file: Path, reviews: Json) -> bool:
     return all(
-        f"{hooks_file}:{event}:{group}:{position}" in reviewed
+        f"{hooks_file}:{event}:{group}:{position}" in reviews
         for event, (group, position), is_ours in _places(hooks_file)
         if is_ours
     )

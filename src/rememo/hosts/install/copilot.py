@@ -23,10 +23,8 @@ class CopilotInstaller(Installer):
     project_advice = "Copilot loads these files once you trust the folder."
 
     def is_present(self) -> bool:
-        """Goes by the CLI's folder or VS Code's extension: other programs are named `copilot`."""
-        return self.host.folder().is_dir() or any(
-            Path.home().glob(".vscode*/extensions/github.copilot-chat-*")
-        )
+        """Goes by the CLI's folder or VS Code's: other programs are named `copilot`."""
+        return self.host.folder().is_dir() or any(Path.home().glob(".vscode*/extensions"))
 
     def changes(self, setup: Setup) -> list[FileChange]:
         # A PreToolUse hook that fails, as a rememo that has been removed does, denies the call.

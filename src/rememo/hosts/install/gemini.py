@@ -27,10 +27,21 @@ class GeminiInstaller(Installer):
             disabled = value_at(switches, "disabled") or ()
             if value_at(switches, "enabled") is False or files.NAME in disabled:
                 found.append(Obstacle("The hooks are switched off.", f"See hooksConfig in {path}."))
+        if self._is_sandboxed(directory):
+            fix = "Run it without --sandbox, tools.sandbox and GEMINI_SANDBOX."
+            found.append(Obstacle("In its sandbox, the hooks cannot save anything.", fix))
         if not self._trusts(directory):
             fix = "Start `gemini` here and trust the folder."
             found.append(Obstacle("Gemini CLI does not trust this folder yet.", fix))
         return found
+
+    def _is_sandboxed(self, directory: Path) -> bool:
+        if variable := os.environ.get("GEMINI_SANDBOX"):
+            return variable.lower() not in ("0", "false")
+        settings = map(files.read_json, map(self.host.hooks_file, (directory, None)))
+        stated = (value_at(document, "tools", "sandbox") for document in settings)
+        sandbox = next((value for value in stated if value is not None), None)
+        return bool(sandbox.get("enabled") if isinstance(sandbox, dict) else sandbox)
 
     def _trusts(self, directory: Path) -> bool:
         settings = files.read_json(self.host.hooks_file(None))

@@ -18,7 +18,8 @@ class QwenInstaller(Installer):
 
     def changes(self, setup: Setup) -> list[FileChange]:
         command = files.native_hook_command(setup, self.host.name)
-        hook = {"name": files.NAME, "type": "command", "command": command, "timeout": 10}
+        # Older versions read any timeout as milliseconds, and newer ones those of 1000 or more.
+        hook = {"name": files.NAME, "type": "command", "command": command, "timeout": 10_000}
         if sys.platform == "win32":
             hook["shell"] = "powershell"  # Its default there is cmd.
         # Else it asks before each call, and shows the model the tools only after a search.

@@ -8,21 +8,26 @@ from pathlib import Path
 from rememo.core import frame
 from rememo.core.entries import Entry
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
+from rememo.hosts.json_lines import first_record
 from rememo.hosts.pi import HOST
 from rememo.hosts.transcripts.base import Reader, compacted, texts_in
 
 
 class PiReader(Reader):
+    version = 3
     session_field = ("id",)
 
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         """The last line's chain of parents is the active branch, so every line says its parent."""
-        if "parentId" not in record:  # The header.
-            return
         kind, time = record["type"], text_in(record, "timestamp")
-        line = Entry(
-            text_in(record, "id"), "anchor", time=time, follows=text_in(record, "parentId")
-        )
+        if kind == "session":
+            memo["thread"] = text_in(record, "id")
+            return
+        if "parentId" in record:
+            line = Entry(record["id"], "anchor", time=time, follows=text_in(record, "parentId"))
+        else:  # pi's first format has no branches, and its lines have no ids.
+            memo["events"] = memo.get("events", 0) + 1
+            line = Entry(f"{memo['thread']} {memo['events']}", "anchor", time=time)
         # What a line holds comes before the line's own id, which the next line follows.
         yield line._replace(id=f"before {line.id}")
         line = line._replace(follows=None)
@@ -39,18 +44,20 @@ class PiReader(Reader):
 
     def launch_folders(self) -> Iterator[Path]:
         yield from self.folders_of(self.host.folder().glob("sessions/*"))
-        yield from filter(None, map(self.folder_of, self._in_chosen_folder()))
+        yield from filter(None, map(self.folder_of, self._in_chosen_folder(Path.home())))
 
     def transcripts(self, directory: Path) -> Mapping[str, Path]:
         slug = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", str(directory)))
         paths = [*(self.host.folder() / "sessions" / f"--{slug}--").glob("*.jsonl")]
-        paths += [path for path in self._in_chosen_folder() if self.folder_of(path) == directory]
+        paths += [p for p in self._in_chosen_folder(directory) if self.folder_of(p) == directory]
         return {self.session_of(path): path for path in sorted(paths)}
 
-    def _in_chosen_folder(self) -> list[Path]:
-        """The transcripts in the folder that the user chose, which has every project's together."""
-        chosen = os.environ.get("PI_CODING_AGENT_SESSION_DIR")
-        return [*Path(chosen).expanduser().glob("*.jsonl")] if chosen else []
+    def _in_chosen_folder(self, directory: Path) -> list[Path]:
+        """The transcripts in the folder that the user chose, which may hold several projects'."""
+        settings = (directory / HOST.project_settings, HOST.folder())
+        stated = (text_in(first_record(f / "settings.json"), "sessionDir") for f in settings)
+        chosen = os.environ.get("PI_CODING_AGENT_SESSION_DIR") or next(filter(None, stated), "")
+        return [*(directory / Path(chosen).expanduser()).glob("*.jsonl")] if chosen else []
 
 
 def assistant_text(message: Json, memo: Json) -> str:

@@ -4,6 +4,7 @@ import json
 import shutil
 
 from rememo.core import disk
+from rememo.hosts.install.base import version_of
 from rememo.learn.summarizers import process
 from rememo.learn.summarizers.setup import Setup
 from rememo.store.state.queue import Hopeless
@@ -46,7 +47,9 @@ def opencode(prompt: str, setup: Setup) -> str:
     """Runs an agent of our own, whose permissions come before the user's."""
     agent = {"mode": "primary", "prompt": _ROLE, "permission": {"*": "deny"}}
     settings = {"OPENCODE_CONFIG_CONTENT": json.dumps({"agent": {"rememo-summarizer": agent}})}
-    flags = ["run", "--pure", "--agent", "rememo-summarizer", "--title", "rememo handoff"]
+    # Version 2 would hand the call to its background service, which has another environment.
+    apart = "--standalone" if version_of(_program("opencode")) >= (2,) else "--pure"
+    flags = ["run", apart, "--agent", "rememo-summarizer", "--title", "rememo handoff"]
     return process.run(_host("opencode", flags, setup), _without_mentions(prompt), setup, settings)
 
 

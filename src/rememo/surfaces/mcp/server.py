@@ -12,6 +12,7 @@ from mcp.server.lowlevel import Server
 
 from rememo import __version__
 from rememo.api.memory import Memory
+from rememo.core import installation
 from rememo.errors import NotFound, RememoError
 from rememo.surfaces.tools.builtin import INSTRUCTIONS
 from rememo.surfaces.tools.offered import tool_named
@@ -47,6 +48,10 @@ def build(
             return _result(await anyio.to_thread.run_sync(run, limiter=limiter))
         except RememoError as error:
             return _result(f"{error.code}: {error}", failed=True)
+        except Exception:
+            if not installation.was_replaced():
+                raise
+            return _result(installation.REPLACED, failed=True)
 
     return Server(
         "rememo",

@@ -6,6 +6,7 @@ follow every tool call. Nor should one ever queue behind the SDK's other work.
 
 import json
 import os
+import sys
 import threading
 from contextlib import suppress
 from queue import SimpleQueue
@@ -27,6 +28,7 @@ class Wire:
         self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
+        _move_standard_handles()
         threading.Thread(target=self._route, daemon=True).start()
 
     def readline(self) -> str:
@@ -64,6 +66,17 @@ class Wire:
         hook = self._hooks.hook(text_in(payload, "host"))
         hook.run(lambda: payload, send)
         self._hooks.after(hook)
+
+
+def _move_standard_handles() -> None:
+    """On Windows a child process inherits these handles, which `dup2` does not always move."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        for descriptor, slot in ((0, -10), (1, -11)):  # STD_INPUT_HANDLE and STD_OUTPUT_HANDLE
+            handle = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+            ctypes.windll.kernel32.SetStdHandle(slot, handle)
 
 
 def _hook_call(line: str) -> Json | None:
