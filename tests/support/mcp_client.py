@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
+from mcp.types import Implementation, ListRootsResult, Root
 
 from support.user import REMEMO
 
@@ -40,13 +40,19 @@ class Connection:
 
 
 @contextmanager
-def connect(folder, client="mcp", **variables):
+def connect(folder, client="mcp", roots=None, mode="auto", **variables):
     server = StdioServerParameters(
         command=REMEMO[0], args=[*REMEMO[1:], "mcp"], cwd=folder, env=os.environ | variables
     )
     named = Implementation(name=client, version="1")
+
+    async def list_roots(_):
+        return ListRootsResult(roots=[Root(uri=root.as_uri()) for root in roots])
+
+    offered = {"list_roots_callback": list_roots} if roots is not None else {}
+    connecting = Client(server, cache=None, client_info=named, mode=mode, **offered)
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(server, cache=None, client_info=named)) as session,
+        portal.wrap_async_context_manager(connecting) as session,
     ):
         yield Connection(portal, session)

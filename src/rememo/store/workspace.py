@@ -34,7 +34,8 @@ class Workspace:
     """Belongs to one thread. `patience` is how many seconds it waits for a lock.
 
     Without `personal` it has no personal notes and no host's memory. A `guest` is on another
-    machine: it gets this project's notes, but no files or other projects.
+    machine: it gets this project's notes, but no files or other projects. One that is opened in the
+    folder of the personal notes has only those.
     """
 
     def __init__(
@@ -54,7 +55,8 @@ class Workspace:
         self.patience = patience
         self.personal = personal
         self.guest = guest
-        self.checkout = find_checkout(self.directory)
+        self._is_only_personal = personal and self.directory == self.home.personal.resolve()
+        self.checkout = None if self._is_only_personal else find_checkout(self.directory)
         self.worktree = self.checkout.worktree if self.checkout else self.directory
         self.registry = Registry(self.home)
         self.project = (
@@ -223,6 +225,8 @@ class Workspace:
         self.state.close()
 
     def _roots(self) -> list[Root]:
+        if self._is_only_personal:
+            return [Root("personal", self.home.personal)]
         roots = [Root("project", self.folder)]
         team = self.worktree / TEAM_FOLDER
         if self.trusts_team and not team.is_symlink():

@@ -49,7 +49,7 @@ class Files:
             if self.path(candidate).is_file():
                 return candidate
         default = slots.default_of(key)
-        scope = default.scope if default and default.scope in in_use else "project"
+        scope = default.scope if default and default.scope in in_use else in_use[0]
         return self.spelled(Key(scope, key.path))
 
     def spelled(self, key: Key) -> Key:

@@ -61,7 +61,7 @@ def _run(home: Home, listener: socket.socket, per_minute: int) -> None:
 
     watcher.enable()
     manager = StreamableHTTPSessionManager(
-        build(_tools, lambda request: memory_of(_grant(request))),
+        build(_tools, lambda request: (memory_of(_grant(request)), "")),
         json_response=True,
         stateless=True,
         # Any Host, for proxies and containers; no Origin at all, so no web page can call.

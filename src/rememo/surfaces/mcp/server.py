@@ -23,10 +23,21 @@ _THREADS = 4
 _LONGEST_TURN = 1.0  # seconds that a call waits for the one before it
 
 
+class InputRequired(Exception):
+    """Since 2026, a server asks by answering with its questions, and the client calls again."""
+
+    def __init__(self, requests: types.InputRequests) -> None:
+        self.result = types.InputRequiredResult(input_requests=requests)
+
+
 def build(
-    tools_for: Callable[[Request], Sequence[Tool]], memory_for: Callable[[Request], Memory]
+    tools_for: Callable[[Request], Sequence[Tool]],
+    memory_for: Callable[[Request], tuple[Memory, str]],
 ) -> Server[Any]:
-    """A server that asks the two functions, for each request, which tools and whose memory."""
+    """A server that asks the two functions, for each request, which tools and whose memory.
+
+    With the memory comes a remark, which is added to the tool's answer.
+    """
     limiter = anyio.CapacityLimiter(_THREADS)  # apart from the threads that the transport needs
     turn = threading.Lock()
 
@@ -35,17 +46,21 @@ def build(
 
     async def call_tool(
         request: Request, call: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         def run() -> str:
             try:
                 tool = tool_named(call.name, tools_for(request))
             except NotFound as error:  # The protocol makes this an error of the request.
                 raise MCPError(types.INVALID_PARAMS, str(error)) from None
+            memory, remark = memory_for(request)
             with _in_turn(turn):
-                return tool.call(memory_for(request), call.arguments or {})
+                answer = tool.call(memory, call.arguments or {})
+            return f"{answer}\n{remark}" if remark else answer
 
         try:
             return _result(await anyio.to_thread.run_sync(run, limiter=limiter))
+        except InputRequired as question:
+            return question.result
         except RememoError as error:
             return _result(f"{error.code}: {error}", failed=True)
         except Exception:

@@ -13,6 +13,7 @@ from mcp.server.stdio import stdio_server
 
 from rememo import hosts
 from rememo.api.memory import Memory
+from rememo.core import disk
 from rememo.core.events import Event
 from rememo.core.format.json_values import text_in
 from rememo.core.home import Home
@@ -21,12 +22,17 @@ from rememo.store.state import sessions
 from rememo.store.state.schema import open_state
 from rememo.store.state.window import take_caller
 from rememo.surfaces.hooks.warm import WarmHooks
+from rememo.surfaces.mcp import roots
 from rememo.surfaces.mcp.server import Request, build
 from rememo.surfaces.mcp.wire import Wire
 from rememo.surfaces.tools.offered import local_tools
 from rememo.surfaces.tools.tool import Tool
 
 _PATIENCE = 5.0  # seconds to wait for the state
+_NO_PROJECT = (
+    "Only the user's personal notes, which all projects share, are in reach: this server was "
+    "started outside any project, and the client names none. `rememo mcp --directory` picks one."
+)
 
 
 def serve(directory: Path) -> None:
@@ -42,7 +48,14 @@ def serve(directory: Path) -> None:
             hooks.prepare(host, Event("start", "", str(directory)))
         return local_tools()
 
-    server = build(tools_for, lambda request: memory_of(*_caller(request, directory)))
+    def memory_for(request: Request) -> tuple[Memory, str]:
+        agent, session, folder = _caller(request)
+        if folder := folder or roots.folder_for(request, directory):
+            return memory_of(agent, session, folder), ""
+        disk.make_folder(personal := Home().open().personal)
+        return memory_of(agent, session, personal), _NO_PROJECT
+
+    server = build(tools_for, memory_for)
 
     async def run() -> None:
         wire = anyio.wrap_file(cast(TextIO, Wire(hooks)))
@@ -64,9 +77,9 @@ def _host_of(request: Request) -> Host | None:
     return next((host for host in map(hosts.get, hosts.NAMES) if host.mcp_client == name), None)
 
 
-def _caller(request: Request, directory: Path) -> tuple[str, str, Path]:
+def _caller(request: Request) -> tuple[str, str, Path | None]:
     """The agent, its session if the host says which, and the folder that its hooks go by."""
-    session = text_in(dict(request.meta or {}), "sessionId")
+    session, directory = text_in(dict(request.meta or {}), "sessionId"), None
     if not (host := _host_of(request)):
         return _client_name(request), session, directory
     with suppress(sqlite3.Error), closing(open_state(Home().open(), _PATIENCE)) as state:
