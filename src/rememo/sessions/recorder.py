@@ -5,7 +5,7 @@ It drops the entries that were paused or forgotten, and passes the rest through 
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from rememo.core.language.instructions import instructions_in
 from rememo.core.secrets.phrases import MASK
 from rememo.core.text import encodable, headline, unix_newlines
 from rememo.hosts.transcripts.base import Reader
-from rememo.sessions import secrets
+from rememo.sessions import moves, secrets
 from rememo.sessions.outcome import Outcomes
 from rememo.sessions.outline import Outline
 from rememo.sessions.pauses import Paused
@@ -54,6 +54,7 @@ class Recorder:
         self._is_forgotten = forgotten_keys.holds(workspace.folder, messages.key_of(host, session))
         self._forgotten_entries = forgotten_keys.entry_marks(workspace.folder)
         self._paused = Paused(workspace.state, host, session)
+        self._moves = moves.of(workspace.state, host, session)
         self._gate = Gate(workspace.state, workspace.project.id, workspace.secret_patterns)
         self._gate.learn_purges()
         self.added = 0
@@ -66,8 +67,17 @@ class Recorder:
         with self._workspace.state.transaction():
             self._store(Conversation.open(*self._identity), prepared)
 
-    def follow(self, reader: Reader, path: Path, seconds: float | None = None) -> bool:
-        """Records what is new in a transcript. Returns False if the `seconds` were not enough."""
+    def follow(
+        self,
+        reader: Reader,
+        path: Path,
+        seconds: float | None = None,
+        on_batch: Callable[[list[Entry]], object] = len,
+    ) -> bool:
+        """Records what is new in a transcript. Returns False if the `seconds` were not enough.
+
+        `on_batch` gets the new entries, each time that some have been stored.
+        """
         stop = time.monotonic() + (seconds or 0)
         limits = (_BYTES_A_BATCH,) if seconds is None else (_BYTES_IN_A_HURRY, _BYTES_IN_A_HURRY)
         known_secrets = None  # how many the gate has met in the batches that are stored
@@ -96,6 +106,7 @@ class Recorder:
                 secrets.show_earlier(self._gate, reader, path, self._stored_position())
                 continue
             known_secrets = len(self._gate.met)
+            on_batch([] if starts_over else [entry for entry in batch if entry.kind != "anchor"])
             is_late = seconds is not None and time.monotonic() > stop
             if transcript.is_finished or transcript.is_held_up or is_late:
                 return transcript.is_finished
@@ -164,7 +175,7 @@ class Recorder:
         return [entry._replace(time=(latest := entry.time or latest)) for entry in batch]
 
     def _admitted(self, entries: Iterable[Entry], position: Json) -> Iterator[Entry]:
-        """The entries, with an empty anchor for each that was paused, or forgotten with its origin.
+        """The entries, with an empty anchor for each that is paused, forgotten or not ours.
 
         The reader's memo must not carry such words on. A host's summary or title may draw on any
         turn, so none is kept after one has been withheld.
@@ -172,7 +183,8 @@ class Recorder:
         for read in entries:
             entry, forgotten = self._prepared(read), self._forgotten_entries
             is_forgotten = bool(forgotten) and forgotten_keys.mark_of(entry) in forgotten
-            is_withheld = is_forgotten or self._paused.holds(read)
+            is_withheld = self._is_elsewhere(read, position) or is_forgotten
+            is_withheld = is_withheld or self._paused.holds(read)
             if is_withheld or (position.get("withheld") == "now" and read.kind != "anchor"):
                 position["withheld"] = "now" if is_withheld else "earlier"
                 position["memo"] = wordless(position.get("memo", {}))
@@ -181,6 +193,15 @@ class Recorder:
             yield Entry(entry.id, "anchor", follows=entry.follows) if is_dropped else entry
         if position.get("withheld") == "now":  # A call may be waiting there for its result.
             position["memo"] = wordless(position.get("memo", {}))
+
+    def _is_elsewhere(self, entry: Entry, position: Json) -> bool:
+        """Whether the session was in another project at this entry."""
+        if entry.id and entry.id in self._moves:
+            position["move"] = entry.id
+        if not self._moves or entry.kind == "anchor":
+            return False
+        project = self._workspace.registry.find(self._moves[position.get("move", "")])
+        return project.id != self._workspace.project.id
 
     def _prepared(self, entry: Entry) -> Entry:
         """The entry redacted, and with nothing of a tool's output but its outcome."""

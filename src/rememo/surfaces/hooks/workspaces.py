@@ -1,9 +1,9 @@
-"""Opens the workspace that a session belongs to: a `cd` moves it only to another worktree."""
+"""Opens the workspace that a session belongs to: the agent's `cd` keeps it in its repository."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from rememo.core.database import Database, is_damage, is_unwritable
@@ -16,6 +16,7 @@ from rememo.store.project.resolver import resolve
 from rememo.store.state import sessions
 from rememo.store.state.schema import open_state
 from rememo.store.state.sessions import Session
+from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
 
 _PATIENCE = 1.0  # seconds to wait for a lock
@@ -54,7 +55,33 @@ class Workspaces:
 
 def _is_usable(workspace: Workspace, event: Event) -> bool:
     is_there = not workspace.is_outdated() and workspace.directory.is_dir()
-    return is_there and not _worktree_entered(str(workspace.directory), event)
+    directory = str(workspace.directory)
+    return is_there and not _worktree_entered(directory, event) and not _has_left(directory, event)
+
+
+def _has_left(directory: str, event: Event) -> bool:
+    """Whether the host is now in a folder that may be another project's."""
+    if event.agent or event.cwd in ("", directory) or not os.path.isdir(event.cwd):
+        return False
+    own, now = find_checkout(Path(directory)), Path(event.cwd).resolve()
+    return not own.sibling_at(now) if own else now != Path(directory)
+
+
+def _moved(home: Home, state: Database, actor: Actor, event: Event, bound: Session) -> Session:
+    """The session, bound to the host's folder if the user has moved it there."""
+    from rememo.sessions import moves
+
+    if entry := moves.find_new(state, bound, event.transcript or bound.transcript):
+        with closing(Workspace(event.cwd, actor, home=home, patience=_PATIENCE)) as there:
+            directory, project = str(there.directory), there.project.id
+        with state.transaction():
+            moves.add(state, bound, entry, project)
+            sessions.rebind(state, bound, directory)
+            if project != bound.project:  # The model has yet to get this project's brief.
+                window = Window(state, bound)
+                window.save_memo(window.memo() | {"due": "clear"})
+        return bound._replace(directory=directory)
+    return bound
 
 
 def _worktree_entered(directory: str, event: Event) -> Path | None:
@@ -73,6 +100,8 @@ def _opened(home: Home, state: Database, actor: Actor, event: Event) -> Workspac
     if bound and (entered := _worktree_entered(bound.directory, event)):
         sessions.rebind(state, bound, str(entered))
         bound = bound._replace(directory=str(entered))
+    elif bound and _has_left(bound.directory, event):
+        bound = _moved(home, state, actor, event, bound)
     if not bound or os.path.isdir(bound.directory):
         directory = bound.directory if bound else current
         return Workspace(directory, actor, home=home, patience=_PATIENCE)
