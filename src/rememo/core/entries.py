@@ -27,6 +27,7 @@ MESSAGES: tuple[EntryKind, ...] = (
 
 # The `detail` of a user's entry that is more than a prompt.
 REFUSING = "refusing"  # followed by what was refused
+AN_EDIT = "an edit of"  # what was refused, followed by the file's name
 ANSWERING = "answering"  # the question is the entry before
 UNATTENDED = "unattended"  # given to a headless run, by a script or on a schedule
 # The `detail` of an agent's message that, its host says, does not close the turn.

@@ -15,13 +15,20 @@ def environment() -> dict[str, str]:
     return {**inherited, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 
 
-def git(directory: Path, *args: str, stdin: str | None = None) -> str | None:
-    """The command's output, or None if it failed or git is not installed.
+def git(
+    directory: Path,
+    *args: str,
+    stdin: str | None = None,
+    timeout: float | None = None,
+    empty_status: int = 0,
+) -> str | None:
+    """The command's output, or None if it failed, ran out of time, or git is not installed.
 
+    `empty_status` is the exit status by which it says that it found nothing, as `grep` does.
     It never uses the network, so it fails where it needs an object that a partial clone lacks.
     """
-    status, output, _ = _run(directory, args, stdin or "")
-    return None if status else output.rstrip("\n")
+    status, output, _ = _run(directory, args, stdin or "", timeout)
+    return None if status not in (0, empty_status) else output.rstrip("\n")
 
 
 def refusal(directory: Path) -> str:
@@ -30,7 +37,9 @@ def refusal(directory: Path) -> str:
     return " ".join(errors.removeprefix("fatal: ").split()) if status else ""
 
 
-def _run(directory: Path, args: tuple[str, ...], stdin: str) -> tuple[int, str, str]:
+def _run(
+    directory: Path, args: tuple[str, ...], stdin: str, timeout: float | None = None
+) -> tuple[int, str, str]:
     """The exit status, the output and the error output."""
     import subprocess
 
@@ -42,9 +51,12 @@ def _run(directory: Path, args: tuple[str, ...], stdin: str) -> tuple[int, str, 
             input=stdin.encode(),
             capture_output=True,
             check=False,
+            timeout=timeout,
         )
+    except subprocess.TimeoutExpired:
+        return -1, "", "git took too long."
     except OSError as error:
-        return 1, "", f"git cannot be run ({error.strerror}). Install it, or put it on the PATH."
+        return -1, "", f"git cannot be run ({error.strerror}). Install it, or put it on the PATH."
     output, errors = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
     return done.returncode, output, errors
 
@@ -66,10 +78,13 @@ class Checkout(NamedTuple):
         ref = target.removeprefix("ref: ")
         if (self.common_dir / "reftable").is_dir():  # a binary format, which only git reads
             ref = git(self.worktree, "symbolic-ref", "-q", "HEAD") or ""
-            commit = git(self.worktree, "rev-parse", "-q", "--verify", "HEAD") or ""
-        else:
-            commit = _first_line(self.common_dir / ref) or self._packed(ref)
-        return Head(ref.removeprefix("refs/heads/"), commit)
+        return Head(ref.removeprefix("refs/heads/"), self.commit_at(ref or "HEAD"))
+
+    def commit_at(self, ref: str) -> str:
+        """The commit of a full ref such as `refs/heads/main`. Empty if there is none."""
+        if (self.common_dir / "reftable").is_dir():
+            return git(self.worktree, "rev-parse", "-q", "--verify", ref) or ""
+        return "" if ".." in ref else _first_line(self.common_dir / ref) or self._packed(ref)
 
     def sibling_at(self, directory: Path) -> "Checkout | None":
         """The checkout around the directory, if it is this one or another of its repository."""

@@ -25,11 +25,10 @@ def forget(
         return purge_note(workspace, key, match, all_projects=all_projects, dry_run=dry_run)
     if all_projects or dry_run:
         raise BadInput("--all-projects and --dry-run go with --purge.")
-    if (
-        key
-        and not match
-        and not if_version
-        and (found := past.find(workspace, key, to_forget=True))
-    ):
-        return past.forget(workspace, found)
+    if key and not match and not if_version:
+        if found := past.find(workspace, key, to_forget=True):
+            return past.forget(workspace, found)
+        conversation, _, ref = key.partition("#")
+        if ref and (found := past.find(workspace, conversation)):
+            return past.stop_message(workspace, found, ref)
     return consequences.forget(workspace, read.key_or_match(workspace, key, match), if_version)

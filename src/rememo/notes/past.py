@@ -11,7 +11,7 @@ from rememo.core.text import digest, encodable, some_of
 from rememo.errors import BadInput, NotFound, ReadOnly, SeveralMatches
 from rememo.records import Forgotten, Message, Shown
 from rememo.store import schedule
-from rememo.store.files import forgotten_keys
+from rememo.store.files import forgotten_keys, tombstones
 from rememo.store.index import catalog, commits, messages, selection
 from rememo.store.index.documents import Doc
 from rememo.store.state import activity, audit, forks, injections
@@ -84,6 +84,22 @@ def forget(workspace: Workspace, key: str) -> Forgotten:
         erase_from_log(workspace, key)
         audit.record(workspace.state, workspace.project.id, workspace.actor, "forget", key=key)
     return Forgotten(key, warnings=tuple(warnings))
+
+
+def stop_message(workspace: Workspace, key: str, ref: str) -> Forgotten:
+    """Keep one message out of recall, briefs, search and learning. Its conversation keeps it."""
+    if workspace.guest:
+        raise ReadOnly(f"{key} is not a note, and can be forgotten only on the server itself.")
+    host, session = messages.session_of(key)
+    conversation = Conversation.find(workspace.state, workspace.project.id, host, session)
+    said = stored.of(workspace.state, conversation.id) if conversation else []
+    ref = said[_place_of(ref, said, key)].ref
+    name = f"{key}#{ref}"
+    with workspace.locked():
+        tombstones.leave(workspace.folder, name, "", [f"{host}:{session}#{ref}"])
+        audit.record(workspace.state, workspace.project.id, workspace.actor, "forget", key=name)
+    kept = "It is no longer recalled or found. `rememo show` still has it in its conversation."
+    return Forgotten(name, warnings=(kept,))
 
 
 def erase_from_log(workspace: Workspace, key: str) -> None:

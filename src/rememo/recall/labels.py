@@ -4,9 +4,12 @@ from rememo.core.format.keys import MOUNTED
 from rememo.core.period import local_day
 from rememo.store.index import commits
 from rememo.store.index.catalog import Listed
+from rememo.store.index.documents import Doc
+from rememo.store.state.messages import branch_at
 from rememo.store.workspace import Workspace
 
 _STALE = {"changed": "has changed", "moved": "has moved", "gone": "is no longer there"}
+_TRUNKS = ("main", "master")  # What was said there holds on a branch too.
 _MOST_CHECKED, _MOST_DOUBTS = 10, 3  # citations of one note, and remarks in its label
 
 
@@ -16,6 +19,12 @@ def label(workspace: Workspace, note: Listed) -> str:
     status = "" if note.status == "active" else note.status
     parts = [note.key, local_day(note.date), source, status, *_list_doubts(workspace, note)]
     return " · ".join(filter(None, parts))
+
+
+def of_history(workspace: Workspace, doc: Doc) -> str:
+    """The label of a commit, or of a conversation as it stood at that message."""
+    branch = branch_at(workspace.state, doc.seq) if doc.kind == "message" else ""
+    return " · ".join([doc.key, local_day(doc.time), *_branch_doubts(workspace, branch)])
 
 
 def of_addon(name: str) -> str:
@@ -34,8 +43,9 @@ def titled(note: Listed, text: str) -> str:
 
 def _list_doubts(workspace: Workspace, note: Listed) -> list[str]:
     doubts = ["set aside by a sync, not current"] if note.kind == "clash" else []
-    if (branch := note.fields.get("branch")) and _is_unmerged(workspace, note):
-        doubts.append(f"from unmerged branch {branch}")
+    doubts += _branch_doubts(
+        workspace, note.fields.get("branch", ""), note.fields.get("commit", "")
+    )
     if note.scope != "personal" and (cites := note.fields.get("cites")):
         from rememo.core.citations import verify
 
@@ -47,10 +57,16 @@ def _list_doubts(workspace: Workspace, note: Listed) -> list[str]:
     return doubts[:_MOST_DOUBTS]
 
 
-def _is_unmerged(workspace: Workspace, note: Listed) -> bool:
-    """Whether the note was saved on another branch, at a commit that HEAD does not reach."""
-    commit = note.fields.get("commit")
-    if not commit or note.fields["branch"] == workspace.head().branch:
-        return False
+def _branch_doubts(workspace: Workspace, branch: str, commit: str = "") -> list[str]:
+    """Names another branch on which something was said, unless HEAD is known to have its work.
+
+    `commit` is where that branch then stood.
+    """
+    if not (branch and workspace.checkout) or branch == workspace.head().branch:
+        return []
     history = commits.History(workspace.index, workspace.worktree, workspace.checkout)
-    return history.is_current() and not history.reaches(commits.key_of(commit))
+    if commit and history.is_current() and not history.reaches(commits.key_of(commit)):
+        return [f"from unmerged branch {branch}"]
+    tip = workspace.checkout.commit_at(f"refs/heads/{branch}") or commit
+    is_shared = branch in _TRUNKS or (history.is_current() and history.reaches(commits.key_of(tip)))
+    return [] if is_shared else [f"on branch {branch}"]

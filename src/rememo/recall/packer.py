@@ -5,7 +5,6 @@ from typing import NamedTuple
 from rememo.core import frame
 from rememo.store.state.injections import Item
 
-HOST_BYTE_CAP = frame.HOST_BYTE_CAP
 EXCERPT = " · excerpt"  # ends the label of a text that is not whole
 SMALLEST_EXCERPT = 150  # characters
 

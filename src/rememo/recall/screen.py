@@ -29,6 +29,7 @@ class Screen:
         self._history = commits.History(workspace.index, workspace.worktree, workspace.checkout)
         self._sent = sessions.already_sent(workspace.state, session) if session else set()
         self._admitted: dict[Doc, bool] = {}
+        self.barred: dict[Doc, str] = {}  # what was asked about and is withdrawn, and why
 
     def was_sent(self, tokens: Iterable[str]) -> bool:
         """Whether the session's context window holds any of these."""
@@ -71,7 +72,11 @@ class Screen:
         if doc.kind == "commit" and not self._history.reaches(doc.key):
             return False
         is_own = self._session and doc.key == messages.key_of(*self._session[:2])
-        return not (is_own and doc.seq > self._compacted_at) and not self.withdrawn.hides(doc)
+        if is_own and doc.seq > self._compacted_at:
+            return False
+        if objection := self.withdrawn.objection(doc):
+            self.barred[doc] = objection
+        return not objection
 
     @cached_property
     def _compacted_at(self) -> int:

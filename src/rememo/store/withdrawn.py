@@ -1,7 +1,7 @@
-"""Recognises what the user forgot, rejected or superseded, also where it is said in other words.
+"""Recognises what the user forgot, retired, reworded, rejected or superseded, and its echoes.
 
-A tombstone matches only the exact words. A rewording is recognised by the forgotten note's text,
-which the history still has. The prompt hook seldom needs the state, so that is imported late.
+A tombstone matches only the exact words. Other words are recognised by the note's text, which the
+history still has. The prompt hook seldom needs the state, so that is imported late.
 """
 
 import re
@@ -11,25 +11,22 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rememo.core.language.compare import MOSTLY, PARTLY, SAME, Statement, is_negated, subject
-from rememo.core.language.vocabulary import content_words, prior
+from rememo.core.language.vocabulary import content_words
 from rememo.core.language.words import words
 from rememo.core.text import decode, fingerprint, headline, sentences
+from rememo.store.echoes import Claim, Echo, find_echoes
 from rememo.store.files import forgotten_keys, tombstones
 from rememo.store.files.tombstones import MASK
 from rememo.store.index import catalog, exchanges, messages, successions
-from rememo.store.index.catalog import Listed
+from rememo.store.index.catalog import KNOWLEDGE, Listed
 from rememo.store.index.documents import Doc
-from rememo.store.index.query import Query
+from rememo.store.state import injections
+from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
-_MOST_NOTES = 200  # of the latest forgotten ones, and again of the latest superseded ones
-_OPENING = 200  # characters of a superseded note, which stand for what it said
-
-
-class _ForgottenSentence(NamedTuple):
-    key: str
-    text: str
-    telling: frozenset[str]  # its words that are not everyday ones
+_MOST_NOTES = 200  # of the latest forgotten ones, and again of the retired and the superseded
+_OPENING = 200  # characters of a superseded or retired note, which stand for what it said
+_FORGOTTEN, _REJECTED = "says what was forgotten", "came from what was rejected in review"
 
 
 class _SupersededNote(NamedTuple):
@@ -43,29 +40,47 @@ class Withdrawn:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._statements: dict[str, Statement] = {}  # of forgotten sentences, by their text
+        self._echoes: dict[str, dict[int, Echo]] = {}  # by conversation
+        self._claims: dict[tuple[str, str], list[Claim]] = {}  # by a note's key and version
 
-    # Forgotten or rejected: what must not be shown
+    # Withdrawn: what must not be shown
 
-    def hides(self, doc: Doc) -> bool:
-        """Whether the document was forgotten, or is a message or checkpoint that `holds` so."""
+    def objection(self, doc: Doc) -> str:
+        """Why a commit, a message or a passage of a checkpoint is withdrawn. Empty if it is not."""
         if forgotten_keys.hides(self._workspace.folder, doc):
-            return True
+            return "forgotten"
         if doc.is_checkpoint:
-            return self._hides_checkpoint(doc)
-        return doc.kind == "message" and self._hides_message(doc)
+            return self._objection_to_checkpoint(doc)
+        if doc.kind != "message":
+            return ""
+        if echo := self._echoes_in(doc.key).get(doc.seq):
+            return echo.reason
+        is_answer = doc.role != "user" and self._general_claims
+        turn = exchanges.turn_before(self._workspace.index, doc) if is_answer else None
+        return self.objection_to_text(doc.text, turn.text if turn else "")
 
-    def holds(self, text: str, asked: str = "", conversation: str = "") -> bool:
-        """Whether any sentence of the text says something forgotten or rejected.
+    def objection_to_text(self, text: str, asked: str = "", conversation: str = "") -> str:
+        """The same for any text, if one of its sentences is withdrawn.
 
-        An answer ("It is falcon") takes its subject from what was `asked`. `conversation` is the
-        key of the one that it was said in.
+        An answer takes its subject from what was `asked`. `conversation` is the key of the one
+        that the text quotes.
         """
-        if self._is_marked("", text):
-            return True
-        said = set(words(text)) if self._forgotten_sentences else set()
-        suspects = [s for s in self._forgotten_sentences if not s.telling.isdisjoint(said)]
-        return any(self._restates(text, asked, conversation, suspect) for suspect in suspects)
+        echoes = self._echoes_in(conversation).values() if conversation else ()
+        if not (echoes or self._marks or self._general_claims):
+            return ""
+        said = sentences(text)
+        if not self._marks.isdisjoint(map(fingerprint, said)):
+            return _FORGOTTEN
+        present = words(text)
+        suspects = [pair for pair in self._general_claims if not pair[0].words.isdisjoint(present)]
+        for stems in map(subject, said if echoes or suspects else ()):
+            found = [echo.reason for echo in echoes if stems in echo.sentences]
+            found += [
+                c.reason for c, level in suspects if c.is_repeated(stems, subject(asked), level)
+            ]
+            if found:
+                return found[0]
+        return ""
 
     # Forgotten: what must not be learned again
 
@@ -75,7 +90,7 @@ class Withdrawn:
 
     def echoes_forgotten(self, claim: str) -> bool:
         """Whether the claim may be a forgotten sentence in a model's own words."""
-        return any(map(Statement(claim).is_echo_of, (s.text for s in self._forgotten_sentences)))
+        return any(map(Statement(claim).is_echo_of, (claim.text for claim in self._forgotten)))
 
     def masked(self, text: str) -> str:
         """The text without the sentences that were forgotten in exactly these words."""
@@ -93,48 +108,73 @@ class Withdrawn:
             if len(old.words & said) > 1 and self._says_outdated(text, conversation, old):
                 yield old.note
 
-    def _hides_message(self, message: Doc) -> bool:
-        """An answer is hidden too if it takes up the words of a withdrawn turn."""
-        if not self._marks:
-            return False
-        if messages.source_of(message) in self._marks:
-            return True
-        is_answer = message.role != "user"
-        turn = exchanges.turn_before(self._workspace.index, message) if is_answer else None
-        if not turn:
-            return self.holds(message.text)
-        is_about_it = self._is_marked(messages.source_of(turn), turn.text) and (
-            not subject(" ".join(_telling_words(turn.text))).isdisjoint(subject(message.text))
-        )
-        return is_about_it or self.holds(message.text, turn.text, message.key)
-
-    def _hides_checkpoint(self, passage: Doc) -> bool:
+    def _objection_to_checkpoint(self, passage: Doc) -> str:
         """Each of its lines is read as an answer to the one before."""
-        if not self._marks or not (note := catalog.find(self._workspace.index, passage.key)):
-            return False
-        origin = messages.key_of(note.fields.get("host", ""), note.fields.get("session", ""))
-        lines = [line for line in passage.text.splitlines() if line and not line.startswith("#")]
-        return any(self.holds(line, asked, origin) for asked, line in pairwise(["", *lines]))
+        note = catalog.find(self._workspace.index, passage.key)
+        fields = note.fields if note else {}
+        origin = messages.key_of(fields.get("host", ""), fields.get("session", ""))
+        lines = [line.partition(": ")[2] or line for line in passage.text.splitlines()]
+        pairs = pairwise(["", *(line for line in lines if line and not line.startswith("#"))])
+        found = (self.objection_to_text(line, asked, origin) for asked, line in pairs)
+        return next(filter(None, found), "")
 
-    def _is_marked(self, source: str, text: str) -> bool:
-        """Whether a message was the source of something withdrawn, or has a sentence of it."""
-        if not self._marks:
-            return False
-        return not self._marks.isdisjoint([source, *map(fingerprint, sentences(text))])
+    def _echoes_in(self, key: str) -> dict[int, Echo]:
+        if key not in self._echoes:
+            self._echoes[key] = self._find_echoes(key)
+        return self._echoes[key]
 
-    def _restates(self, text: str, asked: str, conversation: str, old: _ForgottenSentence) -> bool:
-        """Whether a sentence of the text covers the forgotten one, alone or with its question."""
-        if old.text not in self._statements:
-            weights = Query(self._workspace.index, old.text).weights
-            self._statements[old.text] = Statement(old.text, weights)
-        coverage = self._statements[old.text].coverage
-        was_sent = conversation and old.key in self._recalled.get(conversation, ())
-        level, question = PARTLY if was_sent else SAME, subject(asked)
-        telling = subject(" ".join(old.telling)) - question
-        return any(
-            coverage(said | question) >= level and (coverage(said) >= level or telling & said)
-            for said in map(subject, sentences(text))
-        )
+    def _find_echoes(self, key: str) -> dict[int, Echo]:
+        """The conversation is read only if something that it was sent, or said, is withdrawn."""
+        state, name = self._workspace.state, (self._workspace.project.id, *messages.session_of(key))
+        source = f"{':'.join(name[1:])}#"
+        is_source = any(mark.startswith((source, f"{key}#")) for mark in self._message_marks)
+        was_misled = any(self._claims_of(*item) for item in injections.notes_sent(state, *name))
+        if not (is_source or was_misled) or not (conversation := Conversation.find(state, *name)):
+            return {}
+        entries, taken_back = list(conversation.entries()), {}
+        for entry in entries:
+            if f"{key}#{entry.id}" in self._tombstones:
+                taken_back[entry.id] = Claim(entry.text, "stopped with `rememo forget`")
+            elif source + entry.id in self._marks:
+                taken_back[entry.id] = self._claim_in(entry.text, source + entry.id)
+        sent = [
+            (one, [claim for item in one.items for claim in self._claims_of(*item[:2])])
+            for one in conversation.sent()
+        ]
+        return find_echoes(entries, sent, taken_back)
+
+    def _claim_in(self, text: str, source: str) -> Claim:
+        """The sentences of a message that a rejected proposal or a forgotten note rested on."""
+        start, end = self._rejected_spans.get(source) or (0, 0)
+        quoted = [
+            sentence
+            for sentence in sentences(text)
+            if start - len(sentence) < text.find(sentence) < end or self.objection_to_text(sentence)
+        ]
+        return Claim("\n".join(quoted), _REJECTED if source in self._rejected_spans else _FORGOTTEN)
+
+    def _claims_of(self, key: str, version: str) -> list[Claim]:
+        """What that version of a note said, and neither it nor a successor says any longer."""
+        if (key, version) not in self._claims:
+            index, note = self._workspace.index, catalog.find(self._workspace.index, key)
+            stands = note and (note.kind not in KNOWLEDGE or note.state in ("current", "expired"))
+            is_same = note and (note.version == version or note.kind not in KNOWLEDGE)
+            old = "" if not version or (stands and is_same) else self._body_of(key, version)
+            if old and catalog.with_fingerprint(index, fingerprint(old)):  # It has only moved.
+                old = ""
+            heir = successions.current(index, key) if old else None
+            now = "\n".join(catalog.passages(index, heir.key)) if heir else ""
+            reason = f"came from {key}, which was {'changed' if heir else 'withdrawn'} since"
+            claims = (Claim(sentence, reason, now) for sentence in sentences(old))
+            self._claims[key, version] = [claim for claim in claims if claim.telling]
+        return self._claims[key, version]
+
+    def _body_of(self, key: str, version: str) -> str:
+        from rememo.core.format.note import Note
+        from rememo.store.state.versions import content_of
+
+        workspace = self._workspace
+        return Note.parse(content_of(workspace.state, workspace.project.id, key, version)).body
 
     def _says_outdated(self, text: str, conversation: str, old: _SupersededNote) -> bool:
         """Whether the text covers the old note, including what its successor no longer says."""
@@ -163,7 +203,19 @@ class Withdrawn:
         return self._tombstones | rejected_marks(self._workspace.state, self._workspace.project.id)
 
     @cached_property
-    def _forgotten_sentences(self) -> list[_ForgottenSentence]:
+    def _message_marks(self) -> list[str]:
+        return [mark for mark in self._marks if "#" in mark]
+
+    @cached_property
+    def _rejected_spans(self) -> dict[str, list[int]]:
+        """The messages that rejected proposals rested on, with the place of the words if known."""
+        from rememo.store.state.proposals import with_status
+
+        rejected = with_status(self._workspace.state, self._workspace.project.id, "rejected")
+        return {source: span for edit in rejected for source, span in edit.sources.items()}
+
+    @cached_property
+    def _forgotten(self) -> list[Claim]:
         """Those of notes that were not purged. Header lines drop out, as no tombstone has them."""
         if not self._marks:
             return []
@@ -171,31 +223,36 @@ class Withdrawn:
 
         notes = forgotten_facts(self._workspace.state, self._workspace.project.id, _MOST_NOTES)
         return [
-            _ForgottenSentence(key, sentence, _telling_words(sentence))
-            for key, _, content in notes
+            Claim(sentence, _FORGOTTEN)
+            for _, _, content in notes
             for sentence in sentences(decode(content))
             if fingerprint(sentence) in self._marks and len(content_words(sentence)) > 1
         ]
 
     @cached_property
-    def _superseded(self) -> list[_SupersededNote]:
-        index, found = self._workspace.index, []
-        for note in catalog.superseded(index, _MOST_NOTES):
-            opening = headline("".join(catalog.passages(index, note.key)[:1]), _OPENING)
-            found.append(_SupersededNote(note, opening, frozenset(content_words(opening))))
-        return found
+    def _general_claims(self) -> list[tuple[Claim, float]]:
+        """What no conversation may repeat, whatever it was sent, and the coverage that does.
+
+        Of a retired note that is every word, since talk with one other may hold the new value.
+        """
+        index = self._workspace.index
+        retired = [
+            (Claim(sentence, f"says what {note.key} said, which was retired"), 1.0)
+            for note in catalog.matching(index, kinds=KNOWLEDGE, states={"retired"})[:_MOST_NOTES]
+            if not catalog.with_fingerprint(index, note.fingerprint)
+            for sentence in sentences(self._opening_of(note))
+            if len(content_words(sentence)) > 1
+        ]
+        return [(claim, SAME) for claim in self._forgotten] + retired
+
+    def _opening_of(self, note: Listed) -> str:
+        return headline("".join(catalog.passages(self._workspace.index, note.key)[:1]), _OPENING)
 
     @cached_property
-    def _recalled(self) -> dict[str, set[str]]:
-        """The keys that were recalled in each conversation, by the conversation's key."""
-        from rememo.store.state.injections import recalled_keys
-
-        found = recalled_keys(self._workspace.state, self._workspace.project.id)
-        return {messages.key_of(*session): keys for session, keys in found.items()}
-
-
-def _telling_words(text: str) -> frozenset[str]:
-    return frozenset(word for word in content_words(text) if prior(word) == 1)
+    def _superseded(self) -> list[_SupersededNote]:
+        notes = catalog.superseded(self._workspace.index, _MOST_NOTES)
+        openings = ((note, self._opening_of(note)) for note in notes)
+        return [_SupersededNote(n, text, frozenset(content_words(text))) for n, text in openings]
 
 
 def _is_denied(claim: Statement, text: str) -> bool:

@@ -22,7 +22,7 @@ def test_a_finding_is_sent_without_the_status_of_its_day(memory, chat):
 def test_a_request_answered_only_by_a_status_is_not_sent(memory, chat):
     chat("a", "2026-03-01", ["Address the reviewer's nitpicks.", "All nitpicks are resolved."])
     found = memory.recall("What are the reviewer's nitpicks?", explain=True)
-    assert found.text == "" and found.candidates[0].reason == "only a report of status"
+    assert found.text == "" and found.candidates[0].reason.endswith("a report of status")
 
 
 def test_a_bare_yes_and_the_agents_narration_are_left_out(memory, chat):

@@ -37,27 +37,27 @@ STOP_WORDS = frozenset(
 
 EVERYDAY_WORDS = frozenset(
     """able actually add adds added adding agree agreed allow app application apply approach ask
-    available bad based begin behavior behaviour best better big bit break breaking breaks broken
-    bug bugs call called calls carry case cases cause change changed changes changing check checks
-    choose chose class clean clear code codebase come comes command comment comments commit complete
-    continue cool correct correctly create created current currently data day days decide decided
-    decision default delete deleted describe detail details different directory easy edit end ensure
-    error errors exactly example examples existing expect expected explain fail failed failing fails
-    failure far feature file files find fine finish first fix fixed fixes fixing folder follow
-    following found full function functions generate give given good great handle handling happen
-    happened happens help idea implement implementation improve include info information input issue
-    issues item items js keep kind know last later latest leave left less line lines list little
-    logic long longer look looking looks made main make makes making mean means message method minor
-    missing module morning move name named names never new next nice note notes number object old
-    open option order output part pass passes passing people perfect pick place plan point possible
-    problem proceed project properly put py question quick quickly read ready real reason refactor
-    remember remove removed removing rename replace repo repository result results return returns
-    revert reverted review right run running runs say second see seem seems set short show shows
-    similar simple simplify single small sorry sound sounds src start step steps stop string stuff
-    suggest summarise summarize summary support sure take task tell test testing tests text think
-    three time times today top try trying ts turn two type undo understand update updated updates
-    use used user users uses using value values variable version wait week whole work worked working
-    works write writing written wrong year yesterday
+    available bad based begin behavior behaviour best better big bit break breaking breaks bring
+    broken bug bugs call called calls carry case cases cause change changed changes changing check
+    checks choose chose class clean clear code codebase come comes command comment comments commit
+    complete continue cool correct correctly create created current currently data day days decide
+    decided decision default delete deleted describe detail details different directory easy edit
+    end ensure error errors exactly example examples existing expect expected explain fail failed
+    failing fails failure far feature file files find fine finish first fix fixed fixes fixing
+    folder follow following found full function functions generate give given good great handle
+    handling happen happened happens help idea implement implementation improve include info
+    information input issue issues item items js keep kind know last later latest leave left less
+    line lines list little logic long longer look looking looks made main make makes making mean
+    means message method minor missing module morning move name named names never new next nice note
+    notes number object old open option order output part pass passes passing people perfect pick
+    place plan point possible problem proceed project properly put py question quick quickly read
+    ready real reason refactor remember remove removed removing rename replace repo repository
+    result results return returns revert reverted review right run running runs say second see seem
+    seems set short show shows similar simple simplify single small sorry sound sounds src start
+    step steps stop string stuff suggest summarise summarize summary support sure take task tell
+    test testing tests text think three time times today top try trying ts turn two type undo
+    understand update updated updates use used user users uses using value values variable version
+    wait week whole work worked working works write writing written wrong year yesterday
     """.split()  # noqa: SIM905
 )
 

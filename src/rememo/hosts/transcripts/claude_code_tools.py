@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rememo.core.entries import Entry
+from rememo.core.entries import AN_EDIT, Entry
 from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.core.shell import OPENS_PULL_REQUEST
@@ -80,7 +80,7 @@ def outcome(result: Json, record: Json, line: Entry, memo: Json) -> Iterator[Ent
 def _failure(kind: str, entry: Entry, output: str, memo: Json) -> Iterator[Entry]:
     if re.match(_REFUSED, output):
         name = re.split(r"[/\\]", entry.text)[-1]
-        subjects = {"edit": f"an edit of {name}", "approved_plan": "a plan", "plan": "a todo list"}
+        subjects = {"edit": f"{AN_EDIT} {name}", "approved_plan": "a plan", "plan": "a todo list"}
         subject = subjects.get(kind, entry.text)
         words = "".join(re.split(_REASON, output, maxsplit=1)[1:])
         if kind == "question" and re.search(_QUESTIONS, words):  # The host's words, not the user's.

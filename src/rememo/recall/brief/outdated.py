@@ -1,4 +1,4 @@
-"""Keeps a checkpoint from stating, unmarked, what has since been forgotten or superseded."""
+"""Keeps a checkpoint from stating, unmarked, what has since been withdrawn or superseded."""
 
 import re
 from functools import partial
@@ -17,7 +17,7 @@ class Outdated:
         self._withdrawn = Withdrawn(workspace)
 
     def marked(self, checkpoint: Checkpoint, conversation: str) -> Checkpoint:
-        """A copy with forgotten sentences masked, and superseded ones marked as such.
+        """A copy with withdrawn sentences masked, and superseded ones marked as such.
 
         `conversation` is the key of the one that the checkpoint was made from.
         """
@@ -38,7 +38,7 @@ class Outdated:
             if sentence.startswith("#"):
                 continue
             clauses = re.sub(r"[,;] ", "\n", sentence)
-            if self._withdrawn.holds(f"{sentence}\n{clauses}", asked, conversation):
+            if self._withdrawn.objection_to_text(f"{sentence}\n{clauses}", asked, conversation):
                 text = text.replace(sentence, MASK)
             elif old := next(self._withdrawn.superseded_in(sentence), None):
                 text = text.replace(sentence, f"[Outdated? {old.key} was superseded] {sentence}")

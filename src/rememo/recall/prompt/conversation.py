@@ -9,16 +9,20 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rememo.core.frame import quoted
-from rememo.core.language.compare import subject
+from rememo.core.language.compare import is_negated, subject
+from rememo.core.language.mentions import code_names
 from rememo.core.language.vocabulary import content_words, prior
-from rememo.core.text import COLONS, QUESTION_MARKS, headline, sentences
+from rememo.core.text import COLONS, QUESTION_MARKS, headline, one_line, sentences
 from rememo.recall.excerpts import GAP
 from rememo.recall.prompt.candidates import Candidate
 from rememo.store.index import exchanges
 from rememo.store.index.documents import Doc, Index
 from rememo.store.index.query import Query
 
-_MOST_EXCHANGES = 14
+_MOST_EXCHANGES = 150
+_NEARBY = 14  # exchanges, within which one rare word keeps a request on the subject
+_COMES_BACK = 0.75  # of the rare words' weight in the first exchange, for one at any distance
+_SAYS_MUCH = 3  # uncommon words
 _AFTERMATH = 2  # exchanges after one on the subject; a correction rarely repeats the subject
 _LONGEST_STATUS, _LONGEST_POINTER = 160, 140  # characters
 
@@ -52,18 +56,22 @@ class _Sentence(NamedTuple):
 def thread(
     index: Index, query: Query, start: Candidate, admits: Callable[[Doc], bool]
 ) -> Candidate:
-    """The exchange, with those after it that stay on its subject."""
+    """The exchange, with those after it that stay on its subject or come back to it."""
     following = exchanges.starting_at(index, start.docs[0], _MOST_EXCHANGES)[1:]
-    parts = [start, *(Candidate(kept) for e in following if (kept := tuple(filter(admits, e))))]
-    asked = query.matches([part.docs[0].text for part in parts])
-    kept_parts, last_on_it = [start], 0
+    parts = [start, *map(Candidate, following)]
+    asked = query.matches([part.docs[0].text for part in parts[:_NEARBY]])
+    shared = [set(query.rare(held)) for held in query.matches([part.text for part in parts])]
+    kept, last_on_it = [start], 0
     for place, part in enumerate(parts[1:], 1):
-        is_on_it = query.rare(asked[place])
+        comes_back = len(shared[0]) > 1 and query.mass(shared[place]) >= _COMES_BACK * query.mass(
+            shared[0]
+        )
+        is_on_it = comes_back or (place < _NEARBY and query.rare(asked[place]))
         last_on_it = place if is_on_it else last_on_it
-        follows = kept_parts[-1] is parts[place - 1] and place <= last_on_it + _AFTERMATH
+        follows = kept[-1] is parts[place - 1] and place <= last_on_it + _AFTERMATH
         if is_on_it or (follows and _replies(part, parts[place - 1])):
-            kept_parts.append(part)
-    return Candidate(tuple(doc for part in kept_parts for doc in part.docs))
+            kept.append(part)
+    return Candidate(tuple(doc for part in kept for doc in part.docs if admits(doc)))
 
 
 def settled(talk: Candidate, query: Query, room: int) -> str:
@@ -109,10 +117,11 @@ def _sentences(docs: tuple[Doc, ...], query: Query) -> list[_Sentence]:
         for place, text in enumerate(_statements(doc) if worths[turn] != _NOTHING else ())
     ]
     masses = [query.mass(held) for held in query.matches([text for *_, text in lines])]
-    found = []
+    found, prompt = [], one_line(query.text)
     for (turn, place, text), mass in zip(lines, masses, strict=True):
         is_statement = not text.endswith((*QUESTION_MARKS, *COLONS, "..."))
-        if is_statement and len(content_words(text)) > (docs[turn].role != "user"):
+        is_news = one_line(text) not in prompt  # The same error may be pasted again.
+        if is_statement and is_news and len(content_words(text)) > (docs[turn].role != "user"):
             for_place, for_match = worths[turn]
             worth = for_place + for_match * mass / (max(masses) or 1)
             found.append(_Sentence(turn, place, text, worth))
@@ -128,7 +137,11 @@ def _worths(docs: tuple[Doc, ...], query: Query) -> list[_Worth]:
         turn for turn, doc in enumerate(docs) if doc.role == "user" and doc.seq != docs[0].seq
     ]
     corrections = [turn for turn in replies if _is_correction(docs[turn].text)]
-    last_word = max((turn for turn, doc in enumerate(docs) if doc.role != "user"), default=-1)
+    answers = [turn for turn, doc in enumerate(docs) if doc.role != "user"]
+    shared = query.matches([docs[turn].text for turn in answers])
+    # The last word is the last answer on the subject, or to a correction.
+    ending = [t for t, held in zip(answers, shared, strict=True) if held or t - 1 in corrections]
+    last_word = max(ending or answers, default=-1)
     worths = []
     for turn, doc in enumerate(docs):
         reply = min((later for later in replies if later > turn), default=-1)
@@ -155,8 +168,10 @@ def _telling_words(text: str) -> list[str]:
 
 
 def _is_correction(reply: str) -> bool:
-    """Whether a reply says enough to be one. A bare "yes" or "1" does not."""
-    return bool(_telling_words(reply)) and len(reply.split()) > 1
+    """Whether a reply says much, gives a value or denies something. A bare "1" does not."""
+    told = _telling_words(reply)
+    is_pointed = re.search(r"\d", reply) or code_names(reply) or is_negated(reply)
+    return len(told) >= _SAYS_MUCH or bool(told and is_pointed and len(reply.split()) > 1)
 
 
 def _statements(doc: Doc) -> list[str]:

@@ -6,7 +6,7 @@ Every prompt waits for this, and most get nothing. What only sending needs is im
 from collections.abc import Callable
 
 from rememo.hosts.transcripts.speech import typed
-from rememo.recall.packer import Packed
+from rememo.recall.packer import Packed, Verdict
 from rememo.recall.prompt import candidates, relevance
 from rememo.recall.prompt.mail import with_letters
 from rememo.recall.prompt.rank import Ranking
@@ -48,14 +48,15 @@ def recall(
     fixes = [
         fix for fix in known_error(workspace, prompt, screen) if not screen.was_sent([fix.token])
     ]
-    if not best and not fixes:
-        return Packed(verdicts=tuple(ranking.rejected))
-    from rememo.recall.prompt.items import pack
+    packed = Packed()
+    if best or fixes:
+        from rememo.recall.prompt.items import pack
 
-    budget = workspace.settings.number("recall.budget") if budget is None else budget
-    packed = pack(workspace, query, screen, fixes, best, budget)
+        budget = workspace.settings.number("recall.budget") if budget is None else budget
+        packed = pack(workspace, query, screen, fixes, best, budget)
     rejected = [verdict for verdict in ranking.rejected if verdict.key not in packed.keys]
-    return packed._replace(verdicts=(*packed.verdicts, *rejected))
+    barred = [Verdict(doc.key, 0, False, why, doc.ref) for doc, why in screen.barred.items()]
+    return packed._replace(verdicts=(*packed.verdicts, *barred, *rejected))
 
 
 def matches(workspace: Workspace, query: Query, admits: Callable[[Doc], bool]) -> list[Match]:

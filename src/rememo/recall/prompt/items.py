@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 from rememo.core import frame
-from rememo.core.period import local_day
+from rememo.core.language.mentions import code_names, has_name
+from rememo.core.removed_code import RemovedCode
 from rememo.recall import labels
 from rememo.recall.packer import EXCERPT, SMALLEST_EXCERPT, Packed, Packer, Verdict
+from rememo.recall.prompt.candidates import Candidate
 from rememo.recall.prompt.rank import Ranked, tokens
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder
-from rememo.store.index import catalog
+from rememo.store.index import catalog, commits
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
@@ -43,7 +45,8 @@ def pack(
     )
     items = _Items(workspace, query, screen, packer)
     verdicts = [items.offer_fix(fix) for fix in fixes]
-    verdicts += [items.offer(ranked, is_last=ranked is best[-1]) for ranked in best]
+    for ranked in best:
+        verdicts += items.offer(ranked, is_last=ranked is best[-1])
     return packer.packed(items.omitted, _FOOTER.format(items.omitted))._replace(
         verdicts=tuple(verdicts)
     )
@@ -61,6 +64,8 @@ class _Items:
         self._preferences_left = max(self._items_left // 3, 1)
         self._preference_room = packer.budget // 3
         self._texts: set[str] = set()
+        self._replacements: list[Ranked] = []
+        self._removed_code = RemovedCode(workspace.worktree)
         self.omitted = 0
 
     def offer_fix(self, fix: Reminder) -> Verdict:
@@ -70,8 +75,12 @@ class _Items:
         self._items_left -= 1
         return Verdict(key, 1, True, "the same error", ref)
 
-    def offer(self, ranked: Ranked, *, is_last: bool) -> Verdict:
-        return ranked.verdict(*self._add(ranked, is_last))
+    def offer(self, ranked: Ranked, *, is_last: bool) -> list[Verdict]:
+        """Its verdict and, if the code has overtaken it, that of the commit which did."""
+        verdicts = [ranked.verdict(*self._add(ranked, is_last))]
+        while self._replacements:
+            verdicts += self.offer(self._replacements.pop(), is_last=is_last)
+        return verdicts
 
     def _add(self, ranked: Ranked, is_last: bool) -> tuple[bool, str]:
         """Whether it was added, and why or why not."""
@@ -80,7 +89,7 @@ class _Items:
         doc = ranked.candidate.docs[-1]
         note = catalog.find(self._workspace.index, doc.key) if doc.kind == "note" else None
         label = (
-            labels.label(self._workspace, note) if note else f"{doc.key} · {local_day(doc.time)}"
+            labels.label(self._workspace, note) if note else labels.of_history(self._workspace, doc)
         )
         label += f" · {ranked.remark}" if ranked.remark else ""
         room = self._packer.room(frame.WARNING, label)
@@ -91,7 +100,10 @@ class _Items:
         if item.text in self._texts:
             return False, "the same text as another"
         if not item.text and doc.kind == "message" and room >= SMALLEST_EXCERPT:
-            return False, "only a report of status"
+            barred = (why for other, why in self._screen.barred.items() if other.key == doc.key)
+            return False, next(barred, "only questions, or a report of status")
+        if not note and (removal := self._find_removal(ranked, item.text)):
+            return False, removal
         label += "" if item.is_whole else EXCERPT
         if not (
             item.text and self._packer.add(frame.WARNING, doc.key, label, item.text, *item.tokens)
@@ -103,6 +115,27 @@ class _Items:
         self._preferences_left -= is_preference
         self._preference_room -= len(frame.item(label, item.text)) * is_preference
         return True, self._reason(ranked, item.text)
+
+    def _find_removal(self, ranked: Ranked, text: str) -> str:
+        """The objection to history that names code which is gone. Else empty."""
+        first, workspace = ranked.candidate.docs[0], self._workspace
+        names = code_names(text)
+        if not (names and commits.has_any_since(workspace.index, first.time)):
+            return ""
+        for name, commit in self._removed_code.find(names, first.time).items():
+            if commit == first.ref:
+                continue
+            remover = Candidate(tuple(workspace.index.passages(commits.key_of(commit))[:1]))
+            is_news = all(map(self._screen.admits, remover.docs)) and not self._screen.was_sent(
+                tokens(remover)
+            )
+            if remover.docs and is_news and has_name(self._query.text, name):
+                remark = f"took {name} out of the code"
+                self._replacements.append(
+                    Ranked(remover, ranked.chance, remark=remark, follows=first.key)
+                )
+            return f"names {name}, which commit {commit[:12]} took out of the code"
+        return ""
 
     def _lack_of_room(self) -> str:
         return "no room" if self._packer.keys else "too long for the budget"

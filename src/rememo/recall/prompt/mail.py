@@ -1,7 +1,7 @@
 """Delivers a session's mail with its prompt, as data and within the hosts' cap."""
 
 from rememo.core import frame
-from rememo.recall.packer import EXCERPT, HOST_BYTE_CAP, Packed
+from rememo.recall.packer import EXCERPT, Packed
 from rememo.store.state import mail
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
@@ -10,7 +10,7 @@ _LEAST_ROOM = 800  # bytes; a letter that would get fewer waits for the next pro
 
 
 def with_letters(workspace: Workspace, session: Session, packed: Packed) -> Packed:
-    room = HOST_BYTE_CAP - len(f"{frame.wrap([frame.WARNING])}\n{packed.text}".encode())
+    room = frame.HOST_BYTE_CAP - len(f"{frame.wrap([frame.WARNING])}\n{packed.text}".encode())
     letters: list[tuple[str, str]] = []
     while len(letters) < room // _LEAST_ROOM and (letter := mail.take(workspace.state, session.id)):
         letters.append(letter)

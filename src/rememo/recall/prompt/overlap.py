@@ -14,6 +14,7 @@ from rememo.recall.prompt.candidates import Candidate
 from rememo.store.index.query import Query
 
 _SHORT_PROMPT = 5  # uncommon words
+_FEW = 10  # documents
 _MOTTO = 30  # characters in a note such as "Lint with ruff."
 _ALL_OF_IT, _HALF_OF_IT = 0.75, 0.42  # shares of a weight; "what do we use for X?" is 0.8 X
 _QUESTION_WORD = r"(?i)\W*(?:\w+, )?(?:how|what|whats|where|which|who|why|when)\b"
@@ -53,9 +54,11 @@ class Overlap:
 
     @property
     def shares_a_name(self) -> bool:
-        """Whether both name the same rare file or identifier."""
+        """Whether both name a file or identifier that few other documents do."""
+        counts = self._query.frequencies
         return any(
-            has_name(line.text, name) and self._query.rare(line.shared.intersection(words(name)))
+            has_name(line.text, name)
+            and any(counts[word] <= _FEW for word in line.shared.intersection(words(name)))
             for name in self._names
             for line in self._lines
         )
@@ -79,8 +82,10 @@ class Overlap:
         has_question_word = re.match(_QUESTION_WORD, query.text) is not None
         if candidate.kind == "message":
             return is_rare and has_question_word and share >= _ALL_OF_IT
-        if candidate.kind == "commit" and not (is_rare and candidate.explains):
-            return False
+        if candidate.kind == "commit":
+            is_in_subject = bool(query.rare(self._headings[0].shared))
+            if not (is_in_subject and candidate.explains):
+                return False
         if candidate.docs[0].when_lines and len(self.shared) < len(query.weights):
             return False  # Its writer has said when it is wanted.
         is_on_subject = is_close or said >= _HALF_OF_IT

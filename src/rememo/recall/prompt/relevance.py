@@ -136,11 +136,13 @@ def _match(query: Query, overlap: Overlap, close: Cosines | None, notes: list[_R
     # With no vector, a word in a heading is the only sign of the subject.
     is_close = line_cosine >= _ON_THE_SUBJECT if close else overlap.heading_said > 0
     group = "note" if candidate.kind == "note" else "history"
+    # A pasted log or plan names many things in passing.
+    may_be_named = group == "history" and candidate.explains and signals.share >= _LEAST_SHARE / 2
     return Match(
         candidate,
         signals,
         formula=f"{group} by {'meaning' if close else 'words'}",
         is_answer=overlap.answers(is_close=is_close, has_rival=rival_weight >= weight),
-        is_named=group == "history" and candidate.explains and overlap.shares_a_name,
+        is_named=may_be_named and overlap.shares_a_name,
         closest_line=closest_line,
     )

@@ -9,9 +9,10 @@ from rememo.recall.packer import EXCERPT, SMALLEST_EXCERPT, Packed, Packer, Verd
 from rememo.recall.screen import Screen
 from rememo.recall.tool import files, symptoms
 from rememo.recall.tool.errors import known_error
-from rememo.recall.tool.reminder import Reminder
+from rememo.recall.tool.reminder import Reminder, remark_token
 from rememo.store import refresh
 from rememo.store.index import catalog
+from rememo.store.state import messages
 from rememo.store.state.sessions import Session
 from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
@@ -31,7 +32,13 @@ def recall(workspace: Workspace, session: Session, window: Window, use: ToolUse)
     reasons = _called_for(workspace, use, touched, error)
     if refresh.recheck(workspace, reasons):  # Some were edited in place.
         reasons = _called_for(workspace, use, touched, error)
-    if not (reasons or error):
+    reactions = {
+        path: found
+        for path in touched
+        if (found := messages.reactions_near(workspace.state, workspace.project.id, path))
+        and _is_new(window, remark_token(path))
+    }
+    if not (reasons or error or reactions):
         return Packed()
     screen = Screen(workspace, None if window.agent else session)  # A subagent has seen nothing.
     reminders = [
@@ -39,6 +46,10 @@ def recall(workspace: Workspace, session: Session, window: Window, use: ToolUse)
         for note in (catalog.find(workspace.index, key) for key in reasons)
         if note and not screen.objection(note) and _is_new(window, catalog.token(note))
     ]
+    if reactions:
+        from rememo.recall.tool.remarks import find_remark
+
+        reminders += filter(None, (find_remark(workspace, screen, *x) for x in reactions.items()))
     fixes = known_error(workspace, error, screen, use.command) if error else []
     reminders += [fix for fix in fixes if _is_new(window, fix.token)]
     return _packed(workspace, reminders, " ".join([*touched, error])) if reminders else Packed()

@@ -16,7 +16,7 @@ from rememo.sessions.recoveries import Recovery, recovery_from
 from rememo.store.index.documents import Doc
 from rememo.store.index.messages import key_of
 from rememo.store.state import messages
-from rememo.store.state.messages import Failure
+from rememo.store.state.messages import Located
 from rememo.store.workspace import Workspace
 
 _TRIED = 8  # of the newest failures with the same error
@@ -53,7 +53,7 @@ def best_fix(
     return [best.reminder] if best else []
 
 
-def _fix(workspace: Workspace, failure: Failure, line: str, screen: Screen) -> _Fix | None:
+def _fix(workspace: Workspace, failure: Located, line: str, screen: Screen) -> _Fix | None:
     """None if the session never got past the error, or left only the names of edited files."""
     key, failed = key_of(failure.host, failure.session), failure.entry
 

@@ -99,6 +99,11 @@ class History:
         return f"{commit} {disk.stamp(self._checkout.common_dir / 'shallow')}"
 
 
+def has_any_since(index: Index, time: str) -> bool:
+    query = "SELECT 1 FROM docs WHERE kind != 'note' AND kind = 'commit' AND time >= ? LIMIT 1"
+    return bool(index.db.value(query, [time]))
+
+
 def files_of(worktree: Path, commit: Doc) -> list[str]:
     """The paths that a commit touched. Git is asked if they were too many to be indexed."""
     if commit.extra:

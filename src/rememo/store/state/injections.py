@@ -4,7 +4,6 @@ An injection is also an entry of the audit, which has its text. Its rows expire 
 """
 
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
@@ -116,12 +115,13 @@ def usage(state: Database, project: str, action: str = "") -> list[Usage]:
     return [Usage(*row) for row in state.rows(query, [project, action])]
 
 
-def recalled_keys(state: Database, project: str) -> dict[tuple[str, str], set[str]]:
-    """The keys that prompts and tool calls recalled, by (host, session)."""
-    keys = defaultdict(set)
-    for use in usage(state, project, "recall"):
-        keys[use.host, use.session].add(use.key)
-    return dict(keys)
+def notes_sent(state: Database, project: str, host: str, session: str) -> list[tuple[str, str]]:
+    """The key and version of each note that a session was sent."""
+    query = """SELECT DISTINCT item.key, item.version
+               FROM audit JOIN injected_items item ON item.entry = audit.id
+               WHERE +project = ? AND agent = ? AND session = ?
+               AND item.version != '' AND lender = ''"""
+    return state.rows(query, [project, host, session])
 
 
 def last_time(state: Database, project: str, host: str) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rememo.core.database import Database
-from rememo.core.entries import MESSAGES, Entry
+from rememo.core.entries import AN_EDIT, ANSWERING, MESSAGES, REFUSING, Entry
 from rememo.store.state.conversations import SELECT_ENTRIES, entry_from
 
 ERROR = "error"  # the role of a failed command
@@ -13,6 +13,7 @@ IS_OWN = """active AND seq > (SELECT coalesce(json_extract(position, '$.copied')
     FROM conversations AS owner WHERE owner.id = conversation)"""
 IS_MESSAGE = f"{IS_OWN} AND (kind IN {MESSAGES} AND text != '' OR error != '')"
 
+_MOST_REACTIONS = 10
 _LONGEST_COMMAND = 200  # characters shown of a failed command; scripts can run to pages
 _COLUMNS = f"""id, iif(kind = 'command', '{ERROR}', kind), time,
     iif(kind = 'command', error || char(10) || '$ ' || substr(text, 1, {_LONGEST_COMMAND}), text),
@@ -27,8 +28,8 @@ class StoredMessage(NamedTuple):
     name: str
 
 
-class Failure(NamedTuple):
-    """A command that met an error, and its session."""
+class Located(NamedTuple):
+    """An entry, and its session."""
 
     conversation: int
     host: str
@@ -57,17 +58,28 @@ def error_signatures(state: Database) -> list[str]:
     return state.column("SELECT DISTINCT error FROM entries WHERE error != ''")
 
 
-def failures_with(state: Database, project: str, signature: str, limit: int) -> list[Failure]:
+def failures_with(state: Database, project: str, signature: str, limit: int) -> list[Located]:
     """The project's failures with that signature, newest first."""
     query = """SELECT conversation, host, session, seq
                FROM entries CROSS JOIN conversations ON conversations.id = conversation
                WHERE error != '' AND error = ? AND active AND project = ?
                ORDER BY time DESC, seq DESC LIMIT ?"""
-    return [
-        Failure(conversation, host, session, entry_from(row))
-        for conversation, host, session, seq in state.rows(query, [signature, project, limit])
-        for row in state.rows(f"{SELECT_ENTRIES} WHERE seq = ?", [seq])
-    ]
+    return _located(state, state.rows(query, [signature, project, limit]))
+
+
+def reactions_near(state: Database, project: str, path: str) -> list[Located]:
+    """The user's refusals to edit a file of that name, and choices in sessions that edited it.
+
+    Refusals come first, and then the newest.
+    """
+    query = f"""SELECT conversation, host, session, seq
+                FROM entries CROSS JOIN conversations ON conversations.id = conversation
+                WHERE kind = 'user' AND detail != '' AND project = ?1 AND {IS_OWN} AND (
+                    detail = ?2 OR detail = '{ANSWERING}' AND conversation IN (
+                        SELECT conversation FROM entries WHERE kind = 'edit' AND text = ?3))
+                ORDER BY detail = ?2 DESC, time DESC, seq DESC LIMIT {_MOST_REACTIONS}"""
+    refusal = f"{REFUSING} {AN_EDIT} {path.rpartition('/')[2]}"
+    return _located(state, state.rows(query, [project, refusal, path]))
 
 
 def count_failed(state: Database, project: str, line: str) -> int:
@@ -78,9 +90,27 @@ def count_failed(state: Database, project: str, line: str) -> int:
     return int(state.value(query, [line, project]))
 
 
-def sequel(state: Database, failure: Failure, limit: int) -> list[Entry]:
-    """The entries that followed the failure."""
+def sequel(state: Database, start: Located, limit: int) -> list[Entry]:
+    """The entries that followed that one."""
     query = f"""{SELECT_ENTRIES} WHERE conversation = ? AND previous >= ? AND active
                 ORDER BY previous LIMIT ?"""
-    rows = state.rows(query, [failure.conversation, failure.entry.seq, limit])
+    rows = state.rows(query, [start.conversation, start.entry.seq, limit])
     return list(map(entry_from, rows))
+
+
+def text_before(state: Database, seq: int) -> str:
+    query = "SELECT text FROM entries WHERE seq = (SELECT previous FROM entries WHERE seq = ?)"
+    return state.value(query, [seq]) or ""
+
+
+def branch_at(state: Database, seq: int) -> str:
+    """The git branch on which an entry was made. Empty if the transcript did not say."""
+    return state.value("SELECT git_branch FROM entries WHERE seq = ?", [seq]) or ""
+
+
+def _located(state: Database, places: list[tuple[int, str, str, int]]) -> list[Located]:
+    return [
+        Located(conversation, host, session, entry_from(row))
+        for conversation, host, session, seq in places
+        for row in state.rows(f"{SELECT_ENTRIES} WHERE seq = ?", [seq])
+    ]

@@ -129,6 +129,12 @@ MIGRATIONS: tuple[Migration, ...] = (
         CREATE TABLE purged (
             project TEXT, form TEXT, head INTEGER, length INTEGER, salt TEXT, digest TEXT)
         """,
+        """
+        CREATE INDEX audit_by_session ON audit (session);
+        CREATE INDEX edits_by_path ON entries (text, conversation) WHERE kind = 'edit';
+        CREATE INDEX reactions ON entries (detail, conversation)
+            WHERE kind = 'user' AND detail != ''
+        """,
     ),
 )
 

@@ -80,6 +80,14 @@ def current(state: Database, owner: str, key: str) -> str:
     return state.value(f"SELECT version FROM versions WHERE {_CURRENT_AT}", [owner, key]) or ""
 
 
+def content_of(state: Database, project: str, key: str, version: str) -> bytes:
+    """Empty if that version is no longer kept."""
+    query = (
+        "SELECT content FROM versions WHERE owner IN (?, 'personal') AND key = ? AND version = ?"
+    )
+    return state.value(query, [project, key, version]) or b""
+
+
 def current_keys(state: Database, owner: str) -> list[str]:
     query = "SELECT key FROM versions WHERE owner = ? AND action = ?"
     return state.column(query, [owner, CURRENT])

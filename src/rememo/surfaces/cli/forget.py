@@ -23,7 +23,8 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show what a purge would
 def forget(key: str | None, match: str | None, **how: Any) -> None:
     """Remove a note, a conversation or a commit from memory.
 
-    `rememo restore` can bring a note back, unless it was purged.
+    `rememo restore` can bring a note back, unless it was purged. CONVERSATION#REF stops one
+    message, and keeps the rest.
     """
     if bool(key) == bool(match):
         raise click.UsageError("Give KEY or --match TEXT.")
