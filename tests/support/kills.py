@@ -26,13 +26,18 @@ def killed_at_each_step(home, work):
     for step in count(1):
         shutil.rmtree(home)
         shutil.copytree(pristine, home)
-        if not (child := os.fork()):
-            _run_until(step, work)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if status == 0:
+        if not is_killed_at(step, work):
             return
-        assert status == -signal.SIGKILL
         yield step
+
+
+def is_killed_at(step, work):
+    """Runs `work` in a fork that is killed before that change. False if the work got through."""
+    if not (child := os.fork()):
+        _run_until(step, work)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, -signal.SIGKILL)
+    return bool(status)
 
 
 def _run_until(last_step, work):
