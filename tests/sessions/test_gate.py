@@ -37,6 +37,7 @@ def test_a_purged_text_returns_by_no_way_and_leaves_no_plain_digest(memory, home
     memory.import_("markdown", vault)
     with Memory(repo, agent="codex") as agent:
         agent.remember(f"{CODE} opens the shed.", when=[f"asked for {CODE}"])
+        agent.todo_set(f'[{{"content": "Try {CODE}", "status": "pending"}}]')
         assert "left out" in agent.append("slots/guidance", f"Use {CODE}.").warnings[0]
     assert "Try x[forgotten]x again" in said(memory, session) and "cache" in said(memory, fork)
     for trace in (CODE, hashlib.sha256(CODE.encode()).hexdigest()[:10]):

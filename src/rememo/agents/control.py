@@ -132,6 +132,7 @@ def _check_and_redact(workspace: Workspace, text: str) -> tuple[str, tuple[str, 
     if not text.strip():
         raise BadInput("There is no text for the agent.")
     clean, kinds = workspace.redaction(encodable(text))
+    clean = workspace.gate.masked(clean)
     return clean, tuple(f"The agent will not see a secret ({kind})." for kind in kinds)
 
 

@@ -1,13 +1,14 @@
 """Captures a live session: its transcript first, then its checkpoint."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 from rememo import hosts
 from rememo.core import clock, error_log
-from rememo.core.events import Moment
+from rememo.core.events import Actor, Moment
 from rememo.errors import BadInput, BrokenFile
-from rememo.sessions import checkpoint, turns
+from rememo.sessions import checkpoint, file_edits, turns
 from rememo.sessions.recorder import Recorder
 from rememo.sessions.transcript import has_news, news
 from rememo.sessions.turns import Turn
@@ -27,7 +28,8 @@ def read(workspace: Workspace, session: Session, seconds: float | None = None) -
     if not session.transcript:
         return
     recorder = Recorder(workspace, session.host, session.id, Path(session.directory))
-    if not recorder.follow(hosts.reader(session.host), Path(session.transcript), seconds):
+    hold = partial(file_edits.in_transcript, workspace, Actor(session.host, "agent", session.id))
+    if not recorder.follow(hosts.reader(session.host), Path(session.transcript), seconds, hold):
         schedule.request_for(workspace, "capture", session)
     if kinds := ", ".join(sorted(recorder.redacted)):
         audit.record(workspace.state, workspace.project.id, workspace.actor, "redact", detail=kinds)

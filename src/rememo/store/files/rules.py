@@ -110,6 +110,14 @@ def is_rule(key: Key, note: Note | None) -> bool:
     return _terms(key, note) is not None
 
 
+def bears_on_rules(files: Files, index: Index, edit: Edit) -> bool:
+    """Whether the edit changes which instructions stand."""
+    key, old, new = edit
+    effects = side_effects(files, index, edit)
+    on_others = any(is_rule(other.key, other.old or other.new) for other in effects)
+    return on_others or _terms(key, old) != _terms(key, new)
+
+
 def side_effects(files: Files, index: Index, edit: Edit) -> list[Edit]:
     """The rules that an edit would supersede or bring back, and the user's notes it supersedes."""
     before, after = (

@@ -155,6 +155,11 @@ class Writer:
             validate.check_size(len(content or b""))
             self._save_and_record(key, current, content, "" if routine else "sync")
 
+    def undo(self, key: Key, content: bytes | None) -> None:
+        """Put back what a file held before an agent's own tool changed it. None removes it."""
+        with self._lock():
+            self._save_and_record(key, self._files.usable(str(key)), content, "undo")
+
     def move(self, key: Key, to: Key) -> None:
         """Rename a note's file in one step, as another machine did. The bytes stay."""
         with self._lock():
@@ -191,7 +196,7 @@ class Writer:
         self, new: Note, old: Note | None, actor: Actor, action: str
     ) -> tuple[Note, list[str]]:
         """The note as it may be saved, and a warning if that is not as it was given."""
-        if action not in _AUTHORED or action == "review":
+        if action not in (*_AUTHORED, "todo") or action == "review":
             return new, []
         if actor.origin == "user":
             self._gate.lift_purges(new, old)

@@ -169,6 +169,29 @@ def erase(state: Database, note: Lineage) -> None:
     state.run(f"DELETE FROM versions WHERE {_OF_NOTE}", note.parameters())
 
 
+def changed_outside(
+    state: Database, owners: tuple[str, ...], since: str
+) -> list[tuple[str, bytes | None]]:
+    """(key, earlier content) of each note whose last change was not rememo's, and seen since then.
+
+    A file that was created has no earlier content.
+    """
+    recent = """SELECT DISTINCT owner, key FROM versions
+                WHERE time >= ? AND owner IN (SELECT value FROM json_each(?))"""
+    latest = """SELECT action, version, content FROM versions WHERE owner = ? AND key = ?
+                ORDER BY id DESC LIMIT 2"""
+    written = """SELECT version FROM audit WHERE time >= ? AND key = ? AND version != ''
+                 ORDER BY id DESC LIMIT 1"""
+    found: list[tuple[str, bytes | None]] = []
+    for owner, key in state.rows(recent, [since, json.dumps(owners)]):
+        (action, version, content), *earlier = state.rows(latest, [owner, key])
+        if action == OUTSIDE:  # It was deleted.
+            found.append((key, content))
+        elif action == CURRENT and version != state.value(written, [since, key]):
+            found.append((key, next((old[2] for old in earlier if old[0] == OUTSIDE), None)))
+    return found
+
+
 def of_expired_checkpoints(state: Database, project: str) -> list[tuple[int, bytes]]:
     """(id, content) of every version that such a checkpoint had until it expired."""
     query = """SELECT id, content FROM versions old WHERE owner = ?1 AND id <= (
