@@ -182,3 +182,26 @@ def test_doctor_gets_an_answer_from_what_was_written_for_every_host(memory):
     found = memory.doctor().findings
     assert [f for f in found if "does not answer" in f.message or "lacks" in f.message] == []
     assert ("mcp", "ok") in [(f.subject, f.state) for f in found]
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_an_upgrade_widens_our_hook_to_every_tool_and_no_other_hook(memory, is_shared):
+    memory.install("claude-code")
+    file = hosts.get("claude-code").hooks_file(None)
+    settings = json.loads(file.read_text())
+    (group,) = settings["hooks"]["PreToolUse"]
+    theirs = [{"type": "command", "command": "./audit"}] * is_shared
+    ours = group["hooks"][0]
+    group.update(matcher="mcp__.*rememo__.*", hooks=[ours, *theirs])
+    file.write_text(json.dumps(settings))
+    assert [state for state, _ in findings(memory, "claude-code")] == ["note"]
+    memory.install("claude-code")
+    kept = [{"matcher": "mcp__.*rememo__.*", "hooks": theirs}] * is_shared
+    assert json.loads(file.read_text())["hooks"]["PreToolUse"] == [*kept, {"hooks": [ours]}]
+
+
+def test_doctor_says_that_geminis_sandbox_keeps_hooks_from_saving(memory, monkeypatch):
+    memory.install("gemini")
+    assert "sandbox" not in str(findings(memory, "gemini"))
+    monkeypatch.setenv("GEMINI_SANDBOX", "docker")
+    assert "sandbox" in str(findings(memory, "gemini"))

@@ -1,6 +1,8 @@
 """What only Copilot does."""
 
-from rig.hosts.driver import FILLER
+import sys
+
+from rig.hosts.driver import COUNT_COATS, FILLER
 from rig.steps import say
 
 RULE = "Ask before migrating."
@@ -30,3 +32,11 @@ def test_claude_codes_hooks_in_a_project_serve_copilot_once(host_named, sandbox,
     keys = [note.key for note in store.list(type="checkpoint").notes]
     assert [key.startswith("project:checkpoints/copilot-") for key in keys] == [True, True]
     assert store.status().last_error == ""
+
+
+def test_claude_codes_hooks_deny_nothing_once_rememo_is_removed(host_named, sandbox):
+    copilot = host_named("copilot")
+    sandbox.run("rememo", "install", "claude-code", "--project")
+    file = sandbox.project / ".claude/settings.local.json"
+    file.write_text(file.read_text().replace(sys.executable, "/removed/python"))
+    assert "coats: 42" in copilot.run("Count.", copilot.shell(COUNT_COATS)).tool_result

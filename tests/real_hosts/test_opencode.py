@@ -1,8 +1,14 @@
 """What only OpenCode does."""
 
+import json
+from contextlib import closing
+
 import pytest
 
 from rig.steps import say
+from rig.waiting import wait_until
+
+FACT = "Invoices round half to even, because the ledger does and the auditors compare the two."
 
 
 def test_a_commands_template_is_not_taken_for_the_users_words(opencode, connect, store, sandbox):
@@ -22,3 +28,36 @@ def test_a_command_in_its_shell_counts_as_the_agents(host, connect, store):
     connect(host).run("Note this down.", host.shell("rememo remember 'Refunds take a day.'"))
     (entry,) = [entry for entry in store.log().entries if "refunds" in entry.key]
     assert entry.agent == "opencode" and entry.session.startswith("ses_")
+
+
+@pytest.mark.parametrize("modes", [("", "off"), ("off", "")])
+def test_each_session_of_the_service_has_its_own_terminals_mode(modes, host_named, connect, store):
+    opencode = connect(host_named("opencode-2"))
+    store.append("slots/tool_guidelines", "Ask before migrating.")
+    for mode in modes:
+        word = "ferret" if mode else "walrus"
+        run = opencode.run(f"Feed the {word}.", say("Fed."), env={"REMEMO_MODE": mode})
+        assert bool(run.turns[0].memory) == (mode != "off")
+    assert [note.summary for note in store.list(type="checkpoint").notes] == ["Feed the walrus."]
+
+
+def test_a_note_is_recalled_again_after_an_undo(opencode, connect, store, sandbox):
+    def post(path, **body):
+        with closing(sandbox.http_connection(port)) as link:
+            link.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
+            return json.load(link.getresponse())
+
+    def ask(text):
+        return post(f"/session/{session}/message", parts=[{"type": "text", "text": text}])["info"]
+
+    connect(opencode)
+    store.remember(FACT, name="Money rule", description="On money")
+    server = sandbox.start("opencode", "serve", "--port", port := sandbox.free_port())
+    wait_until(lambda: "listening" in server.stdout, "the server")  # Its port opens too early.
+    session = post("/session")["id"]
+    ask("Hello.")
+    undone = ask("How should invoices round? Use pandas.")
+    post(f"/session/{session}/revert", messageID=undone["parentID"])
+    ask("How do invoices round?")
+    last = opencode.model.turns[-1]
+    assert last.memory.count(FACT) == 1 and "pandas" not in last.text

@@ -1,13 +1,18 @@
 """A scratch home, project, network and model, shared by every command of one test."""
 
+import contextlib
 import http.client
+import os
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+
 from rig.model import ScriptedModel
 from rig.network import open_network
 from rig.process import Process
+from rig.terminal import Terminal
 from rig.waiting import wait_until
 from support.tools import TOOLS
 
@@ -42,6 +47,8 @@ class Sandbox:
     def __exit__(self, *error):
         for process in self._processes:
             process.kill()
+        if not self.network.isolated:
+            self._kill_services()
         self.network.close()
         self.model.close()
 
@@ -65,6 +72,13 @@ class Sandbox:
     def run(self, *command, cwd=None, env=None, **finish_options):
         return self.start(*command, cwd=cwd, env=env).finish(**finish_options)
 
+    def start_in_terminal(self, *command, env=None):
+        terminal = Terminal(
+            [*self.network.command_prefix, *command], self.project, self.env | (env or {})
+        )
+        self._processes.append(terminal)
+        return terminal
+
     def free_port(self):
         with self.network.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -85,6 +99,14 @@ class Sandbox:
         connection.sock.settimeout(30)
         connection.sock.connect(("127.0.0.1", port))
         return connection
+
+    def _kill_services(self):
+        """Codex and OpenCode 2 leave a server running. It has this sandbox's home."""
+        for process in psutil.process_iter(["environ"]):
+            is_ours = (process.info["environ"] or {}).get("HOME") == str(self.home)
+            if is_ours and process.pid != os.getpid():
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
 
     def _make_folder(self, name):
         folder = self.root / name

@@ -137,11 +137,12 @@ def bookmark(position: Json) -> Json:
 
 
 def has_turns(reader: Reader, path: Path) -> bool:
-    """Whether the reader finds any message of the user's or the agent's in the file."""
+    """Whether the reader finds a message of the user's or the agent's that can be stored."""
     position: Json = {}
     while True:
         transcript, before = Transcript(reader, path, position), dict(position)
-        if any(e.kind in ("user", "assistant") and e.text for e in transcript.read(_SEARCH_BYTES)):
+        stored = (e for e in transcript.read(_SEARCH_BYTES) if e.id and e.text)
+        if any(entry.kind in ("user", "assistant") for entry in stored):
             return True
         if transcript.is_finished or position == before:
             return False

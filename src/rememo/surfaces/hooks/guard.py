@@ -108,7 +108,13 @@ def _explained(error: BaseException) -> str:
     if isinstance(error, sqlite3.Error):
         with suppress(Exception):
             return database.explained(error, Home().path)
-    return str(error) if isinstance(error, RememoError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, RememoError):
+        return str(error)
+    from rememo.core import installation  # The MCP server imported it when it started.
+
+    if installation.was_replaced():
+        return installation.REPLACED
+    return f"{type(error).__name__}: {error}"
 
 
 def _parsed(received: bytes) -> Json:
