@@ -123,3 +123,14 @@ def test_the_command_answers_what_was_done_on_a_day(user, shop):
     assert "even cent" not in day and "ledger" not in day
     listed = user.json("sessions")["sessions"][0]
     assert listed.keys() >= {"key", "host", "started", "ended", "objective"}
+
+
+def test_a_session_can_be_reopened_while_its_host_has_it(user, memory, repo, shop):
+    command = f"cd {repo} && claude --resume export-1"
+    assert memory.search("nightly export").hits[0].resume == command
+    assert user.run("search", "export").stdout.count("Reopen: claude --resume export-1") == 1
+    assert "Reopen: claude --resume rounding-1" in user.run("sessions").stdout
+
+    shop.rounding.path.unlink()
+
+    assert [session.resume for session in memory.sessions().sessions] == ["", command]

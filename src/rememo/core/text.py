@@ -1,6 +1,7 @@
 """Decoding, hashing and splitting of plain text."""
 
 import json
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -123,3 +124,11 @@ def sentences(text: str) -> list[str]:
     """Lines, split again after each full stop."""
     boundary = r"\n|(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!^\d\.) +"
     return [part.strip() for part in re.split(boundary, text, flags=re.M) if part.strip()]
+
+
+def shell_line(directory: str, command: str) -> str:
+    """The command for the user to paste, led by a `cd` if it must run in another folder."""
+    import shlex
+
+    quoted = f'"{directory}"' if os.name == "nt" else shlex.quote(directory)
+    return f"cd {quoted} && {command}" if directory else command

@@ -43,6 +43,7 @@ class Host:
 
     name: str
     program: str
+    resume_command = ""  # reopens the session whose id stands for `{}`
     user_settings: str  # the usual folder of the user's settings
     settings_variable = ""  # the environment variable that moves that folder
     project_settings: str  # the folder of a project's settings

@@ -28,6 +28,7 @@ _LONGEST_FOLDER_NAME = 200
 class ClaudeCode(Host):
     name = "claude-code"
     program = "claude"
+    resume_command = "claude --resume {}"
     user_settings = "~/.claude"
     settings_variable = "CLAUDE_CONFIG_DIR"
     project_settings = ".claude"

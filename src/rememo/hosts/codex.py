@@ -11,6 +11,7 @@ _ID_LENGTH = 36
 
 class Codex(Host):
     name = program = "codex"
+    resume_command = "codex resume {}"
     user_settings = "~/.codex"
     settings_variable = "CODEX_HOME"
     project_settings = ".codex"

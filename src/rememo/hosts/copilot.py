@@ -17,6 +17,7 @@ _FILE_TOOLS = {
 
 class Copilot(Host):
     name = program = "copilot"
+    resume_command = "copilot --resume={}"
     user_settings = "~/.copilot"
     settings_variable = "COPILOT_HOME"
     project_settings = ".github"

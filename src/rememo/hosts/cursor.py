@@ -24,6 +24,7 @@ _MCP_PREFIX = "MCP:"  # of a tool's name, which does not say whose it is
 
 class Cursor(Host):
     name = program = "cursor"
+    resume_command = "agent --resume {}"
     user_settings = "~/.cursor"
     project_settings = ".cursor"
     hooks_path = "hooks.json"

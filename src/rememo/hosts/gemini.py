@@ -21,6 +21,7 @@ _MOMENTS: dict[str, Moment] = {
 
 class Gemini(Host):
     name = program = "gemini"
+    resume_command = "gemini --resume {}"
     project_settings = ".gemini"
     hooks_path = "settings.json"
     mcp_client = "gemini-cli-mcp-client"

@@ -10,6 +10,7 @@ from rememo.hosts.base import BridgedHost, arguments_in, patched_files
 
 class OpenCode(BridgedHost):
     name = program = mcp_client = "opencode"
+    resume_command = "opencode --session {}"
     project_settings = ".opencode"
     server_argument = "serve"
     hooks_path = "plugins/rememo.js"

@@ -5,6 +5,7 @@ from rememo.hosts.base import BridgedHost
 
 class Pi(BridgedHost):
     name = program = mcp_client = "pi"
+    resume_command = "pi --session {}"
     user_settings = "~/.pi/agent"
     settings_variable = "PI_CODING_AGENT_DIR"
     project_settings = ".pi"

@@ -19,6 +19,7 @@ _PASTE = "[Pasted Content "  # stands for a large paste in `submitted_prompt`
 
 class Qwen(Host):
     name = program = "qwen"
+    resume_command = "qwen --resume {}"
     user_settings = "~/.qwen"
     settings_variable = "QWEN_HOME"
     project_settings = ".qwen"

@@ -10,8 +10,9 @@ from rememo.recall.filters import NO_FILTERS, Filters, check_limit
 from rememo.recall.packer import Packed
 from rememo.recall.search import first_shown, fragments_in, search
 from rememo.records import Context, Hit, Hits, Judgement
+from rememo.sessions.resume import resume_command
 from rememo.store import meaning, refresh
-from rememo.store.index import catalog, selection
+from rememo.store.index import catalog, messages, selection
 from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
 from rememo.store.state.messages import ERROR
@@ -83,7 +84,8 @@ def _hit(workspace: Workspace, doc: Doc, score: float, *, is_weak: bool) -> Hit:
     if doc.kind == "commit":
         return replace(hit, weak=is_weak, author=doc.role, files=tuple(doc.extra.splitlines()))
     if doc.kind == "message":
-        return replace(hit, weak=is_weak, name=doc.title or doc.role)
+        resume = resume_command(workspace, *messages.session_of(doc.key))
+        return replace(hit, weak=is_weak, name=doc.title or doc.role, resume=resume)
     return replace(hit, weak=is_weak, name=catalog.name_of(workspace.index, doc.key))
 
 

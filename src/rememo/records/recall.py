@@ -21,6 +21,7 @@ class Hit:
     project: str = ""  # the name of the project that it is from, if that is another one
     author: str = ""  # a commit's
     files: tuple[str, ...] = ()  # the files that a commit changed, unless they are very many
+    resume: str = ""  # for a message, as in `PastSession`
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class PastSession:
     parts: tuple[SessionPart, ...] = ()  # oldest first; only those that match the filters
     mid_turn: bool = False  # it went on working after its last answer, so that is no conclusion
     unfinished: tuple[str, ...] = ()  # its open todo items, and checks that still failed
+    resume: str = ""  # the command that reopens it, while its host still has it
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from rememo.core.format.exchange import AGENT
 from rememo.core.period import Period, local_day
 from rememo.records import PastSession, SessionPart
 from rememo.sessions import checkpoint, turns
+from rememo.sessions.resume import resume_command
 from rememo.sessions.turns import Turn
 from rememo.store.files import forgotten_keys
 from rememo.store.index import catalog, messages
@@ -84,6 +85,7 @@ class PastSessions:
             tuple(map(_describe_part, parts)),
             told.mid_turn,
             tuple(account.unfinished),
+            resume_command(self._workspace, *name),
         )
 
     def _conversations_matching(
@@ -111,6 +113,7 @@ class PastSessions:
             commits=tuple(map(redact, account.made)),
             checkpoint=note.key,
             unfinished=tuple(map(redact, account.unfinished)),
+            resume=resume_command(self._workspace, *name),
         )
 
     def _conversation(self, name: Name) -> Conversation | None:

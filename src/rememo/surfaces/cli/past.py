@@ -65,10 +65,13 @@ def why(place: str, limit: int) -> None:
 
 
 def _listed(listed: Iterable[items.Item], between: str = "\n") -> str:
-    texts = (
-        f"{output.key(item.key)}  {output.dim(item.facts)}\n{output.indented(item.text)}"
-        for item in listed
-    )
+    """A session's command is given once, with the first of its items."""
+    texts, told = [], {""}
+    for item in listed:
+        reopen = [] if item.resume in told else [output.dim(f"Reopen: {item.resume}")]
+        text = "\n".join([item.text, *reopen])
+        told.add(item.resume)
+        texts.append(f"{output.key(item.key)}  {output.dim(item.facts)}\n{output.indented(text)}")
     return between.join(texts) or "No matches."
 
 

@@ -22,6 +22,7 @@ class Item(NamedTuple):
     key: str
     facts: str
     text: str
+    resume: str = ""  # for a person, who can reopen its session
 
 
 def hit(found: Hit, query: str, room: int) -> Item:
@@ -34,7 +35,7 @@ def hit(found: Hit, query: str, room: int) -> Item:
         "weak match" if found.weak else "",
         "excerpt" if found.excerpt or text != found.text else "",
     ]
-    return Item(found.key, joined(*facts), "\n".join([text, *files(found.files)]))
+    return Item(found.key, joined(*facts), "\n".join([text, *files(found.files)]), found.resume)
 
 
 def session(past: PastSession) -> Item:
@@ -50,7 +51,7 @@ def session(past: PastSession) -> Item:
         unfinished = [headline(line, _UNFINISHED_ROOM) for line in past.unfinished]
         lines.append(f"Unfinished: {some_of(unfinished, _MOST_UNFINISHED)}")
     facts = joined(_span(past.started, past.ended), ", ".join(past.branches))
-    return Item(past.key, facts, "\n".join(lines))
+    return Item(past.key, facts, "\n".join(lines), past.resume)
 
 
 def commit(made: Commit) -> Item:
