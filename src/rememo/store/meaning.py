@@ -36,11 +36,18 @@ def method(workspace: Workspace) -> str:
     """How search works just now, and what would improve it."""
     if not workspace.settings.flag("semantic.enabled"):
         return "words"
-    if not semantic.is_installed():
-        return "words only: the [semantic] extra is not installed"
+    if lack := missing_package(workspace):
+        return f"words only: {lack}"
     if not _model(workspace).is_on_disk():
         return "words only: `rememo reindex` fetches the model for search by meaning"
     return "words and meaning"
+
+
+def missing_package(workspace: Workspace) -> str:
+    """What is not installed, in the user's terms. Empty if nothing is, or nothing is wanted."""
+    if semantic.is_installed() or not workspace.settings.flag("semantic.enabled"):
+        return ""
+    return semantic.what_is_missing()
 
 
 def is_in_use(workspace: Workspace) -> bool:
@@ -52,6 +59,10 @@ def is_in_use(workspace: Workspace) -> bool:
 def can_fetch(workspace: Workspace) -> bool:
     """Whether only the model is missing."""
     return _is_wanted(workspace) and not _model(workspace).is_on_disk()
+
+
+def fetch(workspace: Workspace) -> None:
+    _model(workspace).fetch()
 
 
 def nearest(
@@ -137,7 +148,7 @@ def rebuild(workspace: Workspace, progress: Progress | None) -> list[str]:
     if not _is_wanted(workspace):
         return []
     try:
-        _model(workspace).fetch()
+        fetch(workspace)
         catch_up(workspace, progress=progress)
     except Unavailable as error:
         return [f"Search goes by words only. {error}"]

@@ -3,12 +3,19 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rememo.store.semantic.model import DEFAULT_MODEL, Model, is_installed
+from rememo.store.semantic.model import DEFAULT_MODEL, Model, is_installed, what_is_missing
 
 if TYPE_CHECKING:
     from rememo.store.semantic.vectors import VectorCache
 
-__all__ = ["DEFAULT_MODEL", "Model", "is_installed", "open_vectors", "shared_vectors"]
+__all__ = [
+    "DEFAULT_MODEL",
+    "Model",
+    "is_installed",
+    "open_vectors",
+    "shared_vectors",
+    "what_is_missing",
+]
 
 _shared: dict[tuple[Path, Path], "VectorCache"] = {}
 

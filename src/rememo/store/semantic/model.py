@@ -9,6 +9,8 @@ from rememo.errors import Unavailable
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
+# A later push to the hub must not change what new installs get.
+_REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _PACKAGES = ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -21,6 +23,15 @@ def is_installed() -> bool:
     from importlib.util import find_spec
 
     return all(find_spec(package) for package in _PACKAGES)
+
+
+def what_is_missing() -> str:
+    """Where onnxruntime has no wheel, the extra installs all of its packages but that one."""
+    from importlib.util import find_spec
+
+    if [package for package in _PACKAGES if not find_spec(package)] == ["onnxruntime"]:
+        return "onnxruntime has no build for this Python on this system; it has one for Python 3.13"
+    return "the [semantic] extra is not installed"
 
 
 class Model:
@@ -91,7 +102,8 @@ class Model:
 
         for filename in alternatives:
             try:
-                hf_hub_download(self.name, filename, local_dir=self.folder)
+                revision = _REVISIONS.get(self.name)
+                hf_hub_download(self.name, filename, revision=revision, local_dir=self.folder)
             except RemoteEntryNotFoundError:
                 continue
             except Exception as error:  # The hub's and its HTTP client's errors share no base.
@@ -108,4 +120,4 @@ class Model:
 
 def _require_extra() -> None:
     if not is_installed():
-        raise Unavailable("Search by meaning needs rememo installed with its [semantic] extra.")
+        raise Unavailable(f"There is no search by meaning: {what_is_missing()}.")
