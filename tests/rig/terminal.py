@@ -8,8 +8,6 @@ import subprocess
 import termios
 import threading
 
-import pyte
-
 from rig.waiting import wait_until
 
 ROWS, COLUMNS = 50, 140
@@ -20,6 +18,8 @@ _UNKNOWN_CODES = re.compile(rb"\x1b\[(?:[<>=][\d;]*[a-z]|\?[\d;]*(?:[unm]|\$p))|
 
 class Terminal:
     def __init__(self, command, cwd, env):
+        import pyte  # Every sandbox imports this module, and few open a terminal.
+
         self._keyboard, device = os.openpty()
         termios.tcsetwinsize(device, (ROWS, COLUMNS))
         self._popen = subprocess.Popen(
@@ -33,7 +33,9 @@ class Terminal:
         os.close(device)
         self._screen, self._drawing = pyte.Screen(COLUMNS, ROWS), threading.Lock()
         self._screen.write_process_input = self.press  # Programs ask where the cursor is.
-        threading.Thread(target=self._draw, daemon=True).start()
+        threading.Thread(
+            target=self._draw, args=[pyte.ByteStream(self._screen)], daemon=True
+        ).start()
 
     @property
     def text(self):
@@ -76,8 +78,7 @@ class Terminal:
     def _shows(self, pattern):
         return re.search(pattern, self.text, re.M)
 
-    def _draw(self):
-        stream = pyte.ByteStream(self._screen)
+    def _draw(self, stream):
         with contextlib.suppress(OSError):  # Reading fails once the program has gone.
             while output := os.read(self._keyboard, 65536):
                 with self._drawing:
