@@ -1,7 +1,9 @@
-"""The environment variables by which a host marks the shell of its agent."""
+"""The caller's environment variables, and those by which a host marks its agent's shell."""
 
 import errno
 import os
+from collections.abc import Mapping
+from contextvars import ContextVar
 
 from rememo.core.events import Actor
 
@@ -23,13 +25,27 @@ _OF_THE_SESSION = {
     *("COPILOT_PROJECT_DIR", "QWEN_PROJECT_DIR", "PI_SESSION_FILE"),
 }
 _SQLITE_DENIALS = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
+_adopted: ContextVar[Mapping[str, str]] = ContextVar("variables")
+
+
+def variables() -> Mapping[str, str]:
+    """`os.environ`, or in a server that of the process whose work this thread is doing.
+
+    Programs that a server starts get its own, so that a caller in a sandbox cannot choose them.
+    """
+    return _adopted.get(os.environ)
+
+
+def adopt(callers: Mapping[str, str]) -> None:
+    """Go by another process's variables for the rest of this thread."""
+    _adopted.set(callers)
 
 
 def agent_in_shell() -> Actor | None:
     """The agent whose shell started this process, if one did."""
     for host, (marker, session) in _AGENT_SHELLS.items():
-        if os.environ.get(marker):
-            return Actor(host, "agent", os.environ.get(session, ""))
+        if variables().get(marker):
+            return Actor(host, "agent", variables().get(session, ""))
     return None
 
 

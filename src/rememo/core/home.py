@@ -21,6 +21,7 @@ class Home:
         self.state = self.path / "state"
         self.cache = self.path / "cache"
         self.models = self.cache / "models"
+        self.servers = self.cache / "servers"
 
     def open(self) -> "Home":
         """Create the home if need be, and refuse one that a newer release wrote."""

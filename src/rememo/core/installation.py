@@ -6,19 +6,20 @@ REPLACED = (
     "rememo was upgraded or removed while this session's server was running. "
     "Reconnect its MCP server, or restart the agent."
 )
+_HOLDS_VERSION = os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py")
 
 
 def _identity() -> tuple[int, int] | None:
     try:
-        found = os.stat(__file__)
+        found = os.stat(_HOLDS_VERSION)
     except OSError:
         return None
     return found.st_ino, found.st_mtime_ns
 
 
-_AT_IMPORT = _identity()
+IDENTITY = _identity()
 
 
 def was_replaced() -> bool:
-    """Whether this file has changed since it was imported. An installer writes every file anew."""
-    return _identity() != _AT_IMPORT
+    """Whether the package has changed since its import. An installer writes every file anew."""
+    return _identity() != IDENTITY

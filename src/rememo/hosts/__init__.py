@@ -1,11 +1,11 @@
 """Each agent host's events, transcripts and settings. docs/architecture.md says how to add one."""
 
-import os
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
+from rememo.core.environment import variables
 from rememo.core.format.json_values import Json, text_in
 from rememo.errors import BadInput
 from rememo.hosts.base import Host
@@ -76,15 +76,15 @@ def _borrower(payload: Json) -> str:
         return "cursor"
     if "timestamp" not in payload:
         return ""
-    if name := next((n for variable, n in _HOOK_VARIABLES.items() if variable in os.environ), ""):
+    if name := next((n for variable, n in _HOOK_VARIABLES.items() if variable in variables()), ""):
         return name
     in_vs_code = "copilot-chat" in str(payload.get("transcript_path"))
-    return "copilot" if in_vs_code or "CLAUDE_PROJECT_DIR" not in os.environ else ""
+    return "copilot" if in_vs_code or "CLAUDE_PROJECT_DIR" not in variables() else ""
 
 
 def _is_from_unknown_host(named: Host, payload: Json) -> bool:
     """The transcript's place tells a Claude Code that has only inherited such a variable."""
-    if not any(variable in os.environ for variable in _OF_UNKNOWN_HOSTS):
+    if not any(variable in variables() for variable in _OF_UNKNOWN_HOSTS):
         return False
     return not Path(text_in(payload, "transcript_path")).is_relative_to(named.folder())
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rememo.core.environment import variables
 from rememo.core.events import Event, Moment, ToolUse
 from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.core.text import digest, encodable
@@ -74,7 +75,7 @@ class Host:
         return Event(
             moment,
             session,
-            os.environ.get(self.launch_variable) or text_in(payload, "cwd") or ".",
+            variables().get(self.launch_variable) or text_in(payload, "cwd") or ".",
             name,
             text_in(payload, "transcript_path"),
             text_in(payload, "source"),
@@ -160,7 +161,7 @@ class Host:
 
     def folder(self) -> Path:
         """Where the user's settings are."""
-        chosen = os.environ.get(self.settings_variable) or self.user_settings
+        chosen = variables().get(self.settings_variable) or self.user_settings
         return Path(os.path.expanduser(chosen))
 
     def hooks_file(self, project: Path | None) -> Path:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from rememo.core import disk
+from rememo.core.environment import variables
 from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in
 from rememo.core.git import git
@@ -101,8 +102,8 @@ def _policy_files() -> list[Path]:
 
 def project_folder(directory: Path) -> Path:
     """Where Claude Code keeps the transcripts and the memory of sessions launched there."""
-    chosen = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
-    is_chosen = os.environ.get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[\w-]+", chosen)
+    chosen = variables().get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
+    is_chosen = variables().get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[\w-]+", chosen)
     return HOST.folder() / "projects" / (chosen if is_chosen else _folder_name(directory))
 
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from rememo.core.environment import variables
 from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in, value_at
 from rememo.hosts.base import Host, News
@@ -63,7 +64,7 @@ class Gemini(Host):
         return next((f / "memory" for f in folders if (f / "memory").is_dir()), None)
 
     def folder(self) -> Path:
-        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+        return Path(variables().get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
 
     def project_folder(self, directory: Path) -> Path | None:
         names = first_record(self.folder() / "projects.json")

@@ -1,8 +1,8 @@
 """OpenCode, through the plugin in `install/bridges/`."""
 
-import os
 from pathlib import Path
 
+from rememo.core.environment import variables
 from rememo.core.events import Event
 from rememo.core.format.json_values import Json, text_in
 from rememo.hosts.base import BridgedHost, arguments_in, patched_files
@@ -34,12 +34,12 @@ class OpenCode(BridgedHost):
         return patched_files(text_in(arguments, "patchText"))
 
     def folder(self) -> Path:
-        return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
+        return Path(variables().get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
 
 
 def database() -> Path:
-    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-    return data / "opencode" / (os.environ.get("OPENCODE_DB") or "opencode.db")
+    data = Path(variables().get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+    return data / "opencode" / (variables().get("OPENCODE_DB") or "opencode.db")
 
 
 HOST = OpenCode()

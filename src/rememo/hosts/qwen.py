@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from rememo.core.environment import variables
 from rememo.core.events import Event, Moment
 from rememo.core.format.json_values import Json, text_in
 from rememo.core.git import find_checkout
@@ -57,7 +58,7 @@ class Qwen(Host):
         return own if own.is_dir() else self.project_folder(repository) / "memory"
 
     def projects_folder(self) -> Path:
-        return Path(os.environ.get("QWEN_RUNTIME_DIR") or self.folder()).expanduser() / "projects"
+        return Path(variables().get("QWEN_RUNTIME_DIR") or self.folder()).expanduser() / "projects"
 
     def project_folder(self, directory: Path) -> Path:
         return self.projects_folder() / re.sub(r"[^A-Za-z0-9]", "-", os.path.normcase(directory))

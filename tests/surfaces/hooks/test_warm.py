@@ -7,15 +7,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import psutil
 import pytest
 from mcp import MCPError
 
 from rememo.core import error_log
 from rememo.core.home import Home
 from rememo.core.lock import locked
-from rig.waiting import wait_until
-from support.embedding import real_model
 from support.host_sessions import ClaudeCode, Codex, Tau
 from support.mcp_client import connect
 from support.user import REMEMO, make_repository
@@ -49,28 +46,6 @@ def test_the_server_answers_as_a_new_process_does(server, repo, user):
     assert "hook" not in server.names()
     with pytest.raises(MCPError, match="No tool 'hok'"):
         server.call("hok")
-
-
-@pytest.mark.model
-@pytest.mark.skipif(sys.platform == "darwin", reason="needs a process's memory maps")
-def test_the_model_loads_after_the_handshake_and_may_be_kept_from_cold_hooks(
-    request, memory, repo, user
-):
-    memory.config_set("semantic.model", str(real_model(request).folder))
-    memory.config_set("semantic.cold_hooks", False)
-    memory.remember(
-        "Avatars are cached for a day.", when=["my new profile picture does not appear"]
-    )
-    memory.reindex()
-    prompt = "I uploaded a different photo of myself but still see the previous one?"
-    with connect(repo, client="claude-code") as server:
-        server.names()
-        (process,) = [c for c in psutil.Process().children() if c.cmdline()[-1:] == ["mcp"]]
-        wait_until(lambda: any("onnxruntime" in m.path for m in process.memory_maps()), "the model")
-        warm = context(server.hook(ClaudeCode(repo), "prompt", prompt=prompt))
-    assert "Avatars" in warm and user.hook("UserPromptSubmit", "s1", prompt=prompt) == ""
-    memory.config_set("semantic.cold_hooks", True)
-    assert user.hook("UserPromptSubmit", "s2", prompt=prompt) == warm
 
 
 def test_the_server_follows_each_session(server, repo, tmp_path):

@@ -82,7 +82,6 @@ OPTIONS: dict[str, Option] = {
         "Xenova/all-MiniLM-L6-v2",
         "The embedding model: an ONNX model's name on Hugging Face, or a folder.",
     ),
-    "semantic.cold_hooks": Option(True, "Load the model in hooks that start their own process."),
     "sync.versioned": Option(False, "Commit each change to this project's notes to git."),
     "sync.versioned_personal": Option(
         False, "Commit each change to personal notes to git.", global_only=True

@@ -1,12 +1,12 @@
 """The settings in force: environment, then project, then global, then default."""
 
 import json
-import os
 from contextlib import suppress
 from typing import Any, cast
 
 from rememo.core import disk
 from rememo.core.config.options import MODES, OPTIONS, Value
+from rememo.core.environment import variables
 from rememo.core.home import Home
 from rememo.errors import BadInput, StorageError
 
@@ -15,7 +15,7 @@ GLOBAL = ""
 
 
 def mode_from_environment() -> str:
-    mode = os.environ.get(MODE_VARIABLE, "").strip().lower()
+    mode = variables().get(MODE_VARIABLE, "").strip().lower()
     if mode and mode not in MODES:
         raise BadInput(f"{MODE_VARIABLE} is {mode!r}. Use one of: {', '.join(MODES)}.")
     return mode

@@ -1,12 +1,12 @@
 """pi's transcripts."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rememo.core import frame
 from rememo.core.entries import Entry
+from rememo.core.environment import variables
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.hosts.json_lines import first_record
 from rememo.hosts.pi import HOST
@@ -56,7 +56,7 @@ class PiReader(Reader):
         """The transcripts in the folder that the user chose, which may hold several projects'."""
         settings = (directory / HOST.project_settings, HOST.folder())
         stated = (text_in(first_record(f / "settings.json"), "sessionDir") for f in settings)
-        chosen = os.environ.get("PI_CODING_AGENT_SESSION_DIR") or next(filter(None, stated), "")
+        chosen = variables().get("PI_CODING_AGENT_SESSION_DIR") or next(filter(None, stated), "")
         return [*(directory / Path(chosen).expanduser()).glob("*.jsonl")] if chosen else []
 
 

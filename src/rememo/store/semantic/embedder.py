@@ -1,16 +1,20 @@
-"""Turn text into vectors with an ONNX sentence model, on the CPU."""
+"""Turn text into vectors with an ONNX sentence model, on the CPU.
+
+The model takes 100 MB and a third of a second to load, so a server that holds it is asked first.
+"""
 
 import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
+from rememo.core import relay
 from rememo.core.text import encodable
 from rememo.errors import Unavailable
 from rememo.store.semantic.model import Model
@@ -20,52 +24,68 @@ _LONGEST_TOKEN = 16  # characters; spares tokenizing text that the model will ne
 _MAX_THREADS = 8
 # Time grows with length, and someone waits for a query. Of a long one, its two ends are read.
 _QUERY_TOKENS, _QUERY_START, _QUERY_END = 128, 280, 140  # tokens, and characters
+# Seconds. A server greets late while it loads the model, and giving up would load a second.
+_PATIENCE = 2
 
-_loaded: dict[str, "Embedder"] = {}
+_loaded: dict[str, "_Encoder"] = {}  # by the model's identity
 _loading = threading.Lock()
 
 
-def shared(model: Model, identity: str) -> "Embedder":
-    """The process's one embedder for the model. A thread that asks during the load waits."""
+class Embedder(NamedTuple):
+    folder: str  # the model's, absolute
+    identity: str
+
+    def embed(self, texts: Sequence[str], tokens: int = _MAX_TOKENS) -> NDArray[np.float32]:
+        """One unit vector for each of one or more texts."""
+        starts = [encodable(text[: tokens * _LONGEST_TOKEN]) for text in texts]
+        request = self.folder, self.identity, starts, tokens
+        served = self.identity not in _loaded and relay.ask("embed", *request, patience=_PATIENCE)
+        return np.frombuffer(served or embed_here(*request), np.float32).reshape(len(texts), -1)
+
+    # One prompt is compared with several things, and is embedded once for them all.
+    @lru_cache(maxsize=8)  # noqa: B019
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        if len(text) > _QUERY_START + _QUERY_END:
+            text = f"{text[:_QUERY_START]} {text[-_QUERY_END:]}"
+        vector: NDArray[np.float32] = self.embed([text], _QUERY_TOKENS)[0]
+        return vector
+
+
+def embed_here(folder: str, identity: str, texts: list[str], tokens: int) -> bytes:
+    """The vectors, end to end. The process keeps the model that this loads.
+
+    Each text runs alone: an int8 model scales its activations over the whole batch, so in a batch
+    a vector would depend on its neighbours. Threads supply the speed instead.
+    """
     with _loading:
         if identity not in _loaded:
-            _loaded[identity] = Embedder(model)
-        return _loaded[identity]
+            _loaded[identity] = _Encoder(Model(folder, Path()))
+    encode = partial(_loaded[identity].encode, tokens=tokens)
+    if len(texts) == 1:
+        return encode(texts[0])
+    with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as threads:
+        return b"".join(threads.map(encode, texts))
 
 
-class Embedder:
+class _Encoder:
     def __init__(self, model: Model) -> None:
-        model.require()
-        # One prompt is compared with several things, and is embedded once for them all.
-        self.embed_query = lru_cache(maxsize=8)(self._embed_ends)
+        from tokenizers import Tokenizer
+
         try:
             self._tokenizer = Tokenizer.from_file(model.tokenizer).compile()
             self._session = _start_session(model)
             self._inputs = [expected.name for expected in self._session.get_inputs()]
-            self._embed_one("Is this a sentence model?")
+            self.encode("Is this a sentence model?", _MAX_TOKENS)
         except Exception as error:  # Neither library has a base class for its errors.
             raise Unavailable(
                 f"Could not load the model in {model.folder} ({error}). "
                 "Replace its files; if they were downloaded, delete them and run `rememo reindex`."
             ) from error
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit vector for each of one or more texts.
+    def encode(self, text: str, tokens: int) -> bytes:
+        from tokenizers import Truncation
 
-        Each text runs alone: an int8 model scales its activations over the whole batch, so in a
-        batch a vector would depend on its neighbours. Threads supply the speed instead.
-        """
-        with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as threads:
-            return np.stack(list(threads.map(self._embed_one, texts)))
-
-    def _embed_ends(self, text: str) -> NDArray[np.float32]:
-        if len(text) > _QUERY_START + _QUERY_END:
-            text = f"{text[:_QUERY_START]} {text[-_QUERY_END:]}"
-        return self._embed_one(text, _QUERY_TOKENS)
-
-    def _embed_one(self, text: str, tokens: int = _MAX_TOKENS) -> NDArray[np.float32]:
-        start = encodable(text[: tokens * _LONGEST_TOKEN])
-        encoding = self._tokenizer.encode(start, padding=None, truncation=Truncation(tokens))
+        encoding = self._tokenizer.encode(text, padding=None, truncation=Truncation(tokens))
         offered = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,
@@ -76,7 +96,7 @@ class Embedder:
         rows = np.atleast_2d(self._session.run(None, inputs)[0][0])
         vector: NDArray[np.float32] = rows.mean(axis=0, dtype=np.float32)
         vector /= np.linalg.norm(vector) or 1
-        return vector
+        return vector.tobytes()
 
 
 def _start_session(model: Model) -> Any:

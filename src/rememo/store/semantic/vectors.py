@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from rememo.store.semantic import embedder
+from rememo.store.semantic.embedder import Embedder
 from rememo.store.semantic.matrix import cosines_of, pack
 from rememo.store.semantic.model import Model
 from rememo.store.semantic.table import VectorTable
@@ -20,18 +20,17 @@ class VectorCache:
     """
 
     def __init__(self, path: Path, model: Model) -> None:
-        self._model = model
-        self._model_identity = model.identity()
-        self._table = VectorTable(path, self._model_identity)
+        self._embedder = Embedder(str(model.folder.absolute()), model.identity())
+        self._table = VectorTable(path, self._embedder.identity)
         self._lock = threading.Lock()
 
     def identity(self) -> str:
         """A name that changes when the model or the file is replaced."""
-        return f"{self._model_identity}-{self._table.identity()}"
+        return f"{self._embedder.identity}-{self._table.identity()}"
 
     def load(self) -> None:
         """Do now what would slow the first query."""
-        self._embedder()
+        self._embedder.embed_query("")
         with self._lock:
             self._table.current()
 
@@ -51,7 +50,7 @@ class VectorCache:
             batch = due[start : start + _TEXTS_AT_ONCE]
             if texts := read_texts(batch):
                 every = [text for parts in texts.values() for text in parts]
-                packed = map(pack, self._embedder().embed(every))
+                packed = map(pack, self._embedder.embed(every))
                 self._table.add({d: [next(packed) for _ in parts] for d, parts in texts.items()})
             if progress:
                 progress(start + len(batch), len(due))
@@ -68,13 +67,10 @@ class VectorCache:
             matrix = self._table.current()
             if not matrix.rows or limit <= 0:
                 return []
-            return matrix.nearest(self._embedder().embed_query(query), limit, among)
+            return matrix.nearest(self._embedder.embed_query(query), limit, among)
 
     def cosines(self, query: str, digests: Iterable[str]) -> dict[str, list[float]]:
         """The query's cosine with the whole and then each part, for digests that have vectors."""
         stored = self._table.vectors_of(list(digests))
-        found = {d: cosines_of(self._embedder().embed_query(query), v) for d, v in stored.items()}
+        found = {d: cosines_of(self._embedder.embed_query(query), v) for d, v in stored.items()}
         return {digest: cosines for digest, cosines in found.items() if cosines}
-
-    def _embedder(self) -> embedder.Embedder:
-        return embedder.shared(self._model, self._model_identity)

@@ -4,16 +4,17 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from rememo.api.memory import Memory
-from rememo.api.view import View
 from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import MAX_BYTES
 from rememo.core.text import decode, encodable
 from rememo.errors import TooLarge
+
+if TYPE_CHECKING:
+    from rememo.api.memory import Memory
 
 _OPTION = re.compile(r"(--\w[\w-]*|-[A-Za-z][\w-]*)(=\S*)?")
 _TYPO_SIMILARITY = 0.82  # from 0 to 1: a word this like a known option is taken for a typo of it
@@ -132,8 +133,11 @@ def scope_option(help_text: str) -> Callable[[Callable[..., None]], Callable[...
     return click.option("--scope", type=click.Choice(SCOPES, case_sensitive=False), help=help_text)
 
 
-def memory() -> Memory:
+def memory() -> "Memory":
     """The current folder's memory, opened once for the command and closed after it."""
+    from rememo.api.memory import Memory
+    from rememo.api.view import View
+
     ctx = click.get_current_context()
     if "memory" not in ctx.meta:
         ctx.meta["memory"] = ctx.find_root().with_resource(Memory(view=View(surface="cli")))

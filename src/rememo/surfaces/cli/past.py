@@ -1,12 +1,16 @@
 """Commands that ask about past work."""
 
+import os
+import pickle
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import click
 
 from rememo import records
+from rememo.core import relay
 from rememo.recall.filters import KINDS
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
@@ -27,15 +31,24 @@ _limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1)
 @_until
 @click.option("--file", metavar="PATH", help="Only what cites or changed this file or folder.")
 @click.option("--all-projects", is_flag=True, help="Search your other projects too.")
-def search(query: str, limit: int, **filters: Any) -> None:
+def search(query: str, **options: Any) -> None:
     """Search notes, conversations, past errors and commits.
 
     With a filter, a QUERY of "" lists the newest matches.
     """
-    found = memory().search(query, limit, **filters)
+    found = _from_a_server(query=query, **options) or memory().search(query, **options)
     output.emit(found, lambda r: _listed(items.hit(h, query, _HIT_ROOM) for h in r.hits))
     if "reindex" in found.method or not found.hits:
         output.remark(f"Searched by {found.method}.")
+
+
+def _from_a_server(**request: Any) -> records.Hits | None:
+    """A session's server has the model and the vectors loaded already."""
+    with suppress(FileNotFoundError):  # The current folder is gone, which `memory` reports.
+        if answer := relay.ask("search", dict(os.environ), os.getcwd(), request):
+            found: records.Hits = pickle.loads(answer)
+            return found
+    return None
 
 
 @click.command(cls=Command)

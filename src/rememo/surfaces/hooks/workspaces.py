@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
+from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from rememo.core.config.settings import mode_from_environment
 from rememo.core.database import Database, is_damage, is_unwritable
 from rememo.core.events import Actor, Event
 from rememo.core.git import find_checkout
@@ -20,35 +22,36 @@ from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
 
 _PATIENCE = 1.0  # seconds to wait for a lock
+_MOST_IDLE = 8
 
 
 class Workspaces:
-    """A `warm` process answers many hooks, and keeps the last session's workspace open for them."""
+    """A `warm` process answers many hooks, and keeps the latest sessions' workspaces open."""
 
     def __init__(self, *, warm: bool = False) -> None:
         self._is_warm = warm
-        self._idle: dict[Actor, Workspace] = {}
+        self._idle: OrderedDict[tuple[Actor, str], Workspace] = OrderedDict()
 
     @contextmanager
     def of(self, host: Host, event: Event) -> Iterator[Workspace]:
         """Hooks that run at the same time each get a workspace of their own."""
         actor = Actor(host.name, "agent", event.session)
-        workspace = self._idle.pop(actor, None)
+        key = actor, mode_from_environment()
+        workspace = self._idle.pop(key, None)
         if not workspace or not _is_usable(workspace, event):
             home = Home().open()
             state = open_state(home, _PATIENCE)
             workspace = _opened(home, state, actor, event)
             workspace.state = state  # It is connected already, and a second connection costs time.
-        is_cold_prompt = not self._is_warm and event.moment == "prompt"
-        if is_cold_prompt and not workspace.settings.flag("semantic.cold_hooks"):
-            workspace.settings.override("semantic.enabled", False)
         try:
             yield workspace
         except BaseException:
             workspace.close()
             raise
         if self._is_warm and event.moment != "end":
-            self._idle = {actor: workspace}
+            self._idle[key] = workspace
+            if len(self._idle) > _MOST_IDLE:
+                self._idle.popitem(last=False)[1].close()
         else:
             workspace.close()
 

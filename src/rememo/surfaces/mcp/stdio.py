@@ -44,7 +44,7 @@ def serve(directory: Path) -> None:
 
     def tools_for(request: Request) -> list[Tool]:
         # A host lists the tools right after the handshake.
-        if request.method == "tools/list" and (host := _host_of(request)) and host.asks_server:
+        if request.method == "tools/list" and (host := _host_of(request)):
             hooks.prepare(host, Event("start", "", str(directory)))
         return local_tools()
 
