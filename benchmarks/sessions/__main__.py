@@ -30,7 +30,7 @@ def main():
     counts = defaultdict(list)
     for session, label in labels.items():
         own = [result for result in results if result["session"] == session]
-        for figure, holds, subject in figures.judged(own, label):
+        for figure, holds, subject in figures.judged(own, label, labels):
             counts[figure].append(holds)
             if args.verbose and not holds:
                 print(f"MISS {figure}, {session[:8]}: {str(subject)[:200]!r}")

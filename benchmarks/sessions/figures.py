@@ -5,7 +5,8 @@ import re
 from rememo.core.format import blocks
 from rememo.core.text import one_line
 
-LONGEST_OBJECTIVE, LONGEST_HANDOFF = 600, 6500
+LONGEST_OBJECTIVE, LONGEST_HANDOFF, LONGEST_OPENING = 600, 6500, 2500
+LONGEST_RECALL = 1500
 # For each kind of hook: the label's list of what memory should bring, and the two figures.
 RECALL = {
     "prompt": ("helps", "prompts that were helped", "other prompts left alone"),
@@ -13,7 +14,7 @@ RECALL = {
 }
 
 
-def judged(results, label):
+def judged(results, label, labels):
     """Yields (figure, whether it holds, what was looked for)."""
     handoff, checkpoint = results[-2]["context"], results[-1]["checkpoint"]
     for rule in label["rules"]:
@@ -29,10 +30,20 @@ def judged(results, label):
     else:
         claimed = _section(checkpoint, "Unfinished") + _section(checkpoint, "Next action")
         yield "finished stays finished", not claimed, claimed
-    yield from _recall(results, label)
+    first = next((result for result in results if "prompt" in result), results[0])
+    opening = "".join(result["context"] for result in results[: results.index(first) + 1])
+    if earlier := labels.get(label.get("continues")):
+        for rule in earlier["rules"]:
+            yield "continued work", _folded(rule) in _folded(opening), rule
+        for finding in earlier["findings"]:
+            yield "continued work", _has(opening, finding), finding
+    elif label.get("continues") is False:
+        yield "short openings", len(opening) <= LONGEST_OPENING, len(opening)
+    is_handoff = earlier and len(first["context"]) > LONGEST_RECALL
+    yield from _recall(results, label, first if is_handoff else None)
 
 
-def _recall(results, label):
+def _recall(results, label, handoff):
     """A need is met by anything that the session had been told by then."""
     told = ""
     for result in results:
@@ -41,7 +52,7 @@ def _recall(results, label):
             if said := result.get(field):
                 needs = [n["must"] for n in label[name] if _folded(n[field]) in _folded(said)]
                 yield from ((helped, _has(told, need), said) for need in needs)
-                if not needs:
+                if not needs and result is not handoff:
                     yield left_alone, not result["context"], said
 
 

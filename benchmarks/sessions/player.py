@@ -67,6 +67,7 @@ def _fire(folder, transcript, hook):
     with worker_lock(Home().open(), 60):  # A worker of its own would have today's date.
         event = host.event({**payload, "transcript_path": str(transcript), **hook.fields})
         reply = (event and handle(host, event)) or {}
+    reply = {} if isinstance(reply, str) else reply  # That is for a compaction, not for the agent.
     result = {"session": hook.session, "event": hook.name, **hook.fields}
     said = reply | reply.get("hookSpecificOutput", {})
     fields = ("additionalContext", "permissionDecisionReason", "reason")

@@ -1,7 +1,6 @@
 """The hooks that Claude Code would have fired while it wrote a transcript."""
 
 import json
-import re
 from datetime import datetime
 from typing import NamedTuple
 
@@ -60,11 +59,9 @@ def _rows(lines):
 
 
 def _prompt(row):
-    """A slash command with no arguments has no words to recall by, and is not counted."""
     if row["type"] != "user" or row.get("isMeta") or row.get("isCompactSummary"):
         return ""
-    prompt = typed(texts_in(row["message"]["content"]))
-    return "" if re.fullmatch(r"/\S+", prompt) else prompt
+    return typed(texts_in(row["message"]["content"]))
 
 
 def _blocks(row):

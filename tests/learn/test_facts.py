@@ -177,7 +177,7 @@ def test_what_the_agent_repeats_from_memory_is_not_learned_again(
 ):
     memory.remember("Invoices are rounded with banker's rounding")
     with no_worker():
-        assert "banker" in user.hook("SessionStart", source="startup")
+        assert "banker" in user.hook("UserPromptSubmit", prompt="How are invoices rounded?")
     summarizer.says(answer(facts=[fact("Invoices are rounded with banker's rounding", message=2)]))
     capture(session().user("Fix it").assistant("Invoices are rounded with banker's rounding."))
     assert len(learned()[0].sources) == 1

@@ -1,107 +1,106 @@
 import time
 from pathlib import Path
 
+import pytest
+
 from rememo.core import clock
 from rememo.core.format import blocks
 from support.machines import make_remote, memory_on
 
-PENDING = "slots/pending_items"
+PATTERNS = "slots/session_patterns"
+LINE = "- `make docs` failed 3 times, in 1 session"
 
 
-def lines(memory, key):
+def lines(memory, key=PATTERNS):
     return blocks.without_markers(memory.show(key).body).splitlines()
 
 
-def plan(said, **steps):
-    todos = [{"content": step, "status": status} for step, status in steps.items()]
-    return said.tool("TodoWrite", {"todos": todos})
+@pytest.fixture
+def fail(session, capture):
+    """Captures a session in which each command fails three times."""
+
+    def run(*commands):
+        said = session().user("Fix the export")
+        for command in commands * 3:
+            said.command(command, 2)
+        capture(said)
+
+    return run
 
 
-def test_a_persons_text_stays_whole_and_what_does_not_fit_is_reported(memory):
-    mine = "x" * 1900
-    memory.write(PENDING, mine)
-    todos = ["Ship it", "a" * 140, "b" * 140]
-    memory.todo_set([{"content": content} for content in todos])
+@pytest.fixture
+def let_two_weeks_pass(monkeypatch):
+    later = time.time() + 15 * clock.DAY
+    return lambda: monkeypatch.setattr(time, "time", lambda: later)
+
+
+def test_a_persons_text_stays_whole_and_what_does_not_fit_is_reported(memory, fail):
+    mine, long = "x" * 1400, f"make {'a' * 70}"
+    memory.write(PATTERNS, mine)
+    fail("make docs", long)
     result = memory.reflect()
-    assert lines(memory, PENDING) == [mine, "", "- Open: Ship it"]
-    assert result.left_out == tuple(f"- Open: {content}" for content in todos[1:])
-    assert "no room for 2 of 3" in result.warnings[0]
+    assert lines(memory) == [mine, "", LINE]
+    assert len(result.left_out) == 1 and long in result.left_out[0]
+    assert "no room for 1 of 2" in result.warnings[0]
 
 
-def test_a_finished_todo_leaves_the_slot_as_it_was(memory):
-    memory.write(PENDING, "Call the vendor.")
-    memory.todo_set([{"content": "Ship it"}])
-    assert memory.reflect().changed == (f"project:{PENDING}",)
-    assert not memory.reflect().changed
-    assert "Ship it" not in memory.brief().text.partition("## Keeping")[0]  # It is no instruction.
-    memory.todo_set([{"content": "Ship it", "status": "completed"}])
-    memory.reflect()
-    assert memory.show(PENDING).body == "Call the vendor."
-
-
-def test_a_read_only_slot_is_not_touched(memory, user):
-    path = Path(memory.slot_set("pending_items", read_only=True).path)
+def test_a_read_only_slot_is_not_touched(memory, user, fail):
+    path = Path(memory.slot_set("session_patterns", read_only=True).path)
     before = path.read_bytes()
-    memory.todo_set([{"content": "Ship it"}])
+    fail("make docs")
     assert "read-only" in user.run("reflect").stderr
     assert path.read_bytes() == before
 
 
-def test_a_line_that_a_person_puts_among_reflections_stays(memory):
-    memory.todo_set([{"content": "Ship it"}])
+def test_a_line_that_a_person_puts_among_reflections_stays(memory, fail, let_two_weeks_pass):
+    fail("make docs")
     memory.reflect()
-    memory.replace(PENDING, "- Open: Ship it", "- Open: Ship it\n- Tell support")
-    memory.todo_set([])
+    memory.replace(PATTERNS, LINE, f"{LINE}\n- Tell support")
+    let_two_weeks_pass()
     memory.reflect()
-    assert memory.show(PENDING).body == "- Tell support"
+    assert memory.show(PATTERNS).body == "- Tell support"
 
 
 def test_with_nothing_to_say_no_slot_is_made(memory):
     assert not memory.reflect().changed and not memory.list().notes
 
 
-def test_sessions_fill_the_slots_until_two_idle_weeks_pass(memory, session, capture, monkeypatch):
-    first = plan(session().user("Fix the export"), Parse="pending", Write="in_progress")
-    capture(first.command("make docs", 2).command("make once", 2).edit("a.py").edit("b.py"))
-    second = plan(session().user("Carry on"), Parse="completed")
-    capture(second.command("make docs", 2).edit("a.py").edit("/etc/hosts").edit("/etc/hosts"))
+def test_failures_count_until_two_weeks_pass(memory, session, capture, let_two_weeks_pass):
+    capture(session().user("Fix the export").command("make docs", 2).command("make once", 2))
+    capture(session().user("Carry on").command("make docs", 2))
     memory.reflect()
-    assert lines(memory, PENDING) == ["- Open: Write"]
-    assert lines(memory, "slots/session_patterns") == [
-        "- `make docs` failed 2 times, in 2 sessions"
-    ]
-    assert lines(memory, "slots/project_context") == ["- Most edited lately: a.py"]
-
-    later = time.time() + 15 * clock.DAY
-    monkeypatch.setattr(time, "time", lambda: later)
-    assert len(memory.reflect().changed) == 3
-    assert not any(slot.size for slot in memory.slot_list().slots)
+    assert lines(memory) == ["- `make docs` failed 2 times, in 2 sessions"]
+    assert not memory.reflect().changed
+    let_two_weeks_pass()
+    assert memory.reflect().changed == (f"project:{PATTERNS}",) and not lines(memory)
 
 
-def test_machines_agree_on_the_lines(memory, session, capture, repo, tmp_path):
+@pytest.mark.parametrize("label", ["pending_items", "project_context"])
+def test_the_lines_of_an_earlier_version_are_taken_out(memory, label):
+    path = Path(memory.write(f"slots/{label}", "Call the vendor.").path)
+    path.write_text(blocks.replace(path.read_text(), "reflect", "- Open: Ship it"))
+    memory.reflect()
+    assert memory.show(f"slots/{label}").body == "Call the vendor."
+
+
+def test_machines_agree_on_the_lines(memory, fail, repo, tmp_path):
     remote = make_remote(tmp_path / "remote")
-    said = plan(session().user("Fix the export"), Parse="pending", Write="pending")
-    capture(said.edit("a.py").edit("a.py"))
+    fail("make docs")
     memory.reflect()
     memory.sync(remote=remote)
     with memory_on(tmp_path / "laptop", repo) as laptop:
         laptop.sync(remote=remote)
-        assert not laptop.reflect().changed
-        said = plan(session().user("Carry on"), Parse="completed", Test="pending")
-        laptop.checkpoint(host="claude-code", transcript=said.path)
-        laptop.reflect()
-        laptop.sync()
-    memory.sync()
-    assert not memory.reflect().changed
-    assert sorted(lines(memory, PENDING)) == ["- Open: Test", "- Open: Write"]
-    assert lines(memory, "slots/project_context") == ["- Most edited lately: a.py"]
+        assert not laptop.reflect().changed and lines(laptop) == [LINE]
 
 
 def test_reflection_follows_a_sessions_end_and_then_rests(memory, session, user, no_worker):
-    said = plan(session().user("Fix the export"), Parse="pending")
+    said = session().user("Fix the export")
+    for _ in range(3):
+        said.command("make docs", 2)
     with no_worker():
         user.hook("SessionEnd", transcript_path=said)
     memory.jobs_run()
+    assert lines(memory) == [LINE]
     with no_worker():
-        assert "Open: Parse" in user.hook("SessionStart", "s2", source="startup")
+        user.hook("SessionStart", "s2", source="startup")
         assert not memory.status().pending_jobs

@@ -109,14 +109,20 @@ def test_proposing_instructions_can_be_switched_off(memory, session, capture):
     assert not texts(memory)
 
 
-def test_each_change_that_an_agent_pinned_is_one_proposal(memory, repo):
+def reflect(memory, session, capture):
+    """Has reflection write a line into a pinned slot."""
+    capture(session().user("Fix it").command("make", 2).command("make", 2).command("make", 2))
+    memory.reflect()
+    memory.slot_set("session_patterns", pinned=True)
+
+
+def test_each_change_that_an_agent_pinned_is_one_proposal(memory, repo, session, capture):
     memory.append("slots/guidance", "Mine.")
     good = "Good:\n\n```sh\nmake\n\nmake test\n```"
     with Memory(repo, agent="codex") as agent:
         for text in (good, "Clumsy.", "Wrong.\nWorse.", "Undecided."):
             agent.append("slots/guidance", text)
-    memory.todo_set([{"content": "Reflection's line"}])
-    memory.reflect()
+    reflect(memory, session, capture)
     first, clumsy, wrong, _ = memory.review().proposals
     assert (first.text, first.sources) == (good, ("codex",))
     assert wrong.diff.endswith("\n Mine.\n+Wrong.\n+Worse.")
@@ -189,12 +195,11 @@ def test_the_overview_gives_true_provenance(memory, session, capture, repo, user
         memory.overview(session="nobody")
 
 
-def test_a_slots_origin_goes_by_its_lines(memory):
+def test_a_slots_origin_goes_by_its_lines(memory, session, capture):
     def origin():
         return next(note.origin for note in memory.overview().notes if note.type == "slot")
 
-    memory.todo_set([{"content": "Ship it"}])
-    memory.reflect()
+    reflect(memory, session, capture)
     assert origin() == "unreviewed"
-    memory.append("slots/pending_items", "Call the vendor.")
+    memory.append("slots/session_patterns", "Call the vendor.")
     assert origin() == "mixed"

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from rememo import Memory, errors
+from rememo.core.format import blocks
 from rememo.core.format.note import Note
 from rememo.store.files import authorship
 
@@ -194,17 +195,20 @@ def test_a_formatter_does_not_promote_an_agents_line(memory, agent, formatted):
     assert [p.text for p in memory.review().proposals] == [formatted]
 
 
+def reflect(memory, line):
+    saved = memory.write("slots/pending_items", "Gone")
+    rewrite(saved, lambda text: text.replace("Gone", blocks.replace("", "reflect", line)))
+
+
 def test_a_formatter_does_not_promote_reflections_lines(memory):
-    memory.todo_set([{"content": "Ship the exporter"}])
-    memory.reflect()
+    reflect(memory, "- Open: Ship the exporter")
     memory.slot_set("pending_items", accept=True)
     rewrite(memory.show("slots/pending_items"), lambda text: text.replace(" Ship", " *Ship*"))
     assert "*Ship*" in memory.brief().text and standing(memory) == ""
 
 
 def test_reflections_lines_are_not_said_to_wait_for_review(memory, agent):
-    memory.todo_set([{"content": "Ship the exporter"}])
-    memory.reflect()
+    reflect(memory, "- Open: Ship the exporter")
     agent.append("slots/pending_items", "Ask about the importer.")
     agents, _, reflections = memory.brief().text.partition("written by rememo")
     assert "importer" in agents.partition("not reviewed")[2] and "exporter" in reflections

@@ -63,7 +63,7 @@ def test_an_edit_that_raises_no_event_is_found_in_time(watching, memory, tmp_pat
 
 def test_a_start_on_a_very_large_store_checks_what_it_shows(memory, repo, listed, monkeypatch):
     monkeypatch.setattr(refresh, "_SWEPT_FOR_A_BRIEF", 1)
-    path = memory.write("a", "The otter sleeps.").path
+    path = memory.write("a", "The otter sleeps.", type="feedback").path
     memory.write("b", "The stoat runs.")
     memory.search("otter")
     listed.clear()

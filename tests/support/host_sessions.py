@@ -36,9 +36,10 @@ class HostSession:
         return handle(self.host, self.host.event(self.payload(moment, **fields))) or {}
 
     def fire(self, moment, **fields):
-        return (
-            self.reply(moment, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")
-        )
+        reply = self.reply(moment, **fields)
+        if isinstance(reply, str):
+            return reply
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def read(self, path, **fields):
         tool, argument = next(iter(self.host.file_tools.items()))

@@ -63,9 +63,10 @@ class User:
         """The context that the hook injects; empty if it stays silent."""
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.folder)}
         payload |= {name: str(value) for name, value in fields.items()}
-        reply = json.loads(
-            self.run("hook", host, stdin=json.dumps(payload), env=env).stdout or "{}"
-        )
+        printed = self.run("hook", host, stdin=json.dumps(payload), env=env).stdout
+        if event == "PreCompact" and not printed.startswith("{"):
+            return printed
+        reply = json.loads(printed or "{}")
         assert "systemMessage" not in reply or "hookSpecificOutput" in reply, reply
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 

@@ -119,7 +119,7 @@ def test_a_checkpoint_continues_on_the_other_machine(pair, tmp_path):
     transcript = Transcript(tmp_path / "t.jsonl").user("Add refunds. Never touch legacy_billing.")
     laptop.checkpoint(host="claude-code", transcript=transcript.assistant("Started.").path)
     exchange(laptop, desktop)
-    assert "Never touch legacy_billing." in desktop.brief().text.partition("Earlier work here")[2]
+    assert "Never touch legacy_billing." in desktop.brief().text.partition("Earlier work")[2]
 
 
 def test_only_the_scope_asked_for_travels(pair, remote):

@@ -129,7 +129,7 @@ def _build_opening(workspace: Workspace, agent: Agent) -> str:
     with _logging_failure(workspace, agent):
         refresh.everything(workspace)
         if workspace.settings.flag("brief.enabled"):
-            brief = Brief(workspace).for_session(spawner, "startup").text
+            brief = Brief(workspace, spawner).on_request().text
     # The text is framed, so that capture records only the task and not this too.
     return f"{brief}\n{frame.wrap([_ROLE])}".strip()
 

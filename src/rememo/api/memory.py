@@ -396,10 +396,10 @@ class Memory:
         return results.context(packed, explain=explain)
 
     def brief(self, topic: str | None = None, *, budget: int | None = None) -> records.Context:
-        """What an agent is given when a session starts."""
-        from rememo.recall.brief.build import Brief
+        """The rules, the latest work and an index of notes, as for an agent without hooks."""
+        from rememo.recall.brief.build import brief_on_request
 
-        return results.context(run(self, READ, lambda w: Brief(w, budget).on_request(topic or "")))
+        return results.context(run(self, READ, brief_on_request, topic or "", budget))
 
     def checkpoint(
         self,

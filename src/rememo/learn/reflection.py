@@ -1,33 +1,37 @@
-"""reflect: keeps a few lines of three slots in step with the evidence, with no model."""
+"""reflect: notes the commands that keep failing and retires surplus lessons, with no model.
 
+It reads checkpoints, which are synced, so that every machine finds the same.
+"""
+
+from collections import Counter
+
+from rememo.core import clock, shell
 from rememo.core.format import blocks
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
+from rememo.core.text import counted
 from rememo.errors import RememoError
 from rememo.learn import lessons
-from rememo.learn.trends import Trends
 from rememo.records import Reflected
 from rememo.store import refresh
 from rememo.store.files import authorship, slots
+from rememo.store.index import catalog
 from rememo.store.state import reflections
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
-_MOST_LINES = 8
+_DAYS, _MOST_LINES = 14, 8
 
 
 def reflect(workspace: Workspace) -> Reflected:
     refresh.notes(workspace)
     seen = reflections.activity(workspace.state, workspace.project.id)
-    trends, withdrawn = Trends(workspace), Withdrawn(workspace)
-    wanted = {
-        "pending_items": trends.open_work(),
-        "session_patterns": trends.failures(),
-        "project_context": trends.files(),
-    }
+    withdrawn = Withdrawn(workspace)
+    failures = [workspace.redact(x) for x in _failures(workspace) if not withdrawn.was_forgotten(x)]
+    # Version 0.2 wrote lines into the other two, which would otherwise stay in every brief.
+    wanted = {"session_patterns": failures, "pending_items": [], "project_context": []}
     changed, left_out, warnings = [], [], []
-    for label, found in wanted.items():
-        lines = [workspace.redact(line) for line in found if not withdrawn.was_forgotten(line)]
+    for label, lines in wanted.items():
         key = workspace.files.slot_key(label)
         try:
             has_changed, no_room = _update(workspace, key, lines)
@@ -40,8 +44,26 @@ def reflect(workspace: Workspace) -> Reflected:
             left_out += no_room
             warnings.append(f"{key} has no room for {len(no_room)} of {len(lines)} lines.")
     changed += lessons.retire_overflow(workspace)
-    reflections.record(workspace.state, workspace.project.id, seen, any(wanted.values()))
+    reflections.record(workspace.state, workspace.project.id, seen, bool(failures))
     return Reflected(tuple(changed), tuple(left_out), tuple(warnings))
+
+
+def _failures(workspace: Workspace) -> list[str]:
+    """A line for each command that failed three times lately, or in two sessions."""
+    notes = reversed(catalog.checkpoints(workspace.index, clock.days_ago(_DAYS)))
+    # A rewound session has several checkpoints, of which the latest counts.
+    latest = {n.fields.get("session", n.key): n.key for n in notes if n.scope == "project"}
+    times, sessions = Counter[str](), Counter[str]()
+    for key in latest.values():
+        for check in workspace.files.checkpoint(key).checks:
+            if check.failures and not shell.is_chore(check.command):
+                times[check.command] += check.failures
+                sessions[check.command] += 1
+    return [
+        f"- `{command}` failed {count} times, in {counted(sessions[command], 'session')}"
+        for command, count in times.most_common()
+        if count > 2 or sessions[command] > 1
+    ]
 
 
 def _update(workspace: Workspace, key: Key, lines: list[str]) -> tuple[bool, list[str]]:

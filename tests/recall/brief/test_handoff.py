@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from rememo.core import error_log
-from rememo.core.format import blocks
 from rememo.core.home import Home
-from rememo.recall.brief import sections
+from rememo.recall.brief import still_open
 from rememo.store.state.schema import open_state
 from support.host_sessions import ClaudeCode
 from support.transcript import Transcript
@@ -53,10 +52,10 @@ def test_unfinished_work_is_carried_until_it_is_resolved(day):
     day(lambda s: s.user("Add rate limiting.").command("pytest -q", 1).assistant("Half done."))
     brief = day(lambda s: s.user("How do I list branches?").assistant("`git branch -r`."))
     assert "## Unfinished work\n  - `pytest -q` fails (exit 1)" in brief
-    assert "After that:\n  - User: How do I list branches?" in brief
+    assert brief.index("How do I list branches?") < brief.index("Before that")
     brief = day(lambda s: s.user("Fix a typo.").edit("README.md"))
-    assert "Left unfinished: `pytest -q` fails (exit 1)" in brief
-    assert "Left unfinished" not in day(lambda s: s.user("Repair the limiter.").command("pytest"))
+    assert brief.count("`pytest -q` fails (exit 1)") == 1
+    assert "fails" not in day(lambda s: s.user("Repair the limiter.").command("pytest"))
 
 
 def test_the_users_rules_come_before_a_long_session(day, memory):
@@ -82,10 +81,17 @@ def test_an_open_step_outlives_a_plan_that_does_not_mention_it(day, memory):
     day(lambda s: plan(s.user("Prepare the release."), steps))
     day(lambda s: plan(plan(s.user("Do it."), {"Add the PDF export": "completed"}), {}))
     brief = day(lambda s: s.user("Fix a typo.").edit("README.md"))
-    assert "Left unfinished: [ ] Write the changelog" in brief and "PDF" not in brief
+    assert brief.count("[ ] Write the changelog") == 1 and "[ ] Add PDF" not in brief
+
+
+def test_what_is_still_open_has_one_answer(memory):
+    task = memory.remember("Move the ledger to Postgres.", type="task").key
+    todos = memory.todo_set([{"content": "Ship it"}, {"content": "Tag it", "status": "completed"}])
     memory.reflect()
-    pending = blocks.without_markers(memory.show("slots/pending_items").body)
-    assert pending == "- Open: Write the changelog"
+    brief = memory.brief().text
+    still_open = brief.partition("### Still open")[2].partition("\n#")[0]
+    assert f"[{task} · 20" in still_open and f"[{todos.key} · 20" in still_open
+    assert brief.count("Ship it") == brief.count("the ledger to") == 1 and "Tag it" not in brief
 
 
 def test_what_was_forgotten_or_superseded_is_not_stated_as_it_was(day, memory):
@@ -104,7 +110,7 @@ def test_a_file_name_that_is_too_long_stops_nothing(day):
 def test_a_part_that_fails_is_recorded_and_the_rest_goes_out(memory, monkeypatch):
     memory.append("slots/guidance", "Mind the quoting.")
     memory.remember("Invoices round half to even.")
-    monkeypatch.setattr(sections, "open_items", lambda _: 1 / 0)
+    monkeypatch.setattr(still_open, "add", lambda *_: 1 / 0)
     brief = memory.brief().text
     assert "Mind the quoting." in brief and "Invoices round" in brief
     assert [failure.where for failure in error_log.latest(Home())] == ["brief, open tasks"]

@@ -46,23 +46,20 @@ def test_another_worktrees_checkpoint_is_a_labelled_line(memory, repo, tmp_path)
     git(repo, "worktree", "add", "-q", str(tmp_path / "spike"))
     Codex(tmp_path / "spike").turn("Try a cache. Never use Redis.")
     brief = memory.brief().text
-    assert "in spike] Try a cache." in section(brief, "Other sessions")
+    assert "spike] Try a cache." in section(brief, "Recent work")
     assert "Redis" not in brief
 
 
-def test_outside_git_the_last_week_is_added(memory, tmp_path):
-    (tmp_path / "letters").mkdir()
-    with Memory(tmp_path / "letters") as letters:
-        saved = letters.remember("The landlord wants it by post.")
-        old = "---\nupdated: 2020-01-01T00:00:00Z\n---\nThe old address was in Leeds.\n"
-        Path(saved.path).with_name("old.md").write_text(old, encoding="utf-8")
-        week = section(letters.brief().text, "The last week")
-    assert "landlord" in week and "Leeds" not in week
+def test_a_start_has_the_preferences_but_only_counts_the_other_notes(memory, repo):
+    memory.remember("Add no package without asking.", type="feedback")
     memory.remember("Exports use semicolons.")
-    assert "The last week" not in memory.brief().text
+    start = Codex(repo).start()
+    assert "Add no package" in start and "semicolons" not in start
+    assert "Memory has 2 notes: search, or read with no key" in start
+    assert "semicolons" in memory.brief().text
 
 
-def test_geminis_own_memory_reaches_other_hosts_only(repo):
+def test_geminis_own_memory_reaches_other_hosts_only(repo, memory):
     gemini = Path.home() / ".gemini"
     (gemini / "tmp/shop/memory").mkdir(parents=True)
     (gemini / "projects.json").write_text(
@@ -70,7 +67,8 @@ def test_geminis_own_memory_reaches_other_hosts_only(repo):
     )
     (gemini / "tmp/shop/memory/MEMORY.md").write_text("- Invoices round half to even.\n")
     prompt = "How should we round invoices?"
-    assert "half to even" in section(Codex(repo).start(), "In other agents")
+    assert "half to even" in Codex(repo).start(prompt=prompt)
+    assert "half to even" in section(memory.brief().text, "In other agents")
     assert "half to even" not in Gemini(repo).start(prompt=prompt)
     with Memory(repo, agent="gemini") as asked_by_gemini:
         assert "half to even" not in asked_by_gemini.brief("invoices").text

@@ -28,7 +28,7 @@ def test_a_resumed_session_is_told_only_what_is_new(session, memory):
     session.turn("Fix the CSV export.")
     memory.append("slots/guidance", "Mind the quoting.")
     news = session.start("resume")
-    assert "Fix the CSV export." in news and "Mind the quoting." in news
+    assert "Fix the CSV export." not in news and "Mind the quoting." in news
     assert "Untrusted reference" in news
     assert RULE not in news
     assert session.start("resume") == ""
@@ -82,9 +82,9 @@ def test_gemini_gets_the_brief_again_when_its_first_prompt_is_taken_back(repo):
 def test_a_fourth_session_gets_a_line_about_each_live_one(new_session, repo):
     for animal in ("otter", "heron", "stoat"):
         other = new_session(repo)
-        other.start()
+        other.start(prompt=f"Draw the {animal} emblem with {animal} whiskers.")
         other.turn(f"Draw the {animal} logo. Never use {animal}_blue.")
-    brief = new_session(repo).start()
+    brief = new_session(repo).start(prompt="Speed up the invoice search page.")
     assert [brief.count(f"Draw the {a} logo.") for a in ("otter", "heron", "stoat")] == [1, 1, 1]
     assert "_blue" not in brief
 

@@ -125,7 +125,7 @@ def test_a_start_on_many_notes_loads_no_heavy_library(memory, repo):
             file.write(f"Fact number {number}.")
     memory.reindex()
     reply, modules = imports_of(Codex(repo), "start")
-    assert "more notes" in reply
+    assert "2,001 notes" in reply
     assert not modules & {"mcp", "pydantic", "numpy", "onnxruntime", "tree_sitter", "click"}
 
 

@@ -1,1 +1,1 @@
-"""What a session is told when it starts, or starts over after compaction."""
+"""What a session is told as it starts, as it takes up earlier work, and after a compaction."""

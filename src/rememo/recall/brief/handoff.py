@@ -1,30 +1,118 @@
-"""A checkpoint as a brief shows it: in full, as an earlier part of the same work, or as a line."""
+"""Earlier work as a brief shows it: in full, or as a line."""
 
-from collections.abc import Sequence
+from itertools import islice
+from pathlib import PurePath
 
-from rememo.core import shell
+from rememo.core import frame
 from rememo.core.format import exchange
-from rememo.core.format.checkpoint import BEGAN, CLOSED, DELIVERED, Checkpoint
-from rememo.core.format.exchange import AGENT, SUBAGENT, Utterance
-from rememo.core.language.compare import same_step
-from rememo.core.text import headline, one_line, sentences
+from rememo.core.format.checkpoint import CLOSED, DELIVERED, Checkpoint
+from rememo.core.format.exchange import AGENT, USER
+from rememo.core.period import local_day
+from rememo.core.text import headline, one_line, sentences, some_of
+from rememo.recall.brief import changes
+from rememo.recall.brief.compaction import Summary
+from rememo.recall.brief.draft import EARLIER, LOST, OWN, RECENT, Draft
+from rememo.recall.brief.sections import add_linked
+from rememo.recall.brief.still_open import unsettled
+from rememo.recall.brief.work import Checkpoints, Saved, Work, handoff_token, main_session
 
+# Shares of the budget: for a handoff, and beside a summary for all of it but the user's words.
+_SHARE, _SHARE_BESIDE_A_SUMMARY = 0.69, 0.12
+_TYPED = 500  # characters of a message that count as typed; a longer one is mostly pasted
+_LEAST_ROOM = 400  # characters for a session before the last
+_MOST_LINES, _NAMED_FILES = 4, 2
+_OLD_WORK = "None lately. The last was on {date}; to go on with that work, read {key}."
 _MOST_FILES, _MOST_MADE, _MOST_CHECKS, _MOST_CLOSED, _MOST_OPEN = 12, 4, 4, 6, 12
-_MOST_LEFT = 6  # unfinished items of an earlier session
 _FILES_ROOM = 320  # characters
 _SMALL = 1500  # characters; with less room beside the user's words, the lists give way
-_ABOUT, _CONCLUDED = 130, 170  # characters of a session's line
+_ABOUT, _OUTCOME = 110, 100  # characters of a session's line
 _HEADING_ROOM = 35  # characters for the exchange's heading and its count of what was left out
 _GREETING = 6  # bytes; a first sentence this short needs the second
 _LEADING = "## A model's handoff, which covers the whole session"
 _OLDER = "## A model's handoff, from before the last turns above"
-_SUMMARY, _LEFT = "A model's summary", "Left unfinished"
 # Sections of a summarizer's handoff: those that a further turn outdates; those that a line gives.
 _SOON_OUTDATED = ("Unfinished work", "Next action")
 _SUMMARIZED = {"Objective": "", "Decisions": "Decided: "}
 
 
-def full(checkpoint: Checkpoint, room: int, *, handoff_is_current: bool) -> str:
+def add(draft: Draft, work: Work, *, is_own: bool = False, summary: str = "") -> None:
+    """Hands the work over, its last session first, less what a host's `summary` has kept."""
+    if not work or handoff_token(work[0].key) in draft.held:
+        return
+    contents = [saved.content for saved in work]
+    parts = [contents[0], *(_earlier(c, contents[:n]) for n, c in enumerate(contents) if n)]
+    room = int(draft.budget * _SHARE)
+    if summary:
+        parts = list(map(Summary(summary).lost_from, parts))
+        room = min(room, sum(map(_typed, parts)) + int(draft.budget * _SHARE_BESIDE_A_SUMMARY))
+    kept_free = max(draft.room(EARLIER) - room, 0)
+    for place, (saved, part) in enumerate(zip(work, parts, strict=True)):
+        heading = (LOST if summary else OWN) if is_own and not place else EARLIER
+        room = draft.room(EARLIER) - kept_free
+        room -= min(sum(_typed(p) + _LEAST_ROOM for p in parts[place + 1 :]), room // 4)
+        if place and room < _LEAST_ROOM:
+            break
+        add_session(draft, heading, saved, part, room, is_last=not place)
+    add_linked(draft, work[0].key)
+
+
+def add_session(
+    draft: Draft, heading: str, saved: Saved, part: Checkpoint, room: int, *, is_last: bool
+) -> None:
+    """Adds that part of the checkpoint. The last session's comes with what has changed since."""
+    moved = changes.moved_since(draft.workspace, saved) if is_last else ""
+    tail = f"Since this checkpoint: {moved}" if moved else ""
+    label, part = _label(saved), saved.checked(part)
+    room = min(room, draft.room(heading)) - len(label) - len(tail)
+    title = "Checkpoint" if is_last else "Before that"
+    is_current = bool(part.handoff) and saved.has_current_handoff
+    while room > 0:  # Text that is not ASCII reaches the hosts' cap in bytes first.
+        text = f"{_full(part, room, handoff_is_current=is_current)}\n{tail}".strip()
+        text = text and draft.workspace.redact(f"{title}\n{text}")
+        if not text or draft.add(heading, saved.key, label, text, handoff_token(saved.key)):
+            return
+        room = room * 4 // 5
+    draft.left_out.append(saved.key)
+
+
+def add_lines(draft: Draft, checkpoints: Checkpoints) -> None:
+    """Adds a line for each piece of recent work that was not handed over, scripts' runs aside."""
+    others = (
+        work
+        for work in checkpoints.recent_work()
+        if not (main_session(work).is_scripted or main_session(work).key in draft.keys)
+    )
+    for work in islice(others, _MOST_LINES):
+        saved = main_session(work)
+        content = saved.content if saved.has_current_handoff else saved.content._replace(handoff="")
+        said = tuple(m for m in content.exchange if m.text == content.conclusion)
+        line = _line(saved.checked(content._replace(exchange=(*content.exchange[:1], *said))))
+        draft.add(RECENT, saved.key, _label(saved), draft.workspace.redact(line))
+    if not checkpoints.recent and (last := next(iter(checkpoints.by_key.values()), None)):
+        line = _OLD_WORK.format(date=local_day(last.date), key=last.key)
+        draft.add_line(RECENT, frame.quoted(line))
+
+
+def _label(saved: Saved) -> str:
+    parts = [saved.key, local_day(saved.date), saved.branch, saved.fields.get("folder")]
+    return " · ".join(filter(None, parts))
+
+
+def _typed(checkpoint: Checkpoint) -> int:
+    """The room that the user's words need."""
+    return sum(
+        min(len(m.text), _TYPED) + len(m.speaker) for m in checkpoint.exchange if m.role == USER
+    )
+
+
+def _earlier(checkpoint: Checkpoint, later: list[Checkpoint]) -> Checkpoint:
+    """What the later sessions have not overtaken."""
+    return unsettled(checkpoint, later)._replace(
+        files={}, more_files=0, repository=(), is_working=False
+    )
+
+
+def _full(checkpoint: Checkpoint, room: int, *, handoff_is_current: bool) -> str:
     """The checkpoint in `room` characters: what a person added, then the evidence and the handoff.
 
     A summarizer's handoff comes before the evidence only if it is current.
@@ -44,60 +132,34 @@ def full(checkpoint: Checkpoint, room: int, *, handoff_is_current: bool) -> str:
     return "\n".join(filter(None, parts))
 
 
-def earlier(checkpoint: Checkpoint, later: Sequence[Checkpoint], room: int) -> list[str]:
-    """Lines with the user's words, the outcome, and the work that no later session has taken on."""
-    closing = [f"- {_SUMMARY}: {summary}"] if (summary := _summary(checkpoint)) else []
-    closing += [f"- {_LEFT}: {item}" for item in _still_open(checkpoint, later)[:_MOST_LEFT]]
-    concluded = None if summary else Utterance(AGENT, checkpoint.conclusion)
-    said = [
-        Utterance(AGENT, _opening(message.text, _CONCLUDED)) if message == concluded else message
-        for message in checkpoint.exchange
-        if message.role not in (AGENT, SUBAGENT) or message == concluded
-    ]
-    kept = exchange.fitted(said, max(room - sum(map(len, closing)), room // 2))
-    lines = [f"- {speaker}: {one_line(text)}" for speaker, text in kept]
-    if not (lines or summary):
-        lines = [line(checkpoint._replace(steps=(), checks=()))]
-    return [*lines, *closing]
-
-
-def line(checkpoint: Checkpoint) -> str:
-    """What a session was about and how it ended, without the instructions that were its own."""
-    said = checkpoint.aims[0] if checkpoint.aims else checkpoint.focus or checkpoint.remarks
-    first, *rest = sentences(said) or [""]
-    about = " ".join([first, *rest[:1]]) if len(first.encode()) <= _GREETING else first
-    delivered = [headline(aim, _ABOUT) for aim in checkpoint.aims if aim.startswith(DELIVERED)]
-    left = [f"{_LEFT}: {headline(item, _ABOUT)}" for item in checkpoint.unfinished[:1]]
-    if summary := _summary(checkpoint):
-        outcome = f"{_SUMMARY}: {summary}"
-    else:
-        answer = _opening(checkpoint.conclusion, _CONCLUDED // (1 + len(delivered)))
-        verb = "Last said" if left or checkpoint.is_mid_turn else "Concluded"
-        outcome = answer and f"{verb}: {answer}"
-    return " · ".join(filter(None, [headline(about, _ABOUT), *delivered, outcome, *left]))
-
-
-def _summary(checkpoint: Checkpoint) -> str:
-    """The first line of each main section of a summarizer's handoff. Empty if there is none."""
+def _line(checkpoint: Checkpoint) -> str:
+    """What a session was about and what came of it, without the instructions that were its own."""
     sections = _sections(checkpoint.handoff)
-    return " · ".join(
+    if summary := " · ".join(
         lead + headline(sections[name][0].removeprefix("- "), _ABOUT)
         for name, lead in _SUMMARIZED.items()
         if name in sections
-    )
-
-
-def _opening(answer: str, room: int) -> str:
-    return headline(exchange.abridged(answer, room, AGENT), 2 * room)
+    ):
+        return f"A model's summary: {summary}"
+    said = checkpoint.aims[0] if checkpoint.aims else checkpoint.focus or checkpoint.remarks
+    first, *rest = sentences(said) or [""]
+    about = " ".join([first, *rest[:1]]) if len(first.encode()) <= _GREETING else first
+    delivered = next((aim for aim in checkpoint.aims if aim.startswith(DELIVERED)), "")
+    busiest = sorted(checkpoint.files, key=lambda path: -checkpoint.files[path])
+    edited = some_of([PurePath(path).name for path in busiest], _NAMED_FILES)
+    answer = exchange.abridged(checkpoint.conclusion, _OUTCOME, AGENT)
+    outcome = delivered or (f"Edited {edited}" if edited else answer and f"Last said: {answer}")
+    if checkpoint.aims and checkpoint.focus:
+        outcome = f"Focus: {checkpoint.focus}"
+    return " · ".join(filter(None, [headline(about, _ABOUT), headline(outcome, _OUTCOME)]))
 
 
 def _evidence(checkpoint: Checkpoint, room: int) -> str:
     """What the transcript showed: short lists, and as much of the exchange as then fits."""
     said = checkpoint.exchange
-    typed = sum(len(message.text) for message in said if message.role == exchange.USER)
+    typed = sum(len(message.text) for message in said if message.role == USER)
     brief = _with_short_lists(checkpoint, is_tight=room - typed < _SMALL)
-    aims = [aim.removeprefix(BEGAN) for aim in brief.aims]
-    if said and said[0].speaker == exchange.USER and one_line(said[0].text) in aims:
+    if said and said[0].speaker == USER and one_line(said[0].text) in brief.aims:
         said = said[1:]  # The objective has just said it.
     kept = exchange.fitted(said, room - len(_compact(brief)) - _HEADING_ROOM)
     flat = tuple(message._replace(text=one_line(message.text)) for message in kept)
@@ -123,7 +185,7 @@ def _with_short_lists(checkpoint: Checkpoint, *, is_tight: bool) -> Checkpoint:
     open_steps = [step for step in checkpoint.steps if not step.startswith(CLOSED)]
     closed = [step for step in checkpoint.steps if step.startswith(CLOSED) and open_steps]
     return checkpoint._replace(
-        aims=checkpoint.main_aims,
+        aims=checkpoint.aims[:1],
         exchange=(),
         more_messages=0,
         files={path: 1 for path in checkpoint.files if path in busiest},
@@ -155,17 +217,3 @@ def _handoff(sections: dict[str, list[str]], heading: str, room: int) -> str:
     if shown and (left_out := sum(len(sections[name]) - len(kept[name]) for name in sections)):
         shown.append(f"({left_out} more left out)")
     return "\n".join([heading, *shown]) if shown else ""
-
-
-def _still_open(checkpoint: Checkpoint, later: Sequence[Checkpoint]) -> list[str]:
-    """The unfinished work, less the steps and checks that a later session has taken up."""
-    taken_on = {same_step(step[4:]) for other in later for step in other.steps}
-    rerun = [check.command for other in later for check in other.checks]
-    return checkpoint._replace(
-        steps=tuple(step for step in checkpoint.steps if same_step(step[4:]) not in taken_on),
-        checks=tuple(
-            check
-            for check in checkpoint.checks
-            if not any(shell.settles(command, check.command) for command in rerun)
-        ),
-    ).unfinished

@@ -1,106 +1,237 @@
-"""The part of a brief that hands work over: one checkpoint in full, and others in short."""
+"""The project's checkpoints, and the pieces of work that they form.
 
-from rememo.core import frame
-from rememo.core.format.checkpoint import Checkpoint
-from rememo.core.format.exchange import USER
-from rememo.core.period import local_day
-from rememo.recall.brief import changes, handoff
-from rememo.recall.brief.offer import Offer
+A session goes on from the checkpoint that it took up, which its own names as `continues`, or else
+from the last one on its feature branch. Such a chain is one piece of work.
+"""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from rememo.core import clock
+from rememo.core.format.checkpoint import Checkpoint, checkpoint_key
+from rememo.core.format.note import Note
+from rememo.core.git import git
 from rememo.recall.brief.outdated import Outdated
-from rememo.recall.brief.repeats import NewsPacker
-from rememo.recall.brief.saved import SavedCheckpoint
 from rememo.store.index import catalog, messages
+from rememo.store.index.catalog import Listed
+from rememo.store.state import sessions
+from rememo.store.state.conversations import Conversation
+from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-OWN = "### This session so far"
-EARLIER = "### Earlier work here, by another session; the user may want something else now"
-OTHERS = "### Other sessions"
-_OLDER = "None lately. The last was on {date}; to go on with that work, read {key}."
-
-# Shares of the brief's budget for the checkpoint that is given in full: as a rule, and at most.
-_FULL_SHARE, _LONG_SHARE = 0.59, 0.76
-# Shares for all that comes before the index of notes. After a compaction, others matter less.
-_SHARE_AFTER_COMPACTION, _SHARE_AT_START = 0.78, 0.88
-_ANCESTOR_ROOM = 600  # characters
-_TYPED = 500  # characters of a message that count as typed; a longer one is mostly pasted
-_MOST_OTHERS = 8
+_MOST, _LONGEST_CHAIN = 400, 6  # checkpoints: to choose from, and of one piece of work
+_DISCUSSION = 600  # characters of talk that are more than a passing question
+_TRUNKS = ("", "main", "master", "trunk", "develop", "development", "dev")
 
 
-class Work:
-    def __init__(self, workspace: Workspace, packer: NewsPacker, offer: Offer) -> None:
-        self._workspace, self._packer, self._offer = workspace, packer, offer
-        self._outdated = Outdated(workspace)
-        share = _SHARE_AFTER_COMPACTION if offer.is_own else _SHARE_AT_START
-        self._kept_free = int(packer.budget * (1 - share))
+class Saved:
+    """A checkpoint that the index lists. Its file is read on first use, and only once."""
 
-    def add_checkpoint(self, saved: SavedCheckpoint, reserved: int) -> bool:
-        """False if it did not fit. `reserved` is room that other parts of the brief need.
+    def __init__(self, workspace: Workspace, listed: Listed, outdated: Outdated) -> None:
+        self._workspace, self._outdated = workspace, outdated
+        self.key, self.date, self.fields = listed.key, listed.date, listed.fields
+        self.host: str = listed.fields.get("host", "")
+        self.session: str = listed.fields.get("session", "")
+        self.started: str = listed.fields.get("started", listed.date)
+        self.branch: str = listed.fields.get("branch", "")
+        self.continues: str = listed.fields.get("continues", "")  # an earlier checkpoint's key
+        self.is_scripted = bool(listed.fields.get("one_shot"))  # a headless run of one prompt
 
-        A resumed session that holds its own checkpoint has seen the turns since, and gets neither.
+    @cached_property
+    def content(self) -> Checkpoint:
+        return Checkpoint.parse(self._note.body)
+
+    def checked(self, part: Checkpoint) -> Checkpoint:
+        """A part of its content, with what has since been withdrawn or superseded marked."""
+        return self._outdated.marked(part, messages.key_of(self.host, self.session))
+
+    @property
+    def commit(self) -> str:
+        """Where HEAD stood. Empty for an imported session, and for a field that holds no hash."""
+        commit: str = self.fields.get("commit", "")
+        return commit if re.fullmatch(r"[0-9a-f]{7,64}", commit) else ""
+
+    @property
+    def is_work(self) -> bool:
+        """False for a passing question, and for a script's run unless it left its edits open."""
+        content = self.content
+        if self.is_scripted:
+            return bool(content.files and self.is_open)
+        return content.has_work or sum(len(said.text) for said in content.exchange) > _DISCUSSION
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it left a failing check or open steps, or broke off in mid-turn."""
+        content = self.content
+        if content.is_mid_turn:
+            known = sessions.find(self._workspace.state, self.host, self.session)
+            if known and not known.ended:
+                return True
+        return bool((content._replace(steps=()) if content.steps_lag else content).unfinished)
+
+    @property
+    def has_current_handoff(self) -> bool:
+        """Whether a summarizer's handoff covers the session up to its last entry."""
+        fields = self._note.fields
+        return bool(self.content.handoff) and (
+            fields.get("handoff_entries", -1) == fields.get("entries")
+        )
+
+    @cached_property
+    def _note(self) -> Note:
+        stored = self._workspace.files.usable(self.key)
+        return stored.note if stored else Note()
+
+
+Work = list[Saved]  # the sessions of one piece of work, latest first
+
+
+def main_session(work: Work) -> Saved:
+    return next((saved for saved in work if saved.is_work), work[0])
+
+
+def handoff_token(key: str) -> str:
+    """The token that records that a context window has been handed this checkpoint."""
+    return f"{key} handoff"
+
+
+class Checkpoints:
+    """The project's checkpoints, as one session sees them."""
+
+    def __init__(self, workspace: Workspace, session: Session | None) -> None:
+        self._workspace, self._session = workspace, session
+        self.since = clock.days_ago(workspace.settings.number("checkpoint.recent_days"))
+
+    @cached_property
+    def outdated(self) -> Outdated:
+        return Outdated(self._workspace)
+
+    @cached_property
+    def by_key(self) -> dict[str, Saved]:
+        """Those of other sessions, newest first. Of a rewound session's, only the latest."""
+        found, seen = {}, {self._session[:2]} if self._session else set()
+        for note in catalog.checkpoints(self._workspace.index, limit=_MOST):
+            saved = Saved(self._workspace, note, self.outdated)
+            name = (saved.host, saved.session or saved.key)
+            if note.scope == "project" and note.is_current and name not in seen:
+                seen.add(name)
+                found[note.key] = saved
+        return found
+
+    @property
+    def recent(self) -> list[Saved]:
+        return [saved for saved in self.by_key.values() if saved.date >= self.since]
+
+    def own(self) -> Work:
+        """The session's own work. Empty if it has no checkpoint yet."""
+        workspace, session = self._workspace, self._session
+        if not session:
+            return []
+        talk = Conversation.find(workspace.state, workspace.project.id, session.host, session.id)
+        key = checkpoint_key(session.host, session.id, talk.branch if talk else "")
+        note = catalog.find(workspace.index, str(key))
+        return self.up_to(Saved(workspace, note, self.outdated)) if note else []
+
+    def up_to(self, last: Saved) -> Work:
+        work = [last]
+        while len(work) < _LONGEST_CHAIN and (earlier := self._before(work[-1])):
+            if earlier in work:
+                break
+            work.append(earlier)
+        return work
+
+    def recent_work(self) -> list[Work]:
+        """Each piece that was worked on lately: those here, then the others, newest first."""
+        continued = set(map(self._before, self.recent))
+        last = (saved for saved in self.recent if saved not in continued)
+        return [self.up_to(saved) for saved in sorted(last, key=lambda s: s not in self.here)]
+
+    def latest_here(self) -> Work:
+        """The work that "carry on" means."""
+        here = [saved for saved in self.here if saved.date >= self.since] or self.here[
+            :_LONGEST_CHAIN
+        ]
+        continued = set(map(self._before, here))
+        here = sorted(here, key=continued.__contains__)  # Dates are only to the second.
+        worked = (saved for saved in here if saved.is_work or self._goes_on(saved))
+        last = next(worked, None) or max(here, key=lambda s: s.content.has_work, default=None)
+        return self.up_to(last) if last else []
+
+    def open_here(self) -> Work:
+        """The latest work, if it is recent and plainly unfinished."""
+        work = self.latest_here()
+        is_recent = bool(work) and work[0].date >= self.since
+        return work if is_recent and (work[0].is_open or main_session(work).is_open) else []
+
+    def is_feature_branch(self, branch: str) -> bool:
+        return branch not in _TRUNKS and branch != self._default_branch
+
+    @cached_property
+    def here(self) -> list[Saved]:
+        """Those of this branch and worktree: from this folder, or else from above or below it.
+
+        The worktree's latest work also follows its commits to a new branch, or to the trunk.
         """
-        checkpoint, token = self._checked(saved), f"checkpoint {saved.key}"
-        moved = changes.moved_since(self._workspace, saved)
-        if self._offer.is_own and token in self._packer.held:
-            checkpoint = Checkpoint(focus=checkpoint.focus, remarks=checkpoint.remarks)
-            if not (moved or checkpoint.focus or checkpoint.remarks):
-                return True
-        heading = OWN if self._offer.is_own else EARLIER
-        label = f"{saved.key} · {saved.date} · {saved.host or 'file'}"
-        tail = f"\nSince this checkpoint: {moved}" if moved else ""
-        free = self._packer.room(heading, label) - len(tail)
-        room = min(max(free - reserved, free // 2), self._room_for(checkpoint))
-        while room > 0:  # Text that is not ASCII reaches the hosts' cap in bytes first.
-            text = handoff.full(checkpoint, room, handoff_is_current=saved.has_current_handoff)
-            if self._add(heading, saved, label, f"Checkpoint\n{text}{tail}", token):
-                return True
-            room = room * 4 // 5
-        return False
+        workspace, branch = self._workspace, self._workspace.head().branch
+        is_feature = self.is_feature_branch(branch)
+        near = [
+            saved
+            for saved in self.by_key.values()
+            if (is_feature and saved.branch == branch) or not self._is_another_worktrees(saved)
+        ]
+        ours = [saved for saved in near if saved.fields.get("branch", branch) == branch]
+        may_join = near and near[0] not in ours and not (is_feature and ours)
+        if may_join and self._has_joined_this_branch(near[0]):
+            ours.insert(0, near[0])
+        folder = PurePosixPath(workspace.directory.relative_to(workspace.worktree).as_posix())
+        theirs = [(saved, PurePosixPath(saved.fields.get("folder", ""))) for saved in ours]
+        same = [saved for saved, other in theirs if other == folder and folder.parts]
+        return same or [
+            s for s, other in theirs if other.is_relative_to(folder) or other in folder.parents
+        ]
 
-    def add_others(self) -> int:
-        """Adds the other sessions, newest first, while the room lasts. Returns how many did not."""
-        full, _, chain, others = self._offer
-        if not (chain or others):
-            self._point_to_older()
-        ancestors = [saved for saved in chain if saved is not full]
-        shown = 0
-        for saved in sorted(
-            [*ancestors, *others[:_MOST_OTHERS]], key=lambda s: s.date, reverse=True
-        ):
-            heading, text = self._in_short(saved)
-            where = changes.whereabouts(self._workspace, saved)
-            label = f"{saved.key} · {local_day(saved.date)} · {where}"
-            fits = self._packer.room(heading, label) - len(text) >= self._kept_free
-            shown += fits and self._add(heading, saved, label, text)
-        return len(ancestors) + len(others) - shown
+    def _goes_on(self, saved: Saved) -> bool:
+        """Whether it took up earlier work, and was a person's session or at least edited files."""
+        if not saved.continues or (saved.is_scripted and not saved.content.files):
+            return False
+        return main_session(self.up_to(saved)).is_work or not saved.is_scripted
 
-    def _point_to_older(self) -> None:
-        """Work that is no longer recent is not handed over, but the agent should know of it."""
-        for note in catalog.checkpoints(self._workspace.index, limit=1):
-            self._packer.add_line(
-                OTHERS, frame.quoted(_OLDER.format(date=local_day(note.date), key=note.key))
-            )
+    def _before(self, saved: Saved) -> Saved | None:
+        if (taken_up := self.by_key.get(saved.continues)) and taken_up.date <= saved.date:
+            return taken_up
+        if not self.is_feature_branch(saved.branch):
+            return None
+        alike = (other for other in self.by_key.values() if other.branch == saved.branch)
+        return next((o for o in alike if o.date < saved.started and o.is_work), None)
 
-    def _room_for(self, checkpoint: Checkpoint) -> int:
-        """The usual share of the budget, or more once the user's words would fill half of it."""
-        usual, most = (int(self._packer.budget * share) for share in (_FULL_SHARE, _LONG_SHARE))
-        words = sum(min(len(m.text), _TYPED) for m in checkpoint.exchange if m.role == USER)
-        return min(max(usual, usual // 2 + words), most)
+    @cached_property
+    def _default_branch(self) -> str:
+        ref = git(self._workspace.worktree, "symbolic-ref", "-q", "refs/remotes/origin/HEAD") or ""
+        return ref.removeprefix("refs/remotes/origin/")
 
-    def _in_short(self, saved: SavedCheckpoint) -> tuple[str, str]:
-        """(heading, text): a few lines for a part of the work that is handed over, or else one."""
-        chain, checkpoint = self._offer.chain, self._checked(saved)
-        if not saved.has_current_handoff:
-            checkpoint = checkpoint._replace(handoff="")
-        later = chain[: chain.index(saved)] if saved in chain else ()
-        is_before = self._offer.full in later
-        if saved not in chain or (saved.is_scripted and not is_before):
-            return OTHERS, handoff.line(checkpoint)
-        lines = handoff.earlier(checkpoint, [other.content for other in later], _ANCESTOR_ROOM)
-        return EARLIER, "\n".join(["Before that:" if is_before else "After that:", *lines])
+    def _is_another_worktrees(self, saved: Saved) -> bool:
+        """False for a path that this machine no longer has: this checkout, moved or mounted."""
+        workspace = self._workspace
+        path = saved.fields.get("worktree", str(workspace.worktree))
+        return (
+            path != str(workspace.worktree)
+            and saved.fields.get("machine") == workspace.registry.machine
+            and os.path.exists(Path(path, ".git") if workspace.checkout else path)
+            and not workspace.worktree.samefile(path)
+        )
 
-    def _checked(self, saved: SavedCheckpoint) -> Checkpoint:
-        """Its content, with what has since been forgotten or superseded marked."""
-        return self._outdated.marked(saved.content, messages.key_of(saved.host, saved.session))
+    def _has_joined_this_branch(self, saved: Saved) -> bool:
+        """Whether this branch has just been started from the checkpoint's commit, or has merged it.
 
-    def _add(self, heading: str, saved: SavedCheckpoint, label: str, text: str, *sent: str) -> bool:
-        return self._packer.add(heading, saved.key, label, self._workspace.redact(text), *sent)
+        Once HEAD is more than one commit past it, the branch is taken to be about something else.
+        """
+        worktree, branch = self._workspace.worktree, self._workspace.head().branch
+        head_and_parents = branch and saved.commit and git(worktree, "rev-parse", "HEAD", "HEAD^@")
+        if not head_and_parents or saved.commit not in head_and_parents:
+            return False
+        reflog = ("rev-list", "--walk-reflogs", "-1", f"--until={saved.date}")
+        if not (tip_then := git(worktree, *reflog, f"refs/heads/{branch}")):
+            return True
+        return git(worktree, "merge-base", "--is-ancestor", saved.commit, tip_then) is None

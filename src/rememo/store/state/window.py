@@ -7,6 +7,7 @@ from rememo.core.database import Database
 from rememo.core.format.json_values import Json
 from rememo.store.state.sessions import Session
 
+HANDOFF_DUE = "handoff due"  # in a memo: with how many more prompts a handoff can come
 _OF_SESSION = "WHERE host = ? AND session = ?"
 
 

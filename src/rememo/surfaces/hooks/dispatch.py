@@ -11,16 +11,14 @@ from rememo.core.config.settings import mode_from_environment
 from rememo.core.events import SAVING_MOMENTS, Event
 from rememo.core.format.json_values import Json
 from rememo.core.text import encodable
-from rememo.hosts.base import Host
+from rememo.hosts.base import Host, Reply
 from rememo.recall.packer import Packed
-from rememo.rules import due
-from rememo.rules.work import Work
 from rememo.store import recovery, schedule
 from rememo.store.index import catalog
 from rememo.store.state import injections, sessions
 from rememo.store.state.injections import Injection, Item
 from rememo.store.state.sessions import Session
-from rememo.store.state.window import Window
+from rememo.store.state.window import HANDOFF_DUE, Window
 from rememo.store.workspace import Workspace
 from rememo.surfaces.hooks import pause
 from rememo.surfaces.hooks.workspaces import Workspaces
@@ -31,12 +29,12 @@ if TYPE_CHECKING:
 
 def handle(
     host: Host, event: Event, workspaces: Workspaces | None = None, deadline: float = float("inf")
-) -> Json | None:
+) -> Reply | None:
     """The reply for the host. `deadline` is the `time.monotonic()` when it is too late."""
     if mode_from_environment() == "off" and pause.stays_off(host, event):
         return pause.with_notice(None, host, event, "off", is_switched=True)
 
-    def answer() -> Json | None:
+    def answer() -> Reply | None:
         switch = pause.heed(workspace.state, host, event, str(workspace.settings.in_file("mode")))
         mode, reply = workspace.mode, None
         if mode != "off":
@@ -45,6 +43,8 @@ def handle(
             Window(workspace.state, Session(host.name, event.session, "", "")).expect_call(
                 event.text
             )
+        if isinstance(reply, str):
+            return reply
         return pause.with_notice(reply, host, event, mode, is_switched=bool(switch))
 
     with (workspaces or Workspaces()).of(host, event) as workspace:
@@ -70,7 +70,7 @@ class _Handler:
         self._event = host.in_context(event, self._memo, lambda: self._news(event.transcript))
         self._window = Window(workspace.state, self._session, self._event.agent)
 
-    def reply(self) -> Json | None:
+    def reply(self) -> Reply | None:
         moment = self._event.moment
         if moment == "before_tool":
             if held := self._sent_back():
@@ -81,8 +81,11 @@ class _Handler:
         if moment in SAVING_MOMENTS:
             self._keep_memo()
             saved = self._save()
-            return self._sent_back() or saved
-        brief = self._record("brief", self._brief())
+            return self._sent_back() or self._instructed_compaction() or saved
+        if moment == "prompt" and not self._event.source:
+            brief = self._record("handoff", self._handoff())
+        else:
+            brief = self._record("brief", self._brief())
         self._keep_memo()  # Only now, so that a brief which failed is still due.
         rules = self._record("recall", self._rules_for_files())
         recall = self._record("recall", self._recall())
@@ -99,6 +102,9 @@ class _Handler:
 
     def _sent_back(self) -> Json | None:
         """The reply that sends a call, or a turn's end, back with the rules that are due."""
+        from rememo.rules import due
+        from rememo.rules.work import Work
+
         workspace, window, event = self._workspace, self._window, self._event
         work = Work(workspace, self._session._replace(transcript=event.transcript))
         if event.moment == "before_tool":
@@ -111,8 +117,11 @@ class _Handler:
         return self._host.send_back(event, rules.text) if is_recorded else None
 
     def _rules_for_files(self) -> Packed:
-        is_due = self._event.moment == "tool_end"
-        return due.with_files(self._workspace, self._window, self._event) if is_due else Packed()
+        if self._event.moment != "tool_end":
+            return Packed()
+        from rememo.rules import due
+
+        return due.with_files(self._workspace, self._window, self._event)
 
     def _news_for_user(self) -> str:
         news = [notices.untold(self._workspace.home)]
@@ -141,7 +150,24 @@ class _Handler:
 
         if event.moment == "subagent":
             return start.on_subagent(self._workspace)
-        return start.on_start(self._workspace, self._session, event)
+        return start.on_start(self._workspace, self._session, self._host, event, self._memo)
+
+    def _handoff(self) -> Packed:
+        if not self._memo.get(HANDOFF_DUE):
+            return Packed()
+        from rememo.surfaces.hooks.start import on_first_prompts
+
+        return on_first_prompts(self._workspace, self._session, self._event, self._memo)
+
+    def _instructed_compaction(self) -> Reply | None:
+        workspace = self._workspace
+        is_possible = self._event.moment == "compact" and self._host.takes_compaction_instructions
+        if not (is_possible and workspace.settings.flag("brief.enabled")):
+            return None
+        from rememo.recall.brief.compaction import instructions
+
+        words = self._record("compaction", instructions(workspace, self._session)).text
+        return self._host.instruct_compaction(self._event, words) if words else None
 
     def _recall(self) -> Packed:
         if self._event.moment == "prompt":

@@ -1,4 +1,4 @@
-"""The start of a session, of a subagent, or of a new context window."""
+"""The start of a session or a subagent, its first prompts, and a new context window."""
 
 import mmap
 import os
@@ -6,21 +6,31 @@ from contextlib import suppress
 
 from rememo.core import error_log, frame
 from rememo.core.events import Event
+from rememo.core.format.json_values import Json
 from rememo.core.text import encodable
 from rememo.errors import RememoError
+from rememo.hosts.base import Host
+from rememo.hosts.transcripts.speech import typed
+from rememo.recall.brief import compaction
 from rememo.recall.brief.build import Brief
 from rememo.recall.packer import Packed
 from rememo.sessions import checkpoint
 from rememo.sessions import session as capture
 from rememo.store import refresh, schedule
 from rememo.store.aftermath import update_contents
+from rememo.store.index import catalog
 from rememo.store.state import sessions
 from rememo.store.state.sessions import Session
-from rememo.store.state.window import Window
+from rememo.store.state.window import HANDOFF_DUE, Window
 from rememo.store.workspace import Workspace
 
+_NEW = ("startup", "clear", "new")  # sources of a start that has no conversation behind it
+_FIRST_PROMPTS = 3  # with which a handoff can come
 
-def on_start(workspace: Workspace, session: Session, event: Event) -> Packed:
+
+def on_start(
+    workspace: Workspace, session: Session, host: Host, event: Event, memo: Json
+) -> Packed:
     """The brief, after saving what earlier hooks missed.
 
     A `fork` or an `attach` gets a whole brief, and is not sent again what it had recalled.
@@ -38,12 +48,33 @@ def on_start(workspace: Workspace, session: Session, event: Event) -> Packed:
     refresh.for_a_brief(workspace)
     update_contents(workspace)
     brief = Brief(
-        workspace, held=sessions.already_sent(workspace.state, session) if is_kept else ()
+        workspace, session, held=sessions.already_sent(workspace.state, session) if is_kept else ()
     )
-    topic = encodable(event.text) if event.moment == "start" else ""
-    packed = brief.for_session(session, source, topic)
-    if brief.continues:
-        sessions.set_continues(workspace.state, session, brief.continues)
+    if source not in _NEW:
+        if source == "compact":
+            memo.pop(HANDOFF_DUE, None)
+        summary = compaction.still_held(workspace, session, is_fresh=source == "compact")
+        return brief.for_same_session(summary)
+    said = encodable(event.text)
+    topic, prompt = (said, "") if event.moment == "start" else ("", said)
+    if "prompt" not in host.brief_moments:
+        packed = brief.on_request(topic)
+    else:
+        packed = brief.for_start(typed(prompt), topic, was_cleared=source == "clear")
+        if not brief.continues and catalog.checkpoints(workspace.index, limit=1):
+            memo[HANDOFF_DUE] = _FIRST_PROMPTS - bool(prompt)
+    _note_uptake(workspace, session, brief)
+    return packed
+
+
+def on_first_prompts(workspace: Workspace, session: Session, event: Event, memo: Json) -> Packed:
+    """The handoff, if this prompt takes up earlier work."""
+    if not (prompt := typed(encodable(event.text))):
+        return Packed()
+    brief = Brief(workspace, session, held=sessions.already_sent(workspace.state, session))
+    packed = brief.for_prompt(prompt, is_first=memo[HANDOFF_DUE] == _FIRST_PROMPTS)
+    memo[HANDOFF_DUE] = 0 if brief.continues else memo[HANDOFF_DUE] - 1
+    _note_uptake(workspace, session, brief)
     return packed
 
 
@@ -52,6 +83,11 @@ def on_subagent(workspace: Workspace) -> Packed:
         return Packed()
     refresh.for_a_brief(workspace)
     return Brief(workspace).for_subagent()
+
+
+def _note_uptake(workspace: Workspace, session: Session, brief: Brief) -> None:
+    if brief.continues:
+        sessions.set_continues(workspace.state, session, brief.continues)
 
 
 def _holds_our_text(event: Event, session: Session) -> bool:
