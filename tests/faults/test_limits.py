@@ -82,3 +82,11 @@ print("done")
 """
     done = capped([sys.executable, "-c", script], repo)
     assert done.stdout == "done\n", done.stderr
+
+
+def test_a_huge_table_of_contents_is_set_aside_and_named(memory, home):
+    memory.write("ports", "Staging uses port 7100.")
+    with next(home.glob("projects/*/MEMORY.md")).open("wb") as contents:
+        contents.truncate(2**31)
+    assert memory.search("staging").hits
+    assert any("memory-" in warning for warning in memory.status().warnings)

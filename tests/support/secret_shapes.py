@@ -61,6 +61,8 @@ A senha do banco é §
 ⏎+----+--------+⏎| id | passwd |⏎+----+--------+⏎|  1 | § |⏎
 ⏎email,password⏎ann@shop.test,§⏎
 ⏎LOGIN    PASSWORD⏎ann      §⏎
+The seeded user is `ann@shop.test` / `§`.
+gh secret set MAILER <<EOF⏎§⏎EOF
 You can log in with `admin` / `§`.
 Sign in as **ann@shop.test** / **§**
 The new password for the replica:⏎⏎```text⏎§⏎```
@@ -93,6 +95,7 @@ The API key for the mailer is §.
 https://rpc.example/v3/§
 wss://eu.node.example/§/
 I generated a signing secret for you.⏎⏎```⏎§⏎```
+Generated with openssl:⏎```⏎§⏎```
 Your token, which is shown only once:⏎§
 kubectl create secret generic mailer --from-literal=url=§
 vault kv put kv/shop mailer="§"

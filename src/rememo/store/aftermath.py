@@ -1,5 +1,6 @@
 """What follows a change: `MEMORY.md` is regenerated, and the caller is told what happened."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,9 +10,9 @@ from rememo.core import disk
 from rememo.core.database import is_damage
 from rememo.core.format import keys
 from rememo.core.format.keys import Key
-from rememo.core.format.note import Note
+from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.format.roots import Root
-from rememo.core.text import decode, digest, is_unicode
+from rememo.core.text import decode, is_unicode
 from rememo.errors import RememoError, StorageError
 from rememo.store.files import contents_file, slots
 from rememo.store.files.writer import Written
@@ -88,8 +89,9 @@ def _rewrite_contents(workspace: Workspace, root: Root) -> None:
     path = contents_file.path_in(folder)
     mark = f"overview digests {workspace.journal.owner(Key(scope, ''))}"
     with workspace.locked():
-        if path.is_file() and not is_unicode(data := path.read_bytes()):
-            disk.rename(path, folder / f"memory-{digest(data, 6)}.md")  # A note, byte for byte.
+        is_large = path.is_file() and path.stat().st_size > MAX_BYTES
+        if is_large or (path.is_file() and not is_unicode(path.read_bytes())):
+            disk.rename(path, folder / f"memory-{os.urandom(3).hex()}.md")  # A note, byte for byte.
         present = decode(path.read_bytes()) if path.is_file() else ""
         generated = marks.get(workspace.state, mark)
         lines = contents_file.render(workspace.index, scope)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from rememo.core.language.compare import MOSTLY, PARTLY, SAME, Statement, is_negated, subject
 from rememo.core.language.vocabulary import content_words
 from rememo.core.language.words import words
+from rememo.core.secrets.phrases import MASK
 from rememo.core.text import decode, fingerprint, headline, sentences
 from rememo.store.echoes import Claim, Echo, find_echoes
 from rememo.store.files import forgotten_keys, tombstones
-from rememo.store.files.tombstones import MASK
 from rememo.store.index import catalog, exchanges, messages, successions
 from rememo.store.index.catalog import KNOWLEDGE, Listed
 from rememo.store.index.documents import Doc

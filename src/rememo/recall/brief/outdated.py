@@ -4,8 +4,8 @@ import re
 from functools import partial
 
 from rememo.core.format.checkpoint import ANSWERED, BEGAN, DELIVERED, FOLLOWED, Checkpoint
+from rememo.core.secrets.phrases import MASK
 from rememo.core.text import sentences
-from rememo.store.files.tombstones import MASK
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 

@@ -10,7 +10,6 @@ from rememo.core.format.roots import Root
 from rememo.core.text import fingerprint, sentences
 
 FOLDER = ".forgotten"
-MASK = "[forgotten]"
 _MOST_SENTENCES = 200
 _LONGEST_ID = 40  # characters of an id that can serve as a file name
 _SHORTEST = 12  # characters; "Yes." in a forgotten note says nothing about another "Yes."
