@@ -1,10 +1,34 @@
+import json
 import os
+import shutil
 import subprocess
 
 import pytest
 
 from support.past_sessions import PastSession
-from support.user import REMEMO
+from support.summarizer import ScriptedSummarizer
+from support.user import REMEMO, make_repository
+
+
+@pytest.fixture(autouse=True)
+def programs(tmp_path, monkeypatch):
+    """The only folder on the PATH, so that no real agent can be offered or asked."""
+    (folder := tmp_path / "bin").mkdir()
+    for name in ("git", "sh", "cat", "ls", "grep"):
+        (folder / name).symlink_to(shutil.which(name))
+    monkeypatch.setenv("PATH", str(folder))
+    return folder
+
+
+@pytest.fixture
+def claude(programs, tmp_path):
+    model = ScriptedSummarizer(tmp_path / "model")
+    script = f'[ "$1" = --version ] && echo 2.1.300 && exit\n{model.command}'
+    (programs / "claude").write_text(f"#!/bin/sh\n{script}\n")
+    (programs / "claude").chmod(0o755)
+    quotes = [{"n": 1, "words": "make it a draft"}, {"n": 2, "words": "as a draft, I said"}]
+    model.says(json.dumps({"rules": [{"text": "Open pull requests as drafts.", "quotes": quotes}]}))
+    return model
 
 
 def at_a_terminal(folder, answers):
@@ -26,7 +50,11 @@ def at_a_terminal(folder, answers):
 
 
 def preset(memory):
-    return next(s.value for s in memory.config().settings if s.name == "summarizer.preset")
+    return setting(memory, "summarizer.preset")
+
+
+def setting(memory, name):
+    return next(s.value for s in memory.config().settings if s.name == name)
 
 
 def test_a_script_is_told_the_commands_and_nothing_is_done_for_it(user, memory, repo):
@@ -34,7 +62,7 @@ def test_a_script_is_told_the_commands_and_nothing_is_done_for_it(user, memory, 
 
     told = user.run("install", "claude-code", stdin="y\ny\ny\n").stderr
 
-    assert "1 past session" in told and "`rememo import transcripts`" in told
+    assert "1 past session" in told and "`rememo import transcripts --all-projects`" in told
     assert "`rememo reindex`" in told and "quota" in told
     assert (memory.sessions().sessions, preset(memory)) == ((), "")
     assert [offer.name for offer in memory.offers().offers] == ["sessions", "model", "summarizer"]
@@ -57,3 +85,43 @@ def test_the_summarizer_is_set_for_every_project(memory):
 
     setting = next(s for s in memory.config().settings if s.name == "summarizer.preset")
     assert (setting.value, setting.origin) == ("host", "global")
+
+
+def test_install_ends_with_what_the_user_keeps_saying_in_any_project(
+    memory, repo, tmp_path, claude
+):
+    clinic = make_repository(tmp_path / "clinic")
+    PastSession(clinic, "s1").user("Please make it a draft")
+    PastSession(clinic, "s2", "2024-03-06T10:00:00Z").user("Open it as a draft, I said")
+
+    shown = at_a_terminal(repo, "y\nn\nn\ny\n")
+
+    assert "2 past sessions of claude-code in 1 project: clinic (2)" in shown
+    assert "1 call now" in shown and "Waiting for the model" in shown
+    ending = shown.partition("What you tell your agents in clinic:")[2]
+    assert "Open pull requests as drafts." in ending and "> as a draft, I said" in ending
+    assert f"cd {clinic} && rememo review" in ending
+    assert (setting(memory, "learn.every"), setting(memory, "learn.preset")) == (5, "claude-code")
+
+
+def test_the_command_for_a_later_yes_switches_learning_on_too(user, memory, repo, claude):
+    PastSession(repo, "s1").user("Please make it a draft")
+    memory.import_("transcripts")
+    command = memory.offers().offers[-1].command.split()[1:]
+    assert memory.learn(automatic=True, confirm=lambda _: False).dry_run
+    assert (claude.prompts, setting(memory, "learn.every")) == ([], 0)
+
+    user.run(*command, "--yes")
+
+    assert (len(claude.prompts), setting(memory, "learn.every")) == (1, 5)
+    assert "learn" not in [offer.name for offer in memory.offers().offers]
+
+
+def test_a_model_that_fails_leaves_learning_off_and_on_offer(memory, repo, programs, claude):
+    PastSession(repo, "s1").user("Please make it a draft")
+    (programs / "claude").write_text("#!/bin/sh\necho Not logged in >&2; exit 1\n")
+
+    shown = at_a_terminal(repo, "y\nn\nn\ny\n")
+
+    assert "Not logged in" in shown and "run `rememo learn --all-projects --automatic`" in shown
+    assert [offer.name for offer in memory.offers().offers] == ["learn"]

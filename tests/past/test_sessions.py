@@ -128,9 +128,18 @@ def test_the_command_answers_what_was_done_on_a_day(user, shop):
 def test_a_session_can_be_reopened_while_its_host_has_it(user, memory, repo, shop):
     command = f"cd {repo} && claude --resume export-1"
     assert memory.search("nightly export").hits[0].resume == command
-    assert user.run("search", "export").stdout.count("Reopen: claude --resume export-1") == 1
-    assert "Reopen: claude --resume rounding-1" in user.run("sessions").stdout
+    assert user.run("search", "export").stdout.count(f"Reopen: {command}") == 1
+    assert "&& claude --resume rounding-1" in user.run("sessions").stdout
 
     shop.rounding.path.unlink()
 
     assert [session.resume for session in memory.sessions().sessions] == ["", command]
+
+
+def test_search_by_speaker(memory, shop):
+    def said(query, speaker):
+        return [hit.text for hit in memory.search(query, speaker=speaker).hits if not hit.weak]
+
+    assert said("receipts", "user") == ["Now print the tip on receipts."]
+    assert said("receipts", "agent") == ["Receipts have a line for the tip."]
+    assert len(said("", "user")) == 3

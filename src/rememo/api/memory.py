@@ -345,18 +345,19 @@ class Memory:
         since: str | None = None,
         until: str | None = None,
         file: str | None = None,
+        speaker: str | None = None,
         all_projects: bool = False,
     ) -> records.Hits:
         """Notes, messages and commits, best first. With an empty query, the newest matches.
 
         `kind` is note, message, commit, or checkpoint, which is found only so. `since` and `until`
-        are dates, or ages such as `7d`.
+        are dates, or ages such as `7d`. `speaker` is user or agent.
         """
         return run(
             self,
             READ,
             lambda w: other_projects.search(
-                w, query, limit, Filters.parse(w, kind, since, until, file), all_projects
+                w, query, limit, Filters.parse(w, kind, since, until, file, speaker), all_projects
             ),
         )
 
@@ -454,6 +455,7 @@ class Memory:
         preset: str | None = None,
         command: str | None = None,
         all_projects: bool = False,
+        automatic: bool = False,
         dry_run: bool = False,
         confirm: Callable[[records.Learned], bool] | None = None,
         progress: Progress | None = None,
@@ -461,12 +463,15 @@ class Memory:
         """Have a model read what the user has typed since the last run, and propose rules.
 
         `confirm` is given the plan before the first call, and may stop the run by returning False.
+        With `automatic` it then also runs by itself, every few sessions.
         """
+        from rememo.api.admin.offers import learn_from_now_on
         from rememo.rules.learning import learn
 
         confirm = (lambda _: False) if dry_run else confirm
         access = change("learn", dry_run=dry_run)
-        return run(self, access, learn, preset, command, all_projects, confirm, progress)
+        operation = learn_from_now_on if automatic and not dry_run else learn
+        return run(self, access, operation, preset, command, all_projects, confirm, progress)
 
     def review(self) -> records.Inbox:
         """What waits for the user's approval, oldest first. An agent is shown none of it."""
@@ -528,25 +533,21 @@ class Memory:
         *,
         dry_run: bool = False,
         from_project: str | None = None,
+        all_projects: bool = False,
         progress: Progress | None = None,
     ) -> records.Imported:
         """Bring in another tool's memory. It can be repeated, and never touches the source.
 
         `from_project` picks one project, by that tool's name for it, from a store of several.
+        `all_projects` takes all `transcripts` on this machine, each into its own project.
         """
         from rememo.importers import run_import
+        from rememo.importers.all_projects import import_everywhere
 
+        access = change("import", searches=True, dry_run=dry_run)
         source = Path(path) if path else None
-        return run(
-            self,
-            change("import", searches=True, dry_run=dry_run),
-            run_import,
-            kind,
-            source,
-            dry_run,
-            progress,
-            from_project,
-        )
+        operation = import_everywhere if all_projects else run_import
+        return run(self, access, operation, kind, source, dry_run, progress, from_project)
 
     def import_sources(self) -> records.ImportSources:
         """What `import_` can find for this project without a path."""
@@ -655,7 +656,7 @@ class Memory:
         return run(self, PLAIN, uninstall, host, project, dry_run)
 
     def offers(self) -> records.OfferList:
-        """What `install` still has to offer: past sessions, the embedding model, a summarizer."""
+        """What `install` still has to offer: past sessions, a model, a summarizer, learning."""
         from rememo.api.admin.offers import pending
 
         return run(self, PLAIN, pending)

@@ -1,11 +1,12 @@
 """Brings in what other tools remember. A new importer is a module in `kinds` and a line here."""
 
 import os
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from rememo.core.git import git
 from rememo.errors import BadInput, BrokenFile, NotFound, Proposed, ReadOnly, RememoError, TooLarge
+from rememo.importers import launches
 from rememo.importers.base import (
     Chat,
     Importer,
@@ -20,6 +21,7 @@ from rememo.importers.conversation_intake import ConversationIntake
 from rememo.importers.kinds import addons
 from rememo.importers.note_intake import NoteIntake
 from rememo.records import Imported, ImportSource, ImportSources
+from rememo.store import meaning
 from rememo.store.index import messages
 from rememo.store.index.sweep import Progress
 from rememo.store.workspace import Workspace
@@ -68,7 +70,9 @@ def run_import(
     if all(isinstance(item, Problem) and not item.is_loss for item in items):
         reason = f"nothing to import. Expected {importer.expects}"
         items.append(Problem(str(source), reason, is_loss=False))
-    result = _store(workspace, items, dry_run, progress)
+    tally = Tally(workspace.redact)
+    store(workspace, items, tally, dry_run, progress)
+    result = tally.result(dry_run)
     if result.failed and not (result.imported or result.skipped):
         more = f" ({result.failed:,} records failed.)" if result.failed > 1 else ""
         raise BadInput(f"Nothing was imported as {kind}. {' '.join(result.warnings[:5])}{more}")
@@ -89,9 +93,7 @@ def find_sources(workspace: Workspace) -> ImportSources:
 
 
 def place_of(workspace: Workspace) -> Place:
-    listed = workspace.checkout and git(workspace.worktree, "worktree", "list", "--porcelain")
-    lines = (listed or "").split("\n")
-    linked = [Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")]
+    linked = launches.worktrees(workspace.worktree) if workspace.checkout else []
     folders = [workspace.repository, workspace.worktree, workspace.directory, *linked]
     return Place(
         workspace.name, workspace.repository, workspace.worktree, (*dict.fromkeys(folders),)
@@ -105,6 +107,8 @@ def _found_by(importer: Importer, place: Place) -> list[Path]:
 def _source_of(kind: str, importer: Importer, path: Path | None, place: Place) -> Path:
     if path:
         if not os.path.exists(source := Path(os.path.expanduser(path))):
+            if kind.lower() == "transcripts":  # Sessions outlast the folder that they ran in.
+                return source.resolve()
             raise NotFound(f"There is nothing at {source}. For {kind}, give {importer.expects}.")
         # A pipe, such as /dev/stdin, has no real path.
         return source.resolve() if source.is_file() or source.is_dir() else source
@@ -115,10 +119,15 @@ def _source_of(kind: str, importer: Importer, path: Path | None, place: Place) -
     raise BadInput(f"There are several for {kind}. Give one of: {', '.join(map(str, found))}.")
 
 
-def _store(
-    workspace: Workspace, items: list[Item], dry_run: bool, progress: Progress | None
-) -> Imported:
-    tally = Tally(workspace.redact)
+def store(
+    workspace: Workspace,
+    items: Sequence[Item],
+    tally: Tally,
+    dry_run: bool,
+    progress: Progress | None,
+) -> int:
+    """Returns how many of the items were new or updated."""
+    before = tally.imported
     records = [item for item in items if isinstance(item, SourceNote)]
     notes = NoteIntake(workspace, records, tally, dry_run)
     conversations = ConversationIntake(workspace, tally, dry_run)
@@ -139,7 +148,8 @@ def _store(
             tally.report(Problem(item.where, str(error)))  # A full disk stops the import instead.
         if progress:
             progress(done, len(items))
-    if not dry_run and (tally.outcomes["new"] or tally.outcomes["updated"]):
+    if not dry_run and tally.imported > before:
         # Messages are indexed now, since a hook indexes only a few at a time.
         messages.catch_up(workspace.index, workspace.state, workspace.project.id)
-    return tally.result(dry_run)
+        meaning.request_vectors(workspace)
+    return tally.imported - before

@@ -126,6 +126,10 @@ class Tally:
         self._problems: list[Problem] = []
         self._redact = redact
 
+    @property
+    def imported(self) -> int:
+        return self.outcomes["new"] + self.outcomes["updated"]
+
     def report(self, problem: Problem) -> None:
         self._problems.append(problem)
 
@@ -133,7 +137,7 @@ class Tally:
         counts = self.outcomes
         warnings = (f"{where}: {reason.rstrip('.')}." for where, reason, _ in self._problems)
         return Imported(
-            imported=counts["new"] + counts["updated"],
+            imported=self.imported,
             skipped=counts["unchanged"] + counts["forgotten"],
             updated=counts["updated"],
             forgotten=counts["forgotten"],

@@ -12,6 +12,7 @@ from rememo.store.state import activity
 from rememo.store.workspace import Workspace
 
 KINDS = ("note", "message", "commit", "checkpoint")
+SPEAKERS = {"user": ("user",), "agent": ("assistant", "approved_plan", "report", "summary")}
 
 
 class Filters(NamedTuple):
@@ -19,6 +20,7 @@ class Filters(NamedTuple):
     period: Period = ALWAYS
     path: str | None = None  # of a file or folder, from the worktree's root
     keys: frozenset[str] | None = None  # of the only notes, conversations and commits that pass
+    speaker: str | None = None  # only their messages pass
 
     @classmethod
     def parse(
@@ -28,9 +30,14 @@ class Filters(NamedTuple):
         since: str | None,
         until: str | None,
         file: str | None,
+        speaker: str | None = None,
     ) -> "Filters":
         path = path_in(workspace.worktree, workspace.directory, file) if file else None
-        return cls(one_of("kind", kind, KINDS) or None, Period.parse(since, until), path)
+        kind = one_of("kind", kind, KINDS) or None
+        speaker = one_of("speaker", speaker, tuple(SPEAKERS)) or None
+        if speaker and kind not in (None, "message"):
+            raise BadInput(f"Only a message has a speaker. Leave out the kind {kind}.")
+        return cls(kind, Period.parse(since, until), path, speaker=speaker)
 
     def documents(self, workspace: Workspace) -> list[int] | None:
         """The ids of the documents that pass, newest first. None if there is no filter."""
@@ -39,7 +46,8 @@ class Filters(NamedTuple):
         keys = _about_file(workspace, self.path) if self.path else None
         if self.keys is not None:
             keys = set(self.keys) if keys is None else keys & self.keys
-        return selection.ids(workspace.index, self.kind, self.period, keys)
+        roles = SPEAKERS[self.speaker] if self.speaker else None
+        return selection.ids(workspace.index, self.kind, self.period, keys, roles)
 
 
 NO_FILTERS = Filters()

@@ -1,8 +1,12 @@
 """The results of setting rememo up and looking after it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rememo.core.config.options import Value
+
+if TYPE_CHECKING:
+    from rememo.records.rules import Learned
 
 
 @dataclass(frozen=True)
@@ -25,15 +29,17 @@ class Installed:
 class Offer:
     """An optional step that `install` suggests."""
 
-    name: str  # sessions, model or summarizer
+    name: str  # sessions, model, summarizer or learn
     question: str
     command: str  # the command that does the same later
     default: bool  # the answer that Enter gives
+    wait: str = ""  # what the user waits for after a yes
 
 
 @dataclass(frozen=True)
 class OfferList:
     offers: tuple[Offer, ...]
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,7 @@ class Answered:
 
     message: str
     warnings: tuple[str, ...] = ()
+    learned: "Learned | None" = None
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from rememo.records.review import Proposal
+
 
 @dataclass(frozen=True)
 class RuleAdded:
@@ -43,6 +45,15 @@ class RulesExported:
 
 
 @dataclass(frozen=True)
+class FoundRules:
+    """The rules that wait in one project after `learn`, the most often said first."""
+
+    project: str  # its name
+    directory: str  # where to review them; empty for the current project
+    rules: tuple[Proposal, ...]
+
+
+@dataclass(frozen=True)
 class Learned:
     """What `learn` did or, in a `dry_run`, would do."""
 
@@ -52,3 +63,5 @@ class Learned:
     destination: str = ""  # where the redacted text goes, in plain words
     dry_run: bool = False
     warnings: tuple[str, ...] = ()
+    found: tuple[FoundRules, ...] = ()
+    every: int = 0  # sessions after which it will run by itself, if that was switched on now

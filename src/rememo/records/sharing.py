@@ -1,6 +1,6 @@
 """The results of moving memory: between tools, projects, machines and people."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Imported:
     dry_run: bool = False
     redacted: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()  # includes one for each record that failed
+    projects: dict[str, int] = field(
+        default_factory=dict
+    )  # with `all_projects`, `imported` by name
+    left_out: int = 0  # sessions that no project takes; the warnings say why
 
 
 @dataclass(frozen=True)

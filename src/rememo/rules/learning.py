@@ -10,9 +10,9 @@ from rememo.core.format.json_values import Json
 from rememo.core.lock import LockBusy, locked
 from rememo.core.text import both_ends, counted, decode
 from rememo.errors import BadInput, RememoError, Unavailable
-from rememo.learn import model
+from rememo.learn import model, review
 from rememo.learn.summarizers.setup import Refused, Setup
-from rememo.records import Learned
+from rememo.records import FoundRules, Learned
 from rememo.rules import prompt, reading
 from rememo.rules.manage import EXPORTED_BLOCK
 from rememo.rules.reading import Batch
@@ -48,7 +48,10 @@ def learn(
         plan = Learned(sessions, len(calls), destination=model.destination(setup))
         if confirm and not confirm(plan):
             return replace(plan, dry_run=True)
-        return _make_calls(calls, setup, plan, progress, is_asked_for=True)
+        done = _make_calls(calls, setup, plan, progress, is_asked_for=True)
+        read = dict.fromkeys(place for place, _ in calls)
+        found = (_rules_waiting(place, is_current=place is workspace) for place in read)
+        return replace(done, found=tuple(one for one in found if one.rules))
 
 
 def learn_unasked(workspace: Workspace) -> str:
@@ -59,6 +62,12 @@ def learn_unasked(workspace: Workspace) -> str:
     setup = model.for_rules(workspace, None, None)
     done = _make_calls(calls, setup, Learned(calls=len(calls)), None, is_asked_for=False)
     return f"{counted(done.calls, 'call')}, {counted(done.proposed, 'rule')} proposed"
+
+
+def _rules_waiting(workspace: Workspace, *, is_current: bool) -> FoundRules:
+    cards = [card for card in review.listing(workspace).proposals if card.kind == "rule"]
+    cards.sort(key=lambda card: card.sessions, reverse=True)
+    return FoundRules(workspace.name, "" if is_current else str(workspace.directory), tuple(cards))
 
 
 def _other_projects(workspace: Workspace) -> Iterator[Workspace]:

@@ -99,6 +99,12 @@ def made(entry: Entry) -> list[str]:
     return [line for line in lines if line.startswith((COMMIT, PULL_REQUEST))]
 
 
+def printed_commits(entry: Entry) -> list[str]:
+    """The hashes that git printed on committing, in an entry that is not stored yet."""
+    is_commit = entry.kind == "command" and "commit" in entry.text
+    return [hash_ for hash_, _ in re.findall(_COMMITTED, entry.detail, re.M)] if is_commit else []
+
+
 def last_line(command: Entry) -> str:
     """What a stored check printed last, if its status was hidden."""
     lines = command.detail.splitlines()

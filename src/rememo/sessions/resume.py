@@ -21,15 +21,7 @@ def resume_command(workspace: Workspace, host: str, session_id: str) -> str:
     if not (command := hosts.get(host).resume_command.format(shlex.quote(session_id))):
         return ""
     # Most hosts look for a session only among those of the current folder.
-    is_elsewhere = os.path.isdir(session.directory) and session.directory != _current_folder()
-    return shell_line(session.directory if is_elsewhere else "", command)
-
-
-def _current_folder() -> str:
-    """The process's own, as a workspace of another project is opened in that project's."""
-    with suppress(OSError):
-        return os.getcwd()
-    return ""
+    return shell_line(session.directory if os.path.isdir(session.directory) else "", command)
 
 
 def _is_kept(session: Session) -> bool:

@@ -1,20 +1,21 @@
 """What `install` offers beyond connecting an agent. Each is offered until it has been answered."""
 
+from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 from rememo.api.admin import settings
 from rememo.core.text import counted
-from rememo.errors import NotFound, Unavailable
-from rememo.importers import place_of, run_import
-from rememo.importers.base import Transcript
-from rememo.importers.kinds import transcripts
+from rememo.errors import BadInput, NotFound, Unavailable
+from rememo.importers import all_projects
 from rememo.learn import model
-from rememo.records import Answered, Offer, OfferList
+from rememo.records import Answered, Learned, Offer, OfferList
 from rememo.rules import learning
-from rememo.store import meaning, refresh, schedule
+from rememo.store import meaning, schedule
 from rememo.store.index.sweep import Progress
-from rememo.store.state import activity, marks
+from rememo.store.state import backlog, marks
 from rememo.store.workspace import Workspace
 
 _LEARN_EVERY = 5  # sessions
@@ -25,18 +26,19 @@ class _Kind(NamedTuple):
     accept: Callable[[Workspace, Progress | None], Answered]
     command: str
     default: bool
-    is_per_project: bool = False
+    wait: str = ""
 
 
 def pending(workspace: Workspace) -> OfferList:
     offers = [
-        Offer(name, question, kind.command, kind.default)
+        Offer(name, question, kind.command, kind.default, kind.wait)
         for name, kind in _KINDS.items()
         if workspace.mode == "on"
-        and not marks.get(workspace.state, _mark(workspace, name))
+        and not marks.get(workspace.state, f"offered {name}")
         and (question := kind.question(workspace))
     ]
-    return OfferList(tuple(offers))
+    lack = meaning.missing_package(workspace)
+    return OfferList(tuple(offers), (f"Recall goes by words only: {lack}.",) if lack else ())
 
 
 def answer(workspace: Workspace, name: str, accept: bool, progress: Progress | None) -> Answered:
@@ -45,33 +47,54 @@ def answer(workspace: Workspace, name: str, accept: bool, progress: Progress | N
         raise NotFound(f"No offer {name!r}. Use one of: {', '.join(_KINDS)}.")
     kind = _KINDS[name]
     result = kind.accept(workspace, progress) if accept else Answered(f"Later: `{kind.command}`.")
-    marks.put(workspace.state, _mark(workspace, name), True)
+    marks.put(workspace.state, f"offered {name}", True)
     return result
 
 
-def _mark(workspace: Workspace, name: str) -> str:
-    """The name under which the state notes that an offer was answered."""
-    is_per_project = _KINDS[name].is_per_project
-    return f"offered {name} {workspace.project.id}" if is_per_project else f"offered {name}"
+def learn_from_now_on(
+    workspace: Workspace,
+    preset: str | None,
+    command: str | None,
+    everywhere: bool,
+    confirm: learning.Confirm | None,
+    progress: Progress | None,
+) -> Learned:
+    """`learn`, which then goes on by itself, with the same model whichever agent is used later."""
+    if command:
+        raise BadInput("Learning by itself takes a preset, or the setting summarizer.command.")
+    if workspace.actor.origin != "user":
+        raise BadInput("Only the user can switch learning on, in a terminal of their own.")
+    setup = model.for_rules(workspace, preset, None)
+    learned = learning.learn(workspace, preset, None, everywhere, confirm, progress)
+    if learned.dry_run:
+        return learned
+    if not setup.command:
+        settings.change(workspace, "learn.preset", setup.preset, for_all=everywhere)
+    settings.change(workspace, "learn.every", _LEARN_EVERY, for_all=everywhere)
+    return replace(learned, destination=model.destination(setup), every=_LEARN_EVERY)
 
 
 def _ask_about_sessions(workspace: Workspace) -> str:
     if not workspace.settings.flag("conversations.enabled"):
         return ""
-    held = activity.names(workspace.state, workspace.project.id)
-    found = transcripts.of_project(place_of(workspace))
-    if not (new := [t for t in found if isinstance(t, Transcript) and t[:2] not in held]):
+    projects, hosts = Counter[str](), set[str]()
+    for launch in all_projects.find(workspace)[0]:
+        if (repository := launch.repository) and (new := all_projects.unseen(workspace, launch)):
+            projects[repository.name] += len(new)
+            hosts.add(new[0].host)
+    if not projects:
         return ""
-    count = counted(len(new), "past session")
-    hosts = ", ".join(dict.fromkeys(transcript.host for transcript in new))
-    return f"Bring in {count} of {workspace.name}, from {hosts}? Secrets are removed first."
+    return (
+        f"Found {counted(projects.total(), 'past session')} of {', '.join(sorted(hosts))} in "
+        f"{counted(len(projects), 'project')}: {all_projects.in_words(projects)}.\n"
+        "Bring each into its own project? They stay on this machine, and secrets are removed."
+    )
 
 
 def _import_sessions(workspace: Workspace, progress: Progress | None) -> Answered:
-    refresh.notes(workspace)
-    result = run_import(workspace, "transcripts", None, False, progress, None)
+    result = all_projects.import_everywhere(workspace, progress=progress)
     imported = counted(result.imported, "past session")
-    return Answered(f"Imported {imported}. See `rememo sessions`.", result.warnings)
+    return Answered(f"Imported {imported}. In a project, see `rememo sessions`.", result.warnings)
 
 
 def _ask_about_model(workspace: Workspace) -> str:
@@ -80,11 +103,12 @@ def _ask_about_model(workspace: Workspace) -> str:
     return question if meaning.can_fetch(workspace) else ""
 
 
-def _fetch_model(workspace: Workspace, progress: Progress | None) -> Answered:
-    refresh.everything(workspace)
-    if warnings := meaning.rebuild(workspace, progress):
-        raise Unavailable(" ".join(warnings))
-    return Answered("Recall and search now go by meaning too.")
+def _fetch_model(workspace: Workspace, _: Progress | None) -> Answered:
+    meaning.fetch(workspace)
+    for project in {workspace.project.id, *backlog.projects(workspace.state)}:
+        with closing(workspace.of_project(project)) as own:
+            meaning.request_vectors(own)
+    return Answered("Recall and search now go by meaning too. The past is read in the background.")
 
 
 def _ask_about_summarizer(workspace: Workspace) -> str:
@@ -121,31 +145,36 @@ def _ask_about_learning(workspace: Workspace) -> str:
 
 
 def _start_learning(workspace: Workspace, progress: Progress | None) -> Answered:
-    """The model that was named stays the one that is asked, whichever agent is used most later."""
-    if not (setup := model.for_rules(workspace, None, None)).command:
-        settings.change(workspace, "learn.preset", setup.preset, for_all=True)
-    learned = learning.learn(workspace, None, None, True, None, progress)
-    settings.change(workspace, "learn.every", _LEARN_EVERY, for_all=True)
-    found = f"{counted(learned.proposed, 'rule')} to look at in `rememo review`. "
-    return Answered(f"{found * bool(learned.proposed)}Learning is on.", learned.warnings)
+    learned = learn_from_now_on(workspace, None, None, True, None, progress)
+    return Answered("Learning is on.", learned.warnings, learned)
 
 
 _KINDS = {
     "sessions": _Kind(
         _ask_about_sessions,
         _import_sessions,
-        "rememo import transcripts",
+        "rememo import transcripts --all-projects",
         default=True,
-        is_per_project=True,
+        wait="Reading your agents' transcripts",
     ),
-    "model": _Kind(_ask_about_model, _fetch_model, "rememo reindex", default=True),
-    "learn": _Kind(
-        _ask_about_learning, _start_learning, "rememo learn --all-projects", default=True
+    "model": _Kind(
+        _ask_about_model,
+        _fetch_model,
+        "rememo reindex",
+        default=True,
+        wait="Downloading the model",
     ),
     "summarizer": _Kind(
         _ask_about_summarizer,
         _set_summarizer,
         "rememo config set summarizer.preset host --global",
         default=False,
+    ),
+    "learn": _Kind(
+        _ask_about_learning,
+        _start_learning,
+        "rememo learn --all-projects --automatic",
+        default=True,
+        wait="Waiting for the model's answers. If you press Ctrl-C, those so far are kept",
     ),
 }

@@ -163,6 +163,14 @@ class Reader(ABC):
                         return Path(cwd)
         return None
 
+    def origin_of(self, transcript: Path) -> str:
+        """The URL of the repository that the session ran in, if the transcript says."""
+        return ""
+
+    def first_commit_of(self, transcript: Path) -> str:
+        """The commit that was checked out when the session began, if the transcript says."""
+        return ""
+
     def folders_of(self, groups: Iterable[Path]) -> Iterator[Path]:
         """The launch folders, where a host keeps each one's transcripts in a group of their own."""
         for group in groups:

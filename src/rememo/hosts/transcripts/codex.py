@@ -83,6 +83,12 @@ class CodexReader(Reader):
     def transcripts(self, directory: Path) -> Mapping[str, Path]:
         return {name: path for name, folder, path in self._rollouts() if folder == directory}
 
+    def origin_of(self, transcript: Path) -> str:
+        return text_in(first_record(transcript), "payload", "git", "repository_url")
+
+    def first_commit_of(self, transcript: Path) -> str:
+        return text_in(first_record(transcript), "payload", "git", "commit_hash")
+
     def _files(self, *elsewhere: Path) -> list[Path]:
         """Every rollout, the archived ones too, oldest first."""
         found = {*self.host.folder().glob(f"*sessions/**/{_ROLLOUT}")}

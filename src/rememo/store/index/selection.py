@@ -19,15 +19,22 @@ _AMONG = "(?1 IS NULL OR +{} IN (SELECT value FROM json_each(?1)))"
 _WAS_ASKED_FOR = f"(?1 IS NOT NULL OR {ASKED_KIND} != 'checkpoint')"
 
 
-def ids(index: Index, kind: str | None, period: Period, keys: Collection[str] | None) -> list[int]:
+def ids(
+    index: Index,
+    kind: str | None,
+    period: Period,
+    keys: Collection[str] | None,
+    roles: Collection[str] | None = None,
+) -> list[int]:
     """The ids of the matching documents, newest first. None stands for any kind, or any key.
 
-    Checkpoints are left out unless the kind or the keys ask for them.
+    Checkpoints are left out unless the kind or the keys ask for them. `roles` admits only messages.
     """
     query = f"""SELECT id FROM docs WHERE {_AMONG.format("key")}
                 AND iif(?2 IS NULL, {_WAS_ASKED_FOR}, {ASKED_KIND} = ?2)
+                AND (?5 IS NULL OR kind = 'message' AND role IN (SELECT value FROM json_each(?5)))
                 AND time BETWEEN ?3 AND ?4 ORDER BY time DESC, id DESC"""
-    return index.db.column(query, [_listed(keys), kind, *period])
+    return index.db.column(query, [_listed(keys), kind, *period, _listed(roles)])
 
 
 def passages(index: Index, key: str) -> list[Doc]:

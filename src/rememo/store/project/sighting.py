@@ -18,12 +18,17 @@ def of(location: Path, checkout: Checkout | None) -> Place:
     if not checkout:
         return Place("", birth=birth(location, None))
     stamp = disk.stamp(location / "config")
-    url = git(checkout.worktree, "config", "--get", "remote.origin.url") or _written_url(location)
-    if url.startswith("."):  # A relative path means something else in every clone.
-        url = str((checkout.worktree / url).resolve())
     root = git(checkout.worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or ""
     tip = checkout.head().commit if root else ""
-    return Place("", normalise_origin(url), root.strip(), stamp, birth(location, checkout), tip)
+    return Place("", origin_of(checkout), root.strip(), stamp, birth(location, checkout), tip)
+
+
+def origin_of(checkout: Checkout) -> str:
+    url = git(checkout.worktree, "config", "--get", "remote.origin.url")
+    url = url or _written_url(checkout.common_dir)
+    if url.startswith("."):  # A relative path means something else in every clone.
+        url = str((checkout.worktree / url).resolve())
+    return normalise_origin(url)
 
 
 def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:

@@ -1,6 +1,7 @@
 """Commands that move memory in and out."""
 
 import shlex
+from typing import Any
 
 import click
 
@@ -17,7 +18,8 @@ from rememo.surfaces.cli.base import Command, memory
 @click.option(
     "--from-project", metavar="NAME", help="The project to take from claude-mem or codex."
 )
-def import_(kind: str | None, path: str | None, dry_run: bool, from_project: str | None) -> None:
+@click.option("--all-projects", is_flag=True, help="Every session here, each into its own project.")
+def import_(kind: str | None, path: str | None, **how: Any) -> None:
     """Bring in past sessions, or another tool's memory.
 
     With no arguments, it lists what it finds on this machine. PATH is needed only if it finds none
@@ -27,13 +29,11 @@ def import_(kind: str | None, path: str | None, dry_run: bool, from_project: str
     KIND: transcripts, chat, markdown, rules, claude-code, basic-memory,
     mcp-memory, claude-mem, mem0, codex, letta, cline.
     """
-    if not kind:
+    if not (kind or how["all_projects"]):
         output.emit(memory().import_sources(), _sources)
         return
     with output.progress_bar("Importing") as progress:
-        result = memory().import_(
-            kind, path, dry_run=dry_run, from_project=from_project, progress=progress
-        )
+        result = memory().import_(kind or "transcripts", path, progress=progress, **how)
     output.emit(result, _imported)
 
 
@@ -65,5 +65,7 @@ def _imported(result: Imported) -> str:
     counts.append(f"{result.skipped - result.forgotten:,} unchanged")
     counts += [f"{result.forgotten:,} left out as forgotten"] if result.forgotten else []
     counts += [f"{result.failed:,} could not be read"] if result.failed else []
+    counts += [f"{result.left_out:,} left out"] if result.left_out else []
+    projects = "".join(f"\n{count:7,}  {name}" for name, count in result.projects.items())
     secrets = f"\nRedacted: {', '.join(result.redacted)}" if result.redacted else ""
-    return f"{'; '.join(counts)}.{secrets}"
+    return f"{'; '.join(counts)}.{projects}{secrets}"

@@ -10,7 +10,7 @@ import click
 from rememo import hosts, records
 from rememo.core.home import Home
 from rememo.errors import BadInput, NotFound, RememoError
-from rememo.surfaces.cli import output
+from rememo.surfaces.cli import output, rules
 from rememo.surfaces.cli.base import Command, memory
 
 
@@ -123,17 +123,27 @@ def _report(
 
 def _make_offers(*, ask: bool) -> None:
     """Ask about each offer. Without `ask`, only print the command that accepts it."""
-    for offer in memory().offers().offers:
+    output.remark("Looking for past sessions…")
+    pending = memory().offers()
+    output.warn(pending.warnings)
+    waiting = list(pending.offers)
+    while waiting:
+        offer = waiting.pop(0)
         if not ask:
-            output.remark(f"{offer.question} If so, run `{offer.command}`.")
+            output.remark(f"\n{offer.question} If so, run `{offer.command}`.")
             continue
         accept = click.confirm(f"\n{offer.question}", offer.default, err=True)
+        if accept and offer.wait:
+            output.remark(f"{offer.wait}…")
         try:
-            with output.progress_bar(offer.name.capitalize()) as progress:
+            with output.progress_bar("") as progress:
                 answered = memory().offers_answer(offer.name, accept, progress=progress)
-            output.emit(answered, lambda result: result.message)
+            output.emit(answered, lambda r: rules.learned(r.learned) if r.learned else r.message)
         except RememoError as error:  # The agent is connected all the same.
-            output.warn([str(error)])
+            output.warn([f"{error} To try again, run `{offer.command}`."])
+        else:
+            if accept and offer.name == "sessions":  # Learning now has these to read.
+                waiting = list(memory().offers().offers)
 
 
 def _changes(result: records.Installed) -> str:

@@ -11,7 +11,7 @@ import click
 
 from rememo import records
 from rememo.core import relay
-from rememo.recall.filters import KINDS
+from rememo.recall.filters import KINDS, SPEAKERS
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
 from rememo.surfaces.tools import items
@@ -27,6 +27,7 @@ _limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1)
 @click.argument("query", type=TEXT)
 @_limit(default=10, help="How many hits.")
 @click.option("--kind", type=click.Choice(KINDS), help="Only this kind. Checkpoints need it.")
+@click.option("--speaker", type=click.Choice(SPEAKERS), help="Only what you, or an agent, said.")
 @_since
 @_until
 @click.option("--file", metavar="PATH", help="Only what cites or changed this file or folder.")

@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 from rememo import records
-from rememo.core.text import counted
+from rememo.core.text import counted, headline, shell_line
 from rememo.errors import BadInput
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, Group, memory
 
+_MOST_FOUND, _MOST_QUOTES = 5, 2  # rules shown for a project, and quotes for a rule
+_QUOTE_ROOM = 110  # characters
 _NO_RULES = "No rules yet. `rememo learn` finds them in your sessions; `rememo rule add` saves one."
 
 
@@ -72,6 +74,7 @@ def rule_export(file: str) -> None:
 @click.option("--preset", metavar="NAME", help="The agent or API to ask, as in summarizer.preset.")
 @click.option("--command", metavar="CMD", help="Ask this program, with the prompt on stdin.")
 @click.option("--all-projects", is_flag=True, help="Learn in every project, each for itself.")
+@click.option("--automatic", is_flag=True, help="From now on, also learn after every 5 sessions.")
 @click.option("--dry-run", is_flag=True, help="Say what it would send, and call no model.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def learn(yes: bool, **how: Any) -> None:
@@ -81,8 +84,8 @@ def learn(yes: bool, **how: Any) -> None:
     most, on your own login.
     """
     with output.progress_bar("Waiting for the model") as progress:
-        learned = memory().learn(confirm=partial(_confirm, yes=yes), progress=progress, **how)
-    output.emit(learned, _learned)
+        done = memory().learn(confirm=partial(_confirm, yes=yes), progress=progress, **how)
+    output.emit(done, learned)
 
 
 def _confirm(plan: records.Learned, *, yes: bool) -> bool:
@@ -100,15 +103,31 @@ def _plan(plan: records.Learned) -> str:
     )
 
 
-def _learned(learned: records.Learned) -> str:
-    if not learned.calls:
-        return "Nothing new to learn from. `rememo import transcripts` brings in past sessions."
-    if learned.dry_run:
-        return _plan(learned)
-    read = f"Read {counted(learned.sessions, 'session')}"
-    if not learned.proposed:
-        return f"{read}, and found no new rule."
-    return f"{read}, and proposed {counted(learned.proposed, 'rule')}. Run `rememo review`."
+def learned(done: records.Learned) -> str:
+    """What `learn` did, ending with the rules that the user has said most often."""
+    if done.dry_run:
+        return _plan(done)
+    said = "Nothing new to learn from. `rememo import transcripts` brings in past sessions."
+    if done.calls:
+        result = (
+            f"proposed {counted(done.proposed, 'rule')}" if done.proposed else "found no new rule"
+        )
+        said = f"Read {counted(done.sessions, 'session')}, and {result}."
+    if done.every:
+        said += f" After every {done.every} sessions, rememo will now ask {done.destination}."
+    return "\n\n".join([said, *map(_found, done.found)])
+
+
+def _found(found: records.FoundRules) -> str:
+    lines = [output.bold(f"What you tell your agents in {found.project}:")]
+    for card in found.rules[:_MOST_FOUND]:
+        count = output.dim(f"  ({counted(card.sessions, 'session')})") if card.sessions else ""
+        quotes = [quote.text for quote in card.quotes if quote.role == "user"][-_MOST_QUOTES:]
+        lines += [f"  {card.text}{count}", *(f"    > {headline(q, _QUOTE_ROOM)}" for q in quotes)]
+    command = shell_line(found.directory, "rememo review")
+    return "\n".join(
+        [*lines, f"{counted(len(found.rules), 'rule')} to accept or reject: {command}"]
+    )
 
 
 def _added(added: records.RuleAdded) -> str:
