@@ -129,3 +129,10 @@ def test_claude_codes_local_settings_are_the_main_checkouts(claude, sandbox, sto
         (place / ".claude/settings.local.json").write_text(json.dumps(setting))
     found = hosts.get("claude-code").memory_folder(sandbox.project, folder)
     assert str(found) in claude.run("Hello.", cwd=folder).turns[0].text
+
+
+@only("claude-code", "qwen", "opencode", "opencode-2")
+def test_the_hosts_summarizer_is_told_to_keep_the_users_words(host, connect, store):
+    connect(host).run("Paint the fence, but never the gate.", say("Painted."))
+    (request, *_) = host.compact("Go on.", say("Ok.")).compactions
+    assert "keep in their own words" in request.memory and "never the gate" in request.memory

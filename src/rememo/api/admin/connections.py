@@ -19,16 +19,11 @@ from rememo.hosts.install import written
 from rememo.hosts.install.base import Setup
 from rememo.hosts.install.settings_files import SERVER_IS_OFF
 from rememo.records import Finding
-from rememo.store.state import injections
+from rememo.sessions import silence
+from rememo.store.state import arrivals, injections
 from rememo.store.workspace import Workspace
 
-_ESSENTIAL_MOMENTS = (
-    "start",
-    "prompt",
-    "turn_end",
-    "compact",
-    "end",
-)  # what every release has hooked
+_ESSENTIAL_MOMENTS = ("start", "prompt", "turn_end", "compact", "end")  # in every release
 _PROBE_SECONDS = 30
 _LONGEST_ERROR = 300  # characters
 _PROBE_EVENT = {"hook_event_name": PROBE}
@@ -41,7 +36,12 @@ def check_hosts(workspace: Workspace) -> Iterator[Finding]:
         installed = [place for place in places if host.has_hooks(place)]
         if installed or hosts.installer(host.name).has_plugin():
             is_connected = True
-            yield from list(check.findings(host, installed)) or [_report_working(workspace, host)]
+            found = list(check.findings(host, installed))
+            if not any(finding.state == "problem" for finding in found):
+                missed = silence.of_prompts(workspace.state, host)
+                missed = missed or silence.of_sessions(workspace, host, installed)
+                found += [Finding(host.name, "problem", *missed)] if missed else []
+            yield from found or [_report_working(workspace, host)]
         elif hosts.installer(host.name).is_present():
             fix = f"Run `rememo install {host.name}`."
             yield Finding(host.name, "note", "It is here, but not connected.", fix)
@@ -125,7 +125,11 @@ def _report_working(workspace: Workspace, host: Host) -> Finding:
         given = f"It was last given memory here at {local_time(last)}."
     else:
         given = "It has not been given memory in this project yet."
-    return Finding(host.name, "ok", f"Installed, and the hook answers. {given}")
+    if times := arrivals.times(workspace.state, host.name):
+        heard = f"its last event came at {local_time(max(times.values()))}"
+    else:
+        heard = "the hook answers, but no event has come from it yet"
+    return Finding(host.name, "ok", f"Installed, and {heard}. {given}")
 
 
 def _probe_hook(command: written.Command) -> str:

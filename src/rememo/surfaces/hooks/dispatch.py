@@ -15,7 +15,7 @@ from rememo.hosts.base import Host, Reply
 from rememo.recall.packer import Packed
 from rememo.store import recovery, schedule
 from rememo.store.index import catalog
-from rememo.store.state import injections, sessions
+from rememo.store.state import arrivals, injections, sessions
 from rememo.store.state.injections import Injection, Item
 from rememo.store.state.sessions import Session
 from rememo.store.state.window import HANDOFF_DUE, Window
@@ -65,6 +65,7 @@ class _Handler:
             host.name, event.session, str(workspace.directory), workspace.project.id, transcript
         )
         self._session = sessions.see(workspace.state, seen, ended=event.moment == "end")
+        arrivals.record(workspace.state, host.name, event.moment)
         self._memo = Window(workspace.state, self._session).memo()
         self._old_memo = repr(self._memo)
         self._event = host.in_context(event, self._memo, lambda: self._news(event.transcript))

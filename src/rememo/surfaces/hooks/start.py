@@ -14,7 +14,7 @@ from rememo.hosts.transcripts.speech import typed
 from rememo.recall.brief import compaction
 from rememo.recall.brief.build import Brief
 from rememo.recall.packer import Packed
-from rememo.sessions import checkpoint
+from rememo.sessions import checkpoint, silence
 from rememo.sessions import session as capture
 from rememo.store import refresh, schedule
 from rememo.store.aftermath import update_contents
@@ -41,6 +41,7 @@ def on_start(
         Window(workspace.state, session).empty()
     if workspace.mode == "on":
         _catch_up(workspace, session, event)
+        silence.tell_once(workspace, host)
     # A background agent has its brief in its first prompt.
     is_briefed = source == "startup" and os.environ.get("REMEMO_AGENT")
     if is_briefed or not workspace.settings.flag("brief.enabled"):
