@@ -75,6 +75,15 @@ def test_rules_and_pinned_slots_are_one_list_that_every_subagent_gets(memory, ag
     assert "Ask before a migration." in told and DRAFTS in told
 
 
+def test_a_new_rule_reaches_a_running_session_once_and_keeps_its_moment(memory, agent):
+    memory.rule_add(LINT)
+    agent.fire("start", source="startup")
+    memory.rule_add(DRAFTS, on="gh pr create")
+    told, again = (agent.fire("prompt", prompt="Rename the logger.") for _ in range(2))
+    assert DRAFTS in standing(told) and LINT not in told and not again
+    assert DRAFTS in agent.held("gh pr create")
+
+
 def test_a_rule_is_a_note(memory, agent):
     key = memory.rule_add(DRAFTS, on="gh pr create").key
     path = Path(memory.show(key).path)

@@ -114,7 +114,8 @@ def test_a_rejected_rule_stays_away(memory, hear, model):
 
 def test_a_rewording_a_moment_and_a_withdrawal_each_wait(memory, hear):
     memory.rule_add(DRAFTS)
-    hear("as a draft", rule(id="R1", text="Open every PR as a draft.", on=["gh pr create"]))
+    hear("as a draft", rule(id="R1", text="Open every PR as a draft."))
+    hear("as a draft", rule(id="R1", on=["gh pr create"]))
     assert [(use.text, use.on) for use in memory.rule_list().rules] == [(DRAFTS, ())]
     memory.review_all(accept=True)
     (use,) = memory.rule_list().rules

@@ -31,6 +31,7 @@ _AT_THE_FINISH = (
     "You are asked this once, before you finish. If your work keeps to these, say so in a line. "
     "Otherwise put that right first."
 )
+_NEW = "The user has added or changed these since this session began."
 _WITH_FILES = "They hold for the files that you have just opened."
 
 
@@ -45,7 +46,9 @@ def before_call(workspace: Workspace, window: Window, event: Event, work: Work) 
         and not _was_met(rule, work)
     }
     is_strict = any(rule.trigger.strict for rule in due.values())
-    return _packed(due, _HELD_ALWAYS if is_strict else _HELD_ONCE, may_repeat=True)
+    return _packed(
+        due, _HELD_ALWAYS if is_strict else _HELD_ONCE, lambda rule: not rule.trigger.strict
+    )
 
 
 def at_finish(workspace: Workspace, window: Window, work: Work) -> Packed:
@@ -66,6 +69,14 @@ def with_files(workspace: Workspace, window: Window, event: Event) -> Packed:
     return _packed(dict(due), _WITH_FILES)
 
 
+def newly_accepted(workspace: Workspace, window: Window, notes: Iterable[catalog.Listed]) -> Packed:
+    """Those of the rules that came, or were reworded, after the window had its brief."""
+    unsent = {catalog.token(note): note for note in notes if not window.holds(catalog.token(note))}
+    rules = {token: _rule_of(workspace, note) for token, note in unsent.items()}
+    due = {t: rule for t, rule in rules.items() if rule and not rule.trigger.is_for_files_only}
+    return _packed(due, _NEW, lambda _: False)
+
+
 def _unsent(
     workspace: Workspace, window: Window, matches: Callable[[Trigger], bool]
 ) -> Iterator[tuple[str, Rule]]:
@@ -77,12 +88,16 @@ def _unsent(
     for note in notes:
         token = catalog.token(note)
         indexed = Trigger(tuple(note.fields.get("on", ())), tuple(note.fields.get("paths", ())))
-        if matches(indexed) and not window.holds(_REMINDED + token):
-            from rememo.store.pins import rule_in
+        is_due = matches(indexed) and not window.holds(_REMINDED + token)
+        if is_due and (rule := _rule_of(workspace, note)):
+            yield token, rule
 
-            stored = workspace.files.usable(note.key)
-            if rule := stored and rule_in(workspace, stored):
-                yield token, rule
+
+def _rule_of(workspace: Workspace, note: catalog.Listed) -> Rule | None:
+    from rememo.store.pins import rule_in
+
+    stored = workspace.files.usable(note.key)
+    return stored and rule_in(workspace, stored)
 
 
 def _rule_notes(workspace: Workspace) -> list[catalog.Listed]:
@@ -100,12 +115,14 @@ def _was_met(rule: Rule, work: Work) -> bool:
     )
 
 
-def _packed(due: dict[str, Rule], advice: str, *, may_repeat: bool = False) -> Packed:
-    """With `may_repeat`, a strict rule is due the next time too."""
+def _packed(
+    due: dict[str, Rule], advice: str, is_last_time: Callable[[Rule], bool] = lambda _: True
+) -> Packed:
+    """`is_last_time` says whether a rule's moment is then used up in this window."""
     if not due:
         return Packed()
     packer = Packer(frame.HOST_BYTE_CAP, [HEADING], footer_room=len(advice))
     for token, rule in due.items():
-        tokens = [token] if may_repeat and rule.trigger.strict else [token, _REMINDED + token]
+        tokens = [token, _REMINDED + token] if is_last_time(rule) else [token]
         packer.add(HEADING, rule.key, "", rule.text, *tokens)
     return packer.packed(1, advice)._replace(omitted=0)

@@ -21,7 +21,8 @@ A rule is something that they will want again, in another session and for anothe
 - a correction of how the agent works or writes, or the reason why they refused a call;
 - a step that they had to ask for because the agent left it out, or a way they want something done;
 - a convention of the project, or a fact about its tools, that the agent got wrong;
-- how to avoid or cure an "error" that keeps recurring, if the data or the error makes that plain.
+- how to avoid an "error" that keeps recurring, if it comes from a habit of the agent's and the \
+data or the error shows the cure.
 People seldom say "always". A rule often comes as a question, a complaint or a one-time request, \
 in any language. Ask yourself: had the agent been told this beforehand, would this message have \
 been needless, and will the situation come up again?
@@ -30,8 +31,15 @@ code; pasted text, unless they make its point their own; a line of the "guide" t
 had to say again. A plain go-ahead to commit, push, merge, deploy or delete is theirs to give each \
 time, so never make it a permission; the way they want such a step done can be a rule.
 
-Write a rule as one imperative sentence that stands alone, of at most 160 characters, in their \
-language, keeping their own key words, commands and names. Give each rule one subject.
+The person will read few proposals, and a project should end up with about 25 rules. So weigh each \
+by how often its situation will come up again. If it is part of their routine, such as how work is \
+tested, checked, structured, committed, reviewed or published, propose it the first time, with \
+"sure": true, even from a passing remark. If it is narrow, such as one name, one package or a rare \
+event, set "sure": false. It is then kept from the person, and shown to you next time as tentative.
+
+Write a rule as one imperative sentence that stands alone, of at most 200 characters, in their \
+language, keeping their own key words, commands and names. State the general habit, not the one \
+instance, and gather what they say on one subject into one rule.
 
 Every rule is shown when a session starts. A moment also interrupts the agent with it, which costs \
 time. So give one only if the rule is about that very act and an agent deep in its work would \
@@ -40,17 +48,16 @@ forget it, and share the few moments that known rules have where they fit:
 names; or "finish", the end of a turn that edited files. A line of the guide that they still had \
 to say needs one.
 - "unless": words on that command line, or of a command that passed since the last edit, which \
-show that the rule was kept. Give it whenever there are such words.
-- "paths": globs. Alone, the rule comes only with those files; with "on", only after editing one.
+show that the rule was kept. Any one of the list is enough. Give it whenever there are such words.
+- "paths": globs. With "on", the rule interrupts only work that edited such a file. Alone, the \
+rule is not shown at the start but only with such a file, which suits a rule about a few files.
 
-Each known rule has an id. Never propose one again in other words. If they said it again, give its \
-id and the new quotes. Add "text" only if its wording misses what they keep asking for, "on" only \
-if they had to repeat it and it has no fitting moment, and "withdraw" if they have changed their \
-mind. Leave rejected rules alone.
-
-Most messages hold no rule: expect about one new rule in three sessions, and fewer as the known \
-ones grow. If you doubt that one will last, set "sure" to false: it is then kept from the person, \
-and shown to you next time as tentative."""
+Each known rule has an id, and is accepted, waiting (for review), tentative or rejected. Never \
+propose one again in other words, nor a second rule on its subject. If they said it again, give \
+its id and the new quotes; that also proposes a tentative one. A waiting or tentative rule you may \
+reword freely, and "withdraw" if it is no rule. Any change to an accepted rule is one more \
+proposal, so make it only if they have changed their mind ("text" or "withdraw"), or keep \
+repeating it and it lacks a moment ("on"). Leave rejected rules alone."""
 
 _FORM = """\
 Answer with one JSON object of this form, and nothing else. Leave out fields that you do not need.
@@ -58,8 +65,8 @@ Answer with one JSON object of this form, and nothing else. Leave out fields tha
   "on": ["<command or finish>"], "unless": ["<words>"], "paths": ["<glob>"],
   "sure": <true|false>, "withdraw": <true|false>,
   "scope": "<personal only if they say that it holds in all their projects>",
-  "quotes": [{"n": <of each message or error that shows it>, "words": "<copied exactly from \
-its user field: the sentence that says it>"}]}]}"""
+  "quotes": [{"n": <of each message or error that shows it>, "words": "<of a message: the \
+sentence that says it, copied exactly from its user field>"}]}]}"""
 
 
 class Quote(BaseModel):

@@ -14,7 +14,7 @@ from rememo.learn.consolidation import says, standing_twin, was_forgotten
 from rememo.rules.manage import checked
 from rememo.rules.prompt import Finding, Quote
 from rememo.rules.reading import Quotable
-from rememo.sessions.sources import sessions_among
+from rememo.sessions.sources import sessions_among, split
 from rememo.store import pins
 from rememo.store.state import proposals
 from rememo.store.state.proposals import ProposedEdit, Sources, Status
@@ -45,7 +45,7 @@ class Rulebook:
                 yield {"guide": rule.key, "text": rule.text}
         for name, (status, edit) in self._known.items():
             set_up = {field: v for field, v in Trigger.of(edit.note)._asdict().items() if v}
-            said = sessions_among([*edit.sources, *edit.note.items("sources")])
+            said = sessions_among(edit.sources)
             yield {"id": name, status: edit.note.body, **set_up, "said_in_sessions": said}
 
     def take(self, finding: Finding, quotable: Sequence[Quotable]) -> bool:
@@ -63,12 +63,15 @@ class Rulebook:
         return True
 
     def _load(self) -> Iterator[tuple[str, ProposedEdit]]:
-        """Each rule's status, and the rule as the edit that would create it."""
+        """Each rule's status, and the rule as an edit. An accepted one includes its revision."""
+        revisions = {edit.key: edit.new_text for edit in self._revisions()}
         for rule in self._standing:
             stored = self._workspace.files.usable(rule.key)
             if stored and stored.note.type == TYPE:
                 text = self._workspace.redact(stored.note.to_bytes().decode())
-                yield _ACCEPTED, ProposedEdit("rule", rule.key, text, {})
+                said: Sources = {source: [] for source in stored.note.items("sources")}
+                latest = revisions.get(rule.key) or text
+                yield _ACCEPTED, ProposedEdit("rule", rule.key, latest, said, text)
         yield from (("waiting", edit) for edit in self._rules("waiting"))
         for status in ("tentative", "rejected"):
             yield from ((status, edit) for edit in self._rules(status)[-_LATEST:])
@@ -77,6 +80,11 @@ class Rulebook:
         edits = proposals.with_status(self._state, self._project, status)
         rules = (edit for edit in edits if edit.kind == "rule" and edit.gist)
         return [rule for rule in rules if not self._withdrawn.was_forgotten(rule.gist)]
+
+    def _revisions(self) -> list[ProposedEdit]:
+        """The changes to accepted rules that earlier calls proposed, and that still wait."""
+        waiting = proposals.with_status(self._state, self._project, "waiting")
+        return [edit for edit in waiting if edit.kind == "change" and sessions_among(edit.sources)]
 
     def _alike(self, text: str) -> tuple[str, ProposedEdit | None]:
         """The known rule that a supposedly new one repeats."""
@@ -98,7 +106,7 @@ class Rulebook:
         scope = finding.scope or (known.scope if known else "project")
         sources = (known.sources if known else {}) | sources
         edit = new_notes.rule(self._workspace, note.body, Trigger.of(note), sources, scope)
-        if known and (known.note.body, Trigger.of(known.note)) == (note.body, Trigger.of(note)):
+        if known and _terms(known.note) == _terms(note):
             edit = known._replace(sources=sources)
         is_sure = was_sure or finding.sure is not False
         with self._state.transaction():
@@ -119,21 +127,26 @@ class Rulebook:
     def _revise_accepted(self, known: ProposedEdit, finding: Finding, sources: Sources) -> None:
         """Counts the rule as said again, and proposes any change to it."""
         if not finding.withdraw:
-            said_again = known._replace(sources=sources)
-            new_notes.reinforce(self._workspace, Key.parse(known.key), said_again)
-        old = known.note
-        new = None if finding.withdraw else self._revised(old, finding)
-        terms = new and (fingerprint(new.body), Trigger.of(new))
-        change_id = digest(f"{self._project} {known.key} {terms}", 8)
+            # A note keeps few sources, so each session gets one.
+            counted = {split(source)[:2] for source in known.sources}
+            new_sessions = {split(source)[:2]: source for source in sources}
+            again: Sources = {
+                s: [] for session, s in new_sessions.items() if session not in counted
+            }
+            new_notes.reinforce(
+                self._workspace, Key.parse(known.key), known._replace(sources=again)
+            )
+        new = None if finding.withdraw else self._revised(known.note, finding)
+        change_id = digest(f"{self._project} {known.key} {new and _terms(new)}", 8)
         is_rejected = change_id in proposals.rejected_marks(self._state, self._project)
-        if is_rejected or terms == (fingerprint(old.body), Trigger.of(old)):
+        if is_rejected or (new and _terms(new) == _terms(known.note)):
             return
         text = self._workspace.redact(new.to_bytes().decode()) if new else None
-        change = ProposedEdit("change", known.key, text, sources, known.new_text, id=change_id)
+        change = ProposedEdit("change", known.key, text, sources, known.old_text, id=change_id)
         with self._state.transaction():
-            for earlier in proposals.with_status(self._state, self._project, "waiting"):
-                if earlier.key == known.key and sessions_among(earlier.sources):
-                    proposals.drop(self._state, earlier.id)  # The user's later words count.
+            for earlier in self._revisions():
+                if earlier.key == known.key:
+                    proposals.drop(self._state, earlier.id)
             proposals.put(self._state, self._project, change, "waiting")
         self.proposed.add(known.key)
 
@@ -146,6 +159,10 @@ class Rulebook:
         """Whether the brief could hold it, were the user to accept all that waits."""
         wanted = sum(pins.room_taken_by(e.note) for e in [*self._rules("waiting"), edit])
         return wanted + _FOR_HANDOFFS <= pins.room_for_rules(self._workspace)
+
+
+def _terms(rule: Note) -> tuple[str, Trigger]:
+    return fingerprint(rule.body), Trigger.of(rule)
 
 
 def _checked_quotes(quotes: Sequence[Quote], quotable: Sequence[Quotable]) -> Sources:

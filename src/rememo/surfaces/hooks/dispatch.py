@@ -88,7 +88,7 @@ class _Handler:
         else:
             brief = self._record("brief", self._brief())
         self._keep_memo()  # Only now, so that a brief which failed is still due.
-        rules = self._record("recall", self._rules_for_files())
+        rules = self._record("recall", self._rules())
         recall = self._record("recall", self._recall())
         context = "\n".join(filter(None, [brief.text, rules.text, recall.text]))
         reply = self._host.reply(self._event, context) if context else {}
@@ -117,12 +117,22 @@ class _Handler:
         is_recorded = self._record("hold", rules).text
         return self._host.send_back(event, rules.text) if is_recorded else None
 
-    def _rules_for_files(self) -> Packed:
-        if self._event.moment != "tool_end":
+    def _rules(self) -> Packed:
+        """The rules that come with a file, or with the first prompt since they were accepted."""
+        workspace, moment = self._workspace, self._event.moment
+        new = []
+        if moment == "prompt" and workspace.settings.flag("brief.enabled"):
+            since = self._session.started
+            new = catalog.matching(
+                workspace.index, kinds={"rule"}, states=catalog.CURRENT, since=since
+            )
+        if not (new or moment == "tool_end"):
             return Packed()
         from rememo.rules import due
 
-        return due.with_files(self._workspace, self._window, self._event)
+        if new:
+            return due.newly_accepted(workspace, self._window, new)
+        return due.with_files(workspace, self._window, self._event)
 
     def _news_for_user(self) -> str:
         news = [notices.untold(self._workspace.home)]
