@@ -21,8 +21,8 @@ def test_a_saved_fact_comes_back_only_for_a_related_prompt(agent):
     def recalled(prompt):
         return agent.run(prompt, say("Ok.")).turns[0].text.count(fact)
 
-    # The brief's index has a line for each note; recall is what comes on top of that.
-    assert recalled("How should we round invoices?") == recalled("Rename the logger.") + 1
+    assert recalled("How should we round invoices?") == 1
+    assert recalled("Rename the payment logger.") == 0
 
 
 def test_constraint_edit_and_failure_survive_compaction_and_a_new_session(agent, sandbox):
@@ -39,6 +39,15 @@ def test_constraint_edit_and_failure_survive_compaction_and_a_new_session(agent,
         assert "Never touch the legacy_billing folder." in brief
         assert "- greeting.py" in brief
         assert "# greeting-check`: exit 3" in brief
+
+
+def test_a_compaction_is_given_the_users_words_and_is_not_retold(agent, sandbox):
+    kept, lost = "Añade un saludo en la portada.", "Never touch the legacy_billing folder."
+    agent.run(f"{kept} {lost}", agent.write_file(sandbox.project / "a.py", "1\n"), say("Added."))
+    sandbox.model.summary = f"The user said: {kept}"
+    run = agent.compact("Go on.", say("Ok."))
+    assert f"- {kept} {lost}" in run.compactions[0].text.partition("in their own words")[2]
+    assert lost in run.turns[0].memory and kept not in run.turns[0].memory
 
 
 def test_the_session_runs_with_an_unreadable_store(agent, sandbox):

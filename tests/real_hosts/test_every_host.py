@@ -48,8 +48,7 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
 
     resumed = host.resume("How should invoices round?", say("Half to even.")).turns[0]
     assert resumed.memory.count(RULE) == resumed.memory.count(FACT) == 1
-    is_still_open = host.installed_as == "opencode2"  # Its service kept the session, brief and all.
-    assert CONSTRAINT in (resumed.text if is_still_open else resumed.memory)
+    assert CONSTRAINT in resumed.text and CONSTRAINT not in resumed.memory
 
     # Gemini CLI takes context only with a prompt or a tool's result.
     steps = [host.shell("true")] if host.name == "gemini" else []
@@ -57,7 +56,7 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
     assert after.count(RULE) == 1
     assert CONSTRAINT in after
     assert "- rounding.py" in after
-    assert "# rounding-check`: exit 3" in after
+    assert "# rounding-check` fails (exit 3)" in after or "# rounding-check`: exit 3" in after
 
     (checkpoint,) = checkpoints(store)
     ((session, transcript),) = hosts.reader(host.name).transcripts(sandbox.project).items()
@@ -70,6 +69,14 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
     assert sandbox.project in hosts.reader(host.name).launch_folders()
     assert hosts.reader(host.name).session_of(transcript) == session
     assert store.checkpoint(host=host.name, transcript=transcript).key == checkpoint.key
+
+
+def test_finished_work_comes_only_with_a_prompt_that_takes_it_up(host, connect):
+    connect(host)
+    host.run(f"Add a greeting. {CONSTRAINT}", host.write_file("greeting.py", "1\n"), say("Added."))
+    other = host.run("Why does the Android splash screen flicker?", say("No idea.")).turns[0]
+    assert CONSTRAINT not in other.memory
+    assert host.run("Carry on.", say("Ok.")).turns[0].memory.count(CONSTRAINT) == 1
 
 
 def test_a_task_is_handed_along_all_eight(host_named, connect, store):

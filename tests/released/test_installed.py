@@ -99,10 +99,7 @@ def test_the_hooks(installed, host, file, prompt, saving, repo, home):
         payload = {"hook_event_name": event, "session_id": session.id, "cwd": str(repo), **fields}
         payload["transcript_path"] = str(session.path)
         hook = hooks.pop(event)[0]["hooks"][0]
-        printed = HOOK_CALLERS[hook["type"]](hook, payload, repo)
-        if event == "PreCompact" and printed.startswith("<rememo-memory>"):
-            return printed
-        reply = json.loads(printed or "{}")
+        reply = json.loads(HOOK_CALLERS[hook["type"]](hook, payload, repo) or "{}")
         assert "systemMessage" not in reply or "hookSpecificOutput" in reply, reply
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 

@@ -63,10 +63,9 @@ class User:
         """The context that the hook injects; empty if it stays silent."""
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.folder)}
         payload |= {name: str(value) for name, value in fields.items()}
-        printed = self.run("hook", host, stdin=json.dumps(payload), env=env).stdout
-        if event == "PreCompact" and not printed.startswith("{"):
-            return printed
-        reply = json.loads(printed or "{}")
+        reply = json.loads(
+            self.run("hook", host, stdin=json.dumps(payload), env=env).stdout or "{}"
+        )
         assert "systemMessage" not in reply or "hookSpecificOutput" in reply, reply
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 

@@ -34,6 +34,7 @@ class Event(NamedTuple):
     tool: ToolUse = ToolUse()  # at `before_tool` and `tool_end`
     was_sent_back: bool = False  # of a `turn_end`: a hook has sent this turn's end back before
     cwd: str = ""  # where the host is now, if it says
+    first_prompt: str = ""  # of a start that the host reports only after that prompt
 
 
 class Actor(NamedTuple):

@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import json
 import os
 import re
 import sys
@@ -59,7 +60,8 @@ class ClaudeCode(Host):
         return text_in(payload, "tool_use_id") if is_ours else ""
 
     def instruct_compaction(self, event: Event, text: str) -> str:
-        return text
+        """Claude Code gives the summarizer whatever is printed, so no letter is escaped."""
+        return json.dumps({"instructions": text}, ensure_ascii=False)
 
     def memory_folder(self, repository: Path, directory: Path) -> Path:
         """A repository's own files cannot choose it, as they could name any of the user's."""

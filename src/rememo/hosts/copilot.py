@@ -42,6 +42,7 @@ class Copilot(Host):
             transcript=event.transcript or str(self.session_folder(session) / "events.jsonl"),
             # Its first prompt's hook may run first, and `startup` would forget what that sent.
             source="new" if event.source == "startup" else event.source,
+            first_prompt=text_in(payload, "initial_prompt"),
         )
 
     def in_context(self, event: Event, memo: Json, news: News) -> Event:

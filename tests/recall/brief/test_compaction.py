@@ -1,5 +1,7 @@
 """What a compaction is asked to keep, and what is sent after it or after a resume."""
 
+import json
+
 import pytest
 
 from support.host_sessions import ClaudeCode, Codex
@@ -54,7 +56,7 @@ def test_a_resume_repeats_only_what_a_compaction_took_away(session):
 
 
 def test_the_users_words_are_handed_to_the_compaction(session, memory):
-    told = session.reply("compact")
+    told = json.loads(session.reply("compact"))["instructions"]
     assert told.startswith("<rememo-memory>") and BAN in told and ANSWER not in told
     memory.config_set("brief.enabled", False)
     assert not session.reply("compact")

@@ -104,6 +104,22 @@ def test_the_subject_chooses_among_pieces_of_work(work, repo):
     assert BAN in first and "Touch no Python." not in first
 
 
+def test_recall_does_not_repeat_the_handoff(repo):
+    cause = "The walrus importer stalls because libxml buffers each ledger feed whole."
+    ClaudeCode(repo).turn("Why does the walrus importer stall on ledger feeds?", cause)
+    question = "Why does the walrus importer stall on ledger feeds?"
+    assert cause in ClaudeCode(repo).fire("prompt", prompt=question)
+    assert handoff(repo, question).count(cause) == 1
+
+
+def test_a_handoff_in_any_script_leaves_recall_its_bytes(repo):
+    earlier = ClaudeCode(repo)
+    for number in range(30):
+        earlier.user(f"{number}行目の余白を直して。" * 6).assistant("余白を直しました。" * 9)
+    earlier.fire("turn_end")
+    assert 3000 < len(handoff(repo, "続けて").encode()) <= 9900 - 3 * 1400
+
+
 def test_open_work_comes_at_the_start_and_only_then(work, repo):
     work(COUPONS, status=1)
     start, first = opening(repo)

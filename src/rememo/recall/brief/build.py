@@ -42,6 +42,8 @@ class Brief:
         """For a new session. Its first prompt mostly comes later, and goes to `for_prompt`."""
         draft = self._draft
         sections.add_standing(draft)
+        if prompt:
+            draft.leave_room_for_recall(prompt)
         with draft.part("checkpoint"):
             work = self._take_up(prompt or topic) if prompt or topic else []
             # Where the rules leave little room, open work waits for a prompt, which has its own.
@@ -57,6 +59,7 @@ class Brief:
         """The handoff of the work that the prompt takes up, unless the window has it."""
         draft = self._draft
         draft.add_warning()
+        draft.leave_room_for_recall(prompt)
         with draft.part("checkpoint"):
             handoff.add(draft, self._take_up(prompt, is_first=is_first))
         return draft.finish() if draft.keys else Packed()

@@ -49,6 +49,11 @@ class Draft(Packer):
             self.delivered.append(token)
         return fits
 
+    def leave_room_for_recall(self, prompt: str) -> None:
+        """What the prompt recalls goes out in the same reply, under the same cap in bytes."""
+        characters = self.workspace.settings.number("recall.budget")
+        self._bytes -= min(characters * (1 if prompt.isascii() else 3), self._bytes // 2)
+
     def add_warning(self) -> None:
         self.add_line(REFERENCE, f"Project: {frame.quoted(self.workspace.name)}")
 

@@ -70,6 +70,7 @@ def add_session(
         text = f"{_full(part, room, handoff_is_current=is_current)}\n{tail}".strip()
         text = text and draft.workspace.redact(f"{title}\n{text}")
         if not text or draft.add(heading, saved.key, label, text, handoff_token(saved.key)):
+            draft.delivered += saved.answers_in(f"{text}\n")
             return
         room = room * 4 // 5
     draft.left_out.append(saved.key)

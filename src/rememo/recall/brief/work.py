@@ -13,7 +13,9 @@ from rememo.core import clock
 from rememo.core.format.checkpoint import Checkpoint, checkpoint_key
 from rememo.core.format.note import Note
 from rememo.core.git import git
+from rememo.core.text import one_line
 from rememo.recall.brief.outdated import Outdated
+from rememo.sessions import turns
 from rememo.store.index import catalog, messages
 from rememo.store.index.catalog import Listed
 from rememo.store.state import sessions
@@ -21,7 +23,7 @@ from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-_MOST, _LONGEST_CHAIN = 400, 6  # checkpoints: to choose from, and of one piece of work
+_MOST, _LONGEST_CHAIN = 400, 10  # checkpoints: to choose from, and of one piece of work
 _DISCUSSION = 600  # characters of talk that are more than a passing question
 _TRUNKS = ("", "main", "master", "trunk", "develop", "development", "dev")
 
@@ -42,6 +44,14 @@ class Saved:
     @cached_property
     def content(self) -> Checkpoint:
         return Checkpoint.parse(self._note.body)
+
+    def answers_in(self, text: str) -> list[str]:
+        """The tokens of its conversation's answers that the text has whole, which recall skips."""
+        state, project = self._workspace.state, self._workspace.project.id
+        talk = Conversation.find(state, project, self.host, self.session)
+        answers = (e for e in (talk.entries() if talk else ()) if turns.closes_turn(e))
+        key = messages.key_of(self.host, self.session)
+        return [f"{key} {e.seq}" for e in answers if f"{one_line(turns.quote(e).text)}\n" in text]
 
     def checked(self, part: Checkpoint) -> Checkpoint:
         """A part of its content, with what has since been withdrawn or superseded marked."""
