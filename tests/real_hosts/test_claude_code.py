@@ -42,12 +42,12 @@ def test_constraint_edit_and_failure_survive_compaction_and_a_new_session(agent,
 
 
 def test_a_compaction_is_given_the_users_words_and_is_not_retold(agent, sandbox):
-    kept, lost = "Añade un saludo en la portada.", "Never touch the legacy_billing folder."
-    agent.run(f"{kept} {lost}", agent.write_file(sandbox.project / "a.py", "1\n"), say("Added."))
-    sandbox.model.summary = f"The user said: {kept}"
+    request, answer = "Añade un saludo.", "The greeting rotates among Basque, Welsh and Frisian."
+    agent.run(request, agent.write_file(sandbox.project / "a.py", "1\n"), say(answer))
+    sandbox.model.summary = answer
     run = agent.compact("Go on.", say("Ok."))
-    assert f"- {kept} {lost}" in run.compactions[0].text.partition("in their own words")[2]
-    assert lost in run.turns[0].memory and kept not in run.turns[0].memory
+    assert f"- {request}" in run.compactions[0].text.partition("in their own words")[2]
+    assert request in run.turns[0].memory and answer not in run.turns[0].memory
 
 
 def test_the_session_runs_with_an_unreadable_store(agent, sandbox):

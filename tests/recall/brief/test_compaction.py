@@ -21,9 +21,13 @@ def session(repo):
     return session
 
 
-def compact(session, summary):
+def summarize(session, summary):
     session.write({"type": "system", "subtype": "compact_boundary", "uuid": f"b{len(summary)}"})
     session.user(f"This session is being continued.\n{summary}", isCompactSummary=True)
+
+
+def compact(session, summary):
+    summarize(session, summary)
     return session.fire("start", source="compact")
 
 
@@ -35,6 +39,16 @@ def test_only_what_the_summary_lost_is_sent(session):
     assert not any(
         kept in told for kept in ("sales report", "- report.py", "for Aragon", "aligned")
     )
+
+
+def test_answers_wait_for_a_summary_that_is_written_late(session):
+    session.fire("compact")
+    at_once = session.fire("start", source="compact")
+    assert BAN in at_once and FINDING not in at_once and ANSWER not in at_once
+    summarize(session, ANSWER)
+    later = session.shell("ls")
+    assert FINDING in later and not any(told in later for told in (BAN, ANSWER, "Keeping memory"))
+    assert not session.shell("ls")
 
 
 def test_a_summary_that_turns_a_ban_around_has_lost_it(session):

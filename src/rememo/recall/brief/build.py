@@ -6,7 +6,7 @@ from rememo.core.format.checkpoint import Checkpoint
 from rememo.recall.brief import handoff, sections, still_open
 from rememo.recall.brief.draft import OWN, RECENT, Draft
 from rememo.recall.brief.uptake import taken_up
-from rememo.recall.brief.work import Checkpoints, Work
+from rememo.recall.brief.work import Checkpoints, Work, handoff_token
 from rememo.recall.packer import Packed
 from rememo.store.pins import pins
 from rememo.store.state import sessions
@@ -61,17 +61,19 @@ class Brief:
         draft.add_warning()
         draft.leave_room_for_recall(prompt)
         with draft.part("checkpoint"):
-            handoff.add(draft, self._take_up(prompt, is_first=is_first))
+            work = self._take_up(prompt, is_first=is_first)
+            if work and handoff_token(work[0].key) not in draft.held:
+                handoff.add(draft, work)
         return draft.finish() if draft.keys else Packed()
 
-    def for_same_session(self, summary: str | None) -> Packed:
+    def for_same_session(self, summary: str | None, select: handoff.Part | None = None) -> Packed:
         """After a compaction or a resume. `summary` is what the window has kept; None if all."""
         draft = self._draft
         sections.add_standing(draft)
         with draft.part("checkpoint"):
             own = self._checkpoints.own()
             if summary is not None:
-                handoff.add(draft, own, is_own=True, summary=summary)
+                handoff.add(draft, own, is_own=True, summary=summary, select=select)
             elif own:
                 added = Checkpoint(focus=own[0].content.focus, remarks=own[0].content.remarks)
                 handoff.add_session(draft, OWN, own[0], added, draft.budget, is_last=True)

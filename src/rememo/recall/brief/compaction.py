@@ -16,6 +16,7 @@ from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
+INSTRUCTED = "compaction instructed"  # a token, which lasts until the window is emptied
 _KEEP = (
     "The user said the following in this conversation. In the summary, keep in their own words "
     "each request, correction and decision that still holds."
@@ -27,10 +28,9 @@ _ROOM = 3000  # characters of the user's words
 def instructions(workspace: Workspace, session: Session) -> Packed:
     """What to tell the model that is about to summarize the session."""
     for own in Checkpoints(workspace, session).own()[:1]:
-        typed = tuple(said for said in own.content.exchange if said.role == USER)
-        kept = exchange.fitted(own.checked(Checkpoint(exchange=typed)).exchange, _ROOM)
+        kept = exchange.fitted(own.checked(without_answers(own.content)).exchange, _ROOM)
         if lines := [frame.item("", workspace.redact(one_line(text))) for _, text in kept]:
-            return Packed(frame.wrap([_KEEP, *lines]))
+            return Packed(frame.wrap([_KEEP, *lines]), delivered=(INSTRUCTED,))
     return Packed()
 
 
@@ -49,6 +49,16 @@ def still_held(workspace: Workspace, session: Session, *, is_fresh: bool) -> str
     if is_fresh and any(map(turns.closes_turn, since)):
         return ""
     return "\n".join(entry.text for entry in since)
+
+
+def without_answers(checkpoint: Checkpoint) -> Checkpoint:
+    """What cannot wait until the summary can be read."""
+    typed = tuple(said for said in checkpoint.exchange if said.role == USER)
+    return checkpoint._replace(exchange=typed, more_messages=0)
+
+
+def only_answers(checkpoint: Checkpoint) -> Checkpoint:
+    return Checkpoint(exchange=tuple(said for said in checkpoint.exchange if said.role != USER))
 
 
 class Summary:

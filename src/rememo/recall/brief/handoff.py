@@ -1,5 +1,6 @@
 """Earlier work as a brief shows it: in full, or as a line."""
 
+from collections.abc import Callable
 from itertools import islice
 from pathlib import PurePath
 
@@ -34,13 +35,18 @@ _OLDER = "## A model's handoff, from before the last turns above"
 _SOON_OUTDATED = ("Unfinished work", "Next action")
 _SUMMARIZED = {"Objective": "", "Decisions": "Decided: "}
 
+Part = Callable[[Checkpoint], Checkpoint]  # takes a part of a checkpoint
 
-def add(draft: Draft, work: Work, *, is_own: bool = False, summary: str = "") -> None:
+
+def add(
+    draft: Draft, work: Work, *, is_own: bool = False, summary: str = "", select: Part | None = None
+) -> None:
     """Hands the work over, its last session first, less what a host's `summary` has kept."""
-    if not work or handoff_token(work[0].key) in draft.held:
+    if not work:
         return
     contents = [saved.content for saved in work]
     parts = [contents[0], *(_earlier(c, contents[:n]) for n, c in enumerate(contents) if n)]
+    parts = list(map(select, parts)) if select else parts
     room = int(draft.budget * _SHARE)
     if summary:
         parts = list(map(Summary(summary).lost_from, parts))

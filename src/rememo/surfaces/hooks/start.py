@@ -1,10 +1,10 @@
 """The start of a session or a subagent, its first prompts, and a new context window."""
 
 import mmap
-import os
 from contextlib import suppress
 
 from rememo.core import error_log, frame
+from rememo.core.environment import variables
 from rememo.core.events import Event
 from rememo.core.format.json_values import Json
 from rememo.core.text import encodable
@@ -25,6 +25,7 @@ from rememo.store.state.window import HANDOFF_DUE, Window
 from rememo.store.workspace import Workspace
 
 _NEW = ("startup", "clear", "new")  # sources of a start that has no conversation behind it
+_SUMMARIZED = "summary"  # the source of a brief that has waited for a compaction's summary
 _FIRST_PROMPTS = 3  # with which a handoff can come
 
 
@@ -36,14 +37,15 @@ def on_start(
     A `fork` or an `attach` gets a whole brief, and is not sent again what it had recalled.
     """
     source = event.source
-    is_kept = source == "resume" and _holds_our_text(event, session)
+    is_kept = source == _SUMMARIZED or (source == "resume" and _holds_our_text(event, session))
+    was_instructed = Window(workspace.state, session).holds(compaction.INSTRUCTED)
     if source in ("startup", "resume", "clear", "compact") and not is_kept:
         Window(workspace.state, session).empty()
     if workspace.mode == "on":
         _catch_up(workspace, session, event)
         silence.tell_once(workspace, host)
     # A background agent has its brief in its first prompt.
-    is_briefed = source == "startup" and os.environ.get("REMEMO_AGENT")
+    is_briefed = source == "startup" and variables().get("REMEMO_AGENT")
     if is_briefed or not workspace.settings.flag("brief.enabled"):
         return Packed()
     refresh.for_a_brief(workspace)
@@ -52,12 +54,17 @@ def on_start(
         workspace, session, held=sessions.already_sent(workspace.state, session) if is_kept else ()
     )
     if source not in _NEW:
+        summary = compaction.still_held(workspace, session, is_fresh=source == "compact")
+        if source == _SUMMARIZED:
+            return brief.for_same_session(summary or "", compaction.only_answers)
         if source == "compact":
             memo.pop(HANDOFF_DUE, None)
-        summary = compaction.still_held(workspace, session, is_fresh=source == "compact")
+            if was_instructed and not summary:  # Claude Code writes it only after this hook.
+                memo["due"] = _SUMMARIZED
+                return brief.for_same_session("", compaction.without_answers)
         return brief.for_same_session(summary)
     said = encodable(event.text)
-    topic, prompt = (said, "") if event.moment == "start" else ("", said)
+    topic, prompt = (said, encodable(event.first_prompt)) if event.moment == "start" else ("", said)
     if "prompt" not in host.brief_moments:
         packed = brief.on_request(topic)
     else:
@@ -105,7 +112,7 @@ def _holds_our_text(event: Event, session: Session) -> bool:
 def _catch_up(workspace: Workspace, session: Session, event: Event) -> None:
     """Saves this session's unread turns, and those of sessions that ended without a hook."""
     try:
-        goes_on = event.source in ("compact", "resume", "attach")
+        goes_on = event.source in ("compact", "resume", "attach", _SUMMARIZED)
         if is_behind := goes_on and capture.is_behind(workspace, session):
             capture.read(workspace, session, capture.SECONDS_IN_A_HOOK)
         trigger = "compaction" if event.source == "compact" else "turn_end" if is_behind else ""
