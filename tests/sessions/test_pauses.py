@@ -10,7 +10,7 @@ import pytest
 
 from rememo import Memory, errors
 from rememo.store import schedule
-from support.host_sessions import ClaudeCode, Codex
+from support.host_sessions import ClaudeCode, Codex, Gemini
 from support.user import REMEMO, files_holding
 
 
@@ -143,3 +143,11 @@ def test_behind_a_shared_server_the_terminals_variable_counts(repo, tmp_path, te
         )
         terminal.communicate("\n")
     assert ("Memory is off" in reply) == (terminals == "off") != ("additionalContext" in reply)
+
+
+def test_a_typed_switch_leaves_the_brief_due(memory, repo):
+    memory.append("slots/guidance", "Ask before a migration.")
+    gemini = Gemini(repo)
+    gemini.fire("start", source="startup")
+    ask(gemini, "rememo read-only")
+    assert "Ask before a migration." in gemini.fire("prompt", prompt="Go on.")

@@ -55,8 +55,7 @@ class Recorder:
         self._forgotten_entries = forgotten_keys.entry_marks(workspace.folder)
         self._paused = Paused(workspace.state, host, session)
         self._moves = moves.of(workspace.state, host, session)
-        self._gate = Gate(workspace.state, workspace.project.id, workspace.secret_patterns)
-        self._gate.learn_purges()
+        self._gate = self._new_gate()
         self.added = 0
         self.redacted: set[str] = set()
 
@@ -80,7 +79,7 @@ class Recorder:
         """
         stop = time.monotonic() + (seconds or 0)
         limits = (_BYTES_A_BATCH,) if seconds is None else (_BYTES_IN_A_HURRY, _BYTES_IN_A_HURRY)
-        known_secrets = None  # how many the gate has met in the batches that are stored
+        is_prepared = False
         while not self._is_forgotten:
             # A batch is read and redacted outside the transaction, which other hooks wait for.
             seen = Conversation.find(*self._identity)
@@ -91,34 +90,39 @@ class Recorder:
             if is_slow and seconds is not None:
                 return False  # The stored turns are whole, and must not be swapped for a part.
             transcript = Transcript(reader, path, position := {} if starts_over else position)
-            if known_secrets is None:
-                secrets.show_earlier(self._gate, reader, path, position)
-                known_secrets = len(self._gate.met)
-                self._paused.catch_up(may_be_fork=not position.get("is_own"))
-            start = bookmark(position)
+            if not is_prepared:
+                self._prepare(reader, path, position)
+            start, known = bookmark(position), len(self._gate.met)
             batch = self._batch(transcript.read(*limits), position)
             position["memo"] = self._clean(position.get("memo", {}))
-            if len(self._gate.met) > known_secrets:
+            if len(self._gate.met) > known:
                 secrets.note_stretch(start, position, limits[0])
-            if self._paused.catch_up(may_be_fork=False):
+            if not (is_prepared := self._commit(seen, batch, position, bool(starts_over))):
                 continue
-            if not self._commit(seen, batch, position, starts_over=bool(starts_over)):
-                secrets.show_earlier(self._gate, reader, path, self._stored_position())
-                continue
-            known_secrets = len(self._gate.met)
             on_batch([] if starts_over else [entry for entry in batch if entry.kind != "anchor"])
             is_late = seconds is not None and time.monotonic() > stop
             if transcript.is_finished or transcript.is_held_up or is_late:
                 return transcript.is_finished
         return True
 
-    def _stored_position(self) -> Json:
-        return seen.position if (seen := Conversation.find(*self._identity)) else {}
+    def _prepare(self, reader: Reader, path: Path, position: Json) -> None:
+        """Learn what must stay out of the entries that follow the position."""
+        self._gate = self._new_gate()
+        secrets.show_earlier(self._gate, reader, path, position)
+        self._paused.catch_up(may_be_fork=not position.get("is_own"))
+
+    def _new_gate(self) -> Gate:
+        workspace = self._workspace
+        gate = Gate(workspace.state, workspace.project.id, workspace.secret_patterns)
+        gate.learn_purges()
+        return gate
 
     def _commit(
-        self, seen: Conversation | None, batch: list[Entry], position: Json, *, starts_over: bool
+        self, seen: Conversation | None, batch: list[Entry], position: Json, starts_over: bool
     ) -> bool:
-        """Stores the entries with their position. False if a purge or another reader was first."""
+        """Stores the entries with their position. False if a pause, purge or reader was first."""
+        if self._paused.catch_up(may_be_fork=False):
+            return False
         with self._workspace.state.transaction():
             if self._gate.learn_purges():
                 return False

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rememo import hosts
-from rememo.core import notices
+from rememo.core import frame, notices
 from rememo.core.config.settings import mode_from_environment
 from rememo.core.events import SAVING_MOMENTS, Event
 from rememo.core.format.json_values import Json
@@ -37,12 +37,11 @@ def handle(
     def answer() -> Reply | None:
         switch = pause.heed(workspace.state, host, event, str(workspace.settings.in_file("mode")))
         mode, reply = workspace.mode, None
-        if mode != "off":
+        if mode != "off" and not pause.typed_mode(event):
             reply = _Handler(workspace, host, event, deadline).reply()
         elif event.moment == "before_tool" and event.text:  # so that the server refuses the call
-            Window(workspace.state, Session(host.name, event.session, "", "")).expect_call(
-                event.text
-            )
+            session = Session(host.name, event.session, "", "")
+            Window(workspace.state, session).expect_call(event.text)
         if isinstance(reply, str):
             return reply
         return pause.with_notice(reply, host, event, mode, is_switched=bool(switch))
@@ -76,6 +75,7 @@ class _Handler:
         if moment == "before_tool":
             if held := self._sent_back():
                 return held
+            self._guard_rule_files()
             if self._event.text:
                 self._window.expect_call(self._event.text)
             return None
@@ -83,6 +83,7 @@ class _Handler:
             self._keep_memo()
             saved = self._save()
             return self._sent_back() or self._instructed_compaction() or saved
+        undone = self._guard_rule_files()  # First, so that no such edit is sent as a rule.
         if moment == "prompt" and not self._event.source:
             brief = self._record("handoff", self._handoff())
         else:
@@ -90,7 +91,7 @@ class _Handler:
         self._keep_memo()  # Only now, so that a brief which failed is still due.
         rules = self._record("recall", self._rules())
         recall = self._record("recall", self._recall())
-        context = "\n".join(filter(None, [brief.text, rules.text, recall.text]))
+        context = "\n".join(filter(None, [brief.text, rules.text, recall.text, undone]))
         reply = self._host.reply(self._event, context) if context else {}
         if moment in ("start", "prompt") and (news := self._news_for_user()):
             return reply | self._host.notice(f"rememo: {news}")
@@ -116,6 +117,18 @@ class _Handler:
             return None
         is_recorded = self._record("hold", rules).text
         return self._host.send_back(event, rules.text) if is_recorded else None
+
+    def _guard_rule_files(self) -> str:
+        """What the agent is told if its call has changed the file of one of the user's rules."""
+        if self._event.moment not in ("before_tool", "tool_end"):
+            return ""
+        from rememo.sessions import file_edits
+
+        if self._event.moment == "before_tool":
+            file_edits.before_call(self._workspace, self._event.tool)
+            return ""
+        told = file_edits.after_call(self._workspace, self._event.tool)
+        return frame.wrap([frame.defused(line) for line in told]) if told else ""
 
     def _rules(self) -> Packed:
         """The rules that come with a file, or with the first prompt since they were accepted."""

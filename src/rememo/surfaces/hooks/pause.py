@@ -76,19 +76,19 @@ def _switched(pause: Pause, host: Host, event: Event) -> Pause:
     if typed := typed_mode(event):
         return pause._replace(switch="" if typed == "on" else typed, origin="prompt")
     is_launch = event.moment == "start" and event.source != "compact"
-    if pause.origin != "variable" and (
-        not is_launch or (pause.origin == "prompt" and pause.switch)
-    ):
+    is_typed_pause = pause.origin == "prompt" and bool(pause.switch)
+    if is_typed_pause or (pause.origin != "variable" and not is_launch):
         return pause
     switch = mode_from_environment()
-    if is_launch and host.server_argument:
-        from rememo.hosts import terminals
+    own = _in_terminal(host, event) if is_launch and host.server_argument else None
+    if own is None or own == switch:
+        return pause._replace(switch=switch, origin="variable")
+    return pause._replace(switch=own, origin="terminal")
 
-        values = {
-            v.strip().lower() for v in terminals.values_of(MODE_VARIABLE, host, event.directory)
-        }
-        # With several terminals in the folder, it may be any of them.
-        own = next((mode for mode in ("off", "read-only", "on") if mode in values), "")
-        if values and own != switch:
-            return pause._replace(switch=own, origin="terminal")
-    return pause._replace(switch=switch, origin="variable")
+
+def _in_terminal(host: Host, event: Event) -> str | None:
+    """The strictest REMEMO_MODE of the terminals that may be the session's. None with none."""
+    from rememo.hosts import terminals
+
+    values = {v.strip().lower() for v in terminals.values_of(MODE_VARIABLE, host, event.directory)}
+    return next((m for m in ("off", "read-only", "on") if m in values), "") if values else None
