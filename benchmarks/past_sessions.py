@@ -20,13 +20,14 @@ _ID = rb"\b[0-9a-f]{8}(?=-[0-9a-f]{4}-[0-9a-f]{4}-)|(?<=toolu_)\w{8}"
 _QUESTIONS = [["sessions"], ["search", "merge conflict"], ["search", "confl"], ["why", "."]]
 
 
-def copy_transcripts(originals, count, repository):
-    """Returns their size in megabytes."""
-    folder = Path.home() / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(repository))
+def copy_transcripts(originals, count, repository, home=None, lines=None):
+    """Returns their size in megabytes. With `lines`, each is cut after so many."""
+    folder = (home or Path.home()) / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(repository))
     folder.mkdir(parents=True)
     size = 0
     for number, original in zip(range(count), itertools.cycle(originals)):
-        data = original.read_bytes()
+        with original.open("rb") as file:
+            data = b"".join(itertools.islice(file, lines))
         if launched_in := re.search(rb'"cwd": ?"([^"]+)"', data):
             data = data.replace(launched_in[1], repository.as_posix().encode())
         data = re.sub(_ID, b"\\g<0>%04d" % number, data)

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,13 +14,15 @@ from rememo.errors import BrokenFile
 
 _LONGEST_LINE = 8 * 1024 * 1024  # A longer one is tool output, and is passed over.
 _LONGEST_FIRST_RECORD = 1024 * 1024
+_BUFFER = 128 * 1024  # bytes; most lines are longer than the default
+_DECODER = json.JSONDecoder()
 _IMAGE_DATA = rb"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{4096,}"
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
     if path.suffix != ".zst":
-        with path.open("rb") as file:
+        with path.open("rb", _BUFFER) as file:
             yield file
         return
     if sys.version_info >= (3, 14):
@@ -58,10 +61,10 @@ def first_record(path: Path) -> Json:
 
 def _decoded(data: bytes) -> tuple[list[Json], bool]:
     """The objects that the data starts with, and whether all of it was JSON."""
-    text, records = data.decode("utf-8-sig", errors="replace").strip(), []
+    text, records = data.removeprefix(BOM_UTF8).decode(errors="replace").strip(), []
     with suppress(ValueError, RecursionError):
         while text:
-            record, end = json.JSONDecoder().raw_decode(text)
+            record, end = _DECODER.raw_decode(text)
             records += [record] if isinstance(record, dict) else []
             text = text[end:].lstrip()
     return records, not text

@@ -189,7 +189,8 @@ def _rewrite(
     def save() -> Saved:
         return finish(workspace, workspace.writer.change(key, edit, action, if_version=if_version))
 
-    return consequences.warn_of_rewriting(workspace, key, save, retiring)
+    is_of_body = action in ("append", "replace")
+    return consequences.warn_of_rewriting(workspace, key, save, retiring, is_of_body=is_of_body)
 
 
 def _check_superseded(workspace: Workspace, details: Details, version: str | None) -> Key | None:

@@ -83,8 +83,8 @@ def _unsent(
     """The matching rules that the window has not been reminded of, each after its note's token."""
     refresh.files_briefly(workspace)
     notes = _rule_notes(workspace)
-    if refresh.recheck(workspace, [note.key for note in notes]):  # Some were edited in place.
-        notes = _rule_notes(workspace)
+    if refresh.recheck(workspace, [note.key for note in notes], trusts_watcher=True):
+        notes = _rule_notes(workspace)  # Some were edited in place.
     for note in notes:
         token = catalog.token(note)
         indexed = Trigger(tuple(note.fields.get("on", ())), tuple(note.fields.get("paths", ())))

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rememo.core import shell
 from rememo.core.events import ToolUse
 from rememo.core.format.rule import FINISH, TOOL
 
 
+@lru_cache(maxsize=64)  # Many rules share a moment.
 def is_before(moment: str, call: ToolUse) -> bool:
     if moment.startswith(TOOL):
         return _is_tool(moment.removeprefix(TOOL), call.name)

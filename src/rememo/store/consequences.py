@@ -58,14 +58,20 @@ def warn_of_links(workspace: Workspace, key: Key | None, change: Callable[[], _R
 
 
 def warn_of_rewriting(
-    workspace: Workspace, key: Key, change: Callable[[], Saved], retiring: Collection[str] = ()
+    workspace: Workspace,
+    key: Key,
+    change: Callable[[], Saved],
+    retiring: Collection[str] = (),
+    *,
+    is_of_body: bool = False,
 ) -> Saved:
     """Make the change, and warn of links, of notes retired or brought back, and of a lost pin.
 
-    `retiring` are the notes that the writer asked to supersede, and needs no warning of.
+    `retiring` are the notes that the writer asked to supersede, and needs no warning of. A change
+    that `is_of_body` alone leaves the note its names, and so the links to it.
     """
     old = _note(workspace, key)
-    saved = warn_of_links(workspace, key, change)
+    saved = change() if old and is_of_body else warn_of_links(workspace, key, change)
     warnings = list(saved.warnings)
     with after_saving(workspace, warnings, "What it supersedes was not checked"):
         new, index = _note(workspace, key), workspace.index

@@ -5,6 +5,7 @@ It holds the secrets that it has met in memory only; `sessions.secrets` shows th
 """
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 from itertools import groupby
 
 from rememo.core.database import Database
@@ -18,13 +19,15 @@ from rememo.store.state import purged
 class Gate:
     def __init__(self, state: Database, project: str, patterns: Mapping[str, str]) -> None:
         self._state, self._project, self._patterns = state, project, patterns
+        # Each entry of a conversation names its branch again.
+        self._redact = lru_cache(maxsize=8)(partial(redact, extra=patterns))
         self.met: set[str] = set()  # the secrets, and the private texts
         self._secrets, self._private, self._purged = Phrases(), Phrases(), Phrases()
         self._stored: list[Phrase] = []
 
     def clean(self, text: str, *, is_path: bool = False) -> Redacted:
         """A path is no repeat of a secret, though a development password may name a folder."""
-        clean, kinds = redact(text, extra=self._patterns)
+        clean, kinds = self._redact(text)
         if kinds:
             self.learn(text)
         clean = self._private.masked(self._purged.masked(clean))

@@ -57,11 +57,12 @@ def for_a_brief(workspace: Workspace) -> None:
         schedule.request(workspace, "reindex")
 
 
-def recheck(workspace: Workspace, keys: Collection[str]) -> bool:
+def recheck(workspace: Workspace, keys: Collection[str], *, trusts_watcher: bool = False) -> bool:
     """Index again those of the notes that were edited in place. True if there were any."""
     if not keys:
         return False
-    sweep = Sweep(workspace.index, workspace.roots).check(Key(*k.split(":", 1)) for k in set(keys))
+    wanted = (Key(*key.split(":", 1)) for key in set(keys))
+    sweep = Sweep(workspace.index, workspace.roots).check(wanted, trusts_watcher=trusts_watcher)
     _apply(workspace, sweep)
     return sweep.found_changes
 

@@ -30,7 +30,7 @@ def redact(text: str, *, keep: str = "", extra: Mapping[str, str] | None = None)
     Secrets that also stand in `keep`, the file being edited, are left: a person put them there.
     `extra` maps further kinds to patterns.
     """
-    clean = _once(text, keep, extra or {})
+    clean = _once(text, keep, extra or {}) if text else Redacted("", ())
     # A mark changes what stands near it, and the result must need no redaction itself.
     for _ in range(_MOST_ROUNDS if clean.kinds else 0):
         if not (again := _once(clean.text, keep, {})).kinds:

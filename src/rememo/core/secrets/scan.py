@@ -18,7 +18,10 @@ class Scan:
         self.lowered = text.replace("İ", "I").lower()  # No other letter changes its length.
 
     def has(self, clues: Iterable[str]) -> bool:
-        return any(clue in self.lowered for clue in clues)
+        for clue in clues:  # noqa: SIM110 (a generator made all of redaction a fifth slower)
+            if clue in self.lowered:
+                return True
+        return False
 
     def near(self, words: Iterable[str], look: Look) -> Iterator[Found]:
         """What `look` finds at each place of each lower-case word, outside earlier marks.
@@ -26,7 +29,7 @@ class Scan:
         Pasted logs repeat themselves, so surroundings that held nothing are not looked at again.
         """
         text, lowered, has_marks = self.text, self.lowered, MARK in self.lowered
-        for word in words:
+        for word in [word for word in words if word in lowered]:
             harmless: set[int] = set()
             start = lowered.find(word)
             while start >= 0:

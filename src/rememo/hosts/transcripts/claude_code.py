@@ -21,6 +21,7 @@ from rememo.hosts.transcripts.base import (
 )
 from rememo.hosts.transcripts.speech import typed
 
+_NOTICES = ("<task-notification>", "<agent-notification>")
 _RECENT = 10  # rows and queued messages to remember
 _COMMAND = r"/[\w:-]+(?!\S)"  # A slash command never joins a running turn.
 
@@ -49,7 +50,7 @@ class ClaudeCodeReader(Reader):
         result, notice = record.get("toolUseResult"), _notice_in(record)
         named = [text_in(result, "agentId"), text_in(result, "task", "task_id")]
         named += [frame.inside(tag, notice) for tag in ("task-id", "agent-id")] if notice else []
-        for agent in (name for name in named if re.fullmatch(r"[\w-]+", name)):
+        for agent in (name for name in named if name and re.fullmatch(r"[\w-]+", name)):
             for folder in (transcript.with_suffix("") / "subagents", transcript.parent):
                 yield from self.work_of_subagent(folder / f"agent-{agent}.jsonl", memo)
 
@@ -132,9 +133,10 @@ def _subagents_work(row: Json, line: Entry, memo: Json) -> Iterator[Entry]:
 
 def _notice_in(record: Json) -> str:
     """The notice that a background task has ended, by whichever route it came."""
-    routes = (("content",), ("message", "content"), ("attachment", "prompt"))
-    texts = (text_in(record, *route) for route in routes)
-    return next((text for text in texts if re.match("<(?:task|agent)-notification>", text)), "")
+    for route in (("content",), ("message", "content"), ("attachment", "prompt")):
+        if (text := text_in(record, *route)).startswith(_NOTICES):
+            return text
+    return ""
 
 
 def _report_in(record: Json, line: Entry) -> list[Entry]:

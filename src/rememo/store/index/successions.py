@@ -26,7 +26,7 @@ def links_in(key: Key, note: "Note") -> list[IndexedLink]:
         _superseding(key, links.readings(link.target)[-1])
         if link.relation == "supersedes"
         else IndexedLink(link.relation, link.target)
-        for link in links.find(note.body)
+        for link in (links.find(note.body) if _may_have_links(key, note) else ())
         if not links.is_path(link.target) or _may_lead_to_a_note(key, link.target)
     ]
     ids = note.mapping("supersedes_ids")
@@ -39,6 +39,10 @@ def _superseding(key: Key, written: str, note_id: object = None) -> IndexedLink:
     has_scope = written.startswith(tuple(f"{scope}:" for scope in SCOPES))
     named = written if has_scope else f"{key.scope}:{written}"
     return IndexedLink("supersedes", str(note_id or written), named)
+
+
+def _may_have_links(key: Key, note: "Note") -> bool:
+    return "[[" in note.body or not key.path.startswith(CHECKPOINTS)
 
 
 def _may_lead_to_a_note(key: Key, path: str) -> bool:

@@ -53,12 +53,14 @@ class Sweep:
             self._scan(every_file, watcher)
         return self
 
-    def check(self, keys: Iterable[Key]) -> "Sweep":
-        """Look at just these indexed notes."""
-        for key in keys:
-            prefix, name = file_of(key)
-            if prefix in self._known:
-                self._check(self._known[prefix], name)
+    def check(self, keys: Iterable[Key], *, trusts_watcher: bool = False) -> "Sweep":
+        """Look at just these indexed notes, or with `trusts_watcher` at those that it saw change."""
+        with watcher_of(self._index.db.path, wait=False) as watcher:
+            trusted = watcher if trusts_watcher else None
+            for prefix, name in map(file_of, keys):
+                folder = self._known.get(prefix)
+                if folder and not (trusted and trusted.saw_no_change(folder.path, name)):
+                    self._check(folder, name)
         return self
 
     def _scan(self, every_file: bool, watcher: Watcher | None) -> None:
@@ -156,7 +158,8 @@ class Sweep:
         with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
             status = os.lstat(path)
         indexed = stamp(self._index, key)
-        if not (status and stat.S_ISREG(status.st_mode) and _is_note(folder.prefix, name)):
+        is_file = status is not None and stat.S_ISREG(status.st_mode)
+        if not (status and is_file and (indexed or _is_note(folder.prefix, name))):
             self._gone += [key] if indexed else []
             return bool(indexed)
         if differs := indexed != disk.stamp_of(status):

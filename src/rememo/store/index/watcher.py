@@ -67,6 +67,9 @@ class Watcher:
         """Whether every change in the folder reaches `sift`."""
         return folder in self._touched and time.monotonic() < self._since[folder] + _TRUSTED_SECONDS
 
+    def saw_no_change(self, folder: str, name: str) -> bool:
+        return self.vouches_for(folder) and name not in self._touched[folder]
+
     def add(self, folder: str, names: Iterable[str]) -> None:
         if folder in self._touched:
             self._touched[folder].update(names)
