@@ -1,7 +1,9 @@
 """Warm and cold hooks over `python -c "import sqlite3, json"`, by size of store.
 
 python -m benchmarks.hooks [--notes 1000 10000 100000] [--commits 100000] [--transcript-mb 100]
-                           [--words-only] [--prompts FILE] [--profile]
+                           [--rules 50] [--words-only] [--prompts FILE] [--profile]
+
+A command hook is `cold` with no server running, and otherwise hands its work to one.
 """
 
 import argparse
@@ -83,7 +85,7 @@ class Store:
 
         report(name, self.folder, run, self.args.rounds)
 
-    def report_cold(self, expects=True):
+    def report_start(self, name):
         def start(_):
             event = payload(self.folder, "SessionStart", next(self.sessions))
             seconds, reply = self.cold(event)
@@ -91,8 +93,11 @@ class Store:
             timing.timed([*timing.REMEMO, "jobs", "run"], self.folder)  # to free the cores
             return seconds
 
+        report(name, self.folder, start, min(self.args.rounds, 10))
+
+    def report_cold(self, expects=True):
         self.report_prompts("cold prompt, by words", self.cold, expects)
-        report("start hook", self.folder, start, min(self.args.rounds, 10))
+        self.report_start("cold start")
 
     def cold(self, event):
         return timing.timed(HOOK, self.folder, json.dumps(event))
@@ -113,9 +118,23 @@ class Store:
                 return seconds
 
             self.report_prompts(f"warm prompt, {method}", server.hook)
+            self.report_prompts(f"command prompt, {method}", self.cold)
             report("warm tool, silent", self.folder, tool, self.args.rounds)
             megabytes = psutil.Process(server.process.pid).memory_info().rss / 2**20
-        print(f"  {'server':26} {megabytes:6.0f} MB")
+        print(f"  {'server':28} {megabytes:6.0f} MB")
+
+    def report_sessions(self, count):
+        """The proportional set size, which only Linux tells, of servers that have all recalled."""
+        with contextlib.ExitStack() as stack:
+            servers = [
+                stack.enter_context(contextlib.closing(Server(self.folder))) for _ in range(count)
+            ]
+            for number, server in enumerate(servers):
+                event, word = self.prompt(5 * number + 4, next(self.sessions))
+                assert word in server.hook(event)[1], event
+            sizes = [psutil.Process(server.process.pid).memory_full_info() for server in servers]
+        megabytes = sum(getattr(size, "pss", size.rss) for size in sizes) / 2**20
+        print(f"  {f'{count} servers':28} {megabytes:6.0f} MB")
 
     def profile(self):
         """The warm hooks without the transport, in this process."""
@@ -149,8 +168,35 @@ def measure_notes(count, args):
         store.report_warm(method)
         if method == "with meaning":
             store.report_prompts("cold prompt, with meaning", store.cold)
+            store.report_sessions(10)
         if args.profile:
             store.profile()
+
+
+def measure_rules(count, args):
+    with scratch.repository() as folder, Memory(folder) as memory:
+        scratch.add_note_files(folder, 1000, corpus.english_notes)
+        for number, (title, _) in enumerate(corpus.notes(count)):
+            moments = [f"git push remote{number}", f"npm run task{number}", f"tool:Tool{number}"]
+            memory.rule_add(title, on=[[*moments, "finish"][number % 4]])
+        print(f"{count} rules")
+        store, call = Store(folder, 1000, args), payload(folder, "PreToolUse", "tools")
+
+        def call_by(ask):
+            def run(number):
+                command = {"command": f"git status --short && npm test -- part{number}"}
+                seconds, reply = ask(call | {"tool_name": "Bash", "tool_input": command})
+                assert not reply, reply
+                return seconds
+
+            return run
+
+        report("cold call, no rule due", folder, call_by(store.cold), args.rounds)
+        store.report_start("cold start")
+        with contextlib.closing(Server(folder)) as server:
+            report("warm call, no rule due", folder, call_by(server.hook), args.rounds)
+            report("command call, no rule due", folder, call_by(store.cold), args.rounds)
+            store.report_start("command start")
 
 
 def measure_history(count, args):
@@ -201,7 +247,7 @@ def measure_transcript(megabytes, rounds):
 
 def report(name, folder, run, rounds):
     seconds, ratio = timing.over_floor(folder, run, rounds)
-    print(f"  {name:26} {seconds * 1000:6.1f} ms, {ratio:.2f} times the floor", flush=True)
+    print(f"  {name:28} {seconds * 1000:6.1f} ms, {ratio:.2f} times the floor", flush=True)
 
 
 def prompts_in(path):
@@ -213,6 +259,7 @@ def main():
     parser.add_argument("--notes", type=int, nargs="*", default=[1000, 10_000, 100_000])
     parser.add_argument("--transcript-mb", type=int, default=100)
     parser.add_argument("--commits", type=int, default=100_000)
+    parser.add_argument("--rules", type=int, default=50)
     parser.add_argument("--rounds", type=int, default=40)
     parser.add_argument("--words-only", action="store_true", help="do not fetch the model")
     parser.add_argument("--prompts", type=prompts_in, help="JSON Lines, each with a `prompt`")
@@ -220,6 +267,8 @@ def main():
     args = parser.parse_args()
     for count in args.notes:
         measure_notes(count, args)
+    if args.rules:
+        measure_rules(args.rules, args)
     if args.commits:
         measure_history(args.commits, args)
     if args.transcript_mb:

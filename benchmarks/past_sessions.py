@@ -22,7 +22,9 @@ _QUESTIONS = [["sessions"], ["search", "merge conflict"], ["search", "confl"], [
 
 def copy_transcripts(originals, count, repository, home=None, lines=None):
     """Returns their size in megabytes. With `lines`, each is cut after so many."""
-    folder = (home or Path.home()) / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(repository))
+    folder = (
+        (home or Path.home()) / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(repository))
+    )
     folder.mkdir(parents=True)
     size = 0
     for number, original in zip(range(count), itertools.cycle(originals)):

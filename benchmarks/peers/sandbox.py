@@ -37,11 +37,11 @@ class Sandbox:
             **streams,
         )
 
-    def run(self, command):
+    def run(self, command, stdin=""):
         """(seconds, output)."""
         start, pipe = time.perf_counter(), subprocess.PIPE
-        process = self.start(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe)
-        output, errors = process.communicate()
+        process = self.start(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        output, errors = process.communicate(stdin)
         seconds = time.perf_counter() - start
         if process.returncode:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{output}{errors}")
