@@ -30,6 +30,7 @@ REFUSING = "refusing"  # followed by what was refused
 AN_EDIT = "an edit of"  # what was refused, followed by the file's name
 ANSWERING = "answering"  # the question is the entry before
 UNATTENDED = "unattended"  # given to a headless run, by a script or on a schedule
+SAID_BY = {"user": ("user",), "agent": ("assistant", "approved_plan", "report", "summary")}
 # The `detail` of an agent's message that, its host says, does not close the turn.
 MID_TURN = "mid-turn"
 

@@ -9,14 +9,17 @@ A command hook imports this before anything else, so it uses `marshal`, which is
 
 import marshal
 import os
-import socket
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rememo.core import installation
 from rememo.core.home import Home
+
+if TYPE_CHECKING:
+    from socket import socket
 
 Services = Mapping[str, Callable[..., object]]  # by name; one that declines returns None
 
@@ -40,9 +43,8 @@ def ask(service: str, *arguments: Any, patience: float = _GREETING_SECONDS) -> A
 
 def offer(services: Services) -> None:
     """Answer other processes for the rest of this one, each in a thread of its own."""
-    import threading
 
-    def accept_forever(listener: socket.socket) -> None:
+    def accept_forever(listener: "socket") -> None:
         with listener, suppress(OSError):  # Once it is closed, callers go elsewhere.
             while True:
                 connection, _ = listener.accept()
@@ -55,7 +57,7 @@ def offer(services: Services) -> None:
         threading.Thread(target=accept_forever, args=[_listen()], daemon=True).start()
 
 
-def _answer(connection: socket.socket, services: Services) -> None:
+def _answer(connection: "socket", services: Services) -> None:
     # After a failure the caller does the work, and reports the failure if it meets it too.
     with connection, connection.makefile("rb") as incoming, suppress(Exception):
         if not installation.was_replaced():
@@ -71,7 +73,7 @@ def _greeting() -> bytes:
     return ascii((sys.prefix, installation.IDENTITY, surroundings)).encode()
 
 
-def _greeted(path: str, seconds: float) -> socket.socket | None:
+def _greeted(path: str, seconds: float) -> "socket | None":
     """A connection to that server, if it is like this process and greets in time."""
     with suppress(OSError), _connect(path, seconds) as connection:
         try:
@@ -93,7 +95,7 @@ def _sockets() -> list[str]:
     return [path for _, path in sorted(found)]
 
 
-def _connect(path: str, seconds: float) -> socket.socket:
+def _connect(path: str, seconds: float) -> "socket":
     connection = _new_socket()
     try:
         connection.settimeout(seconds)
@@ -106,7 +108,7 @@ def _connect(path: str, seconds: float) -> socket.socket:
     return connection
 
 
-def _listen() -> socket.socket:
+def _listen() -> "socket":
     """Fails if the home's path is too long for a socket's, which has about 100 bytes."""
     listener, folder = _new_socket(), Home().open().servers
     folder.mkdir(parents=True, exist_ok=True)
@@ -116,8 +118,10 @@ def _listen() -> socket.socket:
     return listener
 
 
-def _new_socket() -> socket.socket:
+def _new_socket() -> "socket":
     if sys.platform == "win32":
         raise OSError("Python has no Unix sockets on Windows.")
     else:
-        return socket.socket(socket.AF_UNIX)
+        from socket import AF_UNIX, socket  # With no server about, a hook need not load it.
+
+        return socket(AF_UNIX)

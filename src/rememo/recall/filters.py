@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from rememo.core.entries import SAID_BY
 from rememo.core.file_history import FileHistory, is_at, path_in
+from rememo.core.format.keys import SEARCHED_KINDS
 from rememo.core.format.note import one_of
 from rememo.core.period import ALWAYS, Period
 from rememo.errors import BadInput
@@ -10,9 +12,6 @@ from rememo.store.index import catalog, commits, messages, selection
 from rememo.store.index.catalog import Listed
 from rememo.store.state import activity
 from rememo.store.workspace import Workspace
-
-KINDS = ("note", "message", "commit", "checkpoint")
-SPEAKERS = {"user": ("user",), "agent": ("assistant", "approved_plan", "report", "summary")}
 
 
 class Filters(NamedTuple):
@@ -33,8 +32,8 @@ class Filters(NamedTuple):
         speaker: str | None = None,
     ) -> "Filters":
         path = path_in(workspace.worktree, workspace.directory, file) if file else None
-        kind = one_of("kind", kind, KINDS) or None
-        speaker = one_of("speaker", speaker, tuple(SPEAKERS)) or None
+        kind = one_of("kind", kind, SEARCHED_KINDS) or None
+        speaker = one_of("speaker", speaker, tuple(SAID_BY)) or None
         if speaker and kind not in (None, "message"):
             raise BadInput(f"Only a message has a speaker. Leave out the kind {kind}.")
         return cls(kind, Period.parse(since, until), path, speaker=speaker)
@@ -46,7 +45,7 @@ class Filters(NamedTuple):
         keys = _about_file(workspace, self.path) if self.path else None
         if self.keys is not None:
             keys = set(self.keys) if keys is None else keys & self.keys
-        roles = SPEAKERS[self.speaker] if self.speaker else None
+        roles = SAID_BY[self.speaker] if self.speaker else None
         return selection.ids(workspace.index, self.kind, self.period, keys, roles)
 
 

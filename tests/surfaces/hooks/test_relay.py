@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+import rememo
 from rememo import Memory
 from rememo.core import error_log
 from rememo.core.home import Home
@@ -188,3 +189,11 @@ def test_one_server_holds_the_model_for_all(request, memory, repo, start_server)
         assert [*filter(holds_model, psutil.Process().children())] == [first]
         first.kill()
         assert "Avatars" in json.dumps(second.hook(ClaudeCode(repo), "prompt", prompt=f"{text}?"))
+
+
+def test_what_a_server_may_run_for_a_hook_reads_the_callers_variables():
+    package = Path(rememo.__file__).parent
+    folders = ("hosts", "recall", "rules", "sessions", "store", "surfaces/hooks")
+    files = [f for name in folders for f in (package / name).rglob("*.py")]
+    reads = re.compile(r"os\.environ\.get|os\.getenv|in os\.environ")
+    assert not [f for f in files if "install" not in f.parts and reads.search(f.read_text("utf-8"))]

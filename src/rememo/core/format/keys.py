@@ -9,6 +9,7 @@ from rememo.core.text import slug
 from rememo.errors import BadKey
 
 SCOPES = ("project", "team", "personal")  # the order in which a bare key is looked up
+SEARCHED_KINDS = ("note", "message", "commit", "checkpoint")
 MAX_LENGTH = 200
 INDEX_NAME = "MEMORY"
 SLOTS = "slots/"

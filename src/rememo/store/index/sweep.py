@@ -54,7 +54,7 @@ class Sweep:
         return self
 
     def check(self, keys: Iterable[Key], *, trusts_watcher: bool = False) -> "Sweep":
-        """Look at just these indexed notes, or with `trusts_watcher` at those that it saw change."""
+        """Look at just these indexed notes; with `trusts_watcher`, at those it saw change."""
         with watcher_of(self._index.db.path, wait=False) as watcher:
             trusted = watcher if trusts_watcher else None
             for prefix, name in map(file_of, keys):

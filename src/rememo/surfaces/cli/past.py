@@ -11,13 +11,14 @@ import click
 
 from rememo import records
 from rememo.core import relay
-from rememo.recall.filters import KINDS, SPEAKERS
+from rememo.core.entries import SAID_BY
+from rememo.core.format.keys import SEARCHED_KINDS
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
 from rememo.surfaces.tools import items
 
 _HIT_ROOM = 300  # characters
-_LATEST_SESSIONS = 10
+_LATEST_SESSIONS, _MOST_SESSIONS = 10, 25
 _since = click.option("--since", metavar="WHEN", help="From a date, yesterday, or an age like 7d.")
 _until = click.option("--until", metavar="WHEN", help="Up to and including a date, or an age.")
 _limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1))
@@ -26,8 +27,10 @@ _limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1)
 @click.command(cls=QueryCommand)
 @click.argument("query", type=TEXT)
 @_limit(default=10, help="How many hits.")
-@click.option("--kind", type=click.Choice(KINDS), help="Only this kind. Checkpoints need it.")
-@click.option("--speaker", type=click.Choice(SPEAKERS), help="Only what you, or an agent, said.")
+@click.option(
+    "--kind", type=click.Choice(SEARCHED_KINDS), help="Only this kind. Checkpoints need it."
+)
+@click.option("--speaker", type=click.Choice(SAID_BY), help="Only what you, or an agent, said.")
 @_since
 @_until
 @click.option("--file", metavar="PATH", help="Only what cites or changed this file or folder.")
@@ -61,10 +64,11 @@ def _from_a_server(**request: Any) -> records.Hits | None:
 def sessions(limit: int | None, **filters: Any) -> None:
     """List past sessions, with what each was about and concluded.
 
-    Without a filter, `--limit` or `--json`, it lists the latest 10.
+    Without `--limit` or `--json`, it lists the latest 10, or 25 that match a filter.
     """
     is_filtered = any(filters.values())
-    limit = limit or (None if is_filtered or output.wants_json() else _LATEST_SESSIONS)
+    if not limit and not output.wants_json():
+        limit = _MOST_SESSIONS if is_filtered else _LATEST_SESSIONS
     none = "No sessions. Bring in past ones with `rememo import transcripts`."
     found = memory().sessions(limit=limit, **filters)
     output.emit(found, lambda r: _sessions(r) or ("No sessions match." if is_filtered else none))

@@ -10,7 +10,6 @@ from rememo.core.period import local_day, local_time
 from rememo.core.text import headline, one_line, some_of
 from rememo.recall.excerpts import excerpt
 from rememo.records import Commit, Hit, PastSession, SessionPart, Why
-from rememo.sessions.objective import ROOM as OBJECTIVE_ROOM
 
 _CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 600, 400, 100  # characters
 _MOST_FILES, _MOST_MADE, _MOST_PARTS, _MOST_UNFINISHED = 6, 5, 6, 2
@@ -106,7 +105,9 @@ def _asked(part: SessionPart, past: PastSession) -> list[str]:
 
 
 def _objective(past: PastSession) -> str:
-    return headline(past.objective, OBJECTIVE_ROOM)
+    from rememo.sessions.objective import ROOM  # A search has no use for that module.
+
+    return headline(past.objective, ROOM)
 
 
 def _results(work: PastSession | SessionPart) -> list[str]:
