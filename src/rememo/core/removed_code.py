@@ -22,7 +22,7 @@ class RemovedCode:
         self._deadline = time.monotonic() + _PATIENCE
 
     def find(self, names: list[str], since: str) -> dict[str, str]:
-        """Each name that HEAD lacks, with the last commit that removed it since that time.
+        """Each name that the code lacks, with the last commit that removed it since that time.
 
         A name that no commit removed is left out: it may be a library's, or not committed yet.
         """
@@ -36,7 +36,7 @@ class RemovedCode:
         return {n: commit for commit, paths in deletions for n in files if _is_listed(n, paths)}
 
     def _identifiers(self, names: list[str], since: str) -> dict[str, str]:
-        held = self._git(*_GREP, *(part for name in names for part in ("-e", name)), "HEAD", *_CODE)
+        held = self._git(*_GREP, *(part for name in names for part in ("-e", name)), *_CODE)
         absent = [name for name in names if held is not None and not has_name(held, name)]
         pattern = "|".join(re.sub(r"\W", ".", name) for name in absent)
         found: dict[str, str] = {}

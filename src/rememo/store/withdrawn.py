@@ -26,6 +26,7 @@ from rememo.store.workspace import Workspace
 
 _MOST_NOTES = 200  # of the latest forgotten ones, and again of the retired and the superseded
 _OPENING = 200  # characters of a superseded or retired note, which stand for what it said
+_SPEAKER = r"^- \w+: "  # before a line of a checkpoint's exchange
 _FORGOTTEN, _REJECTED = "says what was forgotten", "came from what was rejected in review"
 
 
@@ -73,11 +74,10 @@ class Withdrawn:
             return _FORGOTTEN
         present = words(text)
         suspects = [pair for pair in self._general_claims if not pair[0].words.isdisjoint(present)]
+        question = subject(asked if suspects else "")
         for stems in map(subject, said if echoes or suspects else ()):
             found = [echo.reason for echo in echoes if stems in echo.sentences]
-            found += [
-                c.reason for c, level in suspects if c.is_repeated(stems, subject(asked), level)
-            ]
+            found += [c.reason for c, level in suspects if c.is_repeated(stems, question, level)]
             if found:
                 return found[0]
         return ""
@@ -113,7 +113,7 @@ class Withdrawn:
         note = catalog.find(self._workspace.index, passage.key)
         fields = note.fields if note else {}
         origin = messages.key_of(fields.get("host", ""), fields.get("session", ""))
-        lines = [line.partition(": ")[2] or line for line in passage.text.splitlines()]
+        lines = [re.sub(_SPEAKER, "", line) for line in passage.text.splitlines()]
         pairs = pairwise(["", *(line for line in lines if line and not line.startswith("#"))])
         found = (self.objection_to_text(line, asked, origin) for asked, line in pairs)
         return next(filter(None, found), "")
@@ -154,27 +154,28 @@ class Withdrawn:
         return Claim("\n".join(quoted), _REJECTED if source in self._rejected_spans else _FORGOTTEN)
 
     def _claims_of(self, key: str, version: str) -> list[Claim]:
-        """What that version of a note said, and neither it nor a successor says any longer."""
         if (key, version) not in self._claims:
-            index, note = self._workspace.index, catalog.find(self._workspace.index, key)
-            stands = note and (note.kind not in KNOWLEDGE or note.state in ("current", "expired"))
-            is_same = note and (note.version == version or note.kind not in KNOWLEDGE)
-            old = "" if not version or (stands and is_same) else self._body_of(key, version)
-            if old and catalog.with_fingerprint(index, fingerprint(old)):  # It has only moved.
-                old = ""
-            heir = successions.current(index, key) if old else None
-            now = "\n".join(catalog.passages(index, heir.key)) if heir else ""
-            reason = f"came from {key}, which was {'changed' if heir else 'withdrawn'} since"
-            claims = (Claim(sentence, reason, now) for sentence in sentences(old))
-            self._claims[key, version] = [claim for claim in claims if claim.telling]
+            self._claims[key, version] = self._find_claims(key, version) if version else []
         return self._claims[key, version]
 
-    def _body_of(self, key: str, version: str) -> str:
+    def _find_claims(self, key: str, version: str) -> list[Claim]:
+        """What that version of a note said, and neither it nor a successor says any longer."""
+        workspace, index = self._workspace, self._workspace.index
+        note = catalog.find(index, key)
+        is_as_sent = note and note.version == version and note.state in ("current", "expired")
+        if is_as_sent or (note and note.kind not in KNOWLEDGE):
+            return []
         from rememo.core.format.note import Note
         from rememo.store.state.versions import content_of
 
-        workspace = self._workspace
-        return Note.parse(content_of(workspace.state, workspace.project.id, key, version)).body
+        old = Note.parse(content_of(workspace.state, workspace.project.id, key, version)).body
+        if catalog.with_fingerprint(index, fingerprint(old)):  # Only a field or its key changed.
+            return []
+        heir = successions.current(index, key)
+        now = "\n".join(catalog.passages(index, heir.key)) if heir else ""
+        reason = f"came from {key}, which was {'changed' if heir else 'withdrawn'} since"
+        claims = (Claim(sentence, reason, now) for sentence in sentences(old))
+        return [claim for claim in claims if claim.telling]
 
     def _says_outdated(self, text: str, conversation: str, old: _SupersededNote) -> bool:
         """Whether the text covers the old note, including what its successor no longer says."""

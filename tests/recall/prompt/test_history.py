@@ -2,7 +2,6 @@
 
 import pytest
 
-from rememo.recall.prompt import relevance
 from support.user import commit, git
 
 THUMBNAILS = [
@@ -28,15 +27,6 @@ def test_a_request_answered_only_by_a_status_is_not_sent(memory, chat):
 def test_a_bare_yes_and_the_agents_narration_are_left_out(memory, chat):
     chat("a", "2026-03-01", [*THUMBNAILS, "yes", "Done."])
     assert "user: yes" not in memory.recall(AGAIN).text
-
-
-def test_a_middling_match_gets_one_line_that_says_where_to_look(memory, chat, monkeypatch):
-    chat("a", "2026-03-01", THUMBNAILS)
-    chance = memory.recall(AGAIN, explain=True).candidates[0].score
-    monkeypatch.setitem(relevance.ENOUGH, "history by words", chance + 0.02)
-    (line,) = memory.recall(AGAIN).text.splitlines()[2:-1]
-    assert all(part in line for part in ("conversations/chat/a", "2026-03-01", "sideways", "a0"))
-    assert "exif_transpose" not in line
 
 
 def test_a_routine_request_recalls_nothing_of_the_last_one(memory, chat):

@@ -207,7 +207,8 @@ def test_the_hook_checks_its_hits_against_the_files(memory, user):
     assert "Quokka" not in user.hook("UserPromptSubmit", "s2", prompt="quokka port?")
 
 
-def test_a_session_is_not_reminded_of_its_own_words_until_compaction(user, tmp_path):
+def test_a_session_is_not_reminded_of_its_own_words_until_compaction(memory, user, tmp_path):
+    memory.config_set("brief.enabled", False)  # The brief would carry them first.
     talk = Transcript(tmp_path / "t.jsonl").user(POOL[0]).assistant(POOL[3])
     user.hook("Stop", transcript_path=talk)
     assert user.hook("UserPromptSubmit", prompt=POOL_PROMPT) == ""

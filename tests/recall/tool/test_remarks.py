@@ -43,3 +43,21 @@ def test_a_choice_comes_with_the_file_that_it_led_to(earlier, user, repo):
     later = ClaudeCode(repo)
     assert 'Asked "Evict by what?", the user chose: By age' in later.read(repo / "a.py")
     assert later.read(repo / "b.py") == ""
+
+
+def test_a_refusal_lapses_once_several_sessions_have_reworked_the_file(user, repo, tmp_path):
+    first = Transcript(tmp_path / "t.jsonl").user("Speed up the till.")
+    user.hook("Stop", transcript_path=refuse(first, repo / "a.py", "No globals here."))
+    for number in range(3):
+        assert "No globals" in ClaudeCode(repo).read(repo / "a.py", agent_id=f"a{number}")
+        talk = Transcript(tmp_path / f"{number}.jsonl").user("Tidy it.")
+        call = {
+            "type": "tool_use",
+            "id": "c",
+            "name": "Edit",
+            "input": {"file_path": f"{repo}/a.py"},
+        }
+        talk.line("assistant", [call], timestamp="2999-01-01T00:00:00Z")
+        talk.user([{"type": "tool_result", "tool_use_id": "c"}], timestamp="2999-01-01T00:00:00Z")
+        user.hook("Stop", f"later{number}", transcript_path=talk)
+    assert ClaudeCode(repo).read(repo / "a.py") == ""

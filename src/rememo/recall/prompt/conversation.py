@@ -12,7 +12,7 @@ from rememo.core.frame import quoted
 from rememo.core.language.compare import is_negated, subject
 from rememo.core.language.mentions import code_names
 from rememo.core.language.vocabulary import content_words, prior
-from rememo.core.text import COLONS, QUESTION_MARKS, headline, one_line, sentences
+from rememo.core.text import COLONS, QUESTION_MARKS, one_line, sentences
 from rememo.recall.excerpts import GAP
 from rememo.recall.prompt.candidates import Candidate
 from rememo.store.index import exchanges
@@ -20,11 +20,12 @@ from rememo.store.index.documents import Doc, Index
 from rememo.store.index.query import Query
 
 _MOST_EXCHANGES = 150
-_NEARBY = 14  # exchanges, within which one rare word keeps a request on the subject
-_COMES_BACK = 0.75  # of the rare words' weight in the first exchange, for one at any distance
+_NEARBY = 14  # exchanges, within which one rare word of the prompt keeps a request on the subject
+_COMES_BACK = 0.75  # of what the first exchange shares with the prompt, for one at any distance
+_STILL_ON_IT = 0.35  # of what the best answer shares, for a later one to be the last word
 _SAYS_MUCH = 3  # uncommon words
 _AFTERMATH = 2  # exchanges after one on the subject; a correction rarely repeats the subject
-_LONGEST_STATUS, _LONGEST_POINTER = 160, 140  # characters
+_LONGEST_STATUS = 160  # characters
 
 
 class _Worth(NamedTuple):
@@ -60,13 +61,11 @@ def thread(
     following = exchanges.starting_at(index, start.docs[0], _MOST_EXCHANGES)[1:]
     parts = [start, *map(Candidate, following)]
     asked = query.matches([part.docs[0].text for part in parts[:_NEARBY]])
-    shared = [set(query.rare(held)) for held in query.matches([part.text for part in parts])]
+    weights = [query.mass(held) for held in query.matches([part.text for part in parts])]
     kept, last_on_it = [start], 0
     for place, part in enumerate(parts[1:], 1):
-        comes_back = len(shared[0]) > 1 and query.mass(shared[place]) >= _COMES_BACK * query.mass(
-            shared[0]
-        )
-        is_on_it = comes_back or (place < _NEARBY and query.rare(asked[place]))
+        is_asked_again = place < _NEARBY and query.rare(asked[place])
+        is_on_it = is_asked_again or weights[place] >= _COMES_BACK * weights[0] > 0
         last_on_it = place if is_on_it else last_on_it
         follows = kept[-1] is parts[place - 1] and place <= last_on_it + _AFTERMATH
         if is_on_it or (follows and _replies(part, parts[place - 1])):
@@ -90,23 +89,11 @@ def settled(talk: Candidate, query: Query, room: int) -> str:
     return _render(docs, chosen)
 
 
-def pointer(exchange: Candidate, query: Query) -> str:
-    """One line on what an exchange was about, and how to read it."""
-    lines = [(doc, line) for doc in exchange.docs for line in _statements(doc)]
-    masses = [query.mass(held) for held in query.matches([line for _, line in lines])]
-    if not any(masses):
-        return ""
-    doc, line = lines[masses.index(max(masses))]
-    quote = headline(line, _LONGEST_POINTER)
-    return f'May bear on this: "{quote}" To read it, show it around {doc.ref}.'
-
-
 def _replies(exchange: Candidate, before: Candidate) -> bool:
-    """Whether the user's turn is a statement that picks up a word, or has no subject of its own."""
+    """Whether the user's turn picks up a word, or has no subject of its own."""
     said = exchange.docs[0].text
     told = [word for word in _telling_words(said) if not word.isdigit()]
-    is_same_subject = len(told) < 2 or not subject(" ".join(told)).isdisjoint(subject(before.text))
-    return is_same_subject and not said.endswith(QUESTION_MARKS)
+    return len(told) < 2 or not subject(" ".join(told)).isdisjoint(subject(before.text))
 
 
 def _sentences(docs: tuple[Doc, ...], query: Query) -> list[_Sentence]:
@@ -138,10 +125,9 @@ def _worths(docs: tuple[Doc, ...], query: Query) -> list[_Worth]:
     ]
     corrections = [turn for turn in replies if _is_correction(docs[turn].text)]
     answers = [turn for turn, doc in enumerate(docs) if doc.role != "user"]
-    shared = query.matches([docs[turn].text for turn in answers])
-    # The last word is the last answer on the subject, or to a correction.
-    ending = [t for t, held in zip(answers, shared, strict=True) if held or t - 1 in corrections]
-    last_word = max(ending or answers, default=-1)
+    weights = [query.mass(held) for held in query.matches([docs[turn].text for turn in answers])]
+    endings = [t for t, w in zip(answers, weights, strict=True) if w >= _STILL_ON_IT * max(weights)]
+    last_word = max(endings, default=-1)
     worths = []
     for turn, doc in enumerate(docs):
         reply = min((later for later in replies if later > turn), default=-1)

@@ -161,15 +161,12 @@ class _Items:
             return _Item(fitted, is_whole, tokens(candidate))
         from rememo.recall.prompt import conversation
 
-        named = tokens(candidate, is_pointer=True)
-        if ranked.is_pointer:
-            return _Item(conversation.pointer(candidate, self._query), True, named)
         if room < SMALLEST_EXCERPT:
             return _Item("", False, [])
         index, admits = self._workspace.index, self._screen.admits
         talk = conversation.thread(index, self._query, candidate, admits)
         text = conversation.settled(talk, self._query, room - len(EXCERPT))
-        return _Item(text, False, [*tokens(talk), *named])
+        return _Item(text, False, tokens(talk))
 
     def _fitted(self, text: str, room: int, keep: str = "") -> str:
         """The text, or as much as fits of what matches the prompt and the line to `keep`."""

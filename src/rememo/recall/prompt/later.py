@@ -78,12 +78,7 @@ def _with_later_history(
     """Commits and talk that are later than the first item, and on its subject, go before it."""
     first, *rest = best
     earlier = first.candidate
-    if first.is_pointer:
-        return best
     found = _later(index, screen, prompt, earlier)
-    if earlier.kind != "note" and not found:  # Of two that are as good, the newer leads.
-        history = [ranked.candidate for ranked in rest if ranked.candidate.kind != "note"]
-        found = [candidate for candidate in history if candidate.recency > earlier.recency]
     if not found:
         return best
     later = [Ranked(c, first.chance, remark=_LATER, follows=earlier.key) for c in found]
@@ -142,7 +137,7 @@ def _changes(later: Candidate) -> list[str]:
     """Of a commit's subject or a user's statements, those that are worded like a change."""
     doc = later.docs[0]
     if later.kind == "commit":
-        said = [] if commit_message.is_merge(doc.text) else doc.text.split("\n")[:1]
+        said = doc.text.split("\n")[:1]
     else:
         said = sentences(doc.text) if doc.role == "user" else []
     return [line for line in said if not line.endswith(QUESTION_MARKS) and re.search(_CHANGE, line)]

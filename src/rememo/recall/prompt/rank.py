@@ -1,7 +1,7 @@
 """Decides which of a prompt's candidates to send and in what order, and why not the others.
 
 Someone chose to save a note. Nobody chose a conversation or a commit, so only the best of those
-are sent, and a middling conversation is only pointed to.
+are sent.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from rememo.store.index import catalog
 from rememo.store.workspace import Workspace
 
 _MOST_HISTORY = 2  # commits and conversations
-_NEARLY = 0.9  # as good as the best, or as what is enough
+_NEARLY = 0.9  # as good as the best
 _CLOSE = 0.4  # a cosine that is worth naming as a reason
 
 
@@ -23,7 +23,6 @@ class Ranked(NamedTuple):
     chance: float
     is_close: bool = False  # in meaning
     closest_line: str = ""  # in meaning
-    is_pointer: bool = False
     remark: str = ""  # added to its label
     follows: str = ""  # the key of the earlier item through which it was found
 
@@ -44,7 +43,7 @@ class Ranking:
         best = _best_by_key(found)
         kept = self._notes([match for match in best if match.candidate.kind == "note"])
         kept += self._history([match for match in best if match.candidate.kind != "note"])
-        return sorted(kept, key=lambda ranked: (ranked.is_pointer, -round(ranked.chance, 2)))
+        return sorted(kept, key=lambda ranked: -round(ranked.chance, 2))
 
     def _notes(self, found: list[Match]) -> list[Ranked]:
         kept = []
@@ -59,17 +58,15 @@ class Ranking:
     def _history(self, found: list[Match]) -> list[Ranked]:
         kept = []
         for place, match in enumerate(found):
-            candidate, is_pointer = match.candidate, match.chance() < match.enough
-            may_point = not place and not self.relevant_notes and candidate.kind == "message"
-            if match.chance() < match.enough * (_NEARLY if may_point else 1):
+            if match.chance() < match.enough:
                 objection = "not relevant"
             elif place >= _MOST_HISTORY or match.chance() < _NEARLY * found[0].chance():
                 objection = "far below the best"
-            elif self._screen.was_sent(tokens(candidate, is_pointer=is_pointer)):
+            elif self._screen.was_sent(tokens(match.candidate)):
                 objection = ALREADY_SENT
             else:
-                objection = self._outdated(candidate)
-            kept += self._unless(objection, _ranked(match)._replace(is_pointer=is_pointer))
+                objection = self._outdated(match.candidate)
+            kept += self._unless(objection, _ranked(match))
         return kept
 
     def _outdated(self, candidate: Candidate) -> str:
@@ -87,10 +84,8 @@ class Ranking:
         return [] if objection else [ranked]
 
 
-def tokens(candidate: Candidate, *, is_pointer: bool = False) -> list[str]:
-    """The tokens that record a commit, an exchange or a pointer as sent to a context window."""
-    if is_pointer:
-        return [f"{candidate.key} named"]
+def tokens(candidate: Candidate) -> list[str]:
+    """The tokens that record a commit or an exchange as sent to a context window."""
     return [f"{doc.key} {doc.seq}" for doc in candidate.docs]
 
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from rememo.core.entries import ANSWERING, Entry
 from rememo.core.language.compare import is_negated
 from rememo.core.language.vocabulary import content_words, prior
-from rememo.core.text import QUESTION_MARKS, headline, sentences
+from rememo.core.text import QUESTION_MARKS, one_line, sentences
 from rememo.recall import labels
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder, remark_token
@@ -15,9 +15,10 @@ from rememo.store.state import messages
 from rememo.store.state.messages import Located
 from rememo.store.workspace import Workspace
 
-_LONGEST_LINE = 240  # characters
+_LONGEST_LINE = 240  # characters of the user's
 _FEWEST_WORDS = 3  # uncommon ones; "wait, let's discuss" tells a later session nothing
 _MOST_FILES = 2  # that were edited after a choice; with more, it was not about any one of them
+_MOST_EDITORS = 2  # later sessions; after more, the code that was meant has been reworked
 _ENTRIES_READ = 60  # after a choice
 
 
@@ -30,14 +31,16 @@ def find_remark(
         doc = Doc("message", key, entry.id, entry.time, entry.text, role="user", seq=entry.seq)
         if (line := _describe(workspace, reaction, path)) and screen.admits(doc):
             label = f"{labels.of_history(workspace, doc)} · for {path}"
-            return Reminder(key, label, headline(line, _LONGEST_LINE), remark_token(path), entry.id)
+            return Reminder(key, label, one_line(line), remark_token(path), entry.id)
     return None
 
 
 def _describe(workspace: Workspace, reaction: Located, path: str) -> str:
-    """Empty if the user only asked, said little, or spoke of another file."""
+    """Empty if the user asked, pasted or said little, meant another file, or did so long ago."""
     entry, state = reaction.entry, workspace.state
-    if any(mark in entry.text for mark in QUESTION_MARKS):
+    if len(entry.text) > _LONGEST_LINE or any(mark in entry.text for mark in QUESTION_MARKS):
+        return ""
+    if messages.count_editors(state, workspace.project.id, path, reaction) > _MOST_EDITORS:
         return ""
     sequel = messages.sequel(state, reaction, _ENTRIES_READ)
     edited = {e.text for e in takewhile(_is_same_turn, sequel) if e.kind == "edit"}
