@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from rememo import hosts
 from rememo.api.admin.install import has_two_places, launcher, twice_installed
@@ -27,6 +29,13 @@ _ESSENTIAL_MOMENTS = ("start", "prompt", "turn_end", "compact", "end")  # in eve
 _PROBE_SECONDS = 30
 _LONGEST_ERROR = 300  # characters
 _PROBE_EVENT = {"hook_event_name": PROBE}
+_CLIENT = {"capabilities": {}, "clientInfo": {"name": "rememo doctor", "version": "1"}}
+_PROBE_MESSAGES: list[dict[str, object]] = [
+    {"id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18", **_CLIENT}},
+    {"method": "notifications/initialized"},
+    {"id": 2, "method": "tools/list"},
+    {"id": 3, "method": "tools/call", "params": {"name": HOOK_TOOL, "arguments": _PROBE_EVENT}},
+]
 
 
 def check_hosts(workspace: Workspace) -> Iterator[Finding]:
@@ -152,31 +161,35 @@ def _probe_hook(command: written.Command) -> str:
 
 
 def _probe_server(command: written.Command, directory: Path) -> str:
-    """Why the MCP server does not list its tools and answer a hook; empty if it does."""
-    try:
-        import anyio
-        from mcp import Client, StdioServerParameters
-        from mcp.types import TextContent
-    except Exception as error:  # A broken package can raise anything.
-        return f"the `mcp` package cannot be imported ({error})."
-    server = StdioServerParameters(
-        command=command[0], args=list(command[1:]), cwd=directory, env=_probe_environment()
-    )
+    """Why the MCP server does not list its tools and answer a hook; empty if it does.
 
-    async def ask() -> str:
-        with anyio.fail_after(_PROBE_SECONDS):
-            # The hook tool is unlisted, so validating its result would only log a warning.
-            async with Client(server, validate_tool_results=False) as client:
-                await client.list_tools()
-                result = await client.call_tool(HOOK_TOOL, _PROBE_EVENT)
-        return "".join(part.text for part in result.content if isinstance(part, TextContent))
-
+    The SDK's client is not used, as importing it takes longer than the server's whole start.
+    """
+    pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     try:
-        return _check_same_installation(anyio.run(ask))
-    except Exception as error:  # The client raises whatever its transport met.
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
-        return f"{error or type(error).__name__}."
+        with subprocess.Popen(command, cwd=directory, env=_probe_environment(), **pipes) as server:
+            (watchdog := threading.Timer(_PROBE_SECONDS, server.kill)).start()
+            try:
+                return _check_same_installation(_converse(server)["content"][0]["text"])
+            except (OSError, ValueError, LookupError, TypeError):
+                errors = server.communicate()[1].decode(errors="replace").strip()
+                return errors[-_LONGEST_ERROR:] or "it gave no proper answer."
+            finally:
+                watchdog.cancel()
+                server.kill()
+    except OSError as error:
+        return f"{error}."
+
+
+def _converse(server: "subprocess.Popen[Any]") -> Any:
+    """The result of the last of the probe's messages."""
+    assert server.stdin and server.stdout
+    for message in _PROBE_MESSAGES:
+        server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        server.stdin.flush()
+        if "id" in message:
+            result = json.loads(server.stdout.readline())["result"]
+    return result
 
 
 def _check_same_installation(reply: str) -> str:
