@@ -67,6 +67,9 @@ def test_a_resume_repeats_only_what_a_compaction_took_away(session):
     session.turn("Add a header row.", "The header row is in place.")
     told = session.fire("start", source="resume")
     assert BAN in told and "header row" not in told
+    session.write({"type": "injected", "text": told})
+    session.turn("Sort the rows by region.", "They are sorted.")
+    assert not session.fire("start", source="resume")
 
 
 def test_the_users_words_are_handed_to_the_compaction(session, memory):

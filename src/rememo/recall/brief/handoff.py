@@ -15,6 +15,7 @@ from rememo.recall.brief.compaction import Summary
 from rememo.recall.brief.draft import EARLIER, LOST, OWN, RECENT, Draft
 from rememo.recall.brief.sections import add_linked
 from rememo.recall.brief.still_open import unsettled
+from rememo.recall.brief.uptake import naming_words
 from rememo.recall.brief.work import Checkpoints, Saved, Work, handoff_token, main_session
 
 # Shares of the budget: for a handoff, and beside a summary for all of it but the user's words.
@@ -51,11 +52,12 @@ def add(
     if summary:
         parts = list(map(Summary(summary).lost_from, parts))
         room = min(room, sum(map(_typed, parts)) + int(draft.budget * _SHARE_BESIDE_A_SUMMARY))
+    share = 8 if is_own else 4  # The sessions before may claim one such part of the room.
     kept_free = max(draft.room(EARLIER) - room, 0)
     for place, (saved, part) in enumerate(zip(work, parts, strict=True)):
         heading = (LOST if summary else OWN) if is_own and not place else EARLIER
         room = draft.room(EARLIER) - kept_free
-        room -= min(sum(_typed(p) + _LEAST_ROOM for p in parts[place + 1 :]), room // 4)
+        room -= min(sum(_typed(p) + _LEAST_ROOM for p in parts[place + 1 :]), room // share)
         if place and room < _LEAST_ROOM:
             break
         add_session(draft, heading, saved, part, room, is_last=not place)
@@ -150,7 +152,8 @@ def _line(checkpoint: Checkpoint) -> str:
         return f"A model's summary: {summary}"
     said = checkpoint.aims[0] if checkpoint.aims else checkpoint.focus or checkpoint.remarks
     first, *rest = sentences(said) or [""]
-    about = " ".join([first, *rest[:1]]) if len(first.encode()) <= _GREETING else first
+    is_telling = len(first.encode()) > _GREETING and naming_words(first)
+    about = first if is_telling else " ".join([first, *rest[:1]])
     delivered = next((aim for aim in checkpoint.aims if aim.startswith(DELIVERED)), "")
     busiest = sorted(checkpoint.files, key=lambda path: -checkpoint.files[path])
     edited = some_of([PurePath(path).name for path in busiest], _NAMED_FILES)

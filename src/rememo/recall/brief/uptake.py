@@ -52,7 +52,7 @@ def has_subject(prompt: str) -> bool:
     Only English has a list of everyday words. Elsewhere the verb counts too, so more is allowed.
     """
     every = words(prompt)
-    named = [word for word in content_words(prompt) if prior(word) > prior("work")]
+    named = naming_words(prompt)
     size = sum(0.5 * prior(word) if is_unspaced(word) else 1 for word in named)
     listed = sum(word in STOP_WORDS or word in EVERYDAY_WORDS for word in every)
     if 3 * listed >= len(every) and is_english(prompt):
@@ -60,6 +60,11 @@ def has_subject(prompt: str) -> bool:
     else:
         most = 3 if 2 * len(named) <= len(every) else 2
     return size > most or bool(code_names(prompt))
+
+
+def naming_words(text: str) -> list[str]:
+    """Its words, less function words and everyday ones."""
+    return [word for word in content_words(text) if prior(word) > prior("work")]
 
 
 def _on_the_subject(workspace: Workspace, checkpoints: Checkpoints, prompt: str) -> Saved | None:

@@ -174,11 +174,6 @@ def newest(index: Index, scope: str) -> Listed | None:
     return next(iter(found), None)
 
 
-def recent(index: Index, since: str, limit: int) -> list[Listed]:
-    """Facts and rules, newest first."""
-    return _knowledge(index, "date >= ? ORDER BY date DESC", [since], limit)
-
-
 def pinned(index: Index) -> list[Listed]:
     """Pinned notes other than slots, by key."""
     return _select(index, "pinned ORDER BY key", kinds=ANY_KIND - {"slot"}, states=CURRENT)

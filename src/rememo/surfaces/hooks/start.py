@@ -34,7 +34,7 @@ def on_start(
 ) -> Packed:
     """The brief, after saving what earlier hooks missed.
 
-    A `fork` or an `attach` gets a whole brief, and is not sent again what it had recalled.
+    A `fork` or an `attach` gets the rules anew, and is not sent again what it had recalled.
     """
     source = event.source
     is_kept = source == _SUMMARIZED or (source == "resume" and _holds_our_text(event, session))
@@ -50,29 +50,25 @@ def on_start(
         return Packed()
     refresh.for_a_brief(workspace)
     update_contents(workspace)
-    brief = Brief(
-        workspace, session, held=sessions.already_sent(workspace.state, session) if is_kept else ()
-    )
-    if source not in _NEW:
-        summary = compaction.still_held(workspace, session, is_fresh=source == "compact")
-        if source == _SUMMARIZED:
-            return brief.for_same_session(summary or "", compaction.only_answers)
-        if source == "compact":
-            memo.pop(HANDOFF_DUE, None)
-            if was_instructed and not summary:  # Claude Code writes it only after this hook.
-                memo["due"] = _SUMMARIZED
-                return brief.for_same_session("", compaction.without_answers)
-        return brief.for_same_session(summary)
-    said = encodable(event.text)
-    topic, prompt = (said, encodable(event.first_prompt)) if event.moment == "start" else ("", said)
-    if "prompt" not in host.brief_moments:
-        packed = brief.on_request(topic)
-    else:
-        packed = brief.for_start(typed(prompt), topic, was_cleared=source == "clear")
-        if not brief.continues and catalog.checkpoints(workspace.index, limit=1):
-            memo[HANDOFF_DUE] = _FIRST_PROMPTS - bool(prompt)
-    _note_uptake(workspace, session, brief)
-    return packed
+    held = sessions.already_sent(workspace.state, session) if is_kept else ()
+    brief = Brief(workspace, session, held=held)
+    if source in _NEW:
+        packed = _for_new_session(brief, host, event)
+        is_due = "prompt" in host.brief_moments and not brief.continues
+        if is_due and catalog.checkpoints(workspace.index, limit=1):
+            was_prompted = event.moment == "prompt" or bool(event.first_prompt)
+            memo[HANDOFF_DUE] = _FIRST_PROMPTS - was_prompted
+        _note_uptake(workspace, session, brief)
+        return packed
+    summary = compaction.still_held(workspace, session, is_fresh=source == "compact")
+    if source == _SUMMARIZED:
+        return brief.for_same_session(summary or "", compaction.only_answers)
+    if source == "compact":
+        memo.pop(HANDOFF_DUE, None)
+        if was_instructed and not summary:  # Claude Code writes it only after this hook.
+            memo["due"] = _SUMMARIZED
+            return brief.for_same_session("", compaction.without_answers)
+    return brief.for_same_session(None if is_kept else summary)
 
 
 def on_first_prompts(workspace: Workspace, session: Session, event: Event, memo: Json) -> Packed:
@@ -91,6 +87,15 @@ def on_subagent(workspace: Workspace) -> Packed:
         return Packed()
     refresh.for_a_brief(workspace)
     return Brief(workspace).for_subagent()
+
+
+def _for_new_session(brief: Brief, host: Host, event: Event) -> Packed:
+    is_start = event.moment == "start"
+    topic, prompt = (event.text, event.first_prompt) if is_start else ("", event.text)
+    if "prompt" not in host.brief_moments:
+        return brief.on_request(encodable(topic))
+    was_cleared = event.source == "clear"
+    return brief.for_start(typed(encodable(prompt)), encodable(topic), was_cleared=was_cleared)
 
 
 def _note_uptake(workspace: Workspace, session: Session, brief: Brief) -> None:
