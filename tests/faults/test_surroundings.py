@@ -10,7 +10,7 @@ import pytest
 
 from rememo import Memory, errors
 from rememo.notes import write
-from rememo.recall.brief.build import Brief
+from rememo.store import consequences
 from support.user import User, commit, git, make_repository
 
 RULE = "Ask before migrating."
@@ -89,7 +89,7 @@ def test_damage_met_after_the_save_does_not_repeat_it(memory, folder, monkeypatc
     def damaged(*_, **__):
         raise sqlite3.DatabaseError("no such table: notes")
 
-    monkeypatch.setattr(Brief, "pins_left_out", damaged)
+    monkeypatch.setattr(consequences, "_describe_moved_links", damaged)
     assert "no such table" in memory.append("slots/guidance", "Two.").warnings[0]
     monkeypatch.setattr(write, "finish", damaged)
     with pytest.raises(errors.StorageError, match="had been saved"):

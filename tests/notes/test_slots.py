@@ -77,14 +77,17 @@ def test_only_lines_that_the_user_wrote_or_accepted_are_instructions(memory, rep
     assert "force-push" in instructions()
 
 
-def test_the_write_that_overfills_the_brief_warns_and_the_brief_names_the_loss(memory):
-    sizes = {"project_context": 3000, "pending_items": 2000, "user_preferences": 2000}
-    assert [memory.write(f"slots/{k}", "x" * size).warnings for k, size in sizes.items()] == [
-        ()
-    ] * 3
-    assert "leave out" in memory.write("slots/guidance", "y" * 1500).warnings[0]
+def test_a_write_that_would_overfill_the_brief_is_refused_and_a_smaller_brief_names_its_loss(
+    memory,
+):
+    for label, size in {"project_context": 3000, "pending_items": 2000}.items():
+        memory.write(f"slots/{label}", "x" * size)
+    with pytest.raises(errors.TooLarge, match="room for"):
+        memory.write("slots/guidance", "y" * 1500)
+    assert memory.brief().omitted == 0
+    memory.config_set("brief.budget", 4000)
     brief = memory.brief()
-    assert len(brief.text) <= 8000 and brief.omitted >= 1
+    assert len(brief.text) <= 4000 and brief.omitted >= 1
     assert "slots/" in brief.text.partition("Left out")[2]
 
 

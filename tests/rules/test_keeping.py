@@ -124,11 +124,11 @@ def test_the_user_is_told_once_that_rules_wait(memory, new_agent, repo):
 
 
 def test_a_rule_that_does_not_fit_the_brief_is_refused_and_keeps_its_card(memory, repo):
-    memory.config_set("brief.budget", 600)
+    memory.config_set("brief.budget", 700)
     memory.rule_add(DRAFTS)
     with Memory(repo, agent="codex") as helper:
         waiting = helper.rule_add("Be brief. " * 10).proposal
-    with pytest.raises(TooLarge, match="left"):
+    with pytest.raises(TooLarge, match="room for"):
         memory.review_accept(waiting)
     assert len(memory.review().proposals) == 1 and DRAFTS in memory.brief().text
 

@@ -145,11 +145,15 @@ class Memory:
         *,
         match: str | None = None,
         if_version: str | None = None,
+        keep_retired: bool = False,
         purge: bool = False,
         all_projects: bool = False,
         dry_run: bool = False,
     ) -> records.Forgotten:
-        """Remove a note, a conversation or a commit. `purge` also wipes a note's every copy."""
+        """Remove a note, a conversation or a commit. `purge` also wipes a note's every copy.
+
+        What the note superseded is current again, unless `keep_retired` is set.
+        """
         how = {"purge": purge, "all_projects": all_projects, "dry_run": dry_run}
         return run(
             self,
@@ -158,6 +162,7 @@ class Memory:
             key,
             match,
             if_version=if_version,
+            keep_retired=keep_retired,
             **how,
         )
 
@@ -437,6 +442,21 @@ class Memory:
 
         return run(self, change("rule"), manage.add, text, on, path, unless, strict, scope)
 
+    def rule_set(
+        self,
+        key: str,
+        *,
+        on: str | Sequence[str] = (),
+        path: str | Sequence[str] = (),
+        unless: str | Sequence[str] = (),
+        strict: bool = False,
+        if_version: str | None = None,
+    ) -> records.RuleAdded:
+        """Give a rule this moment, as for `rule_add`, in place of the one that it has."""
+        from rememo.rules.manage import set_moment
+
+        return run(self, change("rule"), set_moment, key, on, path, unless, strict, if_version)
+
     def rule_list(self) -> records.RuleList:
         """The rules, with how often each was said, sent and said again."""
         from rememo.rules import manage
@@ -678,6 +698,12 @@ class Memory:
         from rememo.api.admin.doctor import diagnose
 
         return run(self, PLAIN, diagnose)
+
+    def agenda(self) -> records.Agenda:
+        """What bare `rememo` shows: the rules, what waits, what is open, and anything wrong."""
+        from rememo.api.admin.agenda import agenda
+
+        return run(self, PLAIN, agenda)
 
     def status(self) -> records.Status:
         """The state of this project's memory, with a warning for anything amiss."""

@@ -14,10 +14,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 from rememo.core import database
 from rememo.core.home import Home
 from rememo.errors import RememoError, StorageError
-from rememo.records import Saved
 from rememo.store import recovery, refresh, schedule
-from rememo.store.aftermath import after_saving, update_contents
-from rememo.store.files import slots
+from rememo.store.aftermath import update_contents
 from rememo.store.state import audit
 from rememo.store.workspace import Workspace
 from rememo.sync.jobs import request_commit
@@ -111,7 +109,7 @@ def _change(workspace: Workspace, access: Access, work: Callable[[], _Result]) -
             refresh.everything(workspace)
         else:
             refresh.notes(workspace, every_file=False)
-        result = _with_pin_warning(workspace, _run_once(workspace, work))
+        result = _run_once(workspace, work)
     except RememoError as error:
         _audit_refusal(workspace, access.action, error)
         raise
@@ -141,24 +139,6 @@ def _audit_refusal(workspace: Workspace, action: str, error: RememoError) -> Non
         audit.record(
             workspace.state, workspace.project.id, workspace.actor, "refused", detail=detail
         )
-
-
-def _with_pin_warning(workspace: Workspace, result: _Result) -> _Result:
-    """Tell the writer of a pinned note when the pins have outgrown the brief."""
-    if not isinstance(result, Saved):
-        return result
-    warnings: list[str] = []
-    stored = workspace.files.usable(result.key)
-    if stored and slots.is_pinned(stored.key, stored.note):
-        from rememo.recall.brief.build import Brief
-
-        with after_saving(workspace, warnings, "The brief's room was not checked"):
-            if left_out := ", ".join(Brief(workspace).pins_left_out()):
-                warnings.append(
-                    f"Pinned text no longer fits in the brief, which will leave out {left_out}. "
-                    "Shorten or unpin something."
-                )
-    return _with_warnings(result, warnings)
 
 
 def _with_warnings(result: _Result, warnings: list[str]) -> _Result:

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 
 from rememo.core.file_history import FileHistory, GitCommit, path_in
+from rememo.core.git import git
+from rememo.core.text import some_of
 from rememo.errors import BadInput, NotFound
 from rememo.notes.read import summary_of
 from rememo.recall.filters import Filters, check_limit, notes_about
@@ -16,6 +18,7 @@ from rememo.store.index import commits
 from rememo.store.workspace import Workspace
 
 _MOST_TURNS = 3  # shown for one session
+_MOST_SUGGESTED = 5  # files
 
 
 def list_sessions(
@@ -58,7 +61,8 @@ def why(workspace: Workspace, place: str, limit: int) -> Why:
         turns = _behind_line(turns, shaping, warnings)
     notes = notes_about(workspace, names)
     if not (notes or changes or turns or os.path.lexists(workspace.worktree / path)):
-        raise NotFound(f"There is no file {path}, and no note, commit or session names it.")
+        unknown = f"There is no file {path}, and no note, commit or session names it."
+        raise NotFound(_suggestion(workspace, path) or unknown)
     known = _commits(workspace, shaping)
     weightiest = sorted(known, key=lambda commit: -lines[commit.hash])[:limit]
     ranked = sorted(turns, key=lambda name: _weight(turns[name], lines), reverse=True)
@@ -82,12 +86,23 @@ def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
         return whole, 0
     path, line = path_in(workspace.worktree, workspace.directory, numbered[1]), int(numbered[2])
     if not os.path.isfile(workspace.worktree / path):
-        raise NotFound(f"There is no file {path}. If it was deleted or renamed, leave out :{line}.")
+        gone = f"There is no file {path}. If it was deleted or renamed, leave out :{line}."
+        raise NotFound(_suggestion(workspace, path) or gone)
     with (workspace.worktree / path).open("rb") as file:
         length = sum(1 for _ in file)
     if not 1 <= line <= length:
         raise BadInput(f"{path} has no line {line}: it has {length:,}, counted from 1.")
     return path, line
+
+
+def _suggestion(workspace: Workspace, path: str) -> str:
+    """An error that names the files of that name in other folders; empty if there are none."""
+    name = path.rpartition("/")[2].casefold()
+    listed = "" if workspace.guest else git(workspace.worktree, "ls-files", "-z") or ""
+    found = [file for file in listed.split("\0") if file.rpartition("/")[2].casefold() == name]
+    if not (name and found) or path in found:
+        return ""
+    return f"There is no file {path}. Did you mean {some_of(found, _MOST_SUGGESTED)}?"
 
 
 def _changes(

@@ -107,7 +107,9 @@ def _records(file: Path, folders: tuple[str, ...]) -> list[SourceNote | Problem]
         note, remarks = headers.parse(text, file)
         yield from remarks
         if note.body:
-            note = note if note.name else note.with_fields({"name": encodable(file.stem)})
+            heading = re.match(r"\s*# +(\S.{0,199}?)(?: +#+)? *$", note.body, re.M)
+            title = heading[1] if heading else encodable(file.stem)
+            note = note if note.name else note.with_fields({"name": title})
             yield SourceNote(file, note, folders=folders, file_name=file.stem)
         else:
             yield Problem(str(file), "it is empty", is_loss=False)

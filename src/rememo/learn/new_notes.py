@@ -8,9 +8,8 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.format.rule import FOLDER, Trigger
 from rememo.core.text import slug
-from rememo.errors import BadKey, TooLarge
+from rememo.errors import BadKey
 from rememo.learn import lessons
-from rememo.store import pins
 from rememo.store.fields import Details, Fields
 from rememo.store.files import validate
 from rememo.store.files.writer import Written
@@ -59,13 +58,6 @@ def replaced_by(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
 
 def save(workspace: Workspace, edit: ProposedEdit, origin: str, action: str = "learn") -> Written:
     key, note, rival = Key.parse(edit.key), edit.note, replaced_by(workspace, edit)
-    if edit.kind == "rule" and (size := pins.room_taken_by(note)):
-        room = pins.room_for_rules(workspace)
-        if size > room:
-            raise TooLarge(
-                f"The rule takes {size:,} bytes, and the brief has {max(room, 0):,} left. Nothing "
-                "was saved. Shorten it, or forget one of those in `rememo rule list`."
-            )
     # The files that a lesson or a rule names may change without making it stale.
     cited_in = note.body if edit.kind == "fact" else ""
     fields = Fields(workspace, key, cited_in, Details(supersedes=rival.key if rival else ()))

@@ -1,6 +1,7 @@
 """review: the user accepts, rewords or rejects what was proposed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rememo.core.format.keys import Key
 from rememo.core.format.note import one_of
@@ -63,7 +64,7 @@ def accept(
     if scope != edit.scope:
         raise BadInput(f"The proposal is about {edit.key}, and stays there. Give no scope.")
     if edit.kind == "change":
-        saved = held_changes.make(workspace, edit, wording)
+        saved = _accept_change(workspace, edit, wording)
     else:
         saved = finish(workspace, unreviewed_lines.settle(workspace, edit, wording))
     if wording is not None:
@@ -107,6 +108,23 @@ def check_unchanged(workspace: Workspace, proposal_id: str, seen: str) -> None:
             f"{card.key} has changed since you saw the proposal, so nothing was done. "
             "Check your wording against the new text, and accept it again."
         )
+
+
+def _accept_change(workspace: Workspace, edit: ProposedEdit, wording: str | None) -> Saved:
+    """Makes the change, and warns of each other one to the same lines, which it overtakes."""
+    rivals = [
+        (other, card)
+        for other, card in _waiting(workspace)
+        if other.kind == "change" and other.key == edit.key and other.id != edit.id
+    ]
+    saved = held_changes.make(workspace, edit, wording)
+    overtaken = [
+        f"Proposal {card.id} changed the same text, and no longer applies. It would have "
+        + (f"made it “{card.text}”." if card.text else "removed it.")
+        for other, card in rivals
+        if not cards.of(workspace, other)
+    ]
+    return replace(saved, warnings=(*saved.warnings, *overtaken))
 
 
 def _accept_new_note(

@@ -58,8 +58,10 @@ from rememo.records.review import Reviewed as Reviewed
 from rememo.records.review import SessionSummary as SessionSummary
 from rememo.records.review import Tidied as Tidied
 from rememo.records.review import Untidy as Untidy
+from rememo.records.rules import Agenda as Agenda
 from rememo.records.rules import FoundRules as FoundRules
 from rememo.records.rules import Learned as Learned
+from rememo.records.rules import OpenWork as OpenWork
 from rememo.records.rules import RuleAdded as RuleAdded
 from rememo.records.rules import RuleList as RuleList
 from rememo.records.rules import RulesExported as RulesExported

@@ -137,6 +137,7 @@ class Forgotten:
     dry_run: bool = False
     masked: tuple[Masked, ...] = ()
     remaining: tuple[str, ...] = ()  # the purged note's rare words that remain in other text
+    brings_back: tuple[str, ...] = ()  # in a dry run, the notes that would be current again
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rememo.core.text import counted
 from rememo.records.review import Proposal
 
 
@@ -30,6 +31,16 @@ class RuleUse:
     sent: int  # sessions that were given it
     held: int  # calls and finishes that it sent back
     said_again: int  # sessions in which the user had to say it after it became a rule
+    version: str = ""
+
+    @property
+    def record(self) -> str:
+        """The counts, as the command and the page word them."""
+        counts = [f"said in {counted(self.said, 'session')}"] if self.said else []
+        counts.append(f"sent to {counted(self.sent, 'session')}")
+        counts += [f"held {counted(self.held, 'call')}"] if self.held else []
+        again = f"said again in {self.said_again}" if self.said_again else "not said again since"
+        return ", ".join([*counts, again]).capitalize()
 
 
 @dataclass(frozen=True)
@@ -65,3 +76,24 @@ class Learned:
     warnings: tuple[str, ...] = ()
     found: tuple[FoundRules, ...] = ()
     every: int = 0  # sessions after which it will run by itself, if that was switched on now
+
+
+@dataclass(frozen=True)
+class OpenWork:
+    """An open task, or a todo list or a session with something left."""
+
+    key: str
+    date: str
+    summary: str
+    items: tuple[str, ...] = ()  # its open steps and failing checks
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """A project at a glance: its rules, and what needs the user."""
+
+    project: str
+    rules: tuple[RuleUse, ...] = ()
+    proposals: tuple[Proposal, ...] = ()
+    open: tuple[OpenWork, ...] = ()
+    warnings: tuple[str, ...] = ()  # anything wrong, with the way out

@@ -1,4 +1,4 @@
-"""`rule add`, `rule list` and `rule export`."""
+"""`rule add`, `rule set`, `rule list` and `rule export`."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -17,6 +17,7 @@ from rememo.sessions.sources import message_at, sessions_among
 from rememo.store import pins
 from rememo.store.fields import checked_glob
 from rememo.store.files import validate
+from rememo.store.files.rules import is_rule
 from rememo.store.state import injections, proposals
 from rememo.store.state.proposals import ProposedEdit
 from rememo.store.workspace import Workspace
@@ -54,6 +55,31 @@ def add(
     return RuleAdded(
         str(written.key), trigger.in_words(), redacted=tuple(redacted), warnings=written.warnings
     )
+
+
+def set_moment(
+    workspace: Workspace,
+    wanted: str,
+    on: str | Sequence[str],
+    paths: str | Sequence[str],
+    unless: str | Sequence[str],
+    strict: bool,
+    if_version: str | None,
+) -> RuleAdded:
+    """Gives a rule this moment in place of the one that it has."""
+    key = workspace.files.resolve(wanted)
+    trigger = checked(
+        workspace, Trigger(_distinct(on), _distinct(paths), _distinct(unless), strict)
+    )
+
+    def edit(old: Note | None) -> Note:
+        note = old or workspace.files.require(key).note
+        if key.is_slot or not is_rule(key, note):
+            raise BadInput(f"{key} is no rule of its own. Save its text with `rememo rule add`.")
+        return trigger.set_on(note)
+
+    written = workspace.writer.change(key, edit, "write", if_version=if_version)
+    return RuleAdded(str(key), trigger.in_words(), warnings=written.warnings)
 
 
 def checked(workspace: Workspace, trigger: Trigger) -> Trigger:
@@ -152,6 +178,7 @@ def _use_of(workspace: Workspace, rule: Rule, usage: Sequence[injections.Usage])
         sent=len({(use.host, use.session) for use in sendings}),
         held=sum(use.action == "hold" for use in sendings),
         said_again=sessions_among(again),
+        version=stored.version if stored else "",
     )
 
 

@@ -22,7 +22,6 @@ from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
 _LATEST = 40  # tentative rules that the model is shown, and rejected ones
-_FOR_HANDOFFS = 1000  # bytes of the brief that learned rules leave free
 _ACCEPTED = "accepted"
 
 
@@ -157,8 +156,10 @@ class Rulebook:
 
     def _has_room_for(self, edit: ProposedEdit) -> bool:
         """Whether the brief could hold it, were the user to accept all that waits."""
-        wanted = sum(pins.room_taken_by(e.note) for e in [*self._rules("waiting"), edit])
-        return wanted + _FOR_HANDOFFS <= pins.room_for_rules(self._workspace)
+        wanted = sum(
+            pins.room_taken_by(self._workspace, e.note) for e in [*self._rules("waiting"), edit]
+        )
+        return wanted <= pins.room_for_rules(self._workspace)
 
 
 def _terms(rule: Note) -> tuple[str, Trigger]:

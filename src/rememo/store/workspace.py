@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -155,10 +155,17 @@ class Workspace:
     @property
     def writer(self) -> "Writer":
         from rememo.store.files.writer import Writer
+        from rememo.store.pins import check_room
 
         self.check_writable()
         parts = self.files, self.index, self.journal, self.gate
-        return Writer(*parts, actor=self.actor, redact=self.redaction, lock=self.locked)
+        return Writer(
+            *parts,
+            actor=self.actor,
+            redact=self.redaction,
+            lock=self.locked,
+            check_room=partial(check_room, self),
+        )
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -205,11 +212,11 @@ class Workspace:
 
     def check_writable(self) -> None:
         if self.mode != "on":
-            raise ReadOnly(f"Memory is {self.mode}, so nothing was saved. {self._way_to_turn_on()}")
+            raise ReadOnly(f"Memory is {self.mode}, so nothing was saved. {self.way_to_turn_on()}")
 
     def check_readable(self) -> None:
         if self.mode == "off":
-            raise BadInput(f"Memory is off. {self._way_to_turn_on()}")
+            raise BadInput(f"Memory is off. {self.way_to_turn_on()}")
 
     def is_outdated(self) -> bool:
         """Whether a long-lived process should open a new workspace."""
@@ -248,7 +255,7 @@ class Workspace:
                 return found
         return None
 
-    def _way_to_turn_on(self) -> str:
+    def way_to_turn_on(self) -> str:
         if (pause := self._pause()) and pause.switch:
             return "The user has paused this session, and can type `rememo on` to end that."
         origin = self.settings.origin("mode")

@@ -21,7 +21,7 @@ def test_search_follows_typing_and_filters_across_projects(page, memory, tmp_pat
     with Memory(make_repository(tmp_path / "blog")) as other:
         other.remember("The blog migrated to static pages.")
     rows = page.locator("[data-row]")
-    page.goto("")
+    page.goto("notes")
     expect(rows).to_have_count(2)
     page.keyboard.type("/migr")
     expect(rows).to_contain_text(["Run migrations"])

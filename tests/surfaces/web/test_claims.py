@@ -89,7 +89,8 @@ def test_a_superseded_note_is_not_said_to_be_pinned_or_active(page, memory):
     expect(page.get_by_role("alert")).to_contain_text("Nothing was changed")
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"note?key={new.key}")
-    press(page, "Forget")
+    follow(page, "Forget…")
+    press(page, "Forget, and bring the old one back")
     expect(page.locator(".banner.warn")).to_contain_text("project:old is current again")
 
 
@@ -232,11 +233,9 @@ def test_an_agents_deletion_of_a_rule_is_a_card_with_no_wording(page, memory, re
 
 
 def test_a_pin_that_the_brief_has_no_room_for_is_not_promised(page, memory):
-    memory.write("long", "A long rule. " * 700)
-    page.goto("note?key=long")
-    press(page, "Pin")
-    expect(page.get_by_role("status")).to_have_text("Pinned.")
-    follow(page, "Slots")
+    memory.pin(memory.write("long", "A long rule. " * 400).key)
+    memory.config_set("brief.budget", 4000)
+    page.goto("rules")
     expect(page.locator(".banner.warn")).to_contain_text("no room for project:long")
     expect(page.locator("main")).not_to_contain_text("Every session starts")
 
@@ -248,7 +247,7 @@ def test_a_pin_on_a_slot_that_another_hides_is_not_promised(page, memory):
     memory.append("project:slots/rules", "Use spaces.")
     page.goto("note?key=personal:slots/rules")
     press(page, "Pin")
-    expect(page.get_by_role("status")).to_have_text("Pinned.")
+    expect(page.get_by_role("status")).to_have_text("Pinned. This applies in every project.")
     assert "tabs" not in memory.brief().text
 
 

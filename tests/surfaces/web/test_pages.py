@@ -10,7 +10,7 @@ from support.transcript import Transcript
 from support.user import commit, files_holding, make_repository
 
 TOKEN = "ghp_" + "a" * 36
-SECTIONS = ("notes", "slots", "review", "links", "timeline", "seen", "try", "edit")
+SECTIONS = ("notes", "rules", "review", "links", "timeline", "seen", "try", "edit")
 
 
 def text_of(reply):

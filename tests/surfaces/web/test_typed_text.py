@@ -37,7 +37,7 @@ def test_unsaved_text_comes_back_with_the_version_that_it_began_from(page, memor
     if way == "reload":
         page.reload()
     else:
-        follow(page, "Slots")
+        follow(page, "Rules")
         page.go_back()
     expect(text_box(page)).to_have_value("mine")
     press(page, "Save")

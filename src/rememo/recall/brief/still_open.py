@@ -25,7 +25,7 @@ def add(draft: Draft, checkpoints: Checkpoints) -> None:
     """Adds each with its date and source, unless a handoff in the same brief has said it."""
     workspace = draft.workspace
     sections.add_lines(draft, OPEN, catalog.open_items(workspace.index, _MOST_TASKS))
-    for key, date, items in islice(_unfinished(workspace, checkpoints), _MOST_LISTS):
+    for key, date, items in islice(unfinished(workspace, checkpoints), _MOST_LISTS):
         if handoff_token(key) not in draft.delivered:
             text = some_of([headline(item, _LINE) for item in items], _MOST_ITEMS)
             draft.omitted += not draft.add(
@@ -33,7 +33,7 @@ def add(draft: Draft, checkpoints: Checkpoints) -> None:
             )
 
 
-def _unfinished(
+def unfinished(
     workspace: Workspace, checkpoints: Checkpoints
 ) -> Iterator[tuple[str, str, list[str]]]:
     """The key, date and open items of recent todo lists and sessions, newest first.

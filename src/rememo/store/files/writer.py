@@ -50,6 +50,7 @@ class Writer:
         actor: Actor,
         redact: validate.Redactor,
         lock: Callable[[], AbstractContextManager[None]],
+        check_room: Callable[[Key, Note], None],
     ) -> None:
         self._files = files
         self._index = index
@@ -59,6 +60,7 @@ class Writer:
         self._actor = actor
         self._redact = redact
         self._lock = lock
+        self._check_room = check_room
 
     def change(
         self,
@@ -100,6 +102,8 @@ class Writer:
                 content = new.to_bytes()
                 validate.check_size(len(content))
                 self._guard.check(rules.Edit(key, old, new), actor, action)
+                if action in (*_AUTHORED, "slot", "restore") and slots.is_pinned(key, new):
+                    self._check_room(key, new)
                 detail = change_detail(change) if change in new.header else ""
                 recorded = "" if routine else action
                 key, troubles = self._save_and_record(key, current, content, recorded, detail)

@@ -1,22 +1,25 @@
 """Commands that remove things from memory."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
 
+from rememo.errors import RememoError
 from rememo.records import Forgotten, Masked, Purged
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, if_version_option, memory
 
 _all_projects = click.option("--all-projects", is_flag=True, help="Purge in other projects too.")
-_dry_run = click.option("--dry-run", is_flag=True, help="Show what a purge would change.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show what it would change.")
 
 
 @click.command(cls=Command)
 @click.argument("key", required=False)
 @click.option("--match", metavar="TEXT", help="In place of KEY: the one note that has this text.")
 @if_version_option
+@click.option("--keep-retired", is_flag=True, help="Do not bring back what it superseded.")
 @click.option("--purge", is_flag=True, help="Also erase it from history, log and conversations.")
 @_all_projects
 @_dry_run
@@ -28,6 +31,8 @@ def forget(key: str | None, match: str | None, **how: Any) -> None:
     """
     if bool(key) == bool(match):
         raise click.UsageError("Give KEY or --match TEXT.")
+    if output.can_ask() and not (how["purge"] or how["dry_run"] or how["keep_retired"]):
+        how["keep_retired"] = _ask_to_keep_retired(key, match)
     output.emit(memory().forget(key, match=match, **how), _forgotten)
 
 
@@ -62,7 +67,17 @@ def _is_confirmed(run: Callable[..., Purged]) -> bool:
     return bool(preview.masked) and click.confirm("It cannot be undone. Purge?")
 
 
+def _ask_to_keep_retired(key: str | None, match: str | None) -> bool:
+    older = ""
+    with suppress(RememoError):  # It is no note, or `forget` will say what is wrong.
+        older = ", ".join(memory().forget(key, match=match, dry_run=True).brings_back)
+    return bool(older) and click.confirm(f"That would bring back {older}. Keep it retired?", True)
+
+
 def _forgotten(result: Forgotten) -> str:
+    if result.dry_run and not result.purged:
+        older = (f"{output.key(key)} would be current again." for key in result.brings_back)
+        return "\n".join([f"Would forget {output.key(result.key)}", *older])
     verb = "Would purge" if result.dry_run else "Purged" if result.purged else "Forgot"
     lines = [f"{verb} {output.key(result.key)}", *_places(result.masked, result.dry_run)]
     if result.remaining:

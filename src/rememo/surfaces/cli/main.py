@@ -16,23 +16,26 @@ from rememo.errors import RememoError
 
 # {heading in --help: {module: its commands}}. A module is imported only when it is needed.
 SECTIONS = {
+    "Every day": {
+        "review": "review",
+        "rules": "rule learn",
+        "past": "search sessions why",
+        "serve": "ui",
+    },
     "Set-up": {
         "demo": "demo",
         "install": "install uninstall doctor",
         "admin": "status config completion",
         "addons": "addons",
     },
-    "Rules": {"rules": "learn rule", "review": "review"},
     "Notes": {
         "notes": "remember write append replace edit pin",
         "show": "list show history restore",
         "forget": "forget purge",
         "slots": "slot todo",
     },
-    "Past work": {"past": "search sessions why"},
     "What agents are given": {"recall": "brief recall checkpoint log"},
     "Upkeep": {
-        "serve": "ui",
         "show": "overview",
         "review": "reflect",
         "tidy": "tidy check",
@@ -103,7 +106,7 @@ class _Commands(click.Group):
         return None
 
 
-@click.group("rememo", cls=_Commands)
+@click.group("rememo", cls=_Commands, invoke_without_command=True)
 @click.version_option(__version__, message="rememo %(version)s")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.help_option("-h", hidden=True)
@@ -111,9 +114,13 @@ class _Commands(click.Group):
 def cli(ctx: click.Context, as_json: bool) -> None:
     """One memory for all your coding agents. Start with `rememo demo`, then `rememo install`.
 
-    `rememo COMMAND --help` explains a command.
+    With no command, it shows this project. `rememo COMMAND --help` explains a command.
     """
     ctx.meta["json"] = as_json
+    if ctx.invoked_subcommand is None:
+        from rememo.surfaces.cli import agenda
+
+        agenda.show()
 
 
 def run(args: list[str]) -> None:

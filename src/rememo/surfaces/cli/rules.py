@@ -1,5 +1,6 @@
 """Commands for the user's rules."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,12 +14,23 @@ from rememo.surfaces.cli.base import TEXT, Command, Group, memory
 
 _MOST_FOUND, _MOST_QUOTES = 5, 2  # rules shown for a project, and quotes for a rule
 _QUOTE_ROOM = 110  # characters
+_MOMENT_OPTIONS = {
+    "--on": (
+        "MOMENT",
+        "Bring it again before a command (`git push`), a tool (`tool:NAME`) or the `finish`.",
+    ),
+    "--path": ("GLOB", "Bring it only with such files or, with --on, only after one was edited."),
+    "--unless": (
+        "WORDS",
+        "Not if the command has these words, or one with them passed since the last edit.",
+    ),
+}
 _NO_RULES = "No rules yet. `rememo learn` finds them in your sessions; `rememo rule add` saves one."
 
 
 @click.group(cls=Group)
 def rule() -> None:
-    """List, add and export the rules that every agent keeps to.
+    """List, add and change the rules that every agent keeps to.
 
     A rule is a note, so edit, forget and history work on it.
     """
@@ -31,27 +43,17 @@ def rule_list() -> None:
     output.emit(memory().rule_list(), _rules)
 
 
+def _moment_options(command: Callable[..., None]) -> Callable[..., None]:
+    strict = click.option("--strict", is_flag=True, help="Send the call back each time, not once.")
+    command = strict(command)
+    for name, (metavar, text) in reversed(_MOMENT_OPTIONS.items()):
+        command = click.option(name, metavar=metavar, multiple=True, help=text)(command)
+    return command
+
+
 @rule.command("add")
 @click.argument("text", type=TEXT)
-@click.option(
-    "--on",
-    metavar="MOMENT",
-    multiple=True,
-    help="Bring it again before a command (`git push`), a tool (`tool:NAME`) or the `finish`.",
-)
-@click.option(
-    "--path",
-    metavar="GLOB",
-    multiple=True,
-    help="Bring it only with such files or, with --on, only after one was edited.",
-)
-@click.option(
-    "--unless",
-    metavar="WORDS",
-    multiple=True,
-    help="Not if the command has these words, or one with them passed since the last edit.",
-)
-@click.option("--strict", is_flag=True, help="Send the call back each time, not just once.")
+@_moment_options
 @click.option(
     "--scope",
     type=click.Choice(["project", "personal"], case_sensitive=False),
@@ -60,6 +62,14 @@ def rule_list() -> None:
 def rule_add(text: str, **how: Any) -> None:
     """Save a rule. From an agent, it waits in review."""
     output.emit(memory().rule_add(text, **how), _added)
+
+
+@rule.command("set")
+@click.argument("key")
+@_moment_options
+def rule_set(key: str, **moment: Any) -> None:
+    """Give a rule another moment. With no option, it arrives only in the brief."""
+    output.emit(memory().rule_set(key, **moment), _added)
 
 
 @rule.command("export")
@@ -78,7 +88,7 @@ def rule_export(file: str) -> None:
 @click.option("--dry-run", is_flag=True, help="Say what it would send, and call no model.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def learn(yes: bool, **how: Any) -> None:
-    """Have a model find your rules in what you have typed, for you to review.
+    """Have a model find your rules in what you have typed.
 
     It reads what is new since the last run. By default it asks the CLI of the agent that you use
     most, on your own login.
@@ -145,11 +155,7 @@ def _rules(found: records.RuleList) -> str:
 
 
 def _rule(use: records.RuleUse) -> str:
-    counts = [f"said in {counted(use.said, 'session')}"] if use.said else []
-    counts.append(f"sent to {counted(use.sent, 'session')}")
-    counts += [f"held {counted(use.held, 'call')}"] if use.held else []
-    counts.append(f"said again in {use.said_again}" if use.said_again else "not said again since")
-    facts = [f"Arrives {use.moment}", ", ".join(counts).capitalize()]
+    facts = [f"Arrives {use.moment}", use.record]
     return "\n".join([output.key(use.key), output.indented(use.text), *map(_aside, facts)])
 
 

@@ -20,21 +20,22 @@ from rememo.surfaces.web.pages import (
     past,
     recall,
     review,
+    rules,
     search,
-    slots,
 )
 from rememo.surfaces.web.site import Site, Visit, status_of
 
 Page = Callable[[Visit], Response]
 
 _PAGES: dict[str, Page] = {
-    "": search.listing,
+    "": review.inbox,
     "notes": search.listing,
     "results": search.results,
     "note": notes.note,
     "history": notes.history,
     "edit": edit.form,
-    "slots": slots.listing,
+    "rules": rules.listing,
+    "slots": rules.listing,
     "review": review.inbox,
     "timeline": past.timeline,
     "why": past.why,
@@ -51,7 +52,9 @@ _FORMS: dict[str, Page] = {
     "restore": actions.restore,
     "switch-off": actions.switch_off,
     "stop-reading": actions.stop_reading,
-    "accept": slots.accept,
+    "accept": rules.accept,
+    "add-rule": rules.add,
+    "set-moment": rules.set_moment,
     "decide": review.decide,
     "decide-all": review.decide_all,
     "try": recall.try_prompt,  # A prompt may be long, and should stay out of browser history.

@@ -17,7 +17,7 @@ from rememo.api.view import View
 from rememo.core.config.options import Value
 from rememo.errors import Conflict, NotFound, RememoError, StorageError
 from rememo.learn import review
-from rememo.records import Forgotten, Saved
+from rememo.records import Forgotten, RuleAdded, Saved
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web.jinja import TEMPLATES
 
@@ -149,12 +149,14 @@ class Visit:
         return HTMLResponse(page.encode(errors="replace"), status)
 
     def done(
-        self, text: str, result: Saved | Forgotten | None, page: str, **query: str
+        self, text: str, result: Saved | Forgotten | RuleAdded | None, page: str, **query: str
     ) -> Response:
         """Redirect to `page`, which says `text` and the result's warnings."""
         warnings = result.warnings if result else ()
-        if isinstance(result, Saved) and result.redacted:
+        if isinstance(result, Saved | RuleAdded) and result.redacted:
             warnings += (f"Redacted before saving: {', '.join(result.redacted)}.",)
+        if result and result.key.startswith("personal:"):
+            text += " This applies in every project."
         ticket = self.site.notices.put(Notice(text, warnings, self["draft"]))
         return RedirectResponse(self.url(page, notice=ticket, **query), 303)
 

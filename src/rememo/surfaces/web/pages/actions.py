@@ -7,12 +7,11 @@ of another project it also passes `reader`, the id of the project whose session 
 from starlette.responses import Response
 
 from rememo.core.format.keys import Key
-from rememo.recall.brief.build import Brief
 from rememo.records import Forgotten, Saved
 from rememo.store.pins import pins
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
-from rememo.surfaces.web.pages.notes import load_surroundings
+from rememo.surfaces.web.pages.notes import brought_back, load_surroundings
 from rememo.surfaces.web.pages.recall import listed_sources
 from rememo.surfaces.web.site import Visit
 
@@ -26,8 +25,9 @@ def stop(visit: Visit) -> Response:
     return visit.render(
         "stop",
         shown=shown,
-        item=visit.look_up(items.describe, shown.key),
+        item=visit.look_up(items.describe, shown.key, visit["ref"]),
         around=visit.look_up(load_surroundings, shown),
+        brings_back=brought_back(visit, shown),
         is_managed=bool(Key.parse(shown.key.rstrip("/")).reserved_folder),
         is_listed_source=visit.projects.current in sources.values(),
     )
@@ -37,7 +37,7 @@ def pin(visit: Visit) -> Response:
     pinned = bool(visit["pinned"])
     saved = visit.memory.pin(visit["key"], pinned=pinned, if_version=visit["version"])
     text = "Pinned." if pinned else "Unpinned."
-    if pinned and visit.settings["brief.enabled"] and visit.look_up(_is_in_brief, saved.key):
+    if pinned and visit.settings["brief.enabled"] and saved.key in visit.look_up(_keys_in_brief):
         text = "Pinned: new sessions start with it."
     return _done(visit, text, saved, "note", saved.key)
 
@@ -49,9 +49,14 @@ def retire(visit: Visit) -> Response:
 
 def forget(visit: Visit) -> Response:
     if not visit["version"] and Key.parse(visit["key"]).is_history:
+        if visit["ref"]:
+            visit.memory.forget(f"{visit['key']}#{visit['ref']}")
+            return _done(visit, "That message is no longer recalled.", None, "note", visit["key"])
         gone = visit.memory.forget(visit["key"])
         return _done(visit, f"Forgotten: {gone.key}.", gone, "timeline")
-    gone = visit.memory.forget(visit["key"], if_version=visit["version"])
+    gone = visit.memory.forget(
+        visit["key"], if_version=visit["version"], keep_retired=bool(visit["keep_retired"])
+    )
     if not visit.settings["history.versions"]:
         return _done(visit, f"Forgotten: {gone.key}. No history is kept.", gone, "notes")
     return _done(visit, "Forgotten. Its history can restore it.", gone, "history", gone.key)
@@ -78,9 +83,8 @@ def stop_reading(visit: Visit) -> Response:
     return _done(visit, f"This project no longer reads {names[current]}.", None, "seen")
 
 
-def _is_in_brief(workspace: Workspace, key: str) -> bool:
-    is_pin = any(pin.key == key for pin in pins(workspace))
-    return is_pin and key not in Brief(workspace).pins_left_out()
+def _keys_in_brief(workspace: Workspace) -> set[str]:
+    return {pin.key for pin in pins(workspace)}
 
 
 def _reader(visit: Visit) -> Visit:

@@ -9,6 +9,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import STATUSES, TYPES, Note, version_of
 from rememo.core.text import digest, one_line, unix_newlines
 from rememo.errors import Conflict, NotFound, RememoError
+from rememo.notes import read
 from rememo.records import Saved
 from rememo.store.files import slots, succession
 from rememo.store.index import catalog, successions
@@ -61,6 +62,7 @@ class Circumstances(NamedTuple):
     limit: int = 0  # in characters, if the subject is a slot
     is_pinned: bool = False
     warning: str = ""  # why the subject cannot be saved, or stays retired whatever its status
+    is_forgotten: bool = False
 
 
 def form(visit: Visit) -> Response:
@@ -183,6 +185,8 @@ def _load_circumstances(workspace: Workspace, form: Form) -> Circumstances:
     scopes = [root.scope for root in workspace.roots if not root.mount]
     if not form.subject:
         return Circumstances(scopes)
+    if form.key and _forgotten_version(workspace, form.key):
+        return Circumstances(scopes, is_forgotten=True)
     key, note, _, path, _ = workspace.files.require(workspace.files.resolve(form.subject))
     limit = slots.limit_of(key, note) if key.is_slot else 0
     if note.problem:
@@ -197,6 +201,11 @@ def _load_circumstances(workspace: Workspace, form: Form) -> Circumstances:
 def _save(visit: Visit, typed: Form) -> Saved:
     if not typed.key:
         return _create(visit, typed)
+    was_open = typed.version == NO_NOTE and typed.began
+    if was_open and (last := visit.query(_forgotten_version, typed.key)):
+        # The form shows only some of a note's fields, and the others are to come back too.
+        restored = visit.memory.restore(typed.key, last, if_version=NO_NOTE)
+        typed = typed._replace(version=restored.version)
     old = Form()
     with suppress(NotFound):
         old = visit.query(_form_to_edit, typed.key)
@@ -204,6 +213,14 @@ def _save(visit: Visit, typed: Form) -> Saved:
     keeps_text = old.key and changes and Note(typed.text).body == old.text
     text = None if keeps_text else typed.text
     return visit.memory.write(typed.key, text, if_version=typed.version, **changes)
+
+
+def _forgotten_version(workspace: Workspace, key: str) -> str:
+    """The version that the note had when it was forgotten; empty if it was not."""
+    with suppress(NotFound):
+        latest = read.history(workspace, key).versions[0]
+        return latest.version if latest.action == "forget" else ""
+    return ""
 
 
 def _create(visit: Visit, typed: Form) -> Saved:

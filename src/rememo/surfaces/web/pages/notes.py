@@ -8,12 +8,13 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from rememo.core.format import blocks
-from rememo.core.format.keys import Key
+from rememo.core.format.keys import SCOPES, Key
 from rememo.core.format.note import Note
 from rememo.errors import BadKey, NotFound
 from rememo.notes import check, read
 from rememo.records import CitationState, Link, Shown, Version
-from rememo.store.files import authorship, slots
+from rememo.sessions.resume import resume_command
+from rememo.store.files import authorship, forgotten_keys, slots
 from rememo.store.index import catalog, successions
 from rememo.store.index.catalog import Listed
 from rememo.store.index.links import leaving
@@ -50,12 +51,23 @@ class Revision(NamedTuple):
 
 
 def note(visit: Visit) -> Response:
-    shown = _show(visit)
+    try:
+        shown = _show(visit)
+    except NotFound:
+        key = f"project:{visit['key'].removeprefix('project:')}"
+        if not visit.look_up(lambda workspace: forgotten_keys.holds(workspace.folder, key)):
+            raise
+        return visit.render("forgotten", key=key)
     if shown.type == "conversation" and not shown.path:
         return _conversation(visit, shown)
     if shown.type == "commit" and not shown.path:
         return visit.render("commit", commit=shown)
-    return visit.render("note", note=shown, around=visit.look_up(load_surroundings, shown))
+    return visit.render(
+        "note",
+        note=shown,
+        around=visit.look_up(load_surroundings, shown),
+        brings_back=brought_back(visit, shown),
+    )
 
 
 def history(visit: Visit) -> Response:
@@ -93,9 +105,18 @@ def _conversation(visit: Visit, whole: Shown) -> Response:
         heading=visit.look_up(items.describe, whole.key).heading,
         agent=agent,
         session=session,
+        resume=visit.look_up(resume_command, agent, session),
         hit=hit,
         more=limit * 2,
     )
+
+
+def brought_back(visit: Visit, shown: Shown) -> list[Item]:
+    """The notes that would be current again if this one were forgotten."""
+    if not any(link.relation == "supersedes" for link in shown.links):
+        return []
+    older = visit.memory.forget(shown.key, dry_run=True).brings_back
+    return [visit.look_up(items.describe, key) for key in older]
 
 
 def load_surroundings(workspace: Workspace, shown: Shown) -> Surroundings:
@@ -111,16 +132,26 @@ def load_surroundings(workspace: Workspace, shown: Shown) -> Surroundings:
         is_pinned=bool(stored and slots.is_pinned(stored.key, stored.note)),
         branch=listed.fields.get("branch", "") if listed else "",
         citations=check.state_of(workspace, listed) if listed and can_check else None,
-        link_keys={
-            link.target: link.key
-            for link in leaving(index, shown.key)
-            if not link.leads_to_code(workspace.worktree)
-        },
+        link_keys=link_keys(workspace, shown.key),
         links=_with_headings(workspace, shown.links),
         backlinks=_with_headings(workspace, shown.backlinks),
         successors=[items.describe(workspace, k) for k in successions.successors(index, shown.key)],
         sources=[items.parse_source(workspace, source) for source in shown.sources],
     )
+
+
+def link_keys(workspace: Workspace, key: str) -> dict[str, str]:
+    """What each link in a note or a topic leads to. One that differs between notes is left out."""
+    members = [key]
+    if key.endswith("/"):
+        folder = key.partition(":")[2]
+        under = (catalog.under(workspace.index, f"{s}:{folder}", catalog.CURRENT) for s in SCOPES)
+        members = [note.key for notes in under for note in notes]
+    found: dict[str, set[str]] = {}
+    for link in (link for member in members for link in leaving(workspace.index, member)):
+        if not link.leads_to_code(workspace.worktree):
+            found.setdefault(link.target, set()).add(link.key)
+    return {target: keys.pop() for target, keys in found.items() if len(keys) == 1}
 
 
 def _load_history(workspace: Workspace, wanted: str) -> tuple[str, list[Revision]]:

@@ -57,8 +57,11 @@ def _load_timeline(workspace: Workspace, day: str, agent: str, branch: str, limi
     filters = Filters(period=Period.parse(day, day))
     found = list_sessions(workspace, filters, branch or None, limit, agent or None)
     checkpoints = {note.key: note.fields for note in catalog.checkpoints(workspace.index)}
+    earlier = {
+        key: f["continues"] for key, f in checkpoints.items() if f.get("continues") in checkpoints
+    }
     work = [
-        TimelineCard(session, part, checkpoints.get(session.checkpoint, {}).get("continues", ""))
+        TimelineCard(session, part, earlier.get(session.checkpoint, ""))
         for session in found.sessions
         for part in _with_parts(session).parts
     ]

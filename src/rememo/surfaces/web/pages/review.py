@@ -1,4 +1,4 @@
-"""The inbox of proposed notes and changes."""
+"""The opening page: what waits for the user, what is open, and anything wrong."""
 
 from starlette.responses import Response
 
@@ -10,12 +10,13 @@ from rememo.surfaces.web.site import Visit, status_of
 
 
 def inbox(visit: Visit, error: RememoError | None = None) -> Response:
-    found = visit.memory.review()
+    found = visit.memory.agenda()
     return visit.render(
         "review",
         status_of(error) if error else 200,
         visit.url("review"),
         inbox=found,
+        unfinished=[(one, visit.look_up(items.describe, one.key)) for one in found.open],
         error=error,
         sources={
             one.id: visit.look_up(items.parse_source, one.sources[-1])

@@ -1,24 +1,25 @@
 """Finding notes, messages and commits, in one project or in all."""
 
 import re
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
 from rememo.api.operations import READ, run
+from rememo.core.entries import SAID_BY
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES
-from rememo.core.format.note import TYPES
-from rememo.core.period import ALWAYS
+from rememo.core.format.note import TYPES, Note
 from rememo.core.text import headline, one_line
 from rememo.errors import RememoError
 from rememo.notes import read
 from rememo.recall.filters import Filters
 from rememo.recall.results import hits as search
 from rememo.records import Hit
-from rememo.store.index import catalog, selection
+from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
+from rememo.store.index.links import folded
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
 from rememo.surfaces.web.items import Item
@@ -40,6 +41,7 @@ class Wanted(NamedTuple):
     type: str
     scope: str
     status: str
+    speaker: str
 
     @property
     def words(self) -> list[str]:
@@ -56,6 +58,7 @@ def listing(visit: Visit) -> Response:
         "types": _TYPE_CHOICES,
         "scopes": SCOPES,
         "statuses": _STATUS_CHOICES,
+        "speakers": SAID_BY,
     }
     return visit.render("notes", **choices, **_list_rows(visit))
 
@@ -66,7 +69,7 @@ def results(visit: Visit) -> Response:
 
 
 def _list_rows(visit: Visit) -> dict[str, Any]:
-    wanted = Wanted(visit["q"], visit["type"], visit["scope"], visit["status"])
+    wanted = Wanted(visit["q"], visit["type"], visit["scope"], visit["status"], visit["speaker"])
     limit, (current, names) = visit.limit(_PAGE), visit.projects
     lists, warnings = [], list[str]()
     for project in names if visit["all"] else [current]:
@@ -108,9 +111,13 @@ def _find(workspace: Workspace, wanted: Wanted, limit: int) -> Found:
 
 
 def _find_items(workspace: Workspace, wanted: Wanted, limit: int) -> list[Item]:
-    if wanted.status == "forgotten":
+    if wanted.status == "forgotten" and not wanted.speaker:
         return _find_forgotten(workspace, wanted)
     may_be_history = wanted.scope in ("", "project") and not wanted.status
+    if wanted.speaker:
+        is_possible = may_be_history and wanted.type in ("", "message")
+        said = Filters.parse(workspace, None, None, None, None, wanted.speaker)
+        return _search(workspace, wanted, limit, said) if is_possible else []
     if wanted.type in _HISTORY:
         return _search(workspace, wanted, limit, Filters(wanted.type)) if may_be_history else []
     if wanted.words and not (wanted.type or wanted.scope or wanted.status):
@@ -131,11 +138,11 @@ def _find_items(workspace: Workspace, wanted: Wanted, limit: int) -> list[Item]:
 
 def _note_keys(workspace: Workspace, wanted: Wanted) -> list[str]:
     """The keys of the notes that pass the filters, newest first."""
-    text, kind, scope, status = wanted
+    text, kind, scope, status, _ = wanted
     if scope not in ("", *SCOPES) or status not in ("", *read.LISTED_STATUSES):
         return []
     notes = read.listing(workspace, read.Filter(kind, None, scope, status, None, None)).notes
-    is_narrowed = kind or status or text.strip()  # Else slots are left to their own page.
+    is_narrowed = kind or status or text.strip()  # Else slots are left to the rules.
     return [note.key for note in notes if is_narrowed or note.type != "slot"]
 
 
@@ -161,19 +168,24 @@ def _of_passage(note: Listed, passage: str, words: list[str]) -> Item:
 
 def _find_retired(workspace: Workspace, wanted: Wanted, limit: int, keys: list[str]) -> list[Item]:
     """The retired notes that hold every word. Ranked search would leave them out."""
-    only = selection.ids(workspace.index, None, ALWAYS, keys)
-    docs = selection.holding(workspace.index, wanted.words, len(only), only)
-    passages = {doc.key: doc.text for doc in reversed(docs)}
-    notes = catalog.find_all(workspace.index, passages)[:limit]
-    return [_of_passage(note, passages[note.key], wanted.words) for note in notes]
+    stored = filter(None, map(workspace.files.usable, keys))
+    holding = (s for s in stored if _holds(str(s.key), s.note, wanted.words))
+    bodies = {str(s.key): workspace.redact(s.note.body) for s in islice(holding, limit)}
+    notes = catalog.find_all(workspace.index, bodies)
+    return [_of_passage(note, bodies[note.key], wanted.words) for note in notes]
+
+
+def _holds(key: str, note: Note, words: list[str]) -> bool:
+    text = " ".join([key, note.name, note.text("description"), *note.when, note.body])
+    return all(folded(word) in folded(text) for word in words)
 
 
 def _find_forgotten(workspace: Workspace, wanted: Wanted) -> list[Item]:
     found = []
     for key, time, note in read.forgotten_notes(workspace):
-        kind, text = note.type or "project", f"{key} {note.name} {note.body}".casefold()
+        kind = note.type or "project"
         if (
-            all(word.casefold() in text for word in wanted.words)
+            _holds(str(key), note, wanted.words)
             and wanted.type in ("", kind)
             and wanted.scope in ("", key.scope)
         ):

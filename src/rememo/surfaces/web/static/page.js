@@ -49,6 +49,12 @@ function submitOnChange(form) {
   });
 }
 
+/** The same question is put to the project that is chosen. The address has it, even as it is typed. */
+function keepQuestion({ formData }) {
+  const kept = ["q", "type", "scope", "status", "speaker", "all", "tried", "brief", "day"];
+  for (const [name, value] of new URLSearchParams(location.search)) if (kept.includes(name)) formData.set(name, value);
+}
+
 /** Give the page a plain address, so that Back and reload repeat neither a post nor its notice. */
 function settleAddress() {
   const address = new URL(document.body.dataset.address || location, location);
@@ -84,6 +90,7 @@ function onKey(event) {
 settleAddress();
 all("#search").forEach(searchAsYouType);
 all("[data-submit-on-change]").forEach(submitOnChange);
+one(".switcher")?.addEventListener("formdata", keepQuestion);
 addEventListener("keydown", onKey);
 // In a narrow window the sessions are a strip, and the chosen one may be far along it.
 all(".sessions [aria-current]").forEach((link) => (link.parentNode.scrollLeft = link.offsetLeft - link.parentNode.offsetLeft));

@@ -1,0 +1,47 @@
+"""A project at a glance, as bare `rememo` and the page's first screen show it."""
+
+from collections.abc import Iterator
+
+from rememo import hosts
+from rememo.api.admin.status import status
+from rememo.learn import review
+from rememo.recall.brief import still_open
+from rememo.recall.brief.build import Brief
+from rememo.recall.brief.work import Checkpoints
+from rememo.records import Agenda, OpenWork
+from rememo.rules import manage
+from rememo.store.index import catalog
+from rememo.store.workspace import Workspace
+
+_MOST_TASKS = 50
+
+
+def agenda(workspace: Workspace) -> Agenda:
+    troubles = [*status(workspace).warnings, *_set_up_troubles(workspace)]
+    if workspace.mode == "off":
+        return Agenda(workspace.name, warnings=tuple(troubles))
+    if left_out := ", ".join(dict.fromkeys(Brief(workspace).pins_left_out())):
+        troubles.append(f"The brief has no room for {left_out}. Shorten or unpin something.")
+    inbox = review.listing(workspace)
+    return Agenda(
+        workspace.name,
+        manage.listing(workspace).rules,
+        inbox.proposals,
+        tuple(_open_work(workspace)),
+        (*troubles, *inbox.warnings),
+    )
+
+
+def _open_work(workspace: Workspace) -> Iterator[OpenWork]:
+    for key, date, items in still_open.unfinished(workspace, Checkpoints(workspace, None)):
+        yield OpenWork(key, date, "", tuple(map(workspace.redact, items)))
+    for task in catalog.open_items(workspace.index, _MOST_TASKS):
+        yield OpenWork(task.key, task.date, task.name or task.summary)
+
+
+def _set_up_troubles(workspace: Workspace) -> Iterator[str]:
+    if workspace.mode != "on":
+        yield f"Memory is {workspace.mode} here. {workspace.way_to_turn_on()}"
+    places = (None, workspace.worktree)
+    if not any(hosts.get(name).has_hooks(place) for name in hosts.NAMES for place in places):
+        yield "No agent has rememo's hooks yet. Run `rememo install`."
