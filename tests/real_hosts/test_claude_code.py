@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from rig.steps import say
+from rig.steps import call, say
+from support.user import commit
 
 
 @pytest.fixture
@@ -57,3 +58,17 @@ def test_the_session_runs_with_an_unreadable_store(agent, sandbox):
     run = agent.run("Say hello.", agent.shell("echo still-$((6*7))"), say("Hello there."))
     assert "still-42" in run.tool_result
     assert "Hello there." in run.process.stdout
+
+
+def test_a_move_into_a_worktree_is_followed(claude, connect, store, sandbox):
+    commit(sandbox.project, "Start", {"pay.py": "RATE = 1\n"})
+    store.remember("The rate is generated.", name="Generated", description="Rates", path="pay.py")
+    enter = call("EnterWorktree", {"name": "feat"})
+    write = claude.write_file(".claude/worktrees/feat/new.py", "1\n")
+    run = connect(claude).run(
+        "Add a file.", enter, claude.shell("cat pay.py"), write, say("Added.")
+    )
+    assert "The rate is generated." in run.turns[-1].memory
+    (checkpoint,) = store.list(type="checkpoint").notes
+    body = store.show(checkpoint.key).body
+    assert "- new.py" in body and "branch worktree-feat" in body
