@@ -32,7 +32,7 @@ class Event(NamedTuple):
     text: str = ""  # the prompt, the focus of a compaction, or what identifies a call of our tools
     agent: str = ""  # the id of the subagent whose event this is
     tool: ToolUse = ToolUse()  # at `before_tool` and `tool_end`
-    was_sent_back: bool = False  # of a `turn_end`: a hook has sent this turn's end back before
+    was_sent_back: bool = False  # of a `turn_end`: a hook sent it back before, or now none can
     cwd: str = ""  # where the host is now, if it says
     first_prompt: str = ""  # of a start that the host reports only after that prompt
 

@@ -79,7 +79,7 @@ class Host:
             name,
             text_in(payload, "transcript_path"),
             text_in(payload, "source"),
-            self.call_in(payload) if moment == "before_tool" else _words_in(payload),
+            self.call_id_in(payload) if moment == "before_tool" else _words_in(payload),
             agent or ("subagent" if moment == "subagent" else ""),
             self.tool_use(payload) if moment in ("before_tool", "tool_end") else ToolUse(),
             moment == "turn_end" and payload.get("stop_hook_active") is True,
@@ -119,11 +119,11 @@ class Host:
         return text_in(payload, "tool_response"), status != 0 if isinstance(status, int) else None
 
     def call_id(self, tool: str, arguments: object, meta: Json) -> str:
-        """What identifies a call of our tools to the MCP server. `call_in` must give the same."""
+        """How the MCP server identifies a call of our tools, to find the session that made it."""
         return digest(json.dumps([tool, arguments or {}], sort_keys=True))
 
-    def call_in(self, payload: Json) -> str:
-        """What identifies a call of our tools to the hook before it; empty for other tools."""
+    def call_id_in(self, payload: Json) -> str:
+        """The same id as `call_id`, from the hook before the call. Empty for others' tools."""
         ours = re.fullmatch(r".*rememo[_-]+(.+)", text_in(payload, "tool_name"))
         return self.call_id(ours[1], arguments_in(payload), {}) if ours else ""
 
@@ -134,7 +134,7 @@ class Host:
     def send_back(self, event: Event, reason: str) -> Json:
         """The hook's answer that stops a `before_tool` or a `turn_end`, and tells the model why.
 
-        Empty for a turn's end that was sent back before: some hosts would go round for ever.
+        Empty for a turn's end that was sent back before, since some hosts set no limit.
         """
         if event.moment == "before_tool":
             return self.refusal(event, reason)

@@ -54,7 +54,7 @@ class ClaudeCode(Host):
     def call_id(self, tool: str, arguments: object, meta: Json) -> str:
         return text_in(meta, "claudecode/toolUseId")
 
-    def call_in(self, payload: Json) -> str:
+    def call_id_in(self, payload: Json) -> str:
         # A hook that names no tool was installed for our tools alone.
         is_ours = "rememo" in (text_in(payload, "tool_name") or "rememo")
         return text_in(payload, "tool_use_id") if is_ours else ""

@@ -22,11 +22,11 @@ class Codex(Host):
     server_argument = "app-server"
 
     def event(self, payload: Json) -> Event | None:
-        # A hook that goes to the server (it has `host`) cannot ask for `agent_id`, as a missing
-        # field fails it. But a subagent has a rollout of its own, named after it.
+        # A hook that goes to our MCP server (its payload has `host`) cannot ask for `agent_id`:
+        # Codex fails a hook that names a missing field. But a subagent's transcript has its id.
         rollout = Path(text_in(payload, "transcript_path")).stem
-        is_others = rollout.startswith("rollout-") and text_in(payload, "session_id") not in rollout
-        if "host" in payload and is_others:
+        is_sessions_own = text_in(payload, "session_id") in rollout
+        if "host" in payload and rollout.startswith("rollout-") and not is_sessions_own:
             payload = {**payload, "agent_id": rollout[-_ID_LENGTH:]}
         return super().event(payload)
 
@@ -53,7 +53,7 @@ class Codex(Host):
         patch = text_in(arguments_in(payload), "command") if tool == "apply_patch" else ""
         return patched_files(patch)
 
-    def call_in(self, payload: Json) -> str:
+    def call_id_in(self, payload: Json) -> str:
         return ""  # Codex tells the server the session of each call.
 
 

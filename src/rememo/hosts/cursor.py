@@ -64,7 +64,7 @@ class Cursor(Host):
         status = value_at(result, "exitCode")
         return output, status != 0 if isinstance(status, int) else None
 
-    def call_in(self, payload: Json) -> str:
+    def call_id_in(self, payload: Json) -> str:
         tool = text_in(payload, "tool_name").partition(_MCP_PREFIX)[2]
         return tool and self.call_id(tool, arguments_in(payload), {})
 
