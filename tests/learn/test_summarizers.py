@@ -10,7 +10,7 @@ import pytest
 from rememo.errors import Unavailable
 from rememo.learn.summarizers import choose
 from rememo.learn.summarizers.apis import openai_options
-from rememo.learn.summarizers.setup import Setup
+from rememo.learn.summarizers.setup import ModelSetup
 from rememo.store.state.queue import Hopeless, Postponed
 from rig.waiting import wait_until
 from support.summarizer import answer
@@ -54,7 +54,7 @@ def api():
 @pytest.fixture
 def ask(tmp_path):
     def run(prompt="Hi", **settings):
-        setup = Setup("", "", "small", "", "", 60, tmp_path / "scratch")._replace(**settings)
+        setup = ModelSetup("", "", "small", "", "", 60, tmp_path / "scratch")._replace(**settings)
         return choose(setup, {})(prompt, setup)
 
     return run
@@ -198,7 +198,7 @@ def test_a_url_may_have_a_query_or_the_whole_path(ask, api, preset, given, asked
 )
 def test_each_host_gets_the_limit_that_it_knows(monkeypatch, host, usual, chosen, is_azure):
     monkeypatch.setenv("MY_KEY", "dummy")
-    setup = Setup("", "openai", "small", "", "MY_KEY", 60, None)
+    setup = ModelSetup("", "openai", "small", "", "MY_KEY", 60, None)
     headers, limit = openai_options(host, setup)
     assert (limit, "api-key" in headers) == (usual, is_azure)
     assert openai_options(host, setup._replace(max_tokens=900))[1] == {chosen: 900}

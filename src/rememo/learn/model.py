@@ -12,18 +12,18 @@ from rememo import hosts
 from rememo.core import clock
 from rememo.errors import BadInput, Unavailable
 from rememo.learn import summarizers
-from rememo.learn.summarizers.setup import Setup
+from rememo.learn.summarizers.setup import ModelSetup
 from rememo.store.state import marks, sessions
 from rememo.store.state.queue import Hopeless, Postponed
 from rememo.store.workspace import Workspace
 
 
-def setup_for(workspace: Workspace, host: str) -> Setup:
+def setup_for(workspace: Workspace, host: str) -> ModelSetup:
     """The summarizer's settings for a session that ran in `host`."""
     return summarizers.for_host(_configured(workspace), host)
 
 
-def for_rules(workspace: Workspace, preset: str | None, command: str | None) -> Setup:
+def for_rules(workspace: Workspace, preset: str | None, command: str | None) -> ModelSetup:
     """The model that was asked for, or else the configured one, or else the user's main agent."""
     if preset and command:
         raise BadInput("Give a preset or a command, not both.")
@@ -40,7 +40,7 @@ def for_rules(workspace: Workspace, preset: str | None, command: str | None) -> 
     raise Hopeless("No agent's CLI is on the PATH. Name a model, with --preset or --command.")
 
 
-def destination(setup: Setup) -> str:
+def destination(setup: ModelSetup) -> str:
     """Where a prompt goes, in the user's terms."""
     if setup.command:
         return f"the command `{setup.command}`"
@@ -49,7 +49,7 @@ def destination(setup: Setup) -> str:
     return urlsplit(setup.url).hostname or setup.preset
 
 
-def ask(workspace: Workspace, setup: Setup, prompt: str, *, is_limited: bool = True) -> str:
+def ask(workspace: Workspace, setup: ModelSetup, prompt: str, *, is_limited: bool = True) -> str:
     """The model's answer. A call that the user has just agreed to is not `is_limited`."""
     added = workspace.addons.owners("summarizers")
     summarizer = summarizers.choose(
@@ -59,8 +59,8 @@ def ask(workspace: Workspace, setup: Setup, prompt: str, *, is_limited: bool = T
     return summarizer(prompt, setup)
 
 
-def _configured(workspace: Workspace) -> Setup:
-    return Setup.of(workspace.settings, workspace.home.state / "summarizer")
+def _configured(workspace: Workspace) -> ModelSetup:
+    return ModelSetup.of(workspace.settings, workspace.home.state / "summarizer")
 
 
 def _count_call(workspace: Workspace, *, is_limited: bool) -> None:
@@ -75,7 +75,7 @@ def _count_call(workspace: Workspace, *, is_limited: bool) -> None:
     marks.put(workspace.state, name, {today: made + 1})
 
 
-def _ask_addon(workspace: Workspace, name: str, prompt: str, setup: Setup) -> str:
+def _ask_addon(workspace: Workspace, name: str, prompt: str, setup: ModelSetup) -> str:
     """Calls an add-on in a daemon thread, so that one which hangs cannot keep the worker alive."""
     function = workspace.addons.function("summarizers", name)
     answer: Future[object] = Future()

@@ -11,7 +11,7 @@ from rememo.core.lock import LockBusy, locked
 from rememo.core.text import both_ends, counted, decode
 from rememo.errors import BadInput, RememoError, Unavailable
 from rememo.learn import model, review
-from rememo.learn.summarizers.setup import Refused, Setup
+from rememo.learn.summarizers.setup import ModelSetup, Refused
 from rememo.records import FoundRules, Learned
 from rememo.rules import prompt, reading
 from rememo.rules.manage import EXPORTED_BLOCK
@@ -87,7 +87,7 @@ def _batches(workspace: Workspace) -> list[Batch]:
 
 def _make_calls(
     calls: Sequence[tuple[Workspace, Batch]],
-    setup: Setup,
+    setup: ModelSetup,
     plan: Learned,
     progress: Progress | None,
     *,
@@ -116,7 +116,7 @@ def _make_calls(
 
 
 def _learn_from(
-    workspace: Workspace, batch: Batch, rulebook: Rulebook, setup: Setup, is_asked_for: bool
+    workspace: Workspace, batch: Batch, rulebook: Rulebook, setup: ModelSetup, is_asked_for: bool
 ) -> list[str]:
     """Makes one call, and returns warnings."""
     asked = prompt.build([*_guides(workspace), *rulebook.lines(), *batch.lines])

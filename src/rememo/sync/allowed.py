@@ -1,7 +1,7 @@
 """Which files and which text may be synced. The same rules hold for what is sent and what arrives.
 
-Machines differ in what they take for a secret. Each stores what its own rules allow, and a version
-that differs only by redaction marks is no change to send or to take.
+Machines may differ in what they redact. Each applies its own patterns, and a version that differs
+only by redaction marks does not count as a change.
 """
 
 import glob
@@ -26,7 +26,7 @@ def is_tombstone(path: str) -> bool:
     return _TOMBSTONE.fullmatch(path) is not None
 
 
-def objection(scope: Scope, path: str, size: int = 0) -> str:
+def why_refused(scope: Scope, path: str, size: int = 0) -> str:
     """Why this file cannot be synced; empty if it can."""
     if size > MAX_BYTES:
         return f"it is over the limit of {MAX_BYTES:,} bytes"

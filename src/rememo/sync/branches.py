@@ -17,7 +17,7 @@ PREFIX = "rememo/"
 _SUFFIX = "/notes"  # So that no branch's name is the start of another's, which fetch relies on.
 PERSONAL = f"{PREFIX}personal{_SUFFIX}"
 _UNKNOWN = "x"
-_SAME_ORIGIN, _SAME_ROOT, _SAME_NAME, _ONLY_ONE = 6, 4, 2, 1  # likenesses
+_SAME_ORIGIN, _SAME_ROOT, _SAME_NAME, _ONLY_ONE = 6, 4, 2, 1  # scores, by the evidence
 _PROJECT = re.compile(rf"{PREFIX}([a-z0-9-]+)\.([0-9a-f]+|x)\.([0-9a-f]+|x)(?:\.\w+)?{_SUFFIX}")
 
 
@@ -46,7 +46,7 @@ def choose(scope: Scope, url: str, listed: list[str]) -> tuple[str, list[str]]:
     free = {branch: theirs for branch, theirs in projects.items() if branch not in taken}
     likeness = {b: _likeness(ours, theirs, alone=len(projects) == 1) for b, theirs in free.items()}
     best = [branch for branch, score in likeness.items() if score == max(likeness.values()) > 0]
-    if len(best) == 1 or (best and len(twins(scope, url, best[0], best)) == len(best) - 1):
+    if len(best) == 1 or (best and len(find_twins(scope, url, best[0], best)) == len(best) - 1):
         return best[0], []
     new = ours.branch
     if new in projects or new in taken:
@@ -59,7 +59,7 @@ def choose(scope: Scope, url: str, listed: list[str]) -> tuple[str, list[str]]:
     return new, [hint] if others else []
 
 
-def checked(scope: Scope, branch: str, listed: list[str]) -> str:
+def check_joinable(scope: Scope, branch: str, listed: list[str]) -> str:
     """The branch that the user named, if it is one that this scope can join."""
     fitting = [b for b in listed if scope.name == "project" and _PROJECT.fullmatch(b)]
     if branch in fitting:
@@ -70,8 +70,8 @@ def checked(scope: Scope, branch: str, listed: list[str]) -> str:
     )
 
 
-def twins(scope: Scope, url: str, branch: str, listed: list[str]) -> list[str]:
-    """Other branches for the same origin, as machines that started at once may each make one."""
+def find_twins(scope: Scope, url: str, branch: str, listed: list[str]) -> list[str]:
+    """Other branches for the same origin: two machines that start at once may each make one."""
     projects = _projects([branch, *listed])
     if branch not in projects or (origin := projects[branch].origin) == _UNKNOWN:
         return []

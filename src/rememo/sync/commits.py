@@ -39,13 +39,13 @@ def commit_changes(scope: Scope) -> str:
     """Commit a versioned scope, and return its head. Routine checkpoints wait for a sync."""
     with open_repository(scope) as repository:
         before = repository.refs().get(MAIN, "")
-        head = snapshot(scope, repository, before, routine=False).head
+        head = commit_folder(scope, repository, before, routine=False).head
         if head != before:
             repository.run("gc", "--auto", "--quiet")
     return head
 
 
-def snapshot(
+def commit_folder(
     scope: Scope, repository: Repository, head: str, *, merging: str = "", routine: bool = True
 ) -> Snapshot:
     """Commit what the folder holds on top of `head`, with `merging` as a second parent."""
@@ -63,9 +63,9 @@ def snapshot(
     if merging:
         commits = [_Commit(_UNATTRIBUTED, "Merge another machine's notes", changed, merging)]
     elif scope.is_versioned and done is not None and len(audited) <= _MOST_REPLAYED:
-        commits = list(_one_by_one(scope, repository, audited, committed, changed))
+        commits = list(_commits_by_change(scope, repository, audited, committed, changed))
     else:
-        commits = list(_by_agent(latest, changed))
+        commits = list(_commits_by_agent(latest, changed))
     if commits:
         head = _write(repository, head, commits)
     if audited:
@@ -73,7 +73,7 @@ def snapshot(
     return Snapshot(head, scan.warnings)
 
 
-def _one_by_one(
+def _commits_by_change(
     scope: Scope,
     repository: Repository,
     audited: list[NoteChange],
@@ -88,16 +88,18 @@ def _one_by_one(
         content = next((v.content for v in old if v.version == entry.version), None)
         if entry is last[entry.path]:
             content = wanted.pop(entry.path)
-        elif content is None or allowed.objection(scope, entry.path, len(content)):
+        elif content is None or allowed.why_refused(scope, entry.path, len(content)):
             continue
         blob = "" if content is None else repository.object_id(content)
         if held.get(entry.path) != blob:
             held[entry.path] = blob
             yield _Commit(entry.agent, f"{entry.action} {entry.key}", {entry.path: content})
-    yield from _by_agent({}, wanted)
+    yield from _commits_by_agent({}, wanted)
 
 
-def _by_agent(latest: dict[str, NoteChange], changed: dict[str, bytes | None]) -> Iterator[_Commit]:
+def _commits_by_agent(
+    latest: dict[str, NoteChange], changed: dict[str, bytes | None]
+) -> Iterator[_Commit]:
     """One commit for each agent, with the files that it was the last to change."""
     groups: dict[str, dict[str, bytes | None]] = {}
     for path, content in changed.items():
@@ -121,7 +123,7 @@ def _write(repository: Repository, head: str, commits: list[_Commit]) -> str:
         stream.append(f"commit {MAIN}\nmark :1\ncommitter {who}\n".encode())
         stream.append(_data(f"{agent}: {commit.subject}\n".encode()))
         stream += [f"merge {commit.merges}\n".encode()] if commit.merges else []
-        # Removals first: a file may have given way to a folder of its name.
+        # Removals come first, since a folder may have replaced a file of the same name.
         stream += [f"D {path}\n".encode() for path, new in commit.files.items() if new is None]
         stream += [
             f"M 100644 inline {path}\n".encode() + _data(new)
@@ -138,7 +140,7 @@ def _data(content: bytes) -> bytes:
 
 
 class Scan:
-    """`changed` maps a path to what should be committed there: None if the file is gone."""
+    """Compares the folder with a commit. `changed` has each path's new bytes, or None if gone."""
 
     def __init__(self, scope: Scope, repository: Repository, committed: dict[str, str]) -> None:
         self.changed: dict[str, bytes | None] = {}
@@ -146,14 +148,14 @@ class Scan:
         self._scope, self._committed = scope, committed
         self._blob_id, self._equals = repository.object_id, allowed.equal_blobs(scope)
         cache = repository.path / "rememo-stamps.json"
-        known, seen = _load(cache), {}
+        known, seen = _load_stamps(cache), {}
         present = set()
         settled = time.time() - _SETTLED_SECONDS
         for path, entry in _walk(str(scope.folder), ""):
             try:
                 status = entry.stat()
                 present.add(path)
-                stamp = disk.stamp_from(disk.marks_of(status))
+                stamp = disk.stamp_of(status)
                 state = f"{stamp} {committed.get(path)}"
                 if known.get(path) != state:
                     state = f"{stamp} {self._compare(path, Path(entry.path))}"
@@ -162,11 +164,11 @@ class Scan:
             if status.st_ctime < settled and status.st_mtime < settled:
                 seen[path] = state
         self.changed |= {path: None for path in committed.keys() - present if self._is_gone(path)}
-        if len(seen.items() - known.items()) > len(seen) // 100:  # A few are quicker to read again.
+        if seen != known:
             disk.save(cache, json.dumps(seen).encode(), durable=False)
 
     def _compare(self, path: str, file: Path) -> str:
-        """Returns the blob id that stands for the file in a commit; empty if it cannot travel."""
+        """Record the file if it has changed, and return its blob id; empty if it is not synced."""
         with file.open("rb") as opened:
             content = opened.read(MAX_BYTES + 1)
         blob = self._blob_id(content)
@@ -174,17 +176,17 @@ class Scan:
             return committed
         if len(content) <= MAX_BYTES:
             content = allowed.without_secrets(self._scope, content)
-        if objection := allowed.objection(self._scope, path, len(content)):
-            self.warnings.append(f"{allowed.label(self._scope, path)} stays here: {objection}.")
+        if reason := allowed.why_refused(self._scope, path, len(content)):
+            self.warnings.append(f"{allowed.label(self._scope, path)} stays here: {reason}.")
             return ""
         if committed != (blob := self._blob_id(content)):
             self.changed[path] = content
         return blob
 
     def _is_gone(self, path: str) -> bool:
-        """Whether a committed file was removed here, rather than never let in or made a link."""
+        """Whether a committed file was removed here, rather than refused or replaced by a link."""
         file = self._scope.folder / path
-        return not allowed.objection(self._scope, path) and not (
+        return not allowed.why_refused(self._scope, path) and not (
             file.is_symlink() or file.is_file()
         )
 
@@ -201,7 +203,7 @@ def _walk(folder: str, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
             yield path, entry
 
 
-def _load(cache: Path) -> dict[str, str]:
+def _load_stamps(cache: Path) -> dict[str, str]:
     try:
         return dict(json.loads(cache.read_bytes()))
     except (OSError, ValueError, TypeError):

@@ -1,10 +1,9 @@
-"""sync: commit, fetch, merge, push. Stopped anywhere, it is finished by the next one.
+"""Syncs a scope: commit, fetch, merge, push. The next sync finishes an interrupted one.
 
 The folder always holds the local branch plus later edits. So the branch moves to a merge only
 once all of that merge is in the folder, and a merge that is repeated changes nothing.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 from rememo.core import clock
@@ -16,12 +15,12 @@ from rememo.store.files.remotes import Remote
 from rememo.store.state import marks
 from rememo.store.workspace import Workspace
 from rememo.sync import allowed, branches, reports
-from rememo.sync.commits import snapshot
+from rememo.sync.commits import commit_folder
 from rememo.sync.repository import MAIN, THEIRS, Repository, open_repository
 from rememo.sync.scope import Scope
-from rememo.sync.transport import OtherHash, Transport, checked_url, without_credentials
+from rememo.sync.transport import OtherHash, Transport, check_url, without_credentials
 
-_MOST_PUSHES = 10  # Each that is refused means that another machine's got through.
+_MOST_PUSHES = 10  # A push is tried again only if another machine's push came first.
 
 
 def sync(workspace: Workspace, url: str | None, branch: str | None, *, personal: bool) -> Synced:
@@ -35,7 +34,7 @@ def sync(workspace: Workspace, url: str | None, branch: str | None, *, personal:
             f"The {scope.name} notes have no remote. Give a private git repository once: "
             f"`{scope.command} --remote URL`."
         )
-    result = exchange(scope, url and checked_url(scope, url.strip()), branch, is_asked_for=True)
+    result = exchange(scope, url and check_url(scope, url.strip()), branch, is_asked_for=True)
     return replace(result, removed=reports.report_removals(scope))
 
 
@@ -50,7 +49,9 @@ def exchange(
             try:
                 result = _Exchange(scope, repository, url).run(branch, is_asked_for)
             except OtherHash:
-                result = _Exchange(scope, repository.rehashed(), url).run(branch, is_asked_for)
+                result = _Exchange(scope, repository.switch_algorithm(), url).run(
+                    branch, is_asked_for
+                )
     except BadInput:
         raise
     except RememoError as error:
@@ -67,7 +68,7 @@ class _Exchange:
         known = remotes.load(scope.folder) or Remote("")
         self._remote = known if url in (None, known.url) else Remote(url or "")
         self._earlier_branch = known.branch
-        if self._remote != known:  # Before it is tried, so that being offline needs no repeat.
+        if self._remote != known:  # Saved now, so that it is kept even if it is unreachable.
             remotes.save(scope.folder, self._remote)
         self._transport = Transport(scope, repository, self._remote.url)
         self._warnings: list[str] = []
@@ -83,12 +84,11 @@ class _Exchange:
         is_settled = self._remote.branch and THEIRS in refs and not wanted
         listed = {} if is_settled else self._transport.branches()
         branch = self._remote.branch if is_settled else self._choose(wanted, list(listed))
-        seen = refs.get(THEIRS, "") if branch == self._remote.branch else ""
-        sent = self._merge_and_push(branch, seen)
+        sent = self._merge_and_push(branch)
         if self._received:
             self._warnings += update_contents(scope.workspace, [scope.name])
         if is_settled and is_asked_for and not (sent or self._received):
-            listed = self._transport.branches()  # The person may have expected notes.
+            listed = self._transport.branches()  # Expected notes may be on a twin branch.
         self._warn_of_twins(branch, listed)
         if not is_settled and branches.PERSONAL in listed and not remotes.is_set(personal):
             self._warnings.append(
@@ -107,7 +107,7 @@ class _Exchange:
 
     def _choose(self, wanted: str | None, listed: list[str]) -> str:
         if wanted:
-            branch = branches.checked(self._scope, wanted, listed)
+            branch = branches.check_joinable(self._scope, wanted, listed)
         elif self._earlier_branch in listed:  # The same remote, perhaps by another URL.
             branch = self._earlier_branch
         else:
@@ -118,18 +118,15 @@ class _Exchange:
         return branch
 
     def _warn_of_twins(self, branch: str, listed: dict[str, str]) -> None:
-        for twin in branches.twins(self._scope, self._remote.url, branch, list(listed)):
+        for twin in branches.find_twins(self._scope, self._remote.url, branch, list(listed)):
             if not self._repository.has(listed[twin]):
                 self._warnings.append(
                     f"Another machine syncs this project through the branch {twin}, so its notes "
                     f"do not arrive. To join it, run `rememo sync --branch {twin}` here."
                 )
 
-    def _merge_and_push(self, branch: str, seen: str) -> int:
+    def _merge_and_push(self, branch: str) -> int:
         """Merge and push until the push gets through. Returns how many notes were sent."""
-        if self._head and seen not in ("", self._head):
-            with suppress(Unavailable):  # Usually only this side has changed: one trip will do.
-                return self._push(branch, seen)
         theirs, pushes = self._fetch(branch), 0
         while True:
             self._merge(theirs)
@@ -165,10 +162,12 @@ class _Exchange:
         self._warnings += warnings
         if base == ours:
             self._repository.run("update-ref", MAIN, theirs, ours)
-        # On top of their commit, so that a file which was refused here is not removed there.
+        # The merge builds on their commit, so that a file refused here is not removed there.
         self._head = theirs
         self._commit(merging="" if base == ours else ours)
 
     def _commit(self, merging: str = "") -> None:
-        self._head, warnings = snapshot(self._scope, self._repository, self._head, merging=merging)
+        self._head, warnings = commit_folder(
+            self._scope, self._repository, self._head, merging=merging
+        )
         self._warnings += warnings

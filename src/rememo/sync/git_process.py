@@ -32,7 +32,6 @@ _ENVIRONMENT = {
     "LANGUAGE": "en",  # A remote's hash algorithm is known only from git's error message.
 }
 _OTHER_STORES = ("GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE", "GIT_DEFAULT_HASH")
-_MAY_RUN_HOOKS = ("init", "fast-import", "update-ref", "fetch", "push", "gc")
 
 
 class GitFailed(RememoError):
@@ -43,17 +42,17 @@ class Git:
     def __init__(self, git_dir: Path) -> None:
         self.path = git_dir
 
-    def run(self, *args: str, stdin: bytes = b"", fine: int = 0) -> bytes:
-        """The command's output. `fine` is an exit status that is no failure."""
-        settings = [*_SETTINGS, *(self._hooks_off if args[0] in _MAY_RUN_HOOKS else ())]
+    def run(self, *args: str, stdin: bytes = b"", ok_status: int = 0) -> bytes:
+        """The command's output. `ok_status` is an exit status that is no failure."""
+        settings = [*_SETTINGS, *(() if args[0] == "config" else self._hooks_off)]
         with self._start([*(part for s in settings for part in ("-c", s)), *args]) as process:
             try:
                 output, errors = process.communicate(stdin, _TIMEOUT)
             except subprocess.TimeoutExpired:
                 raise GitFailed(f"git {args[0]} did not finish in {_TIMEOUT} s.") from None
             finally:
-                _end(process)
-        if process.returncode not in (0, fine):
+                _kill_if_running(process)
+        if process.returncode not in (0, ok_status):
             said = " ".join((errors + output[:500]).decode(errors="replace").split())
             raise GitFailed(f"git {args[0]} said: {said}")
         return output
@@ -62,7 +61,7 @@ class Git:
     def _hooks_off(self) -> list[str]:
         """Settings that turn off the hooks defined in git's config, which ignore `hooksPath`."""
         names = self.run(
-            "config", "-z", "--name-only", "--get-regexp", r"^hook\..*\.event$", fine=1
+            "config", "-z", "--name-only", "--get-regexp", r"^hook\..*\.event$", ok_status=1
         )
         hooks = {name.removesuffix(".event") for name in os.fsdecode(names).split("\0") if name}
         return [f"{hook}.enabled=false" for hook in hooks]
@@ -83,7 +82,7 @@ class Git:
             raise Unavailable("Versioning and sync need git, which is not on PATH.") from None
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _kill_if_running(process: "subprocess.Popen[bytes]") -> None:
     if process.poll() is not None:
         return
     with suppress(ProcessLookupError):

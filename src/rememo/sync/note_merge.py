@@ -6,39 +6,39 @@ from rememo.core.format.note import MAX_BYTES, MAX_SOURCES, Note
 from rememo.core.merge import merge_field, merge_lines
 from rememo.errors import TooLarge
 
-# Where these differ nobody's words are at stake, so the later version's value simply stands.
+# These fields hold nobody's words, so the later version's value is taken without a clash.
 _BOOKKEEPING = (
     *("id", "origin", "created", "updated", "branch", "commit", "seals", "supersedes_ids"),
     *("machine", "worktree", "started", "continues"),
 )
 
 
-class Merged(NamedTuple):
+class MergedNote(NamedTuple):
     content: bytes
     set_aside: bytes | None = None  # the version whose edits clash with the result
-    joined: bool = False  # the two were written apart, and now follow each other
+    joined: bool = False  # both machines created the note, and it now holds both texts
 
 
-def merge(base: bytes | None, ours: bytes, theirs: bytes) -> Merged:
+def merge(base: bytes | None, ours: bytes, theirs: bytes) -> MergedNote:
     """Both sides' changes in one file. Where they clash, the later version's stay."""
     if ours == base or theirs in (base, ours):
-        return Merged(theirs if ours == base else ours)
+        return MergedNote(theirs if ours == base else ours)
     versions = [(Note.parse(content), content) for content in (ours, theirs)]
     (kept, kept_bytes), (other, other_bytes) = sorted(
         versions, key=lambda version: version[0].date or "", reverse=True
     )
     common = Note.parse(base or b"")
     if kept.problem or other.problem or common.problem:
-        return Merged(kept_bytes, other_bytes)
+        return MergedNote(kept_bytes, other_bytes)
     body, body_clashes = merge_lines(common.body, kept.body, other.body)
     try:
         note, fields_clash = _with_merged_fields(common, kept.with_body(body), other)
     except TooLarge:
-        return Merged(kept_bytes, other_bytes)
+        return MergedNote(kept_bytes, other_bytes)
     if len(content := note.to_bytes()) > MAX_BYTES:
-        return Merged(kept_bytes, other_bytes)
+        return MergedNote(kept_bytes, other_bytes)
     joined = base is None and note.body not in (kept.body, other.body)
-    return Merged(content, other_bytes if body_clashes or fields_clash else None, joined)
+    return MergedNote(content, other_bytes if body_clashes or fields_clash else None, joined)
 
 
 def says_more(base: bytes, edited: bytes) -> bool:

@@ -21,7 +21,6 @@ from rememo.sync.scope import Scope
 MAX_FILES = 200_000
 MAX_BYTES = 512 * 1024 * 1024
 _MOST_WARNINGS = 10
-_MOST_BRACKETS = 100  # in a tombstone; deeper nesting would overflow the JSON parser
 
 
 class _InTheWay(Exception):
@@ -39,34 +38,36 @@ class Receiver:
         if base:
             local = self._allowed(base, ours)[0] if ours != base else []
             changes = _follow_renames(self._scope, self._repository, local, changes)
-        changes.sort(key=lambda change: bool(change.new))  # Removals free names.
+        changes.sort(key=lambda change: bool(change.new))  # Removals first: they free names.
         for change, *versions in self._repository.contents(changes):
             old, new = (v and allowed.without_secrets(self._scope, v) for v in versions)
             if allowed.is_tombstone(change.path):
                 self._take_tombstone(change.path, new)
-            elif not (new and allowed.objection(self._scope, change.path, len(new))):
+            elif not (new and allowed.why_refused(self._scope, change.path, len(new))):
                 self._take(change, old, new)  # Redaction can make a file too large.
         self._flag_rival_successors()
         return sum(not allowed.is_tombstone(c.path) for c in changes), warnings[:_MOST_WARNINGS]
 
     def _allowed(self, base: str, commit: str) -> tuple[list[FileChange], list[str]]:
-        """The changes that may travel, and a warning for each of the others."""
+        """The changes that may be synced, and a warning for each of the others."""
         scope, changes = self._scope, self._repository.changes(base, commit)
         sizes = self._repository.sizes(
             {blob for c in changes if c.is_plain for blob in (c.old, c.new) if blob}
         )
         accepted, warnings = [], []
         for change in changes:
-            objection = allowed.objection(scope, change.path, sizes.get(change.new, 0))
-            if objection := objection if change.is_plain else "it is a link or a submodule":
+            reason = allowed.why_refused(scope, change.path, sizes.get(change.new, 0))
+            if not change.is_plain:
+                reason = "it is a link or a submodule"
+            if reason:
                 if change.new:
                     label = allowed.label(scope, change.path)
-                    warnings.append(f"{label} on the remote was ignored: {objection}.")
-            elif change.old and allowed.objection(scope, change.path, sizes[change.old]):
-                accepted.append(change._replace(old=""))  # That version was never let in.
+                    warnings.append(f"{label} on the remote was ignored: {reason}.")
+            elif change.old and allowed.why_refused(scope, change.path, sizes[change.old]):
+                accepted.append(change._replace(old=""))  # The old version was refused here.
             else:
                 accepted.append(change)
-        _check_bulk(len(accepted), sum(sizes.get(change.new, 0) for change in accepted))
+        _check_total_size(len(accepted), sum(sizes.get(change.new, 0) for change in accepted))
         return accepted, warnings
 
     def _take(self, change: FileChange, base: bytes | None, theirs: bytes | None) -> None:
@@ -77,8 +78,8 @@ class Receiver:
             except Conflict:  # Written meanwhile: merge with that.
                 continue
             except (AlreadyExists, BadKey, TooLarge, _InTheWay):
-                # A link, an oversized file or the same name in another case has the place.
-                return self._flag(clashes.other_version(key, theirs)) if theirs else None
+                # A link, an oversized file or a name that differs only in case is in the way.
+                return self._flag(clashes.flag_other_version(key, theirs)) if theirs else None
 
     def _merge(self, key: Key, base: bytes | None, theirs: bytes | None, blob: str) -> None:
         if ours := self._load(key):
@@ -87,8 +88,8 @@ class Receiver:
                 version and allowed.restore_masked_lines(version, clean)
                 for version in (base, theirs)
             )
-        result, flag = _settle(key, base, ours, theirs)
-        if flag:  # First, so that no kill can lose the text that is set aside.
+        result, flag = _merge_versions(key, base, ours, theirs)
+        if flag:  # The flag is saved first, so that a crash cannot lose the text that it holds.
             self._flag(flag)
         if result != ours:
             routine = key.path.startswith(CHECKPOINTS) and ours == base
@@ -126,7 +127,9 @@ class Receiver:
                 for other in sorted(set(successions.successors(index, old)) - arrived.keys()):
                     ours, theirs = (successions.current(index, name) for name in (other, key))
                     if ours and theirs and ours.fingerprint != theirs.fingerprint:
-                        yield clashes.two_successors(self._scope.name, old, ours.key, theirs.key)
+                        yield clashes.flag_two_successors(
+                            self._scope.name, old, ours.key, theirs.key
+                        )
 
     def _flag(self, flag: clashes.Flag) -> None:
         key, content = flag[0], allowed.without_secrets(self._scope, flag[1])
@@ -140,11 +143,11 @@ class Receiver:
             return
         if theirs is None and file.is_file():
             disk.delete(file)
-        elif theirs is not None and theirs.count(b"[") + theirs.count(b"{") <= _MOST_BRACKETS:
+        elif theirs is not None:
             disk.save(file, theirs)
 
 
-def _check_bulk(files: int, size: int) -> None:
+def _check_total_size(files: int, size: int) -> None:
     if files > MAX_FILES or size > MAX_BYTES:
         raise TooLarge(
             f"The merge brings {files:,} files and {size:,} bytes; the limits are {MAX_FILES:,} "
@@ -152,28 +155,30 @@ def _check_bulk(files: int, size: int) -> None:
         )
 
 
-def _settle(
+def _merge_versions(
     key: Key, base: bytes | None, ours: bytes | None, theirs: bytes | None
 ) -> tuple[bytes | None, clashes.Flag | None]:
     """What the file should hold, or None to remove it, and a flag if a person must look."""
     if ours is not None and theirs is not None:
         merged = note_merge.merge(base, ours, theirs)
         if merged.set_aside is not None:
-            return merged.content, clashes.other_version(key, merged.set_aside)
-        is_odd = merged.joined and not key.path.startswith((SLOTS, TODOS))  # Those are lists.
-        return merged.content, clashes.joined(key, theirs) if is_odd else None
+            return merged.content, clashes.flag_other_version(key, merged.set_aside)
+        needs_flag = merged.joined and not key.path.startswith((SLOTS, TODOS))  # Those are lists.
+        return merged.content, clashes.flag_joined(key, theirs) if needs_flag else None
     survivor = theirs if ours is None else ours
     if survivor is None or base is None:
         return survivor, None
     if not note_merge.says_more(base, survivor):
         return None, None
-    return survivor, None if key.path.startswith(CHECKPOINTS) else clashes.revived(key, survivor)
+    return survivor, None if key.path.startswith(CHECKPOINTS) else clashes.flag_revived(
+        key, survivor
+    )
 
 
 def _follow_renames(
     scope: Scope, repository: Repository, ours: list[FileChange], theirs: list[FileChange]
 ) -> list[FileChange]:
-    """Their changes, each at the path that its note has here, once their renames are made here."""
+    """Repeat their renames here, and return their changes under each note's local path."""
     moved_here, moved_there = _find_renames(repository, ours), _find_renames(repository, theirs)
     changes = {change.path: change for change in theirs}
     for old in sorted(changes.keys() & {*moved_here, *moved_there}):
@@ -198,8 +203,8 @@ def _find_renames(repository: Repository, changes: list[FileChange]) -> dict[str
         by_id[note.text("id")].append(change)
         by_text[note.body and digest(note.body)].append(change)
     found: dict[str, str] = {}
-    for sign, alike in [*by_id.items(), *by_text.items()]:
-        is_pair = sign and [bool(change.new) for change in alike] == [False, True]
+    for shared, alike in [*by_id.items(), *by_text.items()]:
+        is_pair = shared and [bool(change.new) for change in alike] == [False, True]
         if is_pair and alike[1].path not in found.values():
             found.setdefault(alike[0].path, alike[1].path)
     return found

@@ -20,7 +20,7 @@ MAIN = "refs/heads/main"
 THEIRS = "refs/remotes/origin/main"  # the remote's branch, when it was last seen
 _BATCH = 200  # files in memory at once
 _GIT_LOCKS = ("*.lock", "refs/**/*.lock", "reftable/*.lock")
-# A repository is built as a draft, waits as the next one, and takes the place of the old one.
+# A replacement is built in _DRAFT and renamed to _NEXT when whole. The replaced one goes to _OLD.
 _DRAFT, _NEXT, _OLD = ".history-draft", ".history-next", ".history-old"
 
 
@@ -68,7 +68,7 @@ class Repository(Git):
         """The latest commit that both have. Empty for histories that began apart."""
         if not (ours and theirs):
             return ""
-        return self.run("merge-base", ours, theirs, fine=1).decode().strip()
+        return self.run("merge-base", ours, theirs, ok_status=1).decode().strip()
 
     def has(self, commit: str) -> bool:
         return b"missing" not in self.run("cat-file", "--batch-check", stdin=_lines([commit]))
@@ -87,7 +87,7 @@ class Repository(Git):
             blobs = self._read([blob for c in batch for blob in (c.old, c.new) if blob])
             yield from ((c, blobs.get(c.old), blobs.get(c.new)) for c in batch)
 
-    def rehashed(self) -> "Repository":
+    def switch_algorithm(self) -> "Repository":
         """Replace the repository by one with the same history under git's other hash algorithm."""
         history = self.run("fast-export", MAIN) if MAIN in self.refs() else b""
         _replace(self.path, "sha256" if self.algorithm == "sha1" else "sha1", history)
@@ -105,14 +105,14 @@ class Repository(Git):
 
 @contextmanager
 def open_repository(scope: Scope) -> Iterator[Repository]:
-    """The repository, made if need be, for this process alone. Notes can still be written."""
+    """Lock the repository, and make it if need be. The lock does not stop notes being written."""
     path, workspace = scope.folder / HISTORY, scope.workspace
     with locked(workspace.home.state / f"history-{scope.folder.name}.lock", workspace.patience):
         _finish_replacement(path)
         if not path.is_dir():
             _replace(path, "sha1", b"")
-        for left_by_a_kill in [lock for pattern in _GIT_LOCKS for lock in path.glob(pattern)]:
-            left_by_a_kill.unlink()
+        for stale_lock in [lock for pattern in _GIT_LOCKS for lock in path.glob(pattern)]:
+            stale_lock.unlink()
         yield Repository(path)
 
 

@@ -15,7 +15,7 @@ from rememo.store.files.reader import Stored
 from rememo.store.index import links
 from rememo.store.workspace import Workspace
 
-# These tell of one person's sessions and machine. Git will say where a team note holds.
+# Fields about one person's sessions and machine, which sharing drops.
 _PRIVATE_FIELDS = ("sources", "branch", "commit", "worktree", "machine", "session", "unreviewed")
 
 
@@ -27,12 +27,12 @@ def trust(workspace: Workspace, *, revoke: bool) -> Trust:
         _check_not_a_link(workspace)
         if not folder.is_dir() and not _is_in_history(workspace):
             raise NotFound(f"There is no {folder} to trust. `rememo share KEY` starts one.")
-    _record(workspace, trusted=not revoke)
+    _record_trust(workspace, trusted=not revoke)
     return Trust(str(folder), not revoke)
 
 
 def share(workspace: Workspace, wanted: str) -> Saved:
-    stored = _shareable(workspace, wanted)
+    stored = _load_shareable(workspace, wanted)
     _check_not_a_link(workspace)
     if not workspace.trusts_team:
         folder = workspace.worktree / TEAM_FOLDER
@@ -41,12 +41,12 @@ def share(workspace: Workspace, wanted: str) -> Saved:
                 f"This repository came with a {TEAM_FOLDER} folder. Read its notes, run "
                 "`rememo trust`, and share again."
             )
-        _record(workspace, trusted=True)
+        _record_trust(workspace, trusted=True)
     with closing(workspace.of_project(workspace.project.id)) as with_team_folder:
         return _move(with_team_folder, stored)
 
 
-def _shareable(workspace: Workspace, wanted: str) -> Stored:
+def _load_shareable(workspace: Workspace, wanted: str) -> Stored:
     key = workspace.files.resolve(wanted)
     if not (stored := workspace.files.load(key)):
         raise workspace.files.not_found(key)
@@ -85,7 +85,7 @@ def _move(workspace: Workspace, stored: Stored) -> Saved:
     return finish(workspace, written._replace(warnings=tuple(warnings)))
 
 
-def _record(workspace: Workspace, *, trusted: bool) -> None:
+def _record_trust(workspace: Workspace, *, trusted: bool) -> None:
     registry, token = workspace.registry, workspace.trust_token
     with registry.editing(workspace.patience):
         others = [other for other in registry.trusted if other != token]

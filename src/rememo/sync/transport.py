@@ -1,4 +1,4 @@
-"""Talks to a remote. Whatever git says about it is freed of credentials first."""
+"""Talks to a remote. Credentials are removed from git's error messages."""
 
 import re
 from pathlib import Path
@@ -69,7 +69,7 @@ def without_credentials(text: str) -> str:
     return _QUERY.sub("", _USER.sub("", text))
 
 
-def checked_url(scope: Scope, url: str) -> str:
+def check_url(scope: Scope, url: str) -> str:
     """The remote as it is stored. A path is made absolute, since later syncs run elsewhere."""
     workspace = scope.workspace
     if url.startswith(("-", "ext::")) or not url.isprintable():

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from rememo import hosts
 from rememo.learn.summarizers import apis, programs
-from rememo.learn.summarizers.setup import Setup, Summarizer
+from rememo.learn.summarizers.setup import ModelSetup, Summarizer
 from rememo.store.state.queue import Hopeless
 
 OWN_HOST = "host"
@@ -23,7 +23,7 @@ _HOSTS: dict[str, Summarizer] = {
 PRESETS: dict[str, Summarizer] = {**_HOSTS, "openai": apis.openai, "anthropic": apis.anthropic}
 
 
-def for_host(setup: Setup, host: str) -> Setup:
+def for_host(setup: ModelSetup, host: str) -> ModelSetup:
     """Resolves the preset `host` to that host's CLI or to none, but never to another provider."""
     if setup.preset != OWN_HOST:
         return setup
@@ -31,8 +31,8 @@ def for_host(setup: Setup, host: str) -> Setup:
     return setup._replace(preset=host if has_cli else "", model="")
 
 
-def choose(setup: Setup, extra: Mapping[str, Summarizer]) -> Summarizer:
-    """The command, or else the preset. An add-on's (`extra`) wins over ours of the same name."""
+def choose(setup: ModelSetup, extra: Mapping[str, Summarizer]) -> Summarizer:
+    """The command, or else the preset. `extra` holds the add-ons' presets."""
     if setup.command:
         return programs.command
     known = {**PRESETS, **extra}

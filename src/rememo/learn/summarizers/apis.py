@@ -7,7 +7,7 @@ from typing import Any
 
 from rememo.core.format.json_values import text_in
 from rememo.errors import Unavailable
-from rememo.learn.summarizers.setup import Refused, Setup
+from rememo.learn.summarizers.setup import ModelSetup, Refused
 from rememo.store.state.queue import Hopeless
 
 _USUAL_TOKENS = 4096
@@ -16,7 +16,7 @@ _AZURE = ("azure.com", "azure.us", "azure.cn", "azure-api.net", "api.cognitive.m
 _CUT_OFF = "The model's answer was cut off. Raise summarizer.max_tokens, or lower summarizer.batch."
 
 
-def openai(prompt: str, setup: Setup) -> str:
+def openai(prompt: str, setup: ModelSetup) -> str:
     from rememo.learn.summarizers.http import endpoint, post
 
     address = endpoint(setup.url or "https://api.openai.com/v1", "/chat/completions")
@@ -40,18 +40,18 @@ def openai(prompt: str, setup: Setup) -> str:
         return content if isinstance(content, str) else _text_blocks(content)
 
 
-def openai_options(host: str, setup: Setup) -> tuple[dict[str, str], dict[str, int]]:
+def openai_options(host: str, setup: ModelSetup) -> tuple[dict[str, str], dict[str, int]]:
     """The headers and the output limit that this host takes."""
     key = _key(setup, "OPENAI_API_KEY")
     headers = {"Authorization": f"Bearer {key}"} if key else {}
-    if key and _is_under(host, _AZURE):  # Its bearer may be a token, but a key needs this header.
+    if key and _is_under(host, _AZURE):  # Azure takes an API key only in this header.
         headers["api-key"] = key
     if _is_under(host, _OPENAI + _AZURE):
         return headers, _completion_limit(setup)
-    return headers, {"max_tokens": setup.max_tokens or _USUAL_TOKENS}  # all that local servers know
+    return headers, {"max_tokens": setup.max_tokens or _USUAL_TOKENS}  # the name local servers know
 
 
-def anthropic(prompt: str, setup: Setup) -> str:
+def anthropic(prompt: str, setup: ModelSetup) -> str:
     from rememo.learn.summarizers.http import endpoint, post
 
     address = endpoint(setup.url or "https://api.anthropic.com", "/v1/messages")
@@ -67,13 +67,13 @@ def anthropic(prompt: str, setup: Setup) -> str:
         return _text_blocks(reply["content"])
 
 
-def _request(prompt: str, setup: Setup) -> dict[str, Any]:
+def _request(prompt: str, setup: ModelSetup) -> dict[str, Any]:
     if not setup.model and not setup.url:
         raise Hopeless("Name a model: `rememo config set summarizer.model NAME`.")
     return {"model": setup.model, "messages": [{"role": "user", "content": prompt}]}
 
 
-def _completion_limit(setup: Setup) -> dict[str, int]:
+def _completion_limit(setup: ModelSetup) -> dict[str, int]:
     """The limit under its newer name. Reasoning counts against it, so there is no default."""
     return {"max_completion_tokens": setup.max_tokens} if setup.max_tokens else {}
 
@@ -86,11 +86,11 @@ def _refused(reason: str) -> Refused:
     return Refused(f"The model refused to answer. {reason}".strip())
 
 
-def _key(setup: Setup, usual_variable: str) -> str:
+def _key(setup: ModelSetup, usual_variable: str) -> str:
     """The API key. The vendor's goes to another address only if the user names its variable."""
     variable = setup.key_variable or ("" if setup.url else usual_variable)
     key = os.environ.get(variable, "").strip() if variable else ""
-    # The name is not repeated: people paste the key itself there.
+    # The error does not quote the setting, since people paste the key itself into it.
     name = "The variable that summarizer.key_variable names" if setup.key_variable else variable
     if variable and not (key and key.isascii() and key.isprintable()):
         raise Hopeless(f"{name} holds no API key in the environment that your agent runs in.")

@@ -1,11 +1,9 @@
 """One JSON request, retried as the OpenAI and Anthropic APIs ask their clients to."""
 
 import json
-import random
 import re
 import time
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 import httpx2
@@ -18,11 +16,11 @@ from rememo.store.state.queue import Hopeless, Postponed
 
 _RETRIES = 2
 _FIRST_PAUSE = 0.5  # seconds, doubling
-_LONGEST_PAUSE = 60  # for longer, the worker exits and the job waits
+_LONGEST_PAUSE = 60  # seconds; a longer wait postpones the job
 _OUT_OF_MONEY = ("insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit")
 # OpenAI's and Azure's codes. Anthropic has none, and says "blocked by content filtering policy".
 _FILTERED = re.compile(r"content[_ ]filter|policy_violation|invalid_prompt|(?:bio|cyber)_policy")
-_PASSING_ERRORS = {
+_TRANSIENT_ERRORS = {
     "rate_limit": 429,
     "overloaded": 529,
     "api_error": 500,
@@ -56,10 +54,10 @@ def post(address: httpx2.URL, headers: dict[str, str], body: dict[str, Any], sec
                 return answer
             reply, outcome = reply._replace(status=_status_of(error)), "answered with an error"
         problem = f"{where} {outcome}: {_message(reply.text)}"
-        if not _may_pass(reply):
+        if not _is_transient(reply):
             raise Refused(problem) if _FILTERED.search(reply.text) else Hopeless(problem)
         asked = _asked_pause(reply.headers)
-        wait = asked or pause * random.uniform(0.75, 1)
+        wait = asked or pause
         if not retries_left or wait > min(_LONGEST_PAUSE, give_up - time.monotonic()):
             break
         time.sleep(wait)
@@ -70,7 +68,7 @@ def post(address: httpx2.URL, headers: dict[str, str], body: dict[str, Any], sec
 
 
 def endpoint(url: str, path: str) -> httpx2.URL:
-    """The URL with `path` at the end of its own, which may hold some or all of it already."""
+    """The URL with `path` appended, unless the user has written that part already."""
     with suppress(httpx2.InvalidURL):
         if (address := httpx2.URL(url.strip())).scheme in ("http", "https") and address.host:
             base, mark, query = address.raw_path.decode().partition("?")
@@ -100,8 +98,7 @@ def _send(url: httpx2.URL, headers: dict[str, str], body: dict[str, Any], give_u
     return _Reply(response.status_code, response.headers, content.decode(errors="replace"))
 
 
-def _may_pass(reply: _Reply) -> bool:
-    """Whether the error may be gone at the next try."""
+def _is_transient(reply: _Reply) -> bool:
     if reply.status == 429 and any(code in reply.text for code in _OUT_OF_MONEY):
         return False
     if (advice := reply.headers.get("x-should-retry")) in ("true", "false"):
@@ -114,8 +111,6 @@ def _asked_pause(headers: httpx2.Headers) -> float:
         return max(0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
         return max(0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
-        return max(0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return 0
 
 
@@ -142,4 +137,4 @@ def _status_of(error: object) -> int:
     if re.fullmatch(r"[45]\d\d", code):
         return int(code)
     kinds = f"{code} {value_at(error, 'type')}"
-    return next((status for kind, status in _PASSING_ERRORS.items() if kind in kinds), 400)
+    return next((status for kind, status in _TRANSIENT_ERRORS.items() if kind in kinds), 400)

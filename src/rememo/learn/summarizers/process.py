@@ -16,11 +16,14 @@ from rememo.core import disk, environment
 from rememo.core.config.settings import MODE_VARIABLE
 from rememo.core.text import decode, one_line
 from rememo.errors import Unavailable
-from rememo.learn.summarizers.setup import LONGEST_ANSWER, Setup
+from rememo.learn.summarizers.setup import LONGEST_ANSWER, ModelSetup
 
 
 def run(
-    command: str | list[str], prompt: str, setup: Setup, variables: Mapping[str, str] | None = None
+    command: str | list[str],
+    prompt: str,
+    setup: ModelSetup,
+    variables: Mapping[str, str] | None = None,
 ) -> str:
     """Returns what the program printed. A string is a command line for the shell."""
     inherited = environment.without_session()

@@ -14,7 +14,7 @@ class Refused(Hopeless):
     """The model, or a filter before it, will not answer this prompt. It may answer another."""
 
 
-class Setup(NamedTuple):
+class ModelSetup(NamedTuple):
     """The `summarizer.*` settings, and a folder outside every project to run programs in."""
 
     command: str
@@ -27,7 +27,7 @@ class Setup(NamedTuple):
     max_tokens: int = 0  # 0 leaves it to the preset
 
     @classmethod
-    def of(cls, settings: Settings, folder: Path) -> "Setup":
+    def of(cls, settings: Settings, folder: Path) -> "ModelSetup":
         return cls(
             settings.text("summarizer.command"),
             settings.text("summarizer.preset"),
@@ -40,4 +40,4 @@ class Setup(NamedTuple):
         )
 
 
-Summarizer = Callable[[str, Setup], str]
+Summarizer = Callable[[str, ModelSetup], str]

@@ -32,7 +32,7 @@ def entry_marks(project_folder: Path) -> set[str]:
     """The marks of all forgotten conversations' entries, which a fork must not store again."""
     marks: set[str] = set()
     for path in (project_folder / FOLDER).glob("key_*.json"):
-        with suppress(OSError, ValueError, KeyError, TypeError):
+        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
             marks.update(json.loads(path.read_bytes())["entries"])
     return marks
 

@@ -23,7 +23,7 @@ def leave(scope_folder: Path, note_id: str, body: str, sources: list[str]) -> No
         "fingerprints": sorted(map(fingerprint, parts)),
         "messages": [source for source in sources if "#" in source],
     }
-    # Named by the id, so that two machines that forget one note leave one file. A copy has it too.
+    # Named by the id, so two machines that forget one note leave one file. Copies share an id.
     path = scope_folder / FOLDER / f"{note_id}.json"
     if not note_id.isalnum() or len(note_id) >= _LONGEST_ID or path.exists():
         path = scope_folder / FOLDER / f"{os.urandom(6).hex()}.json"
@@ -36,7 +36,7 @@ def forgotten(roots: list[Root]) -> set[str]:
     for root in roots:
         folder = root.folder / FOLDER
         for name in os.listdir(folder) if folder.is_dir() and not root.mount else ():
-            with suppress(OSError, ValueError, KeyError, TypeError):
+            with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
                 tombstone = json.loads((folder / name).read_bytes())
                 marks.update(tombstone["fingerprints"], tombstone["messages"], [tombstone["id"]])
     return marks - {""}
