@@ -135,4 +135,5 @@ def test_claude_codes_local_settings_are_the_main_checkouts(claude, sandbox, sto
 def test_the_hosts_summarizer_is_told_to_keep_the_users_words(host, connect, store):
     connect(host).run("Paint the fence, but never the gate.", say("Painted."))
     (request, *_) = host.compact("Go on.", say("Ok.")).compactions
-    assert "keep in their own words" in request.memory and "never the gate" in request.memory
+    instructions = request.text.partition("keep in their own words")[2].partition("/rememo-memory")
+    assert "never the gate" in instructions[0]
