@@ -2,8 +2,10 @@ import json
 import os
 import shutil
 import subprocess
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
 
 from support.past_sessions import PastSession
 from support.summarizer import ScriptedSummarizer
@@ -125,3 +127,34 @@ def test_a_model_that_fails_leaves_learning_off_and_on_offer(memory, repo, progr
 
     assert "Not logged in" in shown and "run `rememo learn --all-projects --automatic`" in shown
     assert [offer.name for offer in memory.offers().offers] == ["learn"]
+
+
+@pytest.mark.parametrize(
+    ("python", "system", "machine", "kernel", "has_wheel"),
+    [
+        ("3.14", "linux", "x86_64", "#1 SMP", True),
+        ("3.15", "linux", "x86_64", "#1 SMP", False),
+        ("3.13", "darwin", "x86_64", "Darwin Kernel Version 23.6.0", True),
+        ("3.14", "darwin", "x86_64", "Darwin Kernel Version 23.6.0", False),
+        ("3.14", "darwin", "arm64", "Darwin Kernel Version 22.6.0", False),
+        ("3.14", "darwin", "arm64", "Darwin Kernel Version 24.1.0", True),
+    ],
+)
+def test_the_extra_asks_for_onnxruntime_only_where_it_has_a_wheel(
+    request, python, system, machine, kernel, has_wheel
+):
+    project = tomllib.loads((request.config.rootpath / "pyproject.toml").read_text("utf-8"))
+    extra = map(Requirement, project["project"]["optional-dependencies"]["semantic"])
+    marker = next(wanted.marker for wanted in extra if wanted.name == "onnxruntime")
+    names = ("python_version", "sys_platform", "platform_machine", "platform_version")
+    assert (
+        marker.evaluate(dict(zip(names, (python, system, machine, kernel), strict=True)))
+        == has_wheel
+    )
+
+
+def test_install_says_when_onnxruntime_is_what_is_missing(user, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['onnxruntime'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    told = user.run("install", "claude-code").stderr
+    assert "words only: onnxruntime has no build" in told and "Download" not in told

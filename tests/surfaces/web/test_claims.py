@@ -266,8 +266,9 @@ def test_history_credits_no_one_with_text_older_than_it_and_shows_accepting(page
     with Memory(repo, agent="codex") as agent:
         agent.append("slots/guidance", "Ask before migrating.")
     page.goto("slots")
-    press(page, "Make it mine")
-    expect(page.get_by_role("status")).to_contain_text("your own")
+    follow(page, "Review")
+    press(page, "Accept")
+    expect(page.get_by_role("status")).to_contain_text("Accepted")
     page.goto("history?key=slots/guidance")
     accepted, by_agent = page.locator(".version").all()
     expect(accepted.locator(".fields")).to_have_text("unreviewed lines 1")

@@ -116,7 +116,7 @@ def test_superseding_retires_the_old_note(client, memory):
     assert keys_in(client.get("results", status="retired")) == ["project:deploy/port"]
 
 
-@pytest.mark.parametrize("action", ["pin", "forget", "accept"])
+@pytest.mark.parametrize("action", ["pin", "forget"])
 def test_an_action_on_text_that_has_since_changed_is_refused(client, memory, action):
     seen = memory.write("rule", "Ask before migrating.")
     now = memory.append("rule", "Never mind.")
@@ -127,9 +127,10 @@ def test_an_action_on_text_that_has_since_changed_is_refused(client, memory, act
 def test_pinning_and_accepting_make_standing_instructions(client, memory, repo):
     with Memory(repo, agent="codex") as agent:
         note = agent.write("rule", "Ask before migrating.")
-        slot = agent.append("slots/guidance", "Run the slow test alone.")
+        agent.append("slots/guidance", "Run the slow test alone.")
     client.post("pin", key=note.key, version=note.version, pinned="yes")
-    assert "24 / 1,500" in text_of(client.post("accept", key=slot.key, version=slot.version))
+    client.post("decide", id=memory.review().proposals[0].id, decision="accept")
+    assert "24 / 1,500" in text_of(client.get("rules"))
     standing = memory.brief().text.partition("standing instructions")[2].partition("\n#")[0]
     assert "Ask before migrating." in standing
     assert "Run the slow test alone." in standing

@@ -10,6 +10,7 @@ from rememo.recall.brief.build import Brief
 from rememo.recall.brief.work import Checkpoints
 from rememo.records import Agenda, OpenWork
 from rememo.rules import manage
+from rememo.sessions import silence
 from rememo.store.index import catalog
 from rememo.store.workspace import Workspace
 
@@ -43,5 +44,8 @@ def _set_up_troubles(workspace: Workspace) -> Iterator[str]:
     if workspace.mode != "on":
         yield f"Memory is {workspace.mode} here. {workspace.way_to_turn_on()}"
     places = (None, workspace.worktree)
-    if not any(hosts.get(name).has_hooks(place) for name in hosts.NAMES for place in places):
+    connected = [host for host in map(hosts.get, hosts.NAMES) if any(map(host.has_hooks, places))]
+    if not connected:
         yield "No agent has rememo's hooks yet. Run `rememo install`."
+    silent = (silence.of_prompts(workspace.state, host) for host in connected)
+    yield from map(" ".join, filter(None, silent))

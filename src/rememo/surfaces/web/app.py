@@ -52,7 +52,6 @@ _FORMS: dict[str, Page] = {
     "restore": actions.restore,
     "switch-off": actions.switch_off,
     "stop-reading": actions.stop_reading,
-    "accept": rules.accept,
     "add-rule": rules.add,
     "set-moment": rules.set_moment,
     "decide": review.decide,

@@ -19,7 +19,6 @@ from rememo.surfaces.web.site import Visit, status_of
 
 class SlotCard(NamedTuple):
     slot: Slot
-    version: str
     own: str  # the user's lines
     others: str  # the lines that agents added
 
@@ -60,15 +59,6 @@ def set_moment(visit: Visit) -> Response:
     return visit.done(f"It now arrives {changed.moment}.", changed, "rules")
 
 
-def accept(visit: Visit) -> Response:
-    key = Key.parse(visit["key"])
-    saved = visit.memory.slot_set(
-        key.name, scope=key.scope, accept=True, if_version=visit["version"]
-    )
-    text = "Those lines now count as your own." if saved.changed else "No line was waiting."
-    return visit.done(text, saved, "rules")
-
-
 def _moment(visit: Visit) -> dict[str, Any]:
     lists = {name: visit[name].splitlines() for name in ("on", "path", "unless")}
     return {**lists, "strict": bool(visit["strict"])}
@@ -77,4 +67,4 @@ def _moment(visit: Visit) -> dict[str, Any]:
 def _load_card(workspace: Workspace, slot: Slot) -> SlotCard:
     stored = workspace.files.require(Key.parse(slot.key))
     own, others = map(blocks.without_markers, authorship.split(stored.note))
-    return SlotCard(slot, stored.version, own, others)
+    return SlotCard(slot, own, others)
