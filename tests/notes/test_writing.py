@@ -166,6 +166,15 @@ def test_new_keys_must_work_on_every_system(memory, key):
         memory.write(key, "x")
 
 
+def test_a_large_topic_shows_its_newest_notes_and_says_so(memory):
+    folder = Path(memory.write("days/last", "The last day.").path).parent
+    for year in range(1800, 2001):
+        (folder / f"{year}.md").write_text(f"---\nupdated: {year}-01-01\n---\nIn {year}.\n")
+    shown = memory.show("days/")
+    assert "In 1801." not in shown.body and "In 1802." in shown.body and "last day" in shown.body
+    assert shown.warnings == ("Left out the oldest 2. `rememo list --topic days` has all.",)
+
+
 def test_topics_links_and_filters(memory):
     memory.write(
         "ops/queue", "Four workers.\n- needs [[broker]]\nSee [[nowhere]].", type="Reference"

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from rememo.errors import BadInput, BrokenFile, NotFound, Proposed, ReadOnly, RememoError, TooLarge
-from rememo.importers import launches
+from rememo.importers import helpers, launches
 from rememo.importers.base import (
     Chat,
     Importer,
@@ -133,7 +133,12 @@ def store(
     conversations = ConversationIntake(workspace, tally, dry_run)
     if any(isinstance(item, Chat | Transcript) for item in items):
         conversations.check_possible()
-    for done, item in enumerate(items, 1):
+    left = dict(enumerate(items))
+    for place in () if dry_run else helpers.take(workspace, items, tally):
+        del left[place]
+        if progress:
+            progress(len(items) - len(left), len(items))
+    for done, item in enumerate(left.values(), len(items) - len(left) + 1):
         try:
             if isinstance(item, Problem):
                 tally.report(item)

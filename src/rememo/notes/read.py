@@ -18,6 +18,7 @@ from rememo.store.state import audit, injections, versions
 from rememo.store.workspace import Workspace
 
 LISTED_STATUSES = (*STATUSES, "pinned", "forgotten")
+_MOST_IN_A_TOPIC = 200  # notes that are shown at once
 _SUMMARY = 200  # characters
 _MOST_NAMED = 5  # keys in an error
 _MOST_ROWS = 10**9  # SQLite refuses a limit that does not fit 64 bits.
@@ -202,18 +203,25 @@ def _has_status(note: Listed, status: str | None) -> bool:
 
 
 def _topic(workspace: Workspace, topic: Key) -> Shown:
+    prefixes = (f"{scope}:{topic.path}/" for scope in ([topic.scope] if topic.scope else SCOPES))
+    notes = [n for p in prefixes for n in catalog.under(workspace.index, p, catalog.CURRENT)]
+    older = {note.key for note in sorted(notes, key=lambda note: note.date)[:-_MOST_IN_A_TOPIC]}
     parts = []
-    for scope in [topic.scope] if topic.scope else SCOPES:
-        for note in catalog.under(workspace.index, f"{scope}:{topic.path}/", catalog.CURRENT):
-            if stored := workspace.files.usable(note.key):
-                heading = f"## {note.name or note.path} ({note.key}, {local_day(note.date)})"
-                parts.append((stored, f"{heading}\n\n{blocks.without_markers(stored.note.body)}"))
+    for note in notes:
+        if stored := note.key not in older and workspace.files.usable(note.key):
+            heading = f"## {note.name or note.path} ({note.key}, {local_day(note.date)})"
+            parts.append((stored, f"{heading}\n\n{blocks.without_markers(stored.note.body)}"))
     if not parts:
         raise NotFound(f"No notes under {topic}/. `rememo list` shows what there is.")
     body, first = "\n\n".join(text for _, text in parts), parts[0][0].key
     folder = workspace.files.path(Key(first.scope, f"{topic.path}/x")).parent
+    left_out = f"Left out the oldest {len(older):,}. `rememo list --topic {topic.path}` has all."
     return Shown(
-        f"{first.scope}:{topic.path}/", digest(body), str(folder), _screen_secrets(workspace, body)
+        f"{first.scope}:{topic.path}/",
+        digest(body),
+        str(folder),
+        _screen_secrets(workspace, body),
+        warnings=(left_out,) if older else (),
     )
 
 

@@ -6,6 +6,7 @@ It drops the entries that were paused or forgotten, and passes the rest through 
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,7 @@ class Recorder:
         self._paused = Paused(workspace.state, host, session)
         self._moves = moves.of(workspace.state, host, session)
         self._gate = self._new_gate()
+        self._relative = cache(self._in_worktree)  # The same files are edited again and again.
         self.added = 0
         self.redacted: set[str] = set()
 
@@ -209,8 +211,8 @@ class Recorder:
 
     def _prepared(self, entry: Entry) -> Entry:
         """The entry redacted, and with nothing of a tool's output but its outcome."""
-        text = frame.without_injections(re.sub(_TERMINAL_CODES, "", unix_newlines(entry.text)))
-        if entry.kind == "anchor" or not (text or entry.kind in _WITHOUT_TEXT):
+        text = "" if entry.kind == "anchor" else _as_plain_text(entry.text)
+        if not (text or entry.kind in _WITHOUT_TEXT):
             return Entry(encodable(entry.id), "anchor", follows=entry.follows)
         entry = entry._replace(
             id=encodable(entry.id),
@@ -237,10 +239,17 @@ class Recorder:
         self.redacted.update(result.kinds)
         return result.text
 
-    def _relative(self, path: str) -> str:
+    def _in_worktree(self, path: str) -> str:
         """The path relative to its worktree, if that is one of this repository's."""
         absolute, own = self._directory / path, self._checkout
         root = own.worktree if own else self._directory
         if own and (around := own.sibling_at(absolute.parent)):
             root = around.worktree
         return absolute.relative_to(root).as_posix() if absolute.is_relative_to(root) else path
+
+
+def _as_plain_text(text: str) -> str:
+    text = unix_newlines(text)
+    if "\x1b" in text or "\0" in text:
+        text = re.sub(_TERMINAL_CODES, "", text)
+    return frame.without_injections(text)

@@ -138,14 +138,21 @@ def bookmark(position: Json) -> Json:
 
 def has_turns(reader: Reader, path: Path) -> bool:
     """Whether the reader finds a message of the user's or the agent's that can be stored."""
+    return bool(opening(reader, path))
+
+
+def opening(reader: Reader, path: Path) -> list[Entry]:
+    """The entries up to the first such message, without anchors. Empty if there is none."""
     position: Json = {}
+    entries: list[Entry] = []
     while True:
         transcript, before = Transcript(reader, path, position), dict(position)
-        stored = (e for e in transcript.read(_SEARCH_BYTES) if e.id and e.text)
-        if any(entry.kind in ("user", "assistant") for entry in stored):
-            return True
+        for entry in transcript.read(_SEARCH_BYTES):
+            entries += [entry] if entry.kind != "anchor" else []
+            if entry.kind in ("user", "assistant") and entry.id and entry.text:
+                return entries
         if transcript.is_finished or position == before:
-            return False
+            return []
 
 
 def _as_spoken(entry: Entry) -> Entry:
