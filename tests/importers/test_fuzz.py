@@ -13,7 +13,7 @@ from rememo import Memory
 from rememo.core.format.note import Note
 from rememo.errors import BadInput
 from rememo.importers import dates, json_files
-from rememo.importers.base import Problem
+from rememo.importers.base import Problems
 from rememo.importers.provenance import Outline
 from support.sources import lines, write
 
@@ -89,10 +89,9 @@ def test_a_cut_line_costs_no_other_record(tmp_path, names, cut):
     first, broken, last = (lines({"name": name, "observations": ["x"]}) for name in names)
     write(tmp_path, {"cut.jsonl": f"{first}{broken[:-2][:cut]}\n{last}"})
 
-    found = list(json_files.objects(tmp_path / "cut.jsonl"))
-
-    assert [item[1]["name"] for item in found if not isinstance(item, Problem)] == names[::2]
-    assert [item.where[-6:] for item in found if isinstance(item, Problem)] == ["line 2"]
+    found = json_files.objects(tmp_path / "cut.jsonl", problems := Problems())
+    assert [record["name"] for _, record in found] == names[::2]
+    assert problems.failed == 1 and "cut.jsonl, line 2: " in problems.warnings[0]
 
 
 @FUZZ

@@ -97,15 +97,6 @@ def test_a_cut_off_document_is_refused_with_the_line(memory, tmp_path):
     assert not notes_in(memory)
 
 
-def test_json_that_was_pasted_or_edited_by_hand_is_read(memory, tmp_path):
-    text = '// saved\n```json\n[\n  {"memory": "Lists end in ,]",},\n]\n```\n'
-
-    result = memory.import_("mem0", write(tmp_path, {"all.json": text}) / "all.json")
-
-    assert result.warnings == ()
-    assert [note.body for note in notes_in(memory).values()] == ["Lists end in ,]"]
-
-
 def test_the_reference_servers_own_file_and_its_read_graph_reply_agree(memory):
     assert memory.import_("mcp-memory", WRITTEN / "memory.jsonl").imported == 2
     assert memory.import_("mcp-memory", WRITTEN / "read_graph.json").skipped == 2

@@ -59,8 +59,8 @@ def test_one_broken_host_or_file_does_not_stop_the_rest(memory, repo):
     result = memory.import_("transcripts")
 
     assert (result.imported, result.failed) == (1, 2)
-    assert "resaved.jsonl is not UTF-8" in result.warnings[0]
-    assert "OpenCode" in result.warnings[1]
+    assert "OpenCode" in result.warnings[0]
+    assert "resaved.jsonl is not UTF-8" in result.warnings[1]
 
 
 def test_a_folder_of_transcripts_is_imported_around_those_that_cannot_be_opened(memory, tmp_path):

@@ -1,23 +1,13 @@
-"""Brings in what other tools remember. A new importer is a module in `kinds` and a line here."""
+"""Brings in what other tools remember. A new importer is a module in `kinds`, named here."""
 
 import os
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from rememo.errors import BadInput, BrokenFile, NotFound, Proposed, ReadOnly, RememoError, TooLarge
-from rememo.importers import helpers, launches
-from rememo.importers.base import (
-    Chat,
-    Importer,
-    Item,
-    Place,
-    Problem,
-    SourceNote,
-    Tally,
-    Transcript,
-)
-from rememo.importers.conversation_intake import ConversationIntake
+from rememo.errors import BadInput, BrokenFile, NotFound, Proposed, ReadOnly, RememoError
+from rememo.importers import conversation_intake, helpers, launches, past_sessions
+from rememo.importers.base import Chat, Importer, Item, Place, Problems, SourceNote, Tally
 from rememo.importers.kinds import addons
 from rememo.importers.note_intake import NoteIntake
 from rememo.records import Imported, ImportSource, ImportSources
@@ -26,25 +16,16 @@ from rememo.store.index import messages
 from rememo.store.index.sweep import Progress
 from rememo.store.workspace import Workspace
 
-_MODULES = {
-    "transcripts": "transcripts",
-    "chat": "chat",
-    "markdown": "markdown",
-    "rules": "rules",
-    "claude-code": "claude_code",
-    "basic-memory": "basic_memory",
-    "mcp-memory": "mcp_memory",
-    "claude-mem": "claude_mem",
-    "mem0": "mem0",
-    "codex": "codex",
-    "letta": "letta",
-    "cline": "cline",
-}
+_KINDS = (
+    *("transcripts", "chat", "markdown", "rules", "claude-code", "basic-memory"),
+    *("mcp-memory", "claude-mem", "mem0", "codex", "letta", "cline"),
+)
 
 
 def available(workspace: Workspace) -> dict[str, Importer]:
     """The importers by kind."""
-    own = {kind: import_module(f"{__name__}.kinds.{m}").IMPORTER for kind, m in _MODULES.items()}
+    modules = {kind: f"{__name__}.kinds.{kind.replace('-', '_')}" for kind in _KINDS}
+    own = {kind: import_module(module).IMPORTER for kind, module in modules.items()}
     return own | addons.importers(workspace)
 
 
@@ -61,18 +42,12 @@ def run_import(
         raise BadInput(f"Unknown kind {kind!r}. Use one of: {', '.join(importers)}.")
     place = place_of(workspace)._replace(from_project=from_project, has_path=bool(path))
     source = _source_of(kind, importer, path, place)
-    try:
-        items = list(importer.read(source, place))
-    except MemoryError:
-        raise TooLarge(
-            f"{source} does not fit in memory. Split it. Nothing was imported."
-        ) from None
-    if all(isinstance(item, Problem) and not item.is_loss for item in items):
-        reason = f"nothing to import. Expected {importer.expects}"
-        items.append(Problem(str(source), reason, is_loss=False))
-    tally = Tally(workspace.redact)
+    tally = Tally()
+    items = list(importer.read(source, place, tally.problems))
+    if not items and not tally.problems.failed:
+        tally.problems.warn(source, f"nothing to import. Expected {importer.expects}")
     store(workspace, items, tally, dry_run, progress)
-    result = tally.result(dry_run)
+    result = tally.result(dry_run, workspace.redact)
     if result.failed and not (result.imported or result.skipped):
         more = f" ({result.failed:,} records failed.)" if result.failed > 1 else ""
         raise BadInput(f"Nothing was imported as {kind}. {' '.join(result.warnings[:5])}{more}")
@@ -84,8 +59,8 @@ def find_sources(workspace: Workspace) -> ImportSources:
     sources, warnings = [], []
     for kind, importer in available(workspace).items():
         try:
-            for path in _found_by(importer, place):
-                count = sum(not isinstance(item, Problem) for item in importer.read(path, place))
+            for path in _default_sources(importer, place):
+                count = sum(1 for _ in importer.read(path, place, Problems()))
                 sources += [ImportSource(kind, str(path), count)] if count else []
         except (RememoError, OSError) as error:
             warnings.append(f"{kind}: {error}")
@@ -100,7 +75,7 @@ def place_of(workspace: Workspace) -> Place:
     )
 
 
-def _found_by(importer: Importer, place: Place) -> list[Path]:
+def _default_sources(importer: Importer, place: Place) -> list[Path]:
     return list(dict.fromkeys(p.resolve() for p in importer.find(place) if os.path.exists(p)))
 
 
@@ -112,7 +87,7 @@ def _source_of(kind: str, importer: Importer, path: Path | None, place: Place) -
             raise NotFound(f"There is nothing at {source}. For {kind}, give {importer.expects}.")
         # A pipe, such as /dev/stdin, has no real path.
         return source.resolve() if source.is_file() or source.is_dir() else source
-    if len(found := _found_by(importer, place)) == 1:
+    if len(found := _default_sources(importer, place)) == 1:
         return found[0]
     if not found:
         raise NotFound(f"Found nothing for {kind}. Give the path of {importer.expects}.")
@@ -126,13 +101,15 @@ def store(
     dry_run: bool,
     progress: Progress | None,
 ) -> int:
-    """Returns how many of the items were new or updated."""
+    """Store the items, and return how many of them were new or updated."""
     before = tally.imported
     records = [item for item in items if isinstance(item, SourceNote)]
+    if len(records) < len(items) and not workspace.settings.flag("conversations.enabled"):
+        raise BadInput(
+            "Conversations are not kept here, so none can be imported. "
+            "Run `rememo config set conversations.enabled true`."
+        )
     notes = NoteIntake(workspace, records, tally, dry_run)
-    conversations = ConversationIntake(workspace, tally, dry_run)
-    if any(isinstance(item, Chat | Transcript) for item in items):
-        conversations.check_possible()
     left = dict(enumerate(items))
     for place in () if dry_run else helpers.take(workspace, items, tally):
         del left[place]
@@ -140,17 +117,17 @@ def store(
             progress(len(items) - len(left), len(items))
     for done, item in enumerate(left.values(), len(items) - len(left) + 1):
         try:
-            if isinstance(item, Problem):
-                tally.report(item)
+            if isinstance(item, SourceNote):
+                outcome = notes.take(item)
+            elif isinstance(item, Chat):
+                outcome = conversation_intake.take(workspace, item, tally, dry_run)
             else:
-                outcome = (
-                    notes.take(item) if isinstance(item, SourceNote) else conversations.take(item)
-                )
-                tally.outcomes[outcome] += 1
+                outcome = past_sessions.take(workspace, item, tally, dry_run)
+            tally.outcomes[outcome] += 1
         except Proposed as waiting:
-            tally.report(Problem(item.where, str(waiting), is_loss=False))
+            tally.problems.warn(item.where, str(waiting))
         except (BadInput, BrokenFile, NotFound, ReadOnly, PermissionError) as error:
-            tally.report(Problem(item.where, str(error)))  # A full disk stops the import instead.
+            tally.problems.fail(item.where, str(error))  # A full disk stops the import instead.
         if progress:
             progress(done, len(items))
     if not dry_run and tally.imported > before:

@@ -9,7 +9,7 @@ from pathlib import Path
 from rememo.core.text import counted, some_of
 from rememo.errors import BadInput
 from rememo.importers import launches, place_of, store
-from rememo.importers.base import Problem, Tally, Transcript
+from rememo.importers.base import Problems, Tally, Transcript
 from rememo.importers.launches import Launch
 from rememo.records import Imported
 from rememo.store import refresh
@@ -25,8 +25,9 @@ _GONE = (
 _NOT_KEPT = "memory or conversations are switched off there"
 
 
-def find(workspace: Workspace) -> tuple[list[Launch], list[Problem]]:
-    return launches.find([*place_of(workspace).folders, *_known_folders(workspace)])
+def find(workspace: Workspace, problems: Problems | None = None) -> list[Launch]:
+    known = [*place_of(workspace).folders, *_known_folders(workspace)]
+    return launches.find(known, problems or Problems())
 
 
 def unseen(workspace: Workspace, launch: Launch) -> list[Transcript]:
@@ -46,11 +47,9 @@ def import_everywhere(
         raise BadInput("--all-projects goes with `transcripts`, and with no path or project.")
     if not workspace.sees_other_projects:
         raise BadInput("This view of the memory ends at its own project.")
-    found, problems = find(workspace)
-    tally, by_project = Tally(workspace.redact), Counter[str]()
+    tally, by_project = Tally(), Counter[str]()
+    found = find(workspace, tally.problems)
     left_out = {_GONE: Counter[str](), _NOT_KEPT: Counter[str]()}
-    for problem in problems:
-        tally.report(problem)
     done, total = 0, sum(len(launch.transcripts) for launch in found)
 
     def advance(more: int, _: int) -> None:
@@ -61,7 +60,7 @@ def import_everywhere(
         if not (launch.successor and (repository := launch.repository)):
             left_out[_GONE][str(launch.folder)] += (new := len(unseen(workspace, launch)))
             tally.outcomes["unchanged"] += len(launch.transcripts) - new
-        elif dry_run and repository not in _known_folders(workspace):  # Opening would record it.
+        elif dry_run and repository not in _known_folders(workspace):  # A dry run registers none.
             by_project[repository.name] += len(launch.transcripts)
             tally.outcomes["new"] += len(launch.transcripts)
         else:
@@ -73,7 +72,7 @@ def import_everywhere(
                     left_out[_NOT_KEPT][own.name] += len(launch.transcripts)
         done += len(launch.transcripts)
         advance(0, total)
-    result = tally.result(dry_run)
+    result = tally.result(dry_run, workspace.redact)
     return replace(
         result,
         projects=dict((+by_project).most_common()),

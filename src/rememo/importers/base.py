@@ -1,7 +1,7 @@
-"""What an importer is, what it hands over, and how that is counted. It only reads its source."""
+"""What an importer is, what it hands over, and how that is counted. It never changes its source."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -59,28 +59,36 @@ class Transcript(NamedTuple):
         return str(self.file)
 
 
-class Problem(NamedTuple):
-    """Something in a source that the import reports to the user."""
-
-    where: str
-    reason: str
-    is_loss: bool = True  # false for a remark about something that was still taken
+Item = SourceNote | Chat | Transcript
 
 
-Item = SourceNote | Chat | Transcript | Problem
+class Problems:
+    """What an import tells the user about its source, in the order in which it was found."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self.failed = 0
+
+    def warn(self, where: str | Path, reason: str) -> None:
+        self.warnings.append(f"{where}: {reason.rstrip('.')}.")
+
+    def fail(self, where: str | Path, reason: str) -> None:
+        """Warn of a record that could not be imported, and count it."""
+        self.warn(where, reason)
+        self.failed += 1
 
 
 class Importer(NamedTuple):
-    read: Callable[[Path, Place], Iterable[Item]]
+    read: Callable[[Path, Place, Problems], Iterable[Item]]
     expects: str = "its file or folder"  # what PATH is
     find: Callable[[Place], Iterable[Path]] = lambda _: ()  # where to look without one
 
 
-def check_encoding(file: Path, data: bytes) -> Iterator[Problem]:
-    """A remark if the file can only be read by a guess at its encoding."""
+def check_encoding(file: Path, data: bytes, problems: Problems) -> None:
+    """Warn if the file can only be read by a guess at its encoding."""
     if not is_unicode(data):
         reason = "it is not in UTF-8. If its text came out wrong, save it as that and import again"
-        yield Problem(str(file), reason, is_loss=False)
+        problems.warn(file, reason)
 
 
 def note_of(body: str, **fields: object) -> Note:
@@ -96,53 +104,48 @@ def bullets(lines: Iterable[str]) -> str:
 
 
 def of_this_project(
-    found: Iterable[tuple[str, SourceNote]],
+    found: list[tuple[str, SourceNote]],
     is_ours: Callable[[str], bool],
     source: Path,
     place: Place,
-) -> Iterator[SourceNote | Problem]:
-    """From a store of all projects: this one's records and those of none, and a remark on the rest.
+    problems: Problems,
+) -> list[SourceNote]:
+    """From a store of all projects: this one's records and those of none. The rest are named.
 
     `found` pairs each record with the source's name for its project, which may be empty.
     """
-    found = list(found)
     projects = Counter(project for project, _ in found if project)
     ours = set(filter(is_ours, projects))
     if not ours and len(projects) == 1 and place.has_path and not place.from_project:
         ours = set(projects)
-        reason = f"its only project, {min(ours)}, was taken to be this one"
-        yield Problem(str(source), reason, is_loss=False)
-    yield from (record for project, record in found if not project or project in ours)
+        problems.warn(source, f"its only project, {min(ours)}, was taken to be this one")
     if others := [f"{name} ({n})" for name, n in projects.most_common() if name not in ours]:
         names = some_of(others, MOST_NAMED)
         reason = f"other projects' records were left out: {names}. --from-project NAME takes one"
-        yield Problem(str(source), reason, is_loss=False)
+        problems.warn(source, reason)
+    return [record for project, record in found if not project or project in ours]
 
 
 class Tally:
-    def __init__(self, redact: Callable[[str], str]) -> None:
+    """What has become of the records of one import."""
+
+    def __init__(self) -> None:
         self.outcomes: Counter[Outcome] = Counter()
         self.redacted: set[str] = set()
-        self._problems: list[Problem] = []
-        self._redact = redact
+        self.problems = Problems()
 
     @property
     def imported(self) -> int:
         return self.outcomes["new"] + self.outcomes["updated"]
 
-    def report(self, problem: Problem) -> None:
-        self._problems.append(problem)
-
-    def result(self, dry_run: bool) -> Imported:
-        counts = self.outcomes
-        warnings = (f"{where}: {reason.rstrip('.')}." for where, reason, _ in self._problems)
+    def result(self, dry_run: bool, redact: Callable[[str], str]) -> Imported:
         return Imported(
             imported=self.imported,
-            skipped=counts["unchanged"] + counts["forgotten"],
-            updated=counts["updated"],
-            forgotten=counts["forgotten"],
-            failed=sum(problem.is_loss for problem in self._problems),
+            skipped=self.outcomes["unchanged"] + self.outcomes["forgotten"],
+            updated=self.outcomes["updated"],
+            forgotten=self.outcomes["forgotten"],
+            failed=self.problems.failed,
             dry_run=dry_run,
             redacted=tuple(sorted(self.redacted)),
-            warnings=tuple(self._redact(encodable(warning)) for warning in warnings),
+            warnings=tuple(redact(encodable(warning)) for warning in self.problems.warnings),
         )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from dateutil import parser
 
 from rememo.core import clock
 from rememo.core.git import find_checkout, git
-from rememo.importers.base import Problem
+from rememo.importers.base import Problems
 
 # A date that is written in full reads the same whatever is assumed for the parts left out.
 _ASSUMED_DAYS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
@@ -39,11 +39,11 @@ def parse(written: str) -> str | None:
     return clock.parse(readings.pop().isoformat()) if len(readings) == 1 else None
 
 
-def check(written: str, where: str) -> Iterator[Problem]:
-    """A remark if the date was given but cannot be read."""
-    if written and not parse(written):
+def parse_or_warn(written: str, where: str | Path, problems: Problems) -> str | None:
+    if not (date := parse(written)) and written:
         reason = f"the date {written!r} is ambiguous or unknown, and was not used. Write YYYY-MM-DD"
-        yield Problem(where, reason, is_loss=False)
+        problems.warn(where, reason)
+    return date
 
 
 def of_file(file: Path) -> str:

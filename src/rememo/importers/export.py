@@ -13,7 +13,7 @@ from rememo.core.format.note import Note, version_of
 from rememo.core.text import decode, rewritten
 from rememo.errors import BadInput, BrokenFile, RememoError
 from rememo.importers import folders
-from rememo.importers.base import Problem, SourceNote
+from rememo.importers.base import Problems, SourceNote
 from rememo.importers.provenance import Provenance
 from rememo.records import Exported
 from rememo.store.index.sweep import Progress
@@ -43,13 +43,13 @@ def export(workspace: Workspace, path: Path, progress: Progress | None) -> Expor
         for name in earlier.keys() - versions.keys():
             disk.delete(folder / name)
         earlier = {}
-    finally:  # An export that was interrupted can then be repeated.
+    finally:  # With a manifest, an interrupted export can be repeated.
         manifest = {"format": FORMAT, "project": workspace.project.id, "notes": earlier | versions}
         disk.save(folder / MANIFEST, json.dumps(manifest, indent=1).encode())
     return Exported(len(versions), str(folder), tuple(warnings))
 
 
-def records(folder: Path) -> Iterator[SourceNote | Problem]:
+def records(folder: Path, problems: Problems) -> Iterator[SourceNote]:
     """The notes of an export, with their scope, key and every field."""
     project, versions = _manifest(folder)
 
@@ -64,22 +64,19 @@ def records(folder: Path) -> Iterator[SourceNote | Problem]:
             file, note, "", (*parts,), file.stem, identity, scope, versions.get(name, "-")
         )
 
-    for file in folders.files(folder, expected=MANIFEST):
-        if isinstance(file, Problem):
-            yield file
-        else:
-            yield from folders.read_file(file, partial(record, file))
+    for file in folders.files(folder, problems, expected=MANIFEST):
+        yield from folders.read_file(file, partial(record, file), problems)
 
 
 def _copy(workspace: Workspace, key: Key, target: Path) -> str:
-    """Copies a note, redacted. Returns a warning if it cannot be read, or else nothing."""
+    """Copy a note, redacted. Returns a warning if it cannot be read."""
     try:
         stored = workspace.files.require(key)
     except RememoError as error:
         return f"{key} was left out: {error}"
     # A file written by hand has not been through the write path.
     disk.save(target, rewritten(stored.content, workspace.redact))
-    with suppress(OSError):  # It is the date of a note that states none.
+    with suppress(OSError):  # A note that states no date is dated by its file.
         os.utime(target, (stored.path.stat().st_mtime,) * 2)
     return ""
 
@@ -100,13 +97,12 @@ def _earlier_export(folder: Path, project: str) -> dict[str, str]:
     return present
 
 
-def _exported_files(folder: Path) -> Iterator[Path]:
-    for scope in (folder / name for name in _SCOPES):
-        for file in folders.files(scope) if scope.is_dir() else ():
-            if isinstance(file, Path):
-                yield file
-            elif file.is_loss:
-                raise BadInput(f"{file.where} is no part of an export. Choose a new folder.")
+def _exported_files(folder: Path) -> list[Path]:
+    scopes, problems = [folder / name for name in _SCOPES], Problems()
+    found = [file for scope in scopes if scope.is_dir() for file in folders.files(scope, problems)]
+    if problems.failed:
+        raise BadInput(f"{folder} holds a link or an unreadable folder. Choose a new folder.")
+    return found
 
 
 def _manifest(folder: Path) -> tuple[str, dict[str, str]]:

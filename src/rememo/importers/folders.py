@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from rememo.core.conflicted_copies import is_conflicted_copy
@@ -13,33 +14,31 @@ from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.text import decode, encodable, some_of
 from rememo.errors import BadInput, RememoError, TooLarge
 from rememo.importers import headers
-from rememo.importers.base import MOST_NAMED, Problem, SourceNote, check_encoding, note_of
+from rememo.importers.base import MOST_NAMED, Problems, SourceNote, check_encoding, note_of
 from rememo.importers.links import comparable
 from rememo.store.files import contents_file
 
-_OTHERS_FILES = ("node_modules", "site-packages", "__MACOSX")
+_INSTALLED = ("node_modules", "site-packages", "__MACOSX")
 _NOT_WORTH_NAMING = (".git", ".gitignore", ".gitattributes", ".gitkeep", ".obsidian", ".DS_Store")
 _BULLET = re.compile(r"\s*+(?:[-*+]|\d+\.)?[\s*]*")
 
 
 def records(
-    source: Path, topic: str, wanted: Callable[[Path], bool] = lambda _: True
-) -> list[SourceNote | Problem]:
+    source: Path, topic: str, problems: Problems, wanted: Callable[[Path], bool] = lambda _: True
+) -> list[SourceNote]:
     """A record for each file. Keys keep the layout below the topic, so that links still work."""
     root = source if source.is_dir() else source.parent
-    found: list[SourceNote | Problem] = []
-    for file in files(source):
-        if isinstance(file, Problem):
-            found.append(file)
-        elif wanted(file):
-            found += _records(file, (topic, *file.relative_to(root).parts[:-1]))
+    found: list[SourceNote] = []
+    for file in filter(wanted, files(source, problems)):
+        folders = (topic, *file.relative_to(root).parts[:-1])
+        found += read_file(file, partial(_record_in, file, folders, problems), problems)
     return _with_superseded_retired(found)
 
 
-def files(source: Path, expected: str = "") -> Iterator[Path | Problem]:
-    """The Markdown files, then a remark on each kind of file that was passed over.
+def files(source: Path, problems: Problems, expected: str = "") -> Iterator[Path]:
+    """The Markdown files. Each kind of file that is passed over gets a warning.
 
-    `expected` names a file that is no note, and needs no remark.
+    `expected` names a file that is no note, and needs no warning.
     Links are not followed: a cloned folder could point at any file on this machine.
     """
     if not source.is_dir():
@@ -57,25 +56,25 @@ def files(source: Path, expected: str = "") -> Iterator[Path | Problem]:
             if reason := _reason_to_pass_over(path, name):
                 left_out[reason].append(name)
             elif path.is_symlink():
-                yield Problem(str(path), "a symbolic link is not followed. Import its target")
+                problems.fail(path, "a symbolic link is not followed. Import its target")
             elif path.is_dir():
                 subfolders.append(path.name)
             else:
                 yield path
-    yield from (Problem(str(error.filename), str(error.strerror)) for error in errors)
+    for error in errors:
+        problems.fail(error.filename, str(error.strerror))
     for reason, names in left_out.items():
-        remark = f"left out as {reason}: {some_of(names, MOST_NAMED)}"
-        yield Problem(str(source), remark, is_loss=False)
+        problems.warn(source, f"left out as {reason}: {some_of(names, MOST_NAMED)}")
 
 
 def _reason_to_pass_over(path: Path, name: str) -> str:
-    if path.name.startswith(".") or path.name in _OTHERS_FILES:
+    if path.name.startswith(".") or path.name in _INSTALLED:
         return "hidden or installed"
     if os.path.isdir(path):
         return ""
     if path.suffix.lower() not in SUFFIXES or not (path.is_symlink() or os.path.isfile(path)):
         return f"not Markdown ({path.suffix.lower() or 'no suffix'})"
-    # Below the top, as the rule for rememo's own `slots/` is not for other people's folders.
+    # The leading slash keeps a source's `slots/` from being judged like rememo's own.
     return "a conflicted copy" if is_conflicted_copy(f"/{name.removesuffix('.md')}") else ""
 
 
@@ -89,64 +88,56 @@ def _text_of(data: bytes) -> str:
 
 
 def read_file(
-    file: Path, make: Callable[[str], Iterable[SourceNote | Problem]]
-) -> list[SourceNote | Problem]:
-    """What `make` makes of the file's text, or why the file could not be read."""
+    file: Path, make: Callable[[str], Iterable[SourceNote]], problems: Problems
+) -> list[SourceNote]:
+    """The records that `make` finds in the file's text; none if the file cannot be read."""
     try:
         with file.open("rb") as opened:
             data = opened.read(4 * MAX_BYTES + 1)  # room for UTF-32
-        return [*make(_text_of(data)), *check_encoding(file, data)]
-    except OSError as error:
-        return [Problem(str(file), str(error.strerror))]
-    except RememoError as error:
-        return [Problem(str(file), str(error))]
+        found = list(make(_text_of(data)))
+    except (OSError, RememoError) as error:
+        problems.fail(file, str(error.strerror if isinstance(error, OSError) else error))
+        return []
+    check_encoding(file, data, problems)
+    return found
 
 
-def _records(file: Path, folders: tuple[str, ...]) -> list[SourceNote | Problem]:
-    def make(text: str) -> Iterator[SourceNote | Problem]:
-        note, remarks = headers.parse(text, file)
-        yield from remarks
-        if note.body:
-            heading = re.match(r"\s*# +(\S.{0,199}?)(?: +#+)? *$", note.body, re.M)
-            title = heading[1] if heading else encodable(file.stem)
-            note = note if note.name else note.with_fields({"name": title})
-            yield SourceNote(file, note, folders=folders, file_name=file.stem)
-        else:
-            yield Problem(str(file), "it is empty", is_loss=False)
-
-    return read_file(file, make)
+def _record_in(
+    file: Path, folders: tuple[str, ...], problems: Problems, text: str
+) -> Iterator[SourceNote]:
+    note = headers.parse(text, file, problems)
+    if note.body:
+        heading = re.match(r"\s*# +(\S.{0,199}?)(?: +#+)? *$", note.body, re.M)
+        title = heading[1] if heading else encodable(file.stem)
+        note = note if note.name else note.with_fields({"name": title})
+        yield SourceNote(file, note, folders=folders, file_name=file.stem)
+    else:
+        problems.warn(file, "it is empty")
 
 
-def _with_superseded_retired(found: list[SourceNote | Problem]) -> list[SourceNote | Problem]:
-    """Retires the files that others among them supersede. They cannot retire the user's notes."""
-    replaced = {
-        re.sub(r"^.*/|\.md$", "", target.strip("[] ")).lower()
-        for item in found
-        if isinstance(item, SourceNote)
-        for target in item.note.items("source_supersedes")
-    }
+def _with_superseded_retired(found: list[SourceNote]) -> list[SourceNote]:
+    """Retire the files that others among them supersede. They cannot retire the user's notes."""
+    targets = (target for record in found for target in record.note.items("source_supersedes"))
+    replaced = {re.sub(r"^.*/|\.md$", "", target.strip("[] ")).lower() for target in targets} - {""}
     return [
-        item._replace(note=headers.retired(item.note))
-        if isinstance(item, SourceNote)
-        and replaced & {item.file_name.lower(), item.note.text("source_id").lower()} - {""}
-        else item
-        for item in found
+        record._replace(note=headers.retired(record.note))
+        if replaced & {record.file_name.lower(), record.note.text("source_id").lower()}
+        else record
+        for record in found
     ]
 
 
-def records_with_index(source: Path, topic: str) -> list[SourceNote | Problem]:
+def records_with_index(source: Path, topic: str, problems: Problems) -> list[SourceNote]:
     """The folder's files, described by their lines in `MEMORY.md`, and a note for the rest."""
     if _is_index(source):
         source = source.parent
     index = next(filter(_is_index, sorted(source.iterdir())), None) if source.is_dir() else None
-    found = records(source, topic, lambda file: file != index)
+    found = records(source, topic, problems, lambda file: file != index)
     if not index:
         return found
     hints: dict[str, str] = {}
-    loose = read_file(index, lambda text: _read_index(index, text, topic, hints))
-    return [
-        _with_hint(item, hints) if isinstance(item, SourceNote) else item for item in found
-    ] + loose
+    loose = read_file(index, partial(_read_index, index, topic, hints, problems), problems)
+    return [_with_hint(record, hints) for record in found] + loose
 
 
 def _is_index(path: Path) -> bool:
@@ -154,10 +145,10 @@ def _is_index(path: Path) -> bool:
 
 
 def _read_index(
-    index: Path, text: str, topic: str, hints: dict[str, str]
-) -> Iterator[SourceNote | Problem]:
-    """Yields the dead links and the loose text, and puts each file's description in `hints`."""
-    present = {comparable(file) for file in files(index.parent) if isinstance(file, Path)}
+    index: Path, topic: str, hints: dict[str, str], problems: Problems, text: str
+) -> Iterator[SourceNote]:
+    """Yield a note of the index's loose text, and put each file's description in `hints`."""
+    present = set(map(comparable, files(index.parent, Problems())))
     loose = []
     for line in Note.parse(text.encode()).body.split("\n"):
         entry = line.lstrip()
@@ -165,7 +156,7 @@ def _read_index(
         for link in found:
             path = index.parent / link.target
             if comparable(path) not in present and not os.path.exists(path):
-                yield Problem(str(index), f"the link to {link.target.removeprefix('./')} is dead")
+                problems.fail(index, f"the link to {link.target.removeprefix('./')} is dead")
         if not found or not _BULLET.fullmatch(entry[: found[0].span[0]]):
             loose.append(line)
             continue

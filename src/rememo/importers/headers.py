@@ -8,10 +8,10 @@ from rememo.core.format.note import Note
 from rememo.core.text import encodable
 from rememo.errors import TooLarge
 from rememo.importers import dates
-from rememo.importers.base import Problem, bullets
+from rememo.importers.base import Problems, bullets
 
-# Fields that would give the file a say in what rememo pins, retires, locks or keeps as history.
-_POWERS = (
+# Fields by which an imported file could pin, lock or retire notes, or join another's history.
+_CONTROL_FIELDS = (
     *("id", "pinned", "unreviewed", "read_only", "limit"),
     *("supersedes", "supersedes_ids", "seals"),
 )
@@ -37,7 +37,7 @@ _DATE_IN_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 _NOT_PROPERTIES = ("name", "title", "description")
 _NO_LONGER_HOLDS = r"[\W_]{0,9}(superseded|superceded|deprecated|rejected|obsolete)\b"
 _STATUS_IN_BODY = re.compile(rf"(?im)^[#*_ -]{{0,9}}status\b{_NO_LONGER_HOLDS}")
-_STACKED = {"title", "name", "type", "tags", "permalink", "description"}  # mark a second header
+_SECOND_HEADER_FIELDS = {"title", "name", "type", "tags", "permalink", "description"}
 _FIELD = re.compile(r"( *)([A-Za-z_][\w -]{0,60}):(?:\s+(.*))?")
 _GLOB_FIELDS = ("paths", "globs", "applyto")
 _HEADER = re.compile(r"\s*^---[ \t]*\n.*?^---", re.S | re.M)
@@ -47,24 +47,27 @@ _GLOB_FIELD = re.compile(
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # A comma inside braces divides no globs.
 
 
-def parse(text: str, file: Path) -> tuple[Note, list[Problem]]:
-    """The note, and a remark on each thing in its header that could not be used as it stood."""
-    text, where = _quote_globs(text), str(file)
-    note, remarks = Note.parse(text.encode()), []
+def parse(text: str, file: Path, problems: Problems) -> Note:
+    """The file as a note. Whatever in its header cannot be used as it stands gets a warning."""
+    text = _quote_globs(text)
+    note = Note.parse(text.encode())
     if note.problem:
         loose = _read_loosely(text)
         outcome = "its fields were read line by line" if loose else "it was kept as text"
-        remarks.append(Problem(where, f"{note.problem}, so {outcome}", is_loss=False))
+        problems.warn(file, f"{note.problem}, so {outcome}")
         note = loose or Note(text)
-    elif note.header and (inner := Note.parse(note.body.encode())).fields.keys() & _STACKED:
+    elif (
+        note.header
+        and (inner := Note.parse(note.body.encode())).fields.keys() & _SECOND_HEADER_FIELDS
+    ):
         note = note.with_body(inner.body).with_fields(inner.fields | note.fields)
-    if not (note.text("id") and note.text("origin")):  # Only in rememo's own does it retire a note.
+    if not (note.text("id") and note.text("origin")):  # In other tools, `expires` hides no note.
         note = _set_aside(note, "expires")
-    written = {field: _first(note, names) for field, names in _DATES.items()}
+    written = {field: _first_text(note, names) for field, names in _DATES.items()}
     written["created"] = written["created"] or _date_outside_header(note, file)
-    remarks += [problem for date in written.values() for problem in dates.check(date, where)]
-    note = note if note.body else note.with_body(_properties(note, file))
-    return _normalize_dates(_with_paths(without_powers(note)), written), remarks
+    parsed = {field: dates.parse_or_warn(date, file, problems) for field, date in written.items()}
+    note = note if note.body else note.with_body(_body_from_fields(note, file))
+    return _with_dates(_with_paths(without_control_fields(note)), parsed)
 
 
 def retired(note: Note) -> Note:
@@ -85,9 +88,9 @@ def _read_loosely(text: str) -> Note | None:
         return None
 
 
-def without_powers(note: Note) -> Note:
-    """The note with no say in what rememo pins or retires. A decision that is over is retired."""
-    names = list(_POWERS)
+def without_control_fields(note: Note) -> Note:
+    """The note with its control fields set aside, and retired if it is a lapsed decision."""
+    names = list(_CONTROL_FIELDS)
     names += ["type"] if note.type in ("slot", "checkpoint") else []
     names += ["origin"] if note.text("origin").lower() not in _ORIGINS else []
     note = _set_aside(note, *names)
@@ -110,7 +113,7 @@ def _set_aside(note: Note, *names: str) -> Note:
     return note.with_fields(changes)
 
 
-def _properties(note: Note, file: Path) -> str:
+def _body_from_fields(note: Note, file: Path) -> str:
     """A body that lists the fields of a header-only note, since search and links go by the body."""
     values = {name: _as_text(v) for name, v in note.fields.items() if name not in _NOT_PROPERTIES}
     if not (listed := bullets(f"{name}: {text}" for name, text in values.items() if text)):
@@ -143,10 +146,10 @@ def _day_in(text: str) -> str:
     return "-".join(part.zfill(2) for part in found.groups()) if found else ""
 
 
-def _normalize_dates(note: Note, written: dict[str, str]) -> Note:
-    """The note with its dates in rememo's form. One that cannot be read is set aside."""
-    for field, text in written.items():
-        if not (date := dates.parse(text)):
+def _with_dates(note: Note, parsed: dict[str, str | None]) -> Note:
+    """The note with its dates in rememo's form. One that could not be read is set aside."""
+    for field, date in parsed.items():
+        if not date:
             note = _set_aside(note, field)
         elif field == "expires":
             note = note if note.expires else note.with_fields({field: date[:10]})
@@ -155,7 +158,7 @@ def _normalize_dates(note: Note, written: dict[str, str]) -> Note:
     return note
 
 
-def _first(note: Note, names: tuple[str, ...]) -> str:
+def _first_text(note: Note, names: tuple[str, ...]) -> str:
     return next(filter(None, map(note.text, names)), "")
 
 

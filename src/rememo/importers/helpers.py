@@ -46,7 +46,7 @@ def take(workspace: Workspace, items: Sequence[Item], tally: Tally) -> Iterator[
 def work(directory: Path, actor: Actor, home: Path, project: str, share: _Share) -> None:
     """A helper's whole life. It writes a line for each transcript that it has imported."""
     workspace = Workspace(directory, actor, home=Home(home), project=project)
-    tally = Tally(workspace.redact)
+    tally = Tally()
     for place, item in share.items():
         with suppress(RememoError):
             outcome = past_sessions.take(workspace, item, tally, dry_run=False)

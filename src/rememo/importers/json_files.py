@@ -4,43 +4,43 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rememo.core.format import jsonc
 from rememo.core.format.json_values import Json
 from rememo.core.text import decode, encodable, unix_newlines
 from rememo.errors import BadInput, TooLarge
-from rememo.importers.base import Problem, check_encoding
+from rememo.importers.base import Problems, check_encoding
 
 _DECODER = json.JSONDecoder(strict=False)
-# Joined files keep their byte-order marks, and pasted ones their code fences and comments.
-_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff\x1a\x00]+|^(?:```|//|#).*)*+", re.M)
-_NEXT_VALUE = re.compile(r"^[\[{]", re.M)
+# Joined files keep their byte-order marks, and a crash pads a file with zeros.
+_VALUE_START = re.compile(r"[^\s,\ufeff\x1a\x00]")
+_LINE_WITH_VALUE = re.compile(r"^[\[{]", re.M)
 _MOST_DAMAGE = 1000  # lines
 _MAX_BYTES = 256 * 1024 * 1024  # An import holds all its records in memory.
 
 
-def objects(file: Path) -> Iterator[tuple[str, Json] | Problem]:
+def objects(file: Path, problems: Problems) -> Iterator[tuple[str, Json]]:
     """Each top-level object or list item, and where it is."""
     data = _read(file)
-    yield from check_encoding(file, data)
-    reader, damaged = _Reader(decode(data)), 0
-    while reader.find_value():
-        where = f"{file}, line {reader.line}"
+    check_encoding(file, data, problems)
+    text, line, start, damaged = decode(data), 1, 0, 0
+    found = _VALUE_START.search(text)
+    while found:
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        where = f"{file}, line {line}"
         try:
-            value = reader.read_value()
+            value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            yield Problem(where, _reason(error, reader.line))
+            problems.fail(where, _reason(error, line))
             if (damaged := damaged + 1) >= _MOST_DAMAGE:
-                yield Problem(where, "too much of the file is not JSON, so the rest was not read")
+                problems.fail(where, "too much of the file is not JSON, so the rest was not read")
                 return
-            reader.skip_damage()
+            found = _LINE_WITH_VALUE.search(text, start + 1)
         else:
-            yield from items(_unwrapped(value), where)
-            if not isinstance(value, dict | list):
-                reader.skip_damage()
+            yield from items(_unwrapped(value), where, problems)
+            is_record = isinstance(value, dict | list)
+            found = (_VALUE_START if is_record else _LINE_WITH_VALUE).search(text, end)
 
 
 def _read(file: Path) -> bytes:
@@ -52,50 +52,22 @@ def _read(file: Path) -> bytes:
 
 
 def _unwrapped(value: object) -> object:
-    """The JSON inside a string, as some tools save it; any other value as it is."""
+    """The JSON inside a string, as in Letta's agent files; any other value as it is."""
     with suppress(ValueError, RecursionError):
         return _DECODER.decode(value) if isinstance(value, str) else value
     return value
 
 
-class _Reader:
-    """A cursor over a text that holds JSON values one after another."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._position = self._counted = 0
-        self.line = 1
-
-    def find_value(self) -> bool:
-        if gap := _BETWEEN_VALUES.match(self._text, self._position):
-            self._position = gap.end()
-        self.line += self._text.count("\n", self._counted, self._position)
-        self._counted = self._position
-        return self._position < len(self._text)
-
-    def read_value(self) -> object:
-        try:
-            value, self._position = _DECODER.raw_decode(self._text, self._position)
-        except json.JSONDecodeError:
-            value, self._position = _DECODER.raw_decode(self._strict, self._position)
-        return value
-
-    @cached_property
-    def _strict(self) -> str:
-        return jsonc.strict(self._text)
-
-    def skip_damage(self) -> None:
-        """Move on to the next line that starts with a bracket."""
-        resume = _NEXT_VALUE.search(self._text, self._position + 1)
-        self._position = resume.start() if resume else len(self._text)
-
-
-def items(value: object, where: str, noun: str = "item") -> Iterator[tuple[str, Json] | Problem]:
-    """The objects of a list, or the one object."""
-    is_list = isinstance(value, list)
+def items(
+    value: object, where: str, problems: Problems, noun: str = "item"
+) -> Iterator[tuple[str, Json]]:
+    """The objects of a list, or the one object, each with where it is."""
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):
-        place = f"{where}, {noun} {number}" if is_list else where
-        yield (place, lowered(item)) if isinstance(item, dict) else Problem(place, "not an object")
+        place = f"{where}, {noun} {number}" if isinstance(value, list) else where
+        if isinstance(item, dict):
+            yield place, lowered(item)
+        else:
+            problems.fail(place, "not an object")
 
 
 def lowered(record: Json) -> Json:

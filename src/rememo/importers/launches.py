@@ -12,7 +12,7 @@ from rememo import hosts
 from rememo.core.git import Checkout, find_checkout, git
 from rememo.core.home import Home
 from rememo.errors import RememoError
-from rememo.importers.base import Problem, Transcript
+from rememo.importers.base import Problems, Transcript
 from rememo.sessions.outcome import printed_commits
 from rememo.store.project import sighting
 
@@ -35,16 +35,16 @@ class Launch(NamedTuple):
         return checkout.worktree if checkout else self.successor
 
 
-def find(known: Sequence[Path]) -> tuple[list[Launch], list[Problem]]:
-    """All sessions, and the hosts that could not be read. `known` are projects' folders."""
-    found, problems = list[tuple[Path, list[Transcript]]](), list[Problem]()
+def find(known: Sequence[Path], problems: Problems) -> list[Launch]:
+    """The sessions of every host that can be read. `known` are projects' folders."""
+    found: list[tuple[Path, list[Transcript]]] = []
     for name in hosts.NAMES:
         try:
             found += _by_folder(name, known)
         except (RememoError, OSError) as error:
-            problems.append(Problem(name, str(error)))
+            problems.fail(name, str(error))
     repositories = _Repositories([*known, *(folder for folder, _ in found)])
-    return [launch for group in found for launch in repositories.place(*group)], problems
+    return [launch for group in found for launch in repositories.assign(*group)]
 
 
 def worktrees(directory: Path) -> list[Path]:
@@ -59,7 +59,7 @@ def oldest_first(transcripts: Iterable[Transcript]) -> list[Transcript]:
 
 
 def _by_folder(host: str, known: Sequence[Path]) -> Iterator[tuple[Path, list[Transcript]]]:
-    """Leaves out rememo's own calls of a model, which some hosts keep as sessions."""
+    """A host's sessions by folder, without those that are rememo's own calls of a model."""
     reader, own, seen = hosts.reader(host), Home().state, set[str]()
     for folder in dict.fromkeys([*known, *sorted(reader.launch_folders())]):
         files = {name: f for name, f in reader.transcripts(folder).items() if name not in seen}
@@ -69,14 +69,14 @@ def _by_folder(host: str, known: Sequence[Path]) -> Iterator[tuple[Path, list[Tr
 
 
 class _Repositories:
-    """The repositories around some folders, among which a folder that is gone may have its own."""
+    """The repositories that hold some folders. Sessions of a deleted folder may belong to one."""
 
     def __init__(self, folders: Iterable[Path]) -> None:
         self._checkouts: dict[Path, Checkout] = {}
         for checkout in filter(None, map(_checkout_at, folders)):
             self._checkouts.setdefault(checkout.common_dir, checkout)
 
-    def place(self, folder: Path, transcripts: list[Transcript]) -> Iterator[Launch]:
+    def assign(self, folder: Path, transcripts: list[Transcript]) -> Iterator[Launch]:
         if os.path.isdir(folder):
             yield Launch(folder, folder, transcripts)
             return
@@ -88,7 +88,7 @@ class _Repositories:
             yield Launch(folder, self._successor(folder, origin, group), group)
 
     def _successor(self, gone: Path, origin: str, transcripts: list[Transcript]) -> Path | None:
-        """Tries the surest evidence first. A repository with another origin is never the one."""
+        """The repository of a deleted folder: by its origin, else its path, else its commits."""
         possible = [c for c, own in self._origins.items() if not origin or own in ("", origin)]
         if named := [checkout for checkout in possible if origin and self._origins[checkout]]:
             return named[0].worktree

@@ -1,4 +1,4 @@
-"""Keeps links whole where an import changes what their targets are called."""
+"""Keeps links working where an import gives their targets other names or keys."""
 
 import os
 import re
@@ -41,8 +41,8 @@ def follow_moves(note: Note, file: Path, keys: Mapping[str, Key]) -> Note:
         key = keys.get(comparable(file.parent / target)) if links.is_path(target) else None
         if not key or key.scope != source.scope:
             return None
-        is_whole = folded(str(links.key_at(source, target))) == folded(str(key))
-        return None if is_whole else links.path_between(source, key)
+        still_works = folded(str(links.key_at(source, target))) == folded(str(key))
+        return None if still_works else links.path_between(source, key)
 
     return note.with_body(links.retarget(note.body, new_path))
 

@@ -8,7 +8,7 @@ from rememo.core.format.note import Note
 from rememo.core.text import fingerprint
 from rememo.errors import BrokenFile
 from rememo.importers import links, note_names
-from rememo.importers.base import Outcome, Problem, SourceNote, Tally
+from rememo.importers.base import Outcome, SourceNote, Tally
 from rememo.importers.dates import FileDates
 from rememo.importers.provenance import Outline, Provenance, marks_of
 from rememo.store.files import slots, tombstones, validate
@@ -28,7 +28,7 @@ class NoteIntake:
         self._forgotten = tombstones.forgotten(workspace.roots)
         self._keys: dict[str, Key] = {}  # by mark
         self._taken: set[str] = set()
-        # Notes that no record names, by key and by fingerprint: a record may be a copy of one.
+        # Notes from none of these records, by key and by fingerprint. A record may repeat one.
         self._unclaimed = defaultdict[str, list[Listed]](list)
         claimed = set(self._marks.values())
         for note in self._provenance.notes() if claimed else ():
@@ -39,7 +39,7 @@ class NoteIntake:
                 self._unclaimed[note.fingerprint].append(note)
         files = [record for record in self._marks if record.file_name and not record.part]
         needs_plan = any(links.has_paths(record.note) for record in files)
-        self._planned = self._plan(files) if needs_plan else {}
+        self._planned = self._plan_keys(files) if needs_plan else {}
         self._keys_by_file = {links.comparable(r.file): key for r, key in self._planned.items()}
 
     def take(self, record: SourceNote) -> Outcome:
@@ -54,8 +54,8 @@ class NoteIntake:
             self._tally.redacted.update(kinds)
         return outcome
 
-    def _plan(self, files: list[SourceNote]) -> dict[SourceNote, Key]:
-        """The key that each file's note has or will get, so that links can follow a changed one."""
+    def _plan_keys(self, files: list[SourceNote]) -> dict[SourceNote, Key]:
+        """The key that each file's note has or will get, so that links can be aimed at it."""
         planned, chosen = {}, set[str]()
         for record in files:
             if not (key := self._keys.get(self._marks[record])):
@@ -91,7 +91,7 @@ class NoteIntake:
             key = wanted if self._is_free(wanted) else next(filter(self._is_free, keys))
             self._create(key, record, note)
         if record.exported_at and key != wanted:
-            self._remark(record, f"{wanted} is another note, so this one is {key}")
+            self._warn(record, f"{wanted} is another note, so this one is {key}")
         return "new"
 
     def _find_copy(self, record: SourceNote, note: Note, wanted: Key) -> Listed | None:
@@ -120,7 +120,7 @@ class NoteIntake:
         self._save(key, new, record, Outline.of(note))
         if slots.is_pinned(key, new) and new.body:
             accept = f"`rememo slot set {key.name} --accept`" if key.is_slot else "you accept it"
-            self._remark(record, f"{key} is pinned, but is no instruction of yours until {accept}")
+            self._warn(record, f"{key} is pinned, but is no instruction of yours until {accept}")
 
     def _update(self, key: Key, record: SourceNote, note: Note, known_as: str) -> Outcome:
         """Merges the record into its note. `known_as` is the mark that the note has for it."""
@@ -132,7 +132,7 @@ class NoteIntake:
             base, outline = self._provenance.outline(known_as), Outline.of(note)
             if base == outline and not moved:
                 return "unchanged"
-            merged = self._merged(current, record, note, self._as_exported(current, record) or base)
+            merged = self._merge(current, record, note, self._as_exported(current, record) or base)
             new = self._with_sources(merged, record) if moved else merged
             self._save(key, new, record, outline)
         changed = (merged.header, merged.body) != (current.note.header, current.note.body)
@@ -144,17 +144,15 @@ class NoteIntake:
             self._tally.redacted.update(written.redacted)
             self._provenance.keep_outline(self._marks[record], outline)
 
-    def _merged(
-        self, current: Stored, record: SourceNote, note: Note, base: Outline | None
-    ) -> Note:
+    def _merge(self, current: Stored, record: SourceNote, note: Note, base: Outline | None) -> Note:
         mine = current.note
         if not base and (mine.date or "") > (note.date or self._dates.of(record.file)):
             if mine.body != note.body:
-                self._remark(record, f"{current.key} is newer, and was left as it is")
+                self._warn(record, f"{current.key} is newer, and was left as it is")
             return mine
         merged, clashed = (base or Outline.common_to(mine, note)).merge(mine, note)
         if clashed or (not base and mine.body != note.body):
-            self._remark(record, f"it and {current.key} changed in one place; both texts were kept")
+            self._warn(record, f"it and {current.key} changed in one place; both texts were kept")
         return merged
 
     def _as_exported(self, current: Stored, record: SourceNote) -> Outline | None:
@@ -169,5 +167,5 @@ class NoteIntake:
         added = self._provenance.sources(record, self._marks[record])
         return note.with_fields({"sources": note.items("sources") + added}) if added else note
 
-    def _remark(self, record: SourceNote, reason: str) -> None:
-        self._tally.report(Problem(record.where, reason, is_loss=False))
+    def _warn(self, record: SourceNote, reason: str) -> None:
+        self._tally.problems.warn(record.where, reason)

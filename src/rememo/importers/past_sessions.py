@@ -32,7 +32,7 @@ def take(workspace: Workspace, item: Transcript, tally: Tally, dry_run: bool) ->
         return "unchanged"
     is_readable = has_turns(reader, item.file)
     if not dry_run:
-        _mark(workspace, item, is_unread=not is_readable)
+        _set_unread(workspace, item, is_unread=not is_readable)
     if not is_readable:
         raise BadInput("it has records, but no turns that rememo can read. It will be tried again")
     if not dry_run:
@@ -57,7 +57,7 @@ def unread_warnings(workspace: Workspace) -> list[str]:
 def _launch_folder(workspace: Workspace, recorded: Path | None) -> Path:
     """The folder to take as the session's, by which its edited paths are made relative.
 
-    A subfolder that is gone gives way to the root, unless it was a worktree of its own.
+    For a deleted subfolder it is the worktree's root, unless the subfolder was a worktree itself.
     """
     if not recorded:
         return workspace.directory
@@ -84,7 +84,7 @@ def _finish(workspace: Workspace, item: Transcript, directory: str) -> None:
 
 
 def _is_recorded(workspace: Workspace, item: Transcript, held: Conversation | None) -> bool:
-    """Whether the session's record reaches the last of its stored work."""
+    """Whether the session is recorded up to its last stored entry."""
     session = sessions.find(workspace.state, item.host, item.session)
     if not (held and session):
         return False
@@ -99,7 +99,7 @@ def _unread(workspace: Workspace) -> list[str]:
     return marks.get(workspace.state, f"unread transcripts {workspace.project.id}") or []
 
 
-def _mark(workspace: Workspace, item: Transcript, *, is_unread: bool) -> None:
+def _set_unread(workspace: Workspace, item: Transcript, *, is_unread: bool) -> None:
     """Adds the transcript to those that `status` warns of, or takes it out."""
     path, unread = str(item.file), _unread(workspace)
     if is_unread != (path in unread):

@@ -23,7 +23,7 @@ from rememo.store.workspace import Workspace
 # Fields that a source may set in a new note, but not change later.
 _LOCAL = ("id", "sources", "unreviewed")
 _MARK = "import#"
-_PLACE = "import:"
+_LOCATION = "import:"
 
 
 class Outline(NamedTuple):
@@ -34,23 +34,25 @@ class Outline(NamedTuple):
 
     @classmethod
     def of(cls, note: Note) -> "Outline":
-        fields = {digest(name, 8): _digest(value) for name, value in _shared(note).items()}
+        fields = {
+            digest(name, 8): _digest(value) for name, value in _importable_fields(note).items()
+        }
         return cls([digest(line, 8) for line in note.body.split("\n")], fields)
 
     @classmethod
     def common_to(cls, mine: Note, theirs: Note) -> "Outline":
-        """A base for when none was kept. Whatever only one side has then counts as added."""
+        """A base for when none was kept. A line on only one side then counts as added."""
         given = set(cls.of(theirs).lines)
         return cls([line for line in cls.of(mine).lines if line in given], {})
 
     def merge(self, mine: Note, theirs: Note) -> tuple[Note, bool]:
         """The merged note, and whether both reworded one line. Both wordings are then kept."""
-        own, given = _shared(mine), _shared(theirs)
+        own, given = _importable_fields(mine), _importable_fields(theirs)
         changes = {}
         for name in {**own, **given}:
             sides = own.get(name), given.get(name)
             value, _ = merge_field(self._field(name, sides), *sides)
-            if name == "created":  # Without one in the source, it was only the file's date.
+            if name == "created":  # The note's own may be just the date of the source's file.
                 value = given.get(name) or value
             if value != own.get(name):
                 changes[name] = value
@@ -59,7 +61,7 @@ class Outline(NamedTuple):
         return mine.with_fields(changes).with_body(body), clashed
 
     def _body(self, sides: str) -> str:
-        """The base's text. A line that neither side still has is stood for by its digest."""
+        """The base's text. A digest stands in for each line that neither side still has."""
         known = {digest(line, 8): line for line in sides.split("\n")}
         return "\n".join(known.get(line, f"\0{line}") for line in self.lines)
 
@@ -69,7 +71,7 @@ class Outline(NamedTuple):
         return next((value for value in (*sides, None) if _digest(value) == was), was)
 
 
-def _shared(note: Note) -> dict[str, object]:
+def _importable_fields(note: Note) -> dict[str, object]:
     return {name: value for name, value in note.fields.items() if name not in _LOCAL}
 
 
@@ -83,7 +85,7 @@ class Provenance:
         self._home = Path.home().resolve()
 
     def marks(self, records: Iterable[SourceNote]) -> dict[SourceNote, str]:
-        """Each record's mark. An exported note's is its own id, so nothing is added to it."""
+        """Each record's mark. An exported note is marked by its own id, so it stays unchanged."""
         found: dict[SourceNote, str] = {}
         uses = Counter[str]()  # A source may give one id to several records.
         for record in records:
@@ -99,15 +101,15 @@ class Provenance:
         """What to add to the `sources` of the record's note: its file and its mark."""
         if mark == record.note.text("id"):
             return []
-        # A tombstone keeps sources that hold a `#`, and a file's name is text.
-        return [_PLACE + self._location(record.file).replace("#", "%23"), mark]
+        # Tombstones keep sources that hold a `#`, and a file's name must not outlast a purge.
+        return [_LOCATION + self._location(record.file).replace("#", "%23"), mark]
 
     def notes(self) -> list[Listed]:
         return catalog.own_notes(self._workspace.index)
 
     def has_lost_its_source(self, note: Listed) -> bool:
         """True if it was imported from a file that has since been moved or renamed."""
-        places = [s.removeprefix(_PLACE) for s in _sources(note) if s.startswith(_PLACE)]
+        places = [s.removeprefix(_LOCATION) for s in _sources(note) if s.startswith(_LOCATION)]
         paths = [self._workspace.worktree / os.path.expanduser(place) for place in places]
         return bool(paths) and not any(map(os.path.exists, paths))
 

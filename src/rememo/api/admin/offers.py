@@ -78,7 +78,7 @@ def _ask_about_sessions(workspace: Workspace) -> str:
     if not workspace.settings.flag("conversations.enabled"):
         return ""
     projects, hosts = Counter[str](), set[str]()
-    for launch in all_projects.find(workspace)[0]:
+    for launch in all_projects.find(workspace):
         if (repository := launch.repository) and (new := all_projects.unseen(workspace, launch)):
             projects[repository.name] += len(new)
             hosts.add(new[0].host)

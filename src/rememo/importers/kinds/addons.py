@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rememo.core.text import digest, one_line
 from rememo.importers import dates, headers, note_names
-from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, note_of
+from rememo.importers.base import Importer, Item, Place, Problems, SourceNote, note_of
 from rememo.importers.json_files import text_of
 from rememo.store.workspace import Workspace
 
@@ -18,15 +18,17 @@ def importers(workspace: Workspace) -> dict[str, Importer]:
     return {kind: Importer(partial(_read, workspace, kind)) for kind in kinds}
 
 
-def _read(workspace: Workspace, kind: str, source: Path, place: Place) -> Iterator[Item]:
+def _read(
+    workspace: Workspace, kind: str, source: Path, place: Place, problems: Problems
+) -> Iterator[Item]:
     for number, given in enumerate(workspace.addons.function(_HOOK, kind)(source), 1):
         where, time = f"{source}, record {number}", str(given.get("time") or "")
         if not (text := text_of(given, "text")):
-            yield Problem(where, "it has no `text`")
+            problems.fail(where, "it has no `text`")
             continue
-        yield from dates.check(time, where)
+        created = dates.parse_or_warn(time, where, problems)
         fields = {name: one_line(text_of(given, name)) for name in ("name", "description", "type")}
-        note = headers.without_powers(note_of(text, **fields, created=dates.parse(time)))
+        note = headers.without_control_fields(note_of(text, **fields, created=created))
         yield SourceNote(
             source, note, text_of(given, "id") or digest(text), (note_names.topic_for(kind),)
         )

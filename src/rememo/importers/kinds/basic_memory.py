@@ -5,25 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.importers import folders, json_files
-from rememo.importers.base import Importer, Item, Place, Problem, SourceNote
+from rememo.importers.base import Importer, Place, Problems, SourceNote
 from rememo.importers.links import retargeted
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
-    found = folders.records(source, "basic-memory")
-    titles = {
-        permalink.lower(): item.note.name
-        for item in found
-        if isinstance(item, SourceNote)
-        for permalink in _short_forms(item.note.text("permalink"))
-    }
-    for item in found:
-        yield retargeted(item, titles) if isinstance(item, SourceNote) else item
-
-
-def _short_forms(permalink: str) -> Iterator[str]:
-    """The permalink with and without its first part, a project's name that links may leave out."""
-    return filter(None, (permalink, permalink.partition("/")[2]))
+def read(source: Path, place: Place, problems: Problems) -> list[SourceNote]:
+    records, titles = folders.records(source, "basic-memory", problems), {}
+    for record in records:
+        permalink = record.note.text("permalink").lower()
+        # A link may leave out the permalink's first part, which is the project's name.
+        for target in filter(None, (permalink, permalink.partition("/")[2])):
+            titles[target] = record.note.name
+    return [retargeted(record, titles) for record in records]
 
 
 def find(place: Place) -> Iterator[Path]:
@@ -36,8 +29,8 @@ def find(place: Place) -> Iterator[Path]:
 
 
 def _projects(config: Path) -> Iterator[Path]:
-    for found in json_files.objects(config):
-        projects = None if isinstance(found, Problem) else found[1].get("projects")
+    for _, settings in json_files.objects(config, Problems()):
+        projects = settings.get("projects")
         for entry in projects.values() if isinstance(projects, dict) else ():
             path = json_files.as_text(entry.get("path") if isinstance(entry, dict) else entry)
             if os.path.isabs(path := os.path.expanduser(path)):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.core.entries import Entry, EntryKind
-from rememo.core.format.json_values import Json, objects_in
+from rememo.core.format.json_values import objects_in
+from rememo.errors import BadInput
 from rememo.importers import dates, json_files
-from rememo.importers.base import Chat, Importer, Place, Problem
+from rememo.importers.base import Chat, Importer, Place, Problems
 from rememo.importers.json_files import as_text, text_of
 
 _ROLES: dict[str, EntryKind] = {
@@ -18,40 +19,41 @@ _NOT_SPEECH = ("system", "developer", "tool", "function")  # Live capture keeps 
 _TIMES = ("time", "timestamp", "created_at", "date")
 
 
-def read(source: Path, place: Place) -> Iterator[Chat | Problem]:
-    for found in json_files.objects(source):
-        if isinstance(found, Problem):
-            yield found
-        elif not isinstance(found[1].get("messages"), list):
-            yield Problem(found[0], "a conversation needs a `messages` list")
-        else:
-            yield from _chat(*found, dates.of_file(source))
+def read(source: Path, place: Place, problems: Problems) -> Iterator[Chat]:
+    for where, chat in json_files.objects(source, problems):
+        if not isinstance(chat.get("messages"), list):
+            problems.fail(where, "a conversation needs a `messages` list")
+            continue
+        time = dates.parse_or_warn(text_of(chat, *_TIMES), where, problems) or dates.of_file(source)
+        if messages := tuple(_messages(chat["messages"], where, time, problems)):
+            yield Chat(text_of(chat, "id"), messages, where)
 
 
-def _chat(where: str, chat: Json, time: str) -> Iterator[Chat | Problem]:
-    yield from dates.check(text_of(chat, *_TIMES), where)
-    time = dates.parse(text_of(chat, *_TIMES)) or time
-    messages, uses = [], Counter[str]()
-    for number, found in enumerate(json_files.items(chat["messages"], where, "message"), 1):
-        message = found if isinstance(found, Problem) else _message(*found, str(number), time)
-        if isinstance(message, Problem):
-            yield message
-        elif message:
-            uses[message.id] += 1
-            repeat = f"~{uses[message.id]}" if uses[message.id] > 1 else ""
-            messages.append(message._replace(id=message.id + repeat))
-    if messages:
-        yield Chat(text_of(chat, "id"), tuple(messages), where)
+def _messages(listed: list[object], chat: str, time: str, problems: Problems) -> Iterator[Entry]:
+    uses = Counter[str]()  # A source may give one id to several messages.
+    for number, message in enumerate(listed, 1):
+        try:
+            entry = _entry(message, str(number), time)
+        except BadInput as error:
+            problems.fail(f"{chat}, message {number}", str(error))
+            continue
+        if entry:
+            uses[entry.id] += 1
+            yield entry._replace(id=f"{entry.id}~{uses[entry.id]}") if uses[entry.id] > 1 else entry
 
 
-def _message(where: str, message: Json, number: str, time: str) -> Entry | Problem | None:
+def _entry(message: object, number: str, time: str) -> Entry | None:
+    """The message as an entry. None if it is not speech, or is empty."""
+    if not isinstance(message, dict):
+        raise BadInput("not an object")
+    message = json_files.lowered(message)
     role = text_of(message, "role")
     if role.lower() in _NOT_SPEECH:
         return None
     if role.lower() not in _ROLES:
-        return Problem(where, f"its role is {role!r}. Use `user` or `assistant`")
+        raise BadInput(f"its role is {role!r}. Use `user` or `assistant`")
     if "text" not in message and "content" not in message:
-        return Problem(where, "it has no `text`")
+        raise BadInput("it has no `text`")
     content = message.get("text") or message.get("content")
     parts = [text_of(block, "text") for block in objects_in(content)]
     if not (text := as_text(content) or "\n\n".join(filter(None, parts))):

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from rememo import hosts
 from rememo.importers import folders
-from rememo.importers.base import Importer, Item, Place
+from rememo.importers.base import Importer, Item, Place, Problems
 
 
-def read(source: Path, place: Place) -> Iterable[Item]:
+def read(source: Path, place: Place, problems: Problems) -> Iterable[Item]:
     is_project_folder = (source / "memory").is_dir() and not any(source.glob("*.md"))
     folder = source / "memory" if is_project_folder else source
-    return folders.records_with_index(folder, "claude-code")
+    return folders.records_with_index(folder, "claude-code", problems)
 
 
 def find(place: Place) -> Iterable[Path]:

@@ -14,9 +14,8 @@ from rememo.errors import BadInput
 from rememo.importers import dates, json_files
 from rememo.importers.base import (
     Importer,
-    Item,
     Place,
-    Problem,
+    Problems,
     SourceNote,
     bullets,
     note_of,
@@ -30,7 +29,7 @@ _TYPES = {"decision": "decision", "bugfix": "lesson", "discovery": "reference"}
 _SUMMARY = ("request", "investigated", "learned", "completed", "next_steps", "notes")
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
+def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
     source = source / _FILE if source.is_dir() else source
     names = [place.name, *(folder.name for folder in (place.repository, place.worktree))]
     ours = {name.casefold() for name in ([place.from_project] if place.from_project else names)}
@@ -50,15 +49,15 @@ def read(source: Path, place: Place) -> Iterator[Item]:
                 (project, SourceNote(source, note, part, ("claude-mem",), identity=identity))
             )
         elif is_ours(project):
-            yield Problem(f"{source}, {part}", "it has no text")
-    yield from of_this_project(found, is_ours, source, place)
+            problems.fail(f"{source}, {part}", "it has no text")
+    yield from of_this_project(found, is_ours, source, place, problems)
     if sensitive:
-        yield Problem(str(source), f"{sensitive} marked `sensitive` left out", is_loss=False)
+        problems.warn(source, f"{sensitive} marked `sensitive` left out")
 
 
 def _rows(source: Path) -> Iterator[tuple[str, Json]]:
     try:
-        with closing(_opened(source)) as database:
+        with closing(_open_untouched(source)) as database:
             database.row_factory = sqlite3.Row
             database.text_factory = lambda data: data.decode(errors="replace")
             tables = {row[0].lower() for row in database.execute("SELECT name FROM sqlite_master")}
@@ -71,13 +70,13 @@ def _rows(source: Path) -> Iterator[tuple[str, Json]]:
         raise BadInput(f"Cannot read {source} as claude-mem's database: {error}.") from None
 
 
-def _opened(source: Path) -> sqlite3.Connection:
-    """Opens it without touching any file. Even read-only, SQLite would write a `-shm` file."""
+def _open_untouched(source: Path) -> sqlite3.Connection:
+    """Open the database without writing. Even read-only, SQLite would make a `-shm` file."""
     if not os.path.exists(f"{source}-wal") and not os.path.exists(f"{source}-journal"):
         return sqlite3.connect(f"{source.as_uri()}?immutable=1", uri=True)
     if os.path.exists(f"{source}-shm"):
         return sqlite3.connect(f"{source.as_uri()}?mode=ro&readonly_shm=1", uri=True)
-    # A copy that nobody has open: without locks, the log's index is kept in memory.
+    # With no `-shm` file, nobody has it open. Without locks, SQLite makes none either.
     unlocked = "win32-none" if os.name == "nt" else "unix-none"
     database = sqlite3.connect(f"{source.as_uri()}?mode=ro&vfs={unlocked}", uri=True)
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
@@ -122,15 +121,14 @@ def _list(row: Json, column: str) -> list[str]:
 
 def find(place: Place) -> list[Path]:
     usual = Path.home() / ".claude-mem"
-    chosen = os.environ.get(_DATA_FOLDER) or _chosen_in(usual / "settings.json")
+    chosen = os.environ.get(_DATA_FOLDER) or _data_folder_in(usual / "settings.json")
     return [Path(os.path.expanduser(chosen or usual), _FILE)]
 
 
-def _chosen_in(settings: Path) -> str:
+def _data_folder_in(settings: Path) -> str:
     """The data folder that the settings name. Older files nest their values under `env`."""
-    for found in json_files.objects(settings) if settings.is_file() else ():
-        if not isinstance(found, Problem):
-            return text_in(found[1], "env", _DATA_FOLDER) or text_of(found[1], _DATA_FOLDER.lower())
+    for _, values in json_files.objects(settings, Problems()) if settings.is_file() else ():
+        return text_in(values, "env", _DATA_FOLDER) or text_of(values, _DATA_FOLDER.lower())
     return ""
 
 

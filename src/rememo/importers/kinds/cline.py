@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.importers import folders
-from rememo.importers.base import Importer, Item, Place, SourceNote
+from rememo.importers.base import Importer, Place, Problems, SourceNote
 
 _FOLDER = "memory-bank"
 _OPEN = {"type": "task", "status": "open"}  # The brief lists these; a checkpoint would expire.
@@ -18,14 +18,12 @@ _FIELDS = {
 }
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
+def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
     bank = source / _FOLDER if (source / _FOLDER).is_dir() else source
-    for item in folders.records(bank, "cline"):
-        if isinstance(item, SourceNote):
-            known = _FIELDS.get(item.file_name.lower(), {})
-            fields = {name: value for name, value in known.items() if not item.note.text(name)}
-            item = item._replace(note=item.note.with_fields(fields))
-        yield item
+    for record in folders.records(bank, "cline", problems):
+        known = _FIELDS.get(record.file_name.lower(), {})
+        fields = {name: value for name, value in known.items() if not record.note.text(name)}
+        yield record._replace(note=record.note.with_fields(fields))
 
 
 IMPORTER = Importer(read, f"the {_FOLDER} folder", lambda place: [place.worktree / _FOLDER])

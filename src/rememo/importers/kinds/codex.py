@@ -8,15 +8,7 @@ from pathlib import Path
 
 from rememo import hosts
 from rememo.importers import dates, folders
-from rememo.importers.base import (
-    Importer,
-    Item,
-    Place,
-    Problem,
-    SourceNote,
-    note_of,
-    of_this_project,
-)
+from rememo.importers.base import Importer, Place, Problems, SourceNote, note_of, of_this_project
 
 _FOLDERS = ("memories", "memories_v2")
 _WORKING_FILES = ("raw_memories.md", "phase2_workspace_diff.md", "instructions.md")
@@ -25,28 +17,26 @@ _TOPIC = "codex"
 _SAYS_SOMETHING = re.compile(r"(?m)^ *[^#\s]")  # a line that is no heading
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
-    found = []
-    for root in [source / name for name in _FOLDERS if (source / name).is_dir()] or [source]:
-        for item in _items(root):
-            if isinstance(item, Problem):
-                yield item
-            else:
-                found.append((item.note.text("cwd"), item))
-    yield from of_this_project(found, partial(_is_ours, place), source, place)
+def read(source: Path, place: Place, problems: Problems) -> list[SourceNote]:
+    roots = [source / name for name in _FOLDERS if (source / name).is_dir()] or [source]
+    found = [(r.note.text("cwd"), r) for root in roots for r in _records(root, problems)]
+    return of_this_project(found, partial(_is_ours, place), source, place, problems)
 
 
-def _items(root: Path) -> Iterator[SourceNote | Problem]:
+def _records(root: Path, problems: Problems) -> Iterator[SourceNote]:
+    """Codex's own kinds of file are split into records. Any other is plain Markdown."""
     readers = {"memory.md": _task_groups, "memory_summary.md": _summary}
-    special = set()
-    for file in folders.files(root):
-        if isinstance(file, Path):
-            is_rollout = file.parent.name.lower() == "rollout_summaries"
-            if reader := _rollout if is_rollout else readers.get(file.name.lower()):
-                special.add(file)
-                yield from folders.read_file(file, partial(reader, file))
+    split = set()
+    for file in folders.files(root, Problems()):  # `records` reports what is passed over.
+        if file.parent.name.lower() == "rollout_summaries":
+            yield from folders.read_file(file, partial(_rollout, file, problems), problems)
+        elif reader := readers.get(file.name.lower()):
+            yield from folders.read_file(file, partial(reader, file), problems)
+        else:
+            continue
+        split.add(file)
     yield from folders.records(
-        root, _TOPIC, lambda file: file not in special and file.name.lower() not in _WORKING_FILES
+        root, _TOPIC, problems, lambda f: f not in split and f.name.lower() not in _WORKING_FILES
     )
 
 
@@ -79,16 +69,15 @@ def _summary(file: Path, text: str) -> Iterator[SourceNote]:
             yield SourceNote(file, note, title.strip(), (_TOPIC,))
 
 
-def _rollout(file: Path, text: str) -> Iterator[SourceNote | Problem]:
+def _rollout(file: Path, problems: Problems, text: str) -> Iterator[SourceNote]:
     lines, fields = text.split("\n")[::-1], dict[str, str]()
     while lines and ((field := _FIELD.fullmatch(lines[-1].strip())) or not lines[-1].strip()):
         fields |= {field[1].lower(): field[2]} if field else {}
         lines.pop()
-    yield from dates.check(fields.get("updated_at", ""), str(file))
     note = note_of(
         "\n".join(reversed(lines)),
         status="done",
-        created=dates.parse(fields.get("updated_at", "")),
+        created=dates.parse_or_warn(fields.get("updated_at", ""), file, problems),
         cwd=fields.get("cwd"),
         branch=fields.get("git_branch"),
         sources=[f"codex:{fields['thread_id']}"] if fields.get("thread_id") else None,

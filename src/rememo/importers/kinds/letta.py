@@ -13,7 +13,7 @@ from rememo.core.format.keys import SLOTS
 from rememo.core.format.links import SUFFIXES
 from rememo.core.text import encodable, one_line
 from rememo.importers import dates, folders, json_files
-from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, note_of
+from rememo.importers.base import Importer, Place, Problems, SourceNote, note_of
 from rememo.importers.json_files import as_texts, text_of
 from rememo.importers.links import retargeted
 from rememo.store.files import slots
@@ -24,40 +24,33 @@ _INDEX = "MEMORY.md"
 _GIT_BACKED = "git-memory-enabled"  # a tag of an agent
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
+def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
     is_memfs = source.is_dir() or source.suffix.lower() in SUFFIXES
-    return _memfs(source) if is_memfs else _agent_file(source)
+    return (_memfs if is_memfs else _agent_file)(source, problems)
 
 
-def _agent_file(source: Path) -> Iterator[Item]:
-    for found in json_files.objects(source):
-        if isinstance(found, Problem):
-            yield found
-            continue
-        where, file = found
-        blocks = file.get("blocks", file)  # Otherwise it should be one block.
-        for block in json_files.items(blocks, where, "block"):
-            if isinstance(block, Problem):
-                yield block
-            else:
-                yield from _block(source, *block, objects_in(file.get("agents")))
+def _agent_file(source: Path, problems: Problems) -> Iterator[SourceNote]:
+    for line, file in json_files.objects(source, problems):
+        blocks = file.get("blocks", file)  # A file without that list should be one block.
+        for where, block in json_files.items(blocks, line, problems, "block"):
+            if "value" not in block:
+                problems.fail(where, "neither a block with a `value` nor a file with `blocks`")
+            elif text_of(block, "value"):
+                yield _block(source, block, objects_in(file.get("agents")))
 
 
-def _block(source: Path, where: str, block: Json, agents: list[Json]) -> Iterator[Item]:
+def _block(source: Path, block: Json, agents: list[Json]) -> SourceNote:
     label = one_line(text_of(block, "label"))
-    if "value" not in block:
-        yield Problem(where, "neither a block with a `value` nor an agent file with `blocks`")
-    elif value := text_of(block, "value"):
-        note = note_of(
-            value,
-            name=label,
-            description=one_line(text_of(block, "description")),
-            created=dates.parse(text_of(block, "created_at")),
-            updated=dates.parse(text_of(block, "updated_at")),
-        )
-        record = SourceNote(source, note, label, (_TOPIC,))
-        is_shown = not agents or any(_is_in_prompt(block, agent) for agent in agents)
-        yield _pinned_if_it_fits(record, label) if is_shown else record
+    note = note_of(
+        text_of(block, "value"),
+        name=label,
+        description=one_line(text_of(block, "description")),
+        created=dates.parse(text_of(block, "created_at")),
+        updated=dates.parse(text_of(block, "updated_at")),
+    )
+    record = SourceNote(source, note, label, (_TOPIC,))
+    is_shown = not agents or any(_is_in_prompt(block, agent) for agent in agents)
+    return _pinned_if_it_fits(record, label) if is_shown else record
 
 
 def _is_in_prompt(block: Json, agent: Json) -> bool:
@@ -71,28 +64,24 @@ def _is_system(path: str) -> bool:
     return path.lower().startswith(_SYSTEM)
 
 
-def _memfs(source: Path) -> Iterator[Item]:
+def _memfs(source: Path, problems: Problems) -> Iterator[SourceNote]:
     """The folder's notes. Letta's prompt holds `system/`, or in memfs-v2 the files at the top."""
-    while (source / "memory").is_dir() and not _is_top(source):
+    while (source / "memory").is_dir() and not _is_memfs_root(source):
         source = source / "memory"  # from the agent's folder, and in older repositories
     is_v2 = (source / _INDEX).is_file()
-    found = (folders.records_with_index if is_v2 else folders.records)(source, _TOPIC)
-    paths = {item: _path(item) for item in found if isinstance(item, SourceNote)}
+    found = (folders.records_with_index if is_v2 else folders.records)(source, _TOPIC, problems)
+    paths = {record: _path(record) for record in found}
     # A slot leaves its folder, so links find it by its name.
     names = {f"{path}{suffix}".lower(): path for path in paths.values() for suffix in ("", ".md")}
-    for item in found:
-        if isinstance(item, Problem):
-            yield item
-            continue
-        path = paths[item]
+    for record, path in paths.items():
         if "/" not in path if is_v2 else _is_system(path):
-            named = item._replace(note=item.note.with_fields({"name": path}))
+            named = record._replace(note=record.note.with_fields({"name": path}))
             yield _pinned_if_it_fits(retargeted(named, names), path.split("/", 1)[-1])
         else:
-            yield retargeted(item, names)
+            yield retargeted(record, names)
 
 
-def _is_top(folder: Path) -> bool:
+def _is_memfs_root(folder: Path) -> bool:
     return (folder / _SYSTEM).is_dir() or (folder / _INDEX).is_file()
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from rememo.core.format.json_values import Json
 from rememo.core.text import one_line
 from rememo.importers import json_files
-from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, bullets, note_of
+from rememo.importers.base import Importer, Place, Problems, SourceNote, bullets, note_of
 from rememo.importers.json_files import as_texts, text_of
 
 
@@ -19,15 +19,22 @@ class _Entity:
     relations: list[str] = field(default_factory=list)
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
+def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
     if source.is_dir():
         source = next(iter(sorted(source.glob("memory.json*"), reverse=True)), source)
     entities: defaultdict[str, _Entity] = defaultdict(_Entity)
-    for found in _rows(source):
-        if isinstance(found, Problem):
-            yield found
-        elif reason := _add(found[1], entities):
-            yield Problem(found[0], reason)
+    for where, row in _rows(source, problems):
+        kind = text_of(row, "type").lower() or ("relation" if "from" in row else "entity")
+        name, start, end = (one_line(text_of(row, key)) for key in ("name", "from", "to"))
+        if kind == "entity" and name:
+            entities[name].type = one_line(text_of(row, "entitytype")) or entities[name].type
+            entities[name].observations += as_texts(row.get("observations"))
+        elif kind == "relation" and start and end:
+            verb = one_line(text_of(row, "relationtype")) or "relates_to"
+            entities[start].relations.append(f"{verb} [[{end}]]")
+        else:
+            reason = "neither an entity with a `name` nor a relation with `from` and `to`"
+            problems.fail(where, reason)
     for name, entity in entities.items():
         title = f"{name} ({entity.type})" if entity.type else name
         facts = bullets(dict.fromkeys([*entity.observations, *entity.relations]))
@@ -35,29 +42,14 @@ def read(source: Path, place: Place) -> Iterator[Item]:
         yield SourceNote(source, note, name, ("mcp-memory",))
 
 
-def _rows(source: Path) -> Iterator[tuple[str, Json] | Problem]:
+def _rows(source: Path, problems: Problems) -> Iterator[tuple[str, Json]]:
     """The entities and relations of the server's file, or of a saved `read_graph` result."""
-    for found in json_files.objects(source):
-        if isinstance(found, Problem) or "entities" not in found[1]:
-            yield found
+    for where, row in json_files.objects(source, problems):
+        if "entities" in row:
+            yield from json_files.items(row["entities"], where, problems, "entity")
+            yield from json_files.items(row.get("relations", []), where, problems, "relation")
         else:
-            yield from json_files.items(found[1]["entities"], found[0], "entity")
-            yield from json_files.items(found[1].get("relations", []), found[0], "relation")
-
-
-def _add(row: Json, entities: defaultdict[str, _Entity]) -> str:
-    """Adds an entity or a relation. Returns the reason if the row is neither, or else nothing."""
-    kind = text_of(row, "type").lower() or ("relation" if "from" in row else "entity")
-    name, start, end = (one_line(text_of(row, key)) for key in ("name", "from", "to"))
-    if kind == "entity" and name:
-        entities[name].type = one_line(text_of(row, "entitytype")) or entities[name].type
-        entities[name].observations += as_texts(row.get("observations"))
-    elif kind == "relation" and start and end:
-        verb = one_line(text_of(row, "relationtype")) or "relates_to"
-        entities[start].relations.append(f"{verb} [[{end}]]")
-    else:
-        return "neither an entity with a `name` nor a relation with `from` and `to`"
-    return ""
+            yield where, row
 
 
 IMPORTER = Importer(read, "the server's memory.jsonl (its MEMORY_FILE_PATH)")

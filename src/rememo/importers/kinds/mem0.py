@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rememo.core.format.json_values import Json
 from rememo.importers import dates, json_files
-from rememo.importers.base import Importer, Item, Place, Problem, SourceNote, note_of
+from rememo.importers.base import Importer, Place, Problems, SourceNote, note_of
 from rememo.importers.json_files import as_texts, lowered, text_of
 
 _DEFAULT_PAGE = 20
@@ -13,36 +13,31 @@ _ENVELOPES = ("data", "results")  # the CLI's, and the libraries'
 _OWNERS = ("user_id", "agent_id", "run_id", "actor_id", "role")
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
-    rows: list[tuple[str, Json] | Problem] = []
+def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
+    rows: list[tuple[str, Json]] = []
     has_more = False
-    for found in json_files.objects(source):
-        if isinstance(found, Problem) or "memory" in found[1]:
-            rows.append(found)
-            continue
-        where, page = found
+    for where, page in json_files.objects(source, problems):
         listed: object = page
-        for envelope in _ENVELOPES:
+        for envelope in () if "memory" in page else _ENVELOPES:
             if isinstance(listed, dict) and envelope in (page := lowered(listed)):
                 listed, has_more = page[envelope], bool(page.get("next"))
-        rows += json_files.items(listed, where)
-    for row in rows:
-        yield from [row] if isinstance(row, Problem) else _memory(source, *row)
+        rows += json_files.items(listed, where, problems)
+    for where, row in rows:
+        if text_of(row, "memory"):
+            yield _memory(source, where, row, problems)
+        else:
+            problems.fail(where, "it has no `memory` text. Save what get_all returns")
     if has_more:
-        yield Problem(str(source), "it is one page of several. Import the next too", is_loss=False)
+        problems.warn(source, "it is one page of several. Import the next too")
     elif len(rows) == _DEFAULT_PAGE:
         reason = f"it holds exactly {_DEFAULT_PAGE} memories, where get_all stops. Raise `top_k`"
-        yield Problem(str(source), reason, is_loss=False)
+        problems.warn(source, reason)
 
 
-def _memory(source: Path, where: str, row: Json) -> Iterator[Item]:
-    if not (text := text_of(row, "memory")):
-        yield Problem(where, "it has no `memory` text. Save what get_all returns")
-        return
+def _memory(source: Path, where: str, row: Json, problems: Problems) -> SourceNote:
+    text = text_of(row, "memory")
     written = [_field(row, name) for name in ("created_at", "updated_at", "expiration_date")]
-    for date in written:
-        yield from dates.check(date, where)
-    created, updated, expires = map(dates.parse, written)
+    created, updated, expires = (dates.parse_or_warn(date, where, problems) for date in written)
     details = {name: _field(row, name) for name in ("id", *_OWNERS)}
     details["metadata"] = " ".join(as_texts(row.get("metadata") or None))
     note = note_of(
@@ -55,7 +50,7 @@ def _memory(source: Path, where: str, row: Json) -> Iterator[Item]:
     )
     # Each export is a new file, so the file is no part of a memory's identity.
     identity = f"mem0 {details['id'] or text} {details['user_id']} {created}"
-    yield SourceNote(source, note, details["id"], ("mem0",), identity=identity)
+    return SourceNote(source, note, details["id"], ("mem0",), identity=identity)
 
 
 def _field(row: Json, name: str) -> str:

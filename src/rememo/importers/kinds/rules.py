@@ -5,17 +5,17 @@ from pathlib import Path
 
 from rememo.core.git import git
 from rememo.importers import folders
-from rememo.importers.base import Importer, Item, Place, SourceNote
+from rememo.importers.base import Importer, Place, Problems, SourceNote
 
 _TOPIC = "rules"
 _FOLDERS = (".cursor/rules", ".claude/rules", ".github/instructions")
 
 
-def read(source: Path, place: Place) -> Iterator[Item]:
+def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
     for folder in _rule_folders(source) or ([] if source == place.worktree else [source]):
         package = _package_of(folder, place.worktree)
-        for item in folders.records(folder, _TOPIC):
-            yield _within(package, item) if package and isinstance(item, SourceNote) else item
+        for rule in folders.records(folder, _TOPIC, problems):
+            yield _within(package, rule) if package else rule
 
 
 def _rule_folders(root: Path) -> list[Path]:

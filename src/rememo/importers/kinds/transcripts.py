@@ -1,25 +1,28 @@
 """The project's past sessions, in every host."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from rememo import hosts
 from rememo.errors import BadInput, NotFound, RememoError
 from rememo.importers import launches
-from rememo.importers.base import Importer, Item, Place, Problem, Transcript
+from rememo.importers.base import Importer, Place, Problems, Transcript
 from rememo.sessions.transcript import has_turns
 
 
-def read(source: Path, place: Place) -> list[Item]:
+def read(source: Path, place: Place, problems: Problems) -> list[Transcript]:
     """A folder stands for the sessions that were launched in it, or else for those it holds."""
     if source.exists() and not source.is_dir():
-        return [_recognised(source)]
-    found, problems = launches.find([*place.folders, source])
+        return _recognise([source], problems)
+    found = launches.find([*place.folders, source], problems)
     if source in place.folders:
         wanted = [x for x in found if x.folder in place.folders or x.repository in place.folders]
     elif not (wanted := [launch for launch in found if _is_within(launch, source)]):
-        return [*_held_in(source)]
-    return [*launches.oldest_first(t for launch in wanted for t in launch.transcripts), *problems]
+        if not source.exists():
+            raise NotFound(f"There is nothing at {source}, and no session ran there.")
+        files = sorted(source.glob("*.jsonl*")) or sorted(source.rglob("*.jsonl*"))
+        return _recognise(files, problems)
+    return launches.oldest_first(t for launch in wanted for t in launch.transcripts)
 
 
 def _is_within(launch: launches.Launch, root: Path) -> bool:
@@ -29,26 +32,23 @@ def _is_within(launch: launches.Launch, root: Path) -> bool:
     return own == root or (launch.folder.is_relative_to(root) and not is_nested)
 
 
-def _held_in(folder: Path) -> Iterator[Transcript | Problem]:
-    if not folder.exists():
-        raise NotFound(f"There is nothing at {folder}, and no session ran there.")
-    files = sorted(folder.glob("*.jsonl*")) or sorted(folder.rglob("*.jsonl*"))
-    found = [*map(_recognised, files)]
-    yield from launches.oldest_first(item for item in found if isinstance(item, Transcript))
-    yield from (item for item in found if isinstance(item, Problem))
+def _recognise(files: list[Path], problems: Problems) -> list[Transcript]:
+    found = []
+    for file in files:
+        try:
+            found.append(_as_transcript(file))
+        except (RememoError, OSError) as error:
+            problems.fail(file, str(error))
+    return launches.oldest_first(found)
 
 
-def _recognised(file: Path) -> Transcript | Problem:
+def _as_transcript(file: Path) -> Transcript:
     """The file as a transcript of the first host whose reader finds a turn in it."""
     for reader in map(hosts.reader, hosts.NAMES):
-        try:
+        with suppress(BadInput):  # The file is not this host's.
             if has_turns(reader, file):
                 return Transcript(reader.host.name, reader.session_of(file), file)
-        except BadInput:  # The file is not this host's.
-            continue
-        except (RememoError, OSError) as error:
-            return Problem(str(file), str(error))
-    return Problem(str(file), f"not a transcript in UTF-8 from any of {', '.join(hosts.NAMES)}")
+    raise BadInput(f"not a transcript in UTF-8 from any of {', '.join(hosts.NAMES)}")
 
 
 IMPORTER = Importer(
