@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rememo.api.memory import Memory
     from rememo.api.view import View
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Memory", "RememoError", "View"]
 
 
