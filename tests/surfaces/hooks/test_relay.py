@@ -159,6 +159,20 @@ def test_sockets_are_private_and_those_of_ended_servers_go(start_server):
     assert len(os.listdir(Home().servers)) == 1
 
 
+def test_a_sandbox_that_forbids_sockets_changes_nothing(repo, tmp_path, start_server):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys\n"
+        "def forbid(event, _):\n"
+        "    if event == 'socket.connect':\n"
+        "        raise PermissionError(1, 'Operation not permitted')\n"
+        "sys.addaudithook(forbid)\n"
+    )
+    start_server()
+    reply, is_alone, _ = prompt(ClaudeCode(repo), PYTHONPATH=str(tmp_path))
+    assert FACT in reply and is_alone
+    assert prompt(ClaudeCode(repo))[:2] == (reply, False)
+
+
 def test_a_home_too_long_for_a_socket_works_without(repo, tmp_path, monkeypatch, start_server):
     monkeypatch.setenv("REMEMO_HOME", str(tmp_path / ("long" * 30)))
     with Memory(repo) as memory:

@@ -18,15 +18,15 @@ _PATIENCE = 5.0  # seconds to wait for the client's answer
 
 def folder_for(request: Request, launched: Path) -> Path | None:
     """The project's folder, or None if there is no telling. Call it from a worker thread."""
-    if not _is_shared(launched) and find_checkout(launched.resolve()):
+    if not is_shared(launched) and find_checkout(launched.resolve()):
         return launched
-    roots = [root for root in _roots(request) if os.path.isdir(root) and not _is_shared(root)]
-    if _is_shared(launched):
+    roots = [root for root in _roots(request) if os.path.isdir(root) and not is_shared(root)]
+    if is_shared(launched):
         return next(iter(roots), None)
     return launched if not roots or any(map(launched.is_relative_to, roots)) else roots[0]
 
 
-def _is_shared(folder: Path) -> bool:
+def is_shared(folder: Path) -> bool:
     """Whether it is the home folder or above it, where editors start every project's server."""
     folder = folder.resolve()
     return Path.home().resolve().is_relative_to(folder) or folder == folder.parent

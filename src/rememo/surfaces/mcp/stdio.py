@@ -44,7 +44,8 @@ def serve(directory: Path) -> None:
 
     def tools_for(request: Request) -> list[Tool]:
         # A host lists the tools right after the handshake.
-        if request.method == "tools/list" and (host := _host_of(request)):
+        is_listing = request.method == "tools/list"
+        if is_listing and (host := _host_of(request)) and not roots.is_shared(directory):
             hooks.prepare(host, Event("start", "", str(directory)))
         return local_tools()
 
