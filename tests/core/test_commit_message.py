@@ -1,4 +1,4 @@
-from rememo.core.commit_message import trimmed
+from rememo.core.commit_message import trim
 
 
 def test_a_squash_has_neither_its_subject_twice_nor_its_commits_trailers():
@@ -12,9 +12,9 @@ def test_a_squash_has_neither_its_subject_twice_nor_its_commits_trailers():
         "Co-authored-by: Dev <dev@example.com>",
     ]
     kept = ["Round half to even (#12)", "The ledger does.", "* Test a tip"]
-    assert trimmed("\n\n".join(paragraphs)) == "\n\n".join(kept)
+    assert trim("\n\n".join(paragraphs)) == "\n\n".join(kept)
 
 
 def test_a_paragraph_that_only_looks_like_a_trailer_stays():
     message = "Set the type\n\nContent-Type: must be JSON\n\n* Add a route"
-    assert trimmed(message) == message
+    assert trim(message) == message

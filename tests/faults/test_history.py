@@ -76,7 +76,7 @@ def test_a_bad_page_in_the_log_costs_no_history_and_is_reported(state, user, hom
     assert history(state) == before
     (kept,) = home.glob("state/state.db.damaged-*")
     assert any(kept.name in warning for warning in user.json("status")["warnings"])
-    assert "the log" in notices.untold(Home()) and not notices.untold(Home())
+    assert "the log" in notices.take_unshown(Home()) and not notices.take_unshown(Home())
 
 
 def test_without_a_backup_only_the_rows_on_bad_pages_are_lost(state, repo):
@@ -88,7 +88,7 @@ def test_without_a_backup_only_the_rows_on_bad_pages_are_lost(state, repo):
     assert repair()
     assert before - on_them <= len(history(state)[0]) < before
     assert Memory(repo).search("Request 150 wombat").hits[0].text.startswith("Request 150 ")
-    assert "no backup" in notices.untold(Home())
+    assert "no backup" in notices.take_unshown(Home())
 
 
 def test_with_a_backup_no_single_bad_page_loses_anything(state):

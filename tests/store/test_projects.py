@@ -287,7 +287,7 @@ def test_a_folder_made_where_another_was_deleted_is_another_project(tmp_path):
     first = os.stat(folder).st_ino
     with Memory(folder) as memory:
         memory.remember("The first client's queue drains nightly.")
-    before = sighting.of(folder, None).birth
+    before = sighting.observe(folder, None).birth
     folder.rmdir()
     folder.mkdir()
     if before == str(first) and os.stat(folder).st_ino == first:

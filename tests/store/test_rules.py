@@ -260,10 +260,12 @@ def test_a_conflicted_copy_revives_no_note_and_status_names_it_and_a_linked_fold
 
 
 def test_masking_a_word_keeps_each_lines_author():
-    old = authorship.carried(
+    old = authorship.carry_authors(
         Note("Mine, with zebra."), Note("Mine, with zebra.\nA zebra."), "abcdef"
     )
-    masked = authorship.reworded(old, old.with_body(old.body.replace("zebra", "[forgotten]")))
+    masked = authorship.mark_after_masking(
+        old, old.with_body(old.body.replace("zebra", "[forgotten]"))
+    )
     assert authorship.split(masked) == ("Mine, with [forgotten].", "A [forgotten].")
 
 
@@ -286,7 +288,7 @@ def test_after_any_insertions_no_line_that_only_an_agent_wrote_is_the_users():
             lines = note.body.split("\n")
             lines.insert(chance.randint(0, len(lines)), line)
             change = "" if by_user else f"{step:06}"
-            note = authorship.carried(note, note.with_body("\n".join(lines)), change)
+            note = authorship.carry_authors(note, note.with_body("\n".join(lines)), change)
             users += [line] if by_user and line else []
         own = authorship.split(Note.parse(note.to_bytes()))[0]
         assert "theirs" not in own and all(line in own for line in users if "mine" in line)

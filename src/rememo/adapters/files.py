@@ -1,4 +1,4 @@
-"""A shelf as a tree of text files, with the commands and wording of Anthropic's own memory tool."""
+"""One topic's notes as text files, with the commands and wording of Anthropic's own memory tool."""
 
 import posixpath
 import re

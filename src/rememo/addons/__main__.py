@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rememo.addons.loader import described, load
+from rememo.addons.loader import describe, load
 from rememo.addons.reserved import RESERVED
 from rememo.addons.sources import Source
 
@@ -27,7 +27,7 @@ def offers(source: Source) -> dict[str, Any]:
             if not isinstance(offered, Mapping):
                 raise TypeError(f"it returned a {type(offered).__name__}, not a dict by name")
         except BaseException as error:
-            notices.append(f"{hook}() failed: {described(error)}.")
+            notices.append(f"{hook}() failed: {describe(error)}.")
             continue
         for name, value in offered.items():
             if problem := _problem_with(hook, name, value):
@@ -96,7 +96,7 @@ def main() -> None:
         try:
             answer = (brief if question == "brief" else offers)(Source(*source), *arguments)
         except BaseException as error:
-            answer = {"problem": described(error)}
+            answer = {"problem": describe(error)}
         json.dump(answer, answers)
     os._exit(0)  # A normal exit would wait for threads that the add-on started.
 

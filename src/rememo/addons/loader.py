@@ -1,4 +1,4 @@
-"""Imports one add-on into this process, and calls it so that its faults stay its own."""
+"""Imports one add-on into this process, and turns its failures into errors that name it."""
 
 import sys
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def contained(name: str) -> Iterator[None]:
     except (RememoError, KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:
-        raise failure(name, described(error)) from error
+        raise failure(name, describe(error)) from error
 
 
 def failure(name: str, problem: str) -> Unavailable:
@@ -46,7 +46,7 @@ def failure(name: str, problem: str) -> Unavailable:
     )
 
 
-def described(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".rstrip(".: ")
 
 

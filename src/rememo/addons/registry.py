@@ -15,7 +15,7 @@ from rememo.core.home import Home
 from rememo.core.text import digest
 from rememo.errors import StorageError
 
-_HURRIED_SECONDS, _PATIENT_SECONDS = 2, 20  # the least and the most that an add-on is waited for
+_LEAST_WAIT, _LONGEST_WAIT = 2, 20  # seconds, for one add-on
 _PATTERNS = "secret_patterns"
 
 
@@ -24,7 +24,7 @@ class Addons:
 
     def __init__(self, home: Home, patience: float = 60) -> None:
         self._home = home
-        self._seconds = min(max(patience, _HURRIED_SECONDS), _PATIENT_SECONDS)
+        self._seconds = min(max(patience, _LEAST_WAIT), _LONGEST_WAIT)
         self._stamp = ""
         # Several Python environments may share a home, each with packages of its own.
         self._cache = home.cache / f"addons-v2-{digest(str(sources.package_folders()), 8)}.json"
@@ -33,8 +33,8 @@ class Addons:
     def all(self) -> list[Surveyed]:
         """From the cache, unless it is stale or an add-on timed out with less time than now."""
         stamp, known = self._cached()
-        deserves_longer = any(0 < addon.waited < self._seconds for addon in known)
-        if isolation.is_inside() or (stamp == self._stamp_now(known) and not deserves_longer):
+        may_load_now = any(0 < addon.waited < self._seconds for addon in known)
+        if isolation.is_inside() or (stamp == self._stamp_now(known) and not may_load_now):
             self._stamp = stamp
             return known
         return self.look_again()
@@ -78,7 +78,7 @@ class Addons:
             return getattr(load(addon.source, self._stamp).hook, hook)()[0][name]
 
     def function(self, hook: str, name: str) -> Callable[..., Any]:
-        """A tool, importer or summarizer that can neither print nor raise foreign errors."""
+        """An add-on's tool, importer or summarizer, wrapped to catch its output and its errors."""
         from rememo.addons.loader import contained
 
         inner, owner = self.get(hook, name), self.owners(hook)[name].name

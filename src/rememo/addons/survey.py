@@ -1,4 +1,4 @@
-"""Finds out what each add-on gives, and settles who gets a name that several want."""
+"""Finds out what each add-on gives, and which one keeps a name that several use."""
 
 from typing import Any, NamedTuple
 

@@ -52,7 +52,7 @@ def check_room(workspace: Workspace) -> None:
 
 
 def check_permission(workspace: Workspace, permission: str, parent: Agent | None) -> None:
-    """Refuse more rights than the caller may grant, for a message as for a new agent."""
+    """Refuse to start or message an agent with more rights than the caller may grant."""
     if permission not in PERMISSIONS:
         raise BadInput(f"Unknown permission {permission!r}. Use: {', '.join(PERMISSIONS)}.")
     if permission == "safe":

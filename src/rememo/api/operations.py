@@ -85,7 +85,7 @@ def run(
         result = recovery.healing(workspace, prepared_work, only_reads=access == READ)
         return result if access == READ else _with_warnings(result, update_contents(workspace))
     except sqlite3.Error as error:
-        raise StorageError(database.explained(error, Home().path)) from error
+        raise StorageError(database.explain(error, Home().path)) from error
     except OSError as error:
         subject = error.filename or "a file or folder"
         raise StorageError(f"Cannot use {subject}: {error.strerror or error}.") from error

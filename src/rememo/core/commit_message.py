@@ -1,17 +1,17 @@
-"""What git itself writes into a commit's message, apart from what its author did."""
+"""Recognises the parts of a commit message that git or GitHub wrote, and not its author."""
 
 import re
 
 _MERGE = r"Merge (?:pull request #\d+|(?:remote-tracking )?branch(?:es)? '|(?:tag|commit) ').*"
 _TRAILERS = r"\n(?:\n[A-Za-z]+(?:-[A-Za-z]+)+: .*)+$"
-_FROM_A_SQUASH = r"-{9}|(?:[\w-]+-[Bb]y: .*(?:\n|$))+"  # GitHub's rule, and each commit's credits
+_FROM_A_SQUASH = r"-{9}|(?:[\w-]+-[Bb]y: .*(?:\n|$))+"  # GitHub's divider, and credits
 
 
 def is_merge(message: str) -> bool:
     return re.match(_MERGE, message) is not None
 
 
-def trimmed(message: str) -> str:
+def trim(message: str) -> str:
     """The message without trailers such as `Signed-off-by`, or a squash's repeat of its subject."""
     repeat = "* " + re.sub(r" \(#\d+\)$", "", message.partition("\n")[0])
     paragraphs = re.sub(_TRAILERS, "", message).split("\n\n")

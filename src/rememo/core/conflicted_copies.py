@@ -12,11 +12,11 @@ _NAMES = (
     rf"\((?=[^/()]*(?:{_COPY}))[^/()]*(?:{_CONFLICT})[^/]*\d{{4}}-\d\d-\d\d[^/()]*\)",
     r"[._](?:sync-)?conflict-\d{8}-\d{6}",  # Syncthing, ownCloud
     r"\[conflict(?:ed)?(?: \d+)?\]",  # Google Drive, pCloud
-    # iCloud's `x 2`, Drive's `x (1)` and OneDrive's `x-MACHINE` are fair names for other notes,
-    # but rememo gives no slot such a label.
+    # iCloud's `x 2`, Drive's `x (1)` and OneDrive's `x-MACHINE` could be real names of notes,
+    # so they count only for slots, whose labels never look like that.
     r"^slots/[a-z0-9_]+(?: \d+| ?\(\d+\)|(?: -)? copy\b.*|-(?-i:[A-Z]).*)$",
 )
-_CLUES = ("(", "conflict", "slots/")  # Each name has one. The patterns are slow to compile.
+_CLUES = ("(", "conflict", "slots/")  # checked first, as the patterns are slow to compile
 
 
 def is_conflicted_copy(path: str) -> bool:

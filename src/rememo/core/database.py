@@ -17,12 +17,10 @@ Parameters = Sequence[object]
 Step = str | Callable[[sqlite3.Connection], None]  # SQL statements, or a function
 Migration = str | tuple[Step, ...]
 SIDECARS = ("-wal", "-shm")
-_NO_ROOM = 1024 * 1024  # free bytes below which a disk counts as full
+_FULL_BELOW = 1024 * 1024  # free bytes below which a disk counts as full
 _LOG_PATIENCE_MS = 100  # Emptying the log stops other writers while it waits for readers.
 _LOG_ATTEMPTS = 15
 _OLDEST_SQLITE = (3, 35)
-# In older ones, two checkpoints in a row can lose a write: sqlite.org/wal.html#walresetbug
-_FIRST_WITH_SAFE_CHECKPOINTS = (3, 51, 3)
 
 
 def is_damage(error: BaseException) -> bool:
@@ -44,10 +42,10 @@ def is_disk_full(folder: Path, error: BaseException | None = None) -> bool:
         return True
     if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
         return True
-    return folder.is_dir() and shutil.disk_usage(folder).free < _NO_ROOM
+    return folder.is_dir() and shutil.disk_usage(folder).free < _FULL_BELOW
 
 
-def explained(error: BaseException, folder: Path) -> str:
+def explain(error: BaseException, folder: Path) -> str:
     """A failure of a database in `folder`, as its user should read it."""
     if is_disk_full(folder, error):
         return f"The disk that holds {folder} is full. Notes can still be read. Free some space."
@@ -67,7 +65,7 @@ def _code(error: BaseException | None) -> int:
 
 
 def migrate(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
-    """Apply those that the database has not had."""
+    """Apply the migrations that the database has not had yet."""
     [(applied,)] = connection.execute("PRAGMA user_version")
     for migration in migrations[applied:]:
         for step in [migration] if isinstance(migration, str) else migration:
@@ -90,7 +88,7 @@ class Database:
         self._inode = 0
 
     def __del__(self) -> None:
-        self.close()  # `Memory(".").search(…)` is a fair way to use the API.
+        self.close()  # Programs may use a `Memory` and never close it.
 
     def rows(self, query: str, parameters: Parameters = ()) -> list[Any]:
         return self.run(query, parameters).fetchall()
@@ -144,7 +142,7 @@ class Database:
             try:
                 self._unlink("", *SIDECARS)
             except PermissionError as refusal:
-                with closing(self._in_memory(None)) as empty:
+                with closing(self._copy_to_memory(None)) as empty:
                     self._overwrite(empty, refusal)
 
     def is_damaged(self) -> bool:
@@ -155,19 +153,17 @@ class Database:
             return is_damage(error)
 
     def copy_to(self, path: Path) -> None:
-        """Page for page, as of one moment. Writers do not wait for it."""
+        """Copy the database as it is at one moment, without blocking writers."""
         with closing(sqlite3.connect(path)) as copy:
             copy.execute("PRAGMA synchronous = OFF")  # A caller that keeps the copy syncs it.
             self._connected().backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # so that the copy is one file
 
     def empty_log(self) -> bool:
-        """The write-ahead log holds old pages. False if a reader still needs them."""
+        """Empty the write-ahead log, which holds old pages. False if a reader still needs them."""
         self.run(f"PRAGMA busy_timeout = {_LOG_PATIENCE_MS}")
         try:
             for _ in range(_LOG_ATTEMPTS):
-                if sqlite3.sqlite_version_info >= _FIRST_WITH_SAFE_CHECKPOINTS:
-                    self.rows("PRAGMA wal_checkpoint(PASSIVE)")  # most of the work, with no lock
                 if not self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
                     return True
                 time.sleep(_LOG_PATIENCE_MS / 1000)
@@ -180,18 +176,18 @@ class Database:
         """For a disk that takes no writes: use a copy, and drop what is changed in it."""
         self.close()
         try:
-            self._connection = self._in_memory("mode=rw")
+            self._connection = self._copy_to_memory("mode=rw")
         except sqlite3.OperationalError:
             # There is no room for the log's index, so nobody else has the file open either.
-            self._connection = self._in_memory("immutable=1" if self.path.exists() else None)
+            self._connection = self._copy_to_memory("immutable=1" if self.path.exists() else None)
         self._inode = self._inode_on_disk()
         try:
             yield
         finally:
             self.close()
 
-    def _in_memory(self, access: str | None) -> sqlite3.Connection:
-        """A copy of the file, read with that URI parameter. With none, empty tables."""
+    def _copy_to_memory(self, access: str | None) -> sqlite3.Connection:
+        """An in-memory copy of the file, opened with the URI parameter `access`, or else empty."""
         memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
         try:
             if access:
@@ -213,14 +209,14 @@ class Database:
             raise refusal from None
 
     def _create(self) -> None:
-        """A process may still use the sidecars of a deleted file, and they would spoil this one."""
+        """Create the file. Sidecars that a deleted one left would spoil it, so they go first."""
         with self._changing_files():
             if self._is_missing():
                 self._unlink(*SIDECARS)
                 self._start()
 
     def _start(self) -> None:
-        """Make the file. It is never left empty, so that an empty one counts as missing."""
+        """Write a new file. This never leaves it empty, so an empty one counts as missing."""
         with closing(sqlite3.connect(self.path)) as new:
             new.execute("PRAGMA journal_mode = WAL")
 
@@ -276,18 +272,5 @@ class Database:
         if applied > len(self._migrations):
             raise BrokenFile(f"{self.path} was written by a newer rememo. Upgrade rememo.")
         if applied < len(self._migrations):
-            self._use_write_ahead_log()
             with self.transaction():
                 migrate(self._connected(), self._migrations)
-
-    def _use_write_ahead_log(self) -> None:
-        # This one statement fails at once on a busy file, whatever the timeout.
-        give_up = time.monotonic() + self._patience
-        while True:
-            try:
-                self.rows("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
-                    raise
-                time.sleep(0.005)

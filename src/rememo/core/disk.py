@@ -71,12 +71,12 @@ def delete(path: Path) -> None:
 
 
 def unlink(path: Path) -> None:
-    """For a file that is disposable, and may be gone already."""
+    """Delete a disposable file, which may be gone already. The folder is not synced."""
     patiently(lambda: path.unlink(missing_ok=True))
 
 
 def patiently(change: Callable[[], object]) -> None:
-    """Windows refuses to replace or delete a file while a reader or a virus scanner has it open."""
+    """Retry a change: Windows refuses one while a reader or a virus scanner has the file open."""
     for pause in _PAUSES:
         try:
             change()
@@ -107,13 +107,13 @@ def _replace(temporary: Path, path: Path) -> None:
     try:
         patiently(lambda: os.replace(temporary, path))
     except PermissionError as error:
-        if not _may_be_in_use(error):
+        if getattr(error, "winerror", None) not in _IN_USE:
             raise
         _overwrite(path, temporary)
 
 
 def _overwrite(path: Path, temporary: Path) -> None:
-    """A reader that keeps a file open on Windows forbids replacing it, but not writing into it.
+    """Write into the file, which Windows allows even while a reader keeps it from being replaced.
 
     This is not one step, so the whole text stays in `temporary` until the disk has confirmed it.
     """
@@ -133,10 +133,6 @@ def _overwrite(path: Path, temporary: Path) -> None:
         temporary.unlink()
 
 
-def _may_be_in_use(error: OSError) -> bool:
-    return getattr(error, "winerror", None) in _IN_USE
-
-
 def _failure(verb: str, path: Path, error: OSError) -> StorageError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         advice = "The disk is full: free some space"
@@ -153,7 +149,7 @@ def _failure(verb: str, path: Path, error: OSError) -> StorageError:
 
 
 def _flush(descriptor: int) -> None:
-    """On macOS, fsync leaves the data in the drive's own cache."""
+    """Flush to the drive itself. On macOS, fsync alone leaves the data in the drive's cache."""
     if sys.platform == "darwin":
         import fcntl
 

@@ -1,4 +1,4 @@
-"""What a transcript records, in words that no host owns."""
+"""The entries of a transcript, in one form for all hosts."""
 
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ EntryKind = Literal[
     "plan",  # the agent's todo list, as `[x] step` lines
     "notice",  # a program's prompt began a turn; its words are not kept
     "compaction",
-    "anchor",  # has no content, but others may follow it
+    "anchor",  # has no content; it only gives `follows` an id to refer to
 ]
 MESSAGES: tuple[EntryKind, ...] = (
     "user",

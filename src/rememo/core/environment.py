@@ -19,7 +19,7 @@ _AGENT_SHELLS = {
     "pi": ("PI_SESSION_ID", "PI_SESSION_ID"),
     "cursor": ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"),
 }
-_OF_THE_SESSION = {
+_SESSION_VARIABLES = {
     *(name for names in _AGENT_SHELLS.values() for name in names),
     *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR", "CODEX_SESSION_ID", "GEMINI_PROJECT_DIR"),
     *("COPILOT_PROJECT_DIR", "QWEN_PROJECT_DIR", "PI_SESSION_FILE"),
@@ -37,7 +37,7 @@ def variables() -> Mapping[str, str]:
 
 
 def adopt(callers: Mapping[str, str]) -> None:
-    """Go by another process's variables for the rest of this thread."""
+    """Make `variables()` return another process's variables, for the rest of this thread."""
     _adopted.set(callers)
 
 
@@ -60,4 +60,4 @@ def sandbox_advice(error: BaseException) -> str:
 
 def without_session() -> dict[str, str]:
     """The environment for a host that rememo starts, which must not join its caller's session."""
-    return {name: value for name, value in os.environ.items() if name not in _OF_THE_SESSION}
+    return {name: value for name, value in os.environ.items() if name not in _SESSION_VARIABLES}

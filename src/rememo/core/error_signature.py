@@ -1,4 +1,4 @@
-"""The few lines of a failed command's output by which the same failure is known again.
+"""An error's signature: the few lines of a command's output that identify a repeat of it.
 
 Tools print errors in a handful of shapes, and the shapes are what is matched here. Whatever
 changes between two runs of one failure (positions, times, addresses, temporary paths) is dropped.
@@ -10,7 +10,7 @@ from rememo.core.text import both_ends
 
 _MOST_LINES = 3
 _SHORTEST_LINE, _LONGEST_LINE = 12, 160  # characters
-_READ = 20_000  # characters from each end of the output; tools report at the start or the end
+_MOST_READ = 20_000  # characters from each end of the output; tools report at the start or the end
 
 ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]"
 # What a task runner or a logger puts before each line: `[lint] `, `web-1 | `, a timestamp.
@@ -22,7 +22,7 @@ _EXCEPTION = r"(?:[\w$]+\.)*\w+(?:Error|Exception)(?: \[\w+\])?: "
 _FRAME_ABOVE = r'File "(.+?)", line \d+|(\S+\.\w+):\d+: (?:in \w+|\w+(?:Error|Exception))$'
 _FRAME_BELOW = r"at (?:.*\()?(\S+?\.\w+):\d+"
 _LIBRARY = r"-packages[/\\]|node_modules|[/\\][Ll]ib[/\\]python|^<|^node:"
-_PLACE = "raised in "  # how a signature's line on that starts
+_PLACE = "raised in "  # starts the line of a signature that names that file
 # Most telling first. Group 1 is the part that is kept.
 _SHAPES = (
     r"(?:E +|Uncaught |Caused by: |Exception in thread \S+ )?"
@@ -39,7 +39,7 @@ _SHAPES = (
 # shapes count there, and one more if the output has this few characters.
 _SURE_SHAPES, _SHORT_OUTPUT = 4, 800
 # Lines that say only that something failed or how often, lead in to others, or give stock advice.
-_EMPTY = (
+_UNINFORMATIVE = (
     r"(?i)(?:hint|help|note|warning|info|debug)\b|(?:pass|ok)\b|\$ |[=#>]|traceback \("
     r"|\W*(?:\w+\W+){0,3}(?:exit(?:ed)?(?: with)? (?:code|status)|(?:task|command|build) failed)"
     r"|.*(?:\*\*\* .*error \d|\b\d+ (?:previous )?errors?\b|a complete log|failed to push some|:$)"
@@ -66,10 +66,10 @@ def signature(output: str, *, has_failed: bool = True) -> str:
 
 def error_lines(output: str, *, has_failed: bool = True) -> list[str]:
     """All of the output's lines that have the most telling shape."""
-    lines = [line for line in _lines(output) if not re.match(_EMPTY, line)]
+    lines = [line for line in _lines(output) if not re.match(_UNINFORMATIVE, line)]
     sure = _SHAPES[: _SURE_SHAPES + (len(output) <= _SHORT_OUTPUT)]
     for shape in _SHAPES if has_failed else sure:
-        stated = (_stable(found[1]) for line in lines if (found := re.fullmatch(shape, line)))
+        stated = (_stabilize(found[1]) for line in lines if (found := re.fullmatch(shape, line)))
         if telling := [line for line in stated if len(line) >= _SHORTEST_LINE]:
             return list(dict.fromkeys(telling))
     return []
@@ -104,16 +104,15 @@ def _depends_on_place(line: str) -> bool:
 
 
 def _lines(output: str) -> list[str]:
-    lines = re.sub(ESCAPES, "", both_ends(output, _READ)).splitlines()
-    return list(filter(None, map(_bare, lines)))
+    lines = re.sub(ESCAPES, "", both_ends(output, _MOST_READ)).splitlines()
+    return list(filter(None, map(_without_prefix, lines)))
 
 
-def _bare(line: str) -> str:
-    """The line without a runner's or logger's prefix."""
+def _without_prefix(line: str) -> str:
     return re.sub(_PREFIX, "", line.strip()[: 4 * _LONGEST_LINE]).strip()
 
 
-def _stable(line: str) -> str:
+def _stabilize(line: str) -> str:
     """The line without what differs from run to run."""
     for volatile, stand_in in _VOLATILE:
         line = re.sub(volatile, stand_in, line)

@@ -31,8 +31,8 @@ class GitCommit(NamedTuple):
         return self.message.partition("\n")[0]
 
 
-def changes_in(log: str) -> list[GitCommit]:
-    """Reads what `git log` prints with `LOG_OPTIONS`, and perhaps `--name-only`."""
+def parse_log(log: str) -> list[GitCommit]:
+    """The commits in what `git log` prints with `LOG_OPTIONS`, and perhaps `--name-only`."""
     fields, changes = log.split("\0"), []
     for head, message, files in zip(fields[1::3], fields[2::3], fields[3::3], strict=True):
         commit, seconds, author = head.split(" ", 2)
@@ -78,7 +78,7 @@ class FileHistory:
         """Newest first, through a file's renames. None if git cannot tell."""
         through_renames = () if self._is_folder else ("--follow", "--name-only")
         log = self._git("log", *LOG_OPTIONS, *through_renames, "--", self.path)
-        return None if log is None else changes_in(log)
+        return None if log is None else parse_log(log)
 
     def failure(self) -> str:
         """A warning for when git could not tell, with the cause."""
@@ -107,7 +107,7 @@ class FileHistory:
         lines = f"-L{line_then},{line_then}:{name_then}"
         log = self._git("log", *LOG_OPTIONS, "--no-patch", lines, commit)
         log = log or self._git("log", *LOG_OPTIONS, "-1", commit, "--")
-        return changes_in(log or "")
+        return parse_log(log or "")
 
     def _blame(self, *options: str) -> str:
         return self._git("blame", "--porcelain", "-w", *options, "--", self.path) or ""

@@ -12,7 +12,7 @@ _LESS_THAN = r"(?:<|&lt;)"
 _MOST_UNCLOSED = 20  # names; each costs one search to the end of the text
 
 
-def defused(text: str) -> str:
+def defuse(text: str) -> str:
     """The text, changed so that it can open or close no wrapper, ours or a host's."""
     if "<" not in text and "&lt;" not in text:
         return text
@@ -21,7 +21,7 @@ def defused(text: str) -> str:
 
 def quoted(text: str) -> str:
     """The text defused and indented, so that no line can pass for an item or a heading of ours."""
-    return "\n  ".join(line for line in defused(text).splitlines() if line.strip())
+    return "\n  ".join(line for line in defuse(text).splitlines() if line.strip())
 
 
 def item(label: str, text: str) -> str:
@@ -33,7 +33,7 @@ def wrap(lines: list[str]) -> str:
 
 
 def without_injections(text: str) -> str:
-    """What the speaker really said: our own frames and the hosts' wrappers are dropped."""
+    """The text without rememo's frames and the hosts' wrappers: what the speaker really said."""
     return without_blocks(text, f"{_TAG}|{_HOST_TAGS}")
 
 
@@ -48,7 +48,7 @@ def without_blocks(text: str, tags: str) -> str:
     while len(unclosed) < _MOST_UNCLOSED and (found := opening.search(text, position)):
         closing = re.compile(rf"{_LESS_THAN}/{found[1]}(?:>|&gt;)")
         end = None if found[1] in unclosed else closing.search(text, found.end())
-        if not end:  # Someone is talking about the tag.
+        if not end:  # An unclosed tag is only a mention of it, and stays.
             unclosed.add(found[1])
         kept.append(text[position : found.start() if end else found.end()])
         position = (end or found).end()

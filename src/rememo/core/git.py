@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 # Set when rememo runs inside a git hook; they would point git at the wrong repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-# A partial clone fetches each object that it lacks. Git before 2.45 knows only the second name.
+# Stops a partial clone from fetching objects. Git before 2.45 ignores the first variable.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 

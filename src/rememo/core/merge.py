@@ -27,13 +27,13 @@ def merge_lines(base: str, kept: str, other: str, *, keep_both: bool = False) ->
     clashing = [edit for edit in second if _clashes(edit, replaced)]
     for edit in (edit for edit in second if edit not in clashing):
         for number, line in edit.replaced.items():
-            if replaced.get(number) is None:  # A new wording outlives a deletion.
+            if replaced.get(number) is None:  # A rewording wins over a deletion.
                 replaced[number] = line
-        added[edit.position] = _union(added.get(edit.position, []), edit.added)
+        added[edit.position] = _join_additions(added.get(edit.position, []), edit.added)
     for edit in clashing if keep_both else ():
         differing = (new for number, new in edit.replaced.items() if new != replaced.get(number))
         reworded = [new for new in differing if new is not None]
-        added[edit.position] = _union(added.get(edit.position, []), reworded + edit.added)
+        added[edit.position] = _join_additions(added.get(edit.position, []), reworded + edit.added)
     merged: list[str | None] = []
     for number, line in enumerate([*lines, None]):
         merged += [*added.get(number, ()), replaced.get(number, line)]
@@ -57,11 +57,11 @@ def _edits(base: list[str], side: list[str]) -> list[_Edit]:
     return edits
 
 
-def _union(first: list[str], second: list[str]) -> list[str]:
-    """Two additions at one place, each kept together. Shared opening lines stand once."""
-    if _holds(first, second):
+def _join_additions(first: list[str], second: list[str]) -> list[str]:
+    """Two additions at one place, one after the other. Lines that start both are kept once."""
+    if _contains_in_order(first, second):
         return first
-    if _holds(second, first):
+    if _contains_in_order(second, first):
         return second
     shared = next(i for i, pair in enumerate(zip(first, second, strict=False)) if len({*pair}) > 1)
     while shared and not _is_prose(first[shared - 1]):  # Two code blocks need two fences.
@@ -69,7 +69,7 @@ def _union(first: list[str], second: list[str]) -> list[str]:
     return first + second[shared:]
 
 
-def _holds(whole: list[str], part: list[str]) -> bool:
+def _contains_in_order(whole: list[str], part: list[str]) -> bool:
     rest = iter(whole)
     return all(line in rest for line in part)
 

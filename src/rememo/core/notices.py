@@ -1,4 +1,4 @@
-"""Notices of what was lost or repaired. They are in a plain file: the database may be lost."""
+"""Notices of what was lost or repaired, in a plain file, since the database may be gone."""
 
 import json
 from contextlib import suppress
@@ -30,7 +30,7 @@ def recent(home: Home) -> list[str]:
     return [f"{time[:10]}: {message}" for time, message, _ in _load(home)]
 
 
-def untold(home: Home) -> str:
+def take_unshown(home: Home) -> str:
     """The notices that no hook has shown yet. From now on they count as shown."""
     kept = _load(home)
     news = " ".join(message for _, message, is_told in kept if not is_told)

@@ -23,8 +23,8 @@ class Period(NamedTuple):
     def parse(cls, since: str | None, until: str | None = None) -> "Period":
         """Each is a date, a time, `today`, `yesterday`, or an age such as `7d`."""
         period = cls(
-            _moment(since, "00:00:00") if since else "",
-            _moment(until, "23:59:59") if until else _END_OF_TIME,
+            _parse_moment(since, "00:00:00") if since else "",
+            _parse_moment(until, "23:59:59") if until else _END_OF_TIME,
         )
         if period.since > period.until:
             raise BadInput(f"The period from {since} until {until} ends before it starts.")
@@ -49,7 +49,7 @@ def local_day(moment: str) -> str:
     return local_time(moment)[:10]
 
 
-def _moment(given: str, time_of_day: str) -> str:
+def _parse_moment(given: str, time_of_day: str) -> str:
     """The stored time that a person's words name. `time_of_day` completes a bare date."""
     text = given.strip().lower()
     if age := re.fullmatch(r"(\d{1,5})([hdw])", text):

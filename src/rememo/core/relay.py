@@ -33,7 +33,7 @@ def ask(service: str, *arguments: Any, patience: float = _GREETING_SECONDS) -> A
     `patience` is how many seconds each server has for its greeting.
     """
     with suppress(OSError, EOFError, ValueError):
-        if connection := next(filter(None, (_greeted(p, patience) for p in _sockets())), None):
+        if connection := next(filter(None, (_try_server(p, patience) for p in _sockets())), None):
             with connection, connection.makefile("rb") as incoming:
                 connection.settimeout(_ANSWER_SECONDS)
                 connection.sendall(marshal.dumps((service, arguments)))
@@ -52,7 +52,7 @@ def offer(services: Services) -> None:
 
     for path in _sockets():
         with suppress(OSError):
-            _connect(path, 0).close()  # This clears away those of servers that have ended.
+            _connect(path, 0).close()  # Connecting removes the socket of a dead server.
     with suppress(Exception):  # An unusable home is reported by whatever needs it.
         threading.Thread(target=accept_forever, args=[_listen()], daemon=True).start()
 
@@ -73,18 +73,18 @@ def _greeting() -> bytes:
     return ascii((sys.prefix, installation.IDENTITY, surroundings)).encode()
 
 
-def _greeted(path: str, seconds: float) -> "socket | None":
+def _try_server(path: str, seconds: float) -> "socket | None":
     """A connection to that server, if it is like this process and greets in time."""
     with suppress(OSError), _connect(path, seconds) as connection:
         try:
             return connection.dup() if connection.recv(_LONGEST_GREETING) == _greeting() else None
         except TimeoutError:
-            os.utime(path)  # to the end of the line
+            os.utime(path)  # so that other servers are tried first from now on
     return None
 
 
 def _sockets() -> list[str]:
-    """This user's, oldest first."""
+    """The paths of this user's server sockets, oldest first."""
     found = []
     if sys.platform != "win32":
         with suppress(OSError, RuntimeError), os.scandir(Home().servers) as entries:
@@ -109,7 +109,7 @@ def _connect(path: str, seconds: float) -> "socket":
 
 
 def _listen() -> "socket":
-    """Fails if the home's path is too long for a socket's, which has about 100 bytes."""
+    """Open this server's socket. That fails if its path would be over about 100 bytes."""
     listener, folder = _new_socket(), Home().open().servers
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)

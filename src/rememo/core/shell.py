@@ -10,19 +10,19 @@ from rememo.core.shell_syntax import parse
 
 OPENS_PULL_REQUEST = "create_pull_request"  # an MCP tool, whose call is recorded as a command
 
-# These only look. Their failure means "not found", and running them repairs nothing.
-_LOOKING = (
+# Commands that only read. Their failure means "not found", and running them repairs nothing.
+_READ_ONLY = (
     r"(?:ls|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|which|type|command -v|test|diff|cmp|wc"
     r"|stat|file|pwd|cd|echo|printf|sleep|ps|pgrep|tree|nl|sed -n|sort|uniq|cut|tee|true|rememo|jq"
     r"|awk|set|read|date|curl|wget|dir|(?:Get|Select|Test|Where|Write|Set)-[A-Z]\w+"
     r"|git (?:status|diff|log|show|grep|blame|rev-parse|ls-files))(?!\S)"
 )
-# These move files or talk to a repository. They test nothing, and their failures are soon over.
+# Commands that move files or use a repository. They test nothing, and their failures don't last.
 _CHORES = (
     r"(?:git|gh|glab|jj|mkdir|rm|rmdir|cp|mv|ln|touch|chmod|sed|export|source|kill|pkill"
     rf"|{OPENS_PULL_REQUEST})$"
 )
-# What each kind of check is called. A task that is only called a check may hold any of the others.
+# The names of each kind of check. A task with a general name, such as `ci`, may run any kind.
 ANY_CHECK = "any"
 _CHECKS = {
     "test": r"[a-z]*(?:test|spec)s?|e2e|jest|mocha|playwright|phpunit|tox|nox",
@@ -32,7 +32,7 @@ _CHECKS = {
     ANY_CHECK: r"[a-z]*checks?|verify|validate|ci|make|mvnw?|gradlew?",
 }
 _SCRIPT = r"^[\w.-]+/|\.(?:sh|py|[cm]?js|ts|rb|ps1|go|php)(?!\S)"
-# What only starts another program, with its options and their values.
+# A launcher, such as `uv run`, only starts another program. Its options are matched too.
 _OPTIONS = r"(?: (?:-[ugI]|--(?:user|with|extra|group|package|python)) \S+| -\S+(?: \d+)?)*"
 _LAUNCHER = (
     r"(?:(?:\w+=\S*|\S*python\S* -m|timeout(?: \S+){0,4}? \d\S*(?! [-\d])|(?:\w+ (?:run|exec)"
@@ -59,7 +59,7 @@ def without_launcher(words: Words) -> Words:
 
 def steps(command: str) -> list[Words]:
     """The simple commands in it that do more than look."""
-    return [words for words in commands(command) if not _looks(words)]
+    return [words for words in commands(command) if not _is_read_only(words)]
 
 
 def only_looks(command: str) -> bool:
@@ -112,7 +112,7 @@ def hides_status(command: str) -> bool:
     hiding = (";", "||") if "pipefail" in command else (";", "||", "|")
     is_hidden = False
     for step in parse(command):
-        is_hidden = _looks(step.words) and (is_hidden or step.operator in hiding)
+        is_hidden = _is_read_only(step.words) and (is_hidden or step.operator in hiding)
     return is_hidden and not only_looks(command)
 
 
@@ -130,7 +130,7 @@ def plain(command: str) -> str:
 
 def settles(passed: str, failed: str) -> bool:
     """Whether one command does all the work of the other, and so replaces its result."""
-    done, wanted = _work(passed), _work(failed)
+    done, wanted = _working_commands(passed), _working_commands(failed)
     return bool(wanted) and all(any(_covers(wide, narrow) for wide in done) for narrow in wanted)
 
 
@@ -142,8 +142,8 @@ def is_relaunch(command: str, earlier: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _work(command: str) -> tuple[str, ...]:
-    working = (step for step in parse(command) if not _looks(step.words))
+def _working_commands(command: str) -> tuple[str, ...]:
+    working = (step for step in parse(command) if not _is_read_only(step.words))
     return tuple(plain(shlex.join(step.variables + step.words)) for step in working)
 
 
@@ -158,5 +158,5 @@ def _covers(passed: str, failed: str) -> bool:
     return bool(rest and re.fullmatch(_SELECTION, rest[1]))
 
 
-def _looks(words: Words) -> bool:
-    return not words or "--help" in words or re.match(_LOOKING, " ".join(words[:2])) is not None
+def _is_read_only(words: Words) -> bool:
+    return not words or "--help" in words or re.match(_READ_ONLY, " ".join(words[:2])) is not None

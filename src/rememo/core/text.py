@@ -31,7 +31,7 @@ def is_unicode(data: bytes) -> bool:
 
 
 def rewritten(data: bytes, mask: Callable[[str], str]) -> bytes:
-    """A copy of a file with `mask` applied to its text. The same bytes if that changes nothing.
+    """A file's bytes with `mask` applied to its text; the same bytes if that changes nothing.
 
     A guessed encoding is kept, so that even a wrong guess gives the other characters' bytes back.
     """

@@ -12,7 +12,7 @@ from rememo.importers.base import SourceNote
 from rememo.store.index.links import folded
 
 
-def retargeted(record: SourceNote, names: Mapping[str, str]) -> SourceNote:
+def retarget(record: SourceNote, names: Mapping[str, str]) -> SourceNote:
     """The record with names that only its source understands replaced by those of the notes.
 
     `names` maps a lower-case target to its note's name.

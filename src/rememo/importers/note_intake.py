@@ -46,7 +46,7 @@ class NoteIntake:
         note = record.note
         if record in self._planned:
             note = links.follow_moves(note, record.file, self._keys_by_file)
-        note, kinds = validate.redacted(note, None, self._workspace.redaction)
+        note, kinds = validate.redact_note(note, None, self._workspace.redaction)
         note = self._workspace.gate.masked_note(note, None)
         validate.check_size(len(note.to_bytes()))
         outcome = self._store(record, note)

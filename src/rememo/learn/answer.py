@@ -126,7 +126,9 @@ def find_object(text: str, field: str) -> dict[str, Any]:
     found: dict[str, Any] | None = None
     for opening in islice(re.finditer(r'\{\s*"', text), _MOST_OPENINGS):
         with suppress(ValueError, RecursionError):
-            value, _ = decoder.raw_decode(jsonc.strict(text[opening.start() :][:_LONGEST_OBJECT]))
+            value, _ = decoder.raw_decode(
+                jsonc.to_strict(text[opening.start() :][:_LONGEST_OBJECT])
+            )
             found = value if field in value else found
     if found is None:
         raise BadAnswer(f'holds no JSON object with "{field}"')

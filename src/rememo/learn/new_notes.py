@@ -23,7 +23,7 @@ def proposed(
     workspace: Workspace, kind: str, note: Note, sources: Sources, scope: str, topic: str
 ) -> ProposedEdit:
     """The edit that would create the note, redacted."""
-    note, _ = validate.redacted(note, None, workspace.redaction)
+    note, _ = validate.redact_note(note, None, workspace.redaction)
     note = workspace.gate.masked_note(note, None)
     key = key_for(note, scope, workspace.redact(topic))
     return ProposedEdit(kind, str(key), None, sources).with_note(note)

@@ -62,7 +62,7 @@ def build(
     data += [{"known_note": key, "text": text} for key, text in notes.items()]
     data += [{"needs_when": key, "text": text} for key, text in bare.items()]
     data += [_turn(number, entry) for number, entry in enumerate(entries, 1)]
-    lines = [frame.defused(json.dumps(item, ensure_ascii=False)) for item in data]
+    lines = [frame.defuse(json.dumps(item, ensure_ascii=False)) for item in data]
     return "\n\n".join([_TASK, frame.wrap(lines), _FORM])
 
 

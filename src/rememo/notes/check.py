@@ -25,9 +25,11 @@ def check(workspace: Workspace, *, strict: bool) -> Checked:
         return Checked(_states(workspace, workspace.index))
     own = catalog.own_notes(workspace.index)
     notes = [note for note in own if note.scope == "project" and note.kind != "checkpoint"]
-    problems = list(_flaws(workspace.index, workspace.worktree, notes))
+    problems = list(_note_problems(workspace.index, workspace.worktree, notes))
     for note in notes:
-        problems += _secrets(workspace, note.key, workspace.files.path(Key("project", note.path)))
+        problems += _find_secrets(
+            workspace, note.key, workspace.files.path(Key("project", note.path))
+        )
     team = _check_team(workspace)
     states = [s for s in _states(workspace, workspace.index) if not s.key.startswith("team:")]
     return Checked((*states, *team.notes), (*problems, *team.problems))
@@ -64,14 +66,14 @@ def _check_team(workspace: Workspace) -> Checked:
         with closing(index.db):
             Sweep(index, [Root("team", folder)]).scan(every_file=True).apply(workspace.redact)
             states = _states(workspace, index)
-            problems = list(_flaws(index, workspace.worktree, catalog.own_notes(index)))
+            problems = list(_note_problems(index, workspace.worktree, catalog.own_notes(index)))
     for parent, folders, files in os.walk(folder):
         for path in sorted(Path(parent, name) for name in [*folders, *files]):
             label = workspace.redact(path.relative_to(workspace.worktree).as_posix())
             if path.is_symlink():
                 problems.append(f"{label} is a symbolic link, which rememo does not follow.")
             elif path.is_file():
-                problems += _secrets(workspace, label, path)
+                problems += _find_secrets(workspace, label, path)
     return Checked(states, tuple(problems))
 
 
@@ -84,13 +86,13 @@ def dead_links(index: Index, worktree: Path, notes: list[Listed]) -> Iterator[tu
             yield current[link.source], link.target
 
 
-def _flaws(index: Index, worktree: Path, notes: list[Listed]) -> Iterator[str]:
+def _note_problems(index: Index, worktree: Path, notes: list[Listed]) -> Iterator[str]:
     yield from (f"{note.key}: {note.problem}." for note in notes if note.problem)
     for note, target in dead_links(index, worktree, notes):
         yield f"{note.key} has a dead link: [[{target}]]."
 
 
-def _secrets(workspace: Workspace, label: str, path: Path) -> list[str]:
+def _find_secrets(workspace: Workspace, label: str, path: Path) -> list[str]:
     with path.open("rb") as file:
         kinds = workspace.redaction(decode(file.read(MAX_BYTES))).kinds
     return [f"{label} holds a secret ({', '.join(kinds)})."] if kinds else []

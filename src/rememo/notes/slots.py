@@ -36,14 +36,14 @@ def listing(workspace: Workspace) -> SlotList:
     return SlotList(tuple(_describe(stored.key, stored.note) for stored in found))
 
 
-def create(workspace: Workspace, label: str, scope: str | None, setup: SlotSettings) -> Saved:
+def create(workspace: Workspace, label: str, scope: str | None, settings: SlotSettings) -> Saved:
     key = workspace.files.slot_key(label, scope or "project")
     default = slots.default_of(key)
 
     def edit(old: Note | None) -> Note:
         if old or (default and default.scope == key.scope):
             raise AlreadyExists(f"{key} exists. Change it with `rememo slot set {label}`.")
-        return _configured(slots.blank(key), setup)
+        return _configured(slots.blank(key), settings)
 
     return finish(workspace, workspace.writer.change(key, edit, "slot"))
 
@@ -51,7 +51,7 @@ def create(workspace: Workspace, label: str, scope: str | None, setup: SlotSetti
 def configure(
     workspace: Workspace,
     key: Key,
-    setup: SlotSettings,
+    settings: SlotSettings,
     *,
     accept: bool = False,
     if_version: str | None = None,
@@ -60,9 +60,9 @@ def configure(
 
     def edit(old: Note | None) -> Note:
         note = old or workspace.files.require(key).note
-        if setup.pinned and not key.is_slot:
+        if settings.pinned and not key.is_slot:
             _check_current(workspace, key, note)
-        note = _configured(note, setup)
+        note = _configured(note, settings)
         if not accept or workspace.actor.origin != "user":
             return note
         lines = authorship.lines_of(note)
@@ -84,11 +84,11 @@ def _check_current(workspace: Workspace, key: Key, note: Note) -> None:
         raise BadInput(f"No session would be given it, so it was not pinned: {why}")
 
 
-def _configured(note: Note, setup: SlotSettings) -> Note:
-    if setup.limit is not None:
-        slots.check_limit(setup.limit)
+def _configured(note: Note, settings: SlotSettings) -> Note:
+    if settings.limit is not None:
+        slots.check_limit(settings.limit)
     return note.with_fields(
-        {name: value for name, value in setup._asdict().items() if value is not None}
+        {name: value for name, value in settings._asdict().items() if value is not None}
     )
 
 

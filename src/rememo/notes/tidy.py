@@ -1,4 +1,4 @@
-"""tidy: what is worth a second look. Its one remedy is to retire a note, which removes no text."""
+"""tidy: finds duplicate, stale and unused notes, and retires those that the user agrees to."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -18,7 +18,7 @@ from rememo.store.workspace import Workspace
 
 KINDS = ("duplicate", "similar", "stale", "dead-link", "unused")
 _COMPARED = 500  # how many of the newest notes are compared with all the older ones
-_FAIR_CHANCE_DAYS = 30  # before which a note is not called unused
+_UNUSED_AFTER_DAYS = 30
 _LABEL = 100  # characters of a note's title or summary in a finding
 
 
@@ -137,7 +137,7 @@ def _unused(workspace: Workspace, notes: list[Listed]) -> Iterator[tuple[Listed,
     recalls = injections.usage(workspace.state, workspace.project.id, "recall")
     first = min((recall.time for recall in recalls), default="")
     recalled = {recall.key for recall in recalls}
-    settled = clock.days_ago(_FAIR_CHANCE_DAYS)
+    settled = clock.days_ago(_UNUSED_AFTER_DAYS)
     for note in notes if first and first < settled else ():
         is_candidate = note.scope == "project" and not note.pinned and note.date < settled
         if is_candidate and note.key not in recalled:

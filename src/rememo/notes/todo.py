@@ -35,7 +35,9 @@ def read(workspace: Workspace, session: str | None = None) -> TodoList:
 
 def write(workspace: Workspace, items: TodoItems, session: str | None = None) -> TodoList:
     """Replace the checklist. Other lines in the file stay above it."""
-    checklist = [_line(number, item) for number, item in enumerate(_parsed(items), 1)]
+    checklist = [
+        _checklist_line(number, item) for number, item in enumerate(_parse_items(items), 1)
+    ]
 
     def edit(old: Note | None) -> Note:
         note = old or Note().with_fields({"name": "Todo", "type": "task", "session": session})
@@ -46,7 +48,7 @@ def write(workspace: Workspace, items: TodoItems, session: str | None = None) ->
     return read(workspace, session)
 
 
-def _parsed(items: TodoItems) -> Sequence[Mapping[str, object]]:
+def _parse_items(items: TodoItems) -> Sequence[Mapping[str, object]]:
     try:
         parsed = json.loads(items) if isinstance(items, str) else items
     except (ValueError, RecursionError) as error:
@@ -58,7 +60,7 @@ def _parsed(items: TodoItems) -> Sequence[Mapping[str, object]]:
     return parsed
 
 
-def _line(number: int, item: Mapping[str, object]) -> str:
+def _checklist_line(number: int, item: Mapping[str, object]) -> str:
     status = re.sub(r"[ -]", "_", str(item.get("status") or "pending").strip().lower())
     status = _SYNONYMS.get(status, status)
     if status not in BOXES:

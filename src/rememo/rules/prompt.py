@@ -89,7 +89,7 @@ class Finding(BaseModel):
 
 
 def build(data: Iterable[Json]) -> str:
-    lines = [frame.defused(json.dumps(line, ensure_ascii=False)) for line in data]
+    lines = [frame.defuse(json.dumps(line, ensure_ascii=False)) for line in data]
     return "\n\n".join([_TASK, frame.wrap(lines), _FORM])
 
 

@@ -50,7 +50,7 @@ def without_secrets(scope: Scope, content: bytes) -> bytes:
         return content
     if Note.parse(clean).problem and not (note := Note.parse(content)).problem:
         # The mark broke the YAML, so redact value by value.
-        return validate.redacted(note, None, scope.workspace.redaction)[0].to_bytes()
+        return validate.redact_note(note, None, scope.workspace.redaction)[0].to_bytes()
     return clean
 
 

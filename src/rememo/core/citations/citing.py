@@ -20,7 +20,7 @@ from rememo.core.citations.verifying import Seal, digest, locate, split_citation
 from rememo.core.language.mentions import find_mentions
 from rememo.errors import BadInput
 
-# These keep `remember` quick.
+# Limits on the citations that are taken from a note's text, so that `remember` stays quick.
 _MAX_TARGETS = 20
 _MAX_SEARCHES = 5
 

@@ -30,7 +30,7 @@ def last_name(symbol: str) -> str:
 
 
 class SourceFile:
-    """A file that no grammar reads is judged whole: any word in it counts as a symbol."""
+    """A file and its symbols. In a language with no grammar here, any word counts as a symbol."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -78,7 +78,7 @@ class SourceFile:
         return digest(b"\n".join(sorted(overloads)))
 
     def find_sealed(self, symbol: str, sealed: Seal) -> str | None:
-        """Cite the definition here that has the sealed content, whatever now encloses it."""
+        """The citation of a definition in this file with the sealed content, in any class."""
         for candidate in self.symbols:
             named_alike = last_name(candidate) == last_name(symbol)
             if named_alike and self.content_digest(candidate) == sealed.content:
@@ -148,7 +148,7 @@ def find_symbol(worktree: Path, path: str, symbol: str, sealed: Seal) -> str | N
 
 def find_file(worktree: Path, path: str, sealed: Seal) -> str | None:
     for rank, source in enumerate(_nearest_first(worktree, path, list_files(worktree))):
-        if not source.data.strip():  # One empty file is no evidence of another.
+        if not source.data.strip():  # All empty files are alike, so none counts as a move.
             continue
         if digest(source.data) == sealed.file:
             return source.path

@@ -138,10 +138,12 @@ def parts_of(definition: Node) -> list[Node]:
 
 def _names(node: Node) -> list[str]:
     if field := _NAME_FIELDS.get(node.type):
-        return [name for child in node.children_by_field_name(field) for name in _bound(child)]
+        return [
+            name for child in node.children_by_field_name(field) for name in _bound_names(child)
+        ]
     if node.type == "pair":
         value, key = node.child_by_field_name("value"), node.child_by_field_name("key")
-        return _bound(key) if key and value and value.type in _FUNCTION_VALUES else []
+        return _bound_names(key) if key and value and value.type in _FUNCTION_VALUES else []
     if node.type == "assignment_expression":
         target = _text(node.child_by_field_name("left")).removeprefix("module.")
         if target.startswith("exports.") or ".prototype." in target:
@@ -149,7 +151,7 @@ def _names(node: Node) -> list[str]:
     return []
 
 
-def _bound(target: Node) -> list[str]:
+def _bound_names(target: Node) -> list[str]:
     """The plain names that a declaration binds: none for `self.x`, two for `a, b`."""
     if target.type in ("pattern_list", "tuple_pattern"):
         return [_text(child) for child in target.named_children if child.type == "identifier"]
@@ -219,7 +221,7 @@ def fingerprint(nodes: Sequence[Node], source: bytes) -> bytes:
 def _contents(node: Node, source: bytes) -> list[Node | bytes]:
     """The children that carry meaning, and any text for which the grammar makes no node."""
     contents: list[Node | bytes] = []
-    separators = _telling_separators(node)
+    separators = _meaningful_separators(node)
     position = node.start_byte
     for child in node.children:
         if gap := source[position : child.start_byte].strip(b" \t\n\\"):
@@ -251,7 +253,7 @@ def _is_layout(node: Node) -> bool:
     return node.type in _PUNCTUATION
 
 
-def _telling_separators(node: Node) -> set[Node]:
+def _meaningful_separators(node: Node) -> set[Node]:
     if node.type == "subscript" and len(node.children_by_field_name("subscript")) == 1:
         return {child for child in node.children if child.type == ","}  # `x[1,]` is not `x[1]`
     if node.type not in _SEPARATORS_MATTER:

@@ -41,13 +41,13 @@ def split_citation(citation: str) -> tuple[str, str]:
 
 
 def verify(worktree: Path, citation: str, seal: str | None, *, search: bool = True) -> Verdict:
-    """Without a seal only existence is judged; without `search`, what left its file is `gone`."""
+    """Judge a citation: without a seal, only whether it exists. `search` looks for moved code."""
     path, symbol = split_citation(citation)
     sealed = Seal.parse(seal)
     data = read_file(worktree, path)
     if data is not None:
         untouched = digest(data) == sealed.file if sealed else not symbol
-        verdict = Verdict("fresh") if untouched else _look_inside(path, data, symbol, sealed)
+        verdict = Verdict("fresh") if untouched else _judge_content(path, data, symbol, sealed)
         if verdict:
             return verdict
     if sealed and search:
@@ -62,7 +62,7 @@ def verify(worktree: Path, citation: str, seal: str | None, *, search: bool = Tr
     return Verdict("gone")
 
 
-def _look_inside(path: str, data: bytes, symbol: str, sealed: Seal | None) -> Verdict | None:
+def _judge_content(path: str, data: bytes, symbol: str, sealed: Seal | None) -> Verdict | None:
     """The verdict on a symbol in this file, or None if it is not there."""
     from rememo.core.citations.source import SourceFile
 

@@ -7,7 +7,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from rememo.core import disk
 from rememo.core.config.options import Value
-from rememo.core.config.parser import checked
+from rememo.core.config.parser import convert
 from rememo.core.home import Home
 from rememo.core.lock import locked
 from rememo.core.text import decode, is_unicode
@@ -16,7 +16,7 @@ from rememo.errors import BrokenFile
 
 def set_value(home: Home, project_id: str, name: str, value: Value | None) -> None:
     """Set a value for one project, or for all if the id is empty. None removes it."""
-    value = None if value is None else checked(name, value)
+    value = None if value is None else convert(name, value)
     *parents, last = (["projects", project_id] if project_id else []) + name.split(".")
     with locked(home.state / "config.lock", patience=10):
         data = home.config.read_bytes() if home.config.exists() else b""

@@ -14,27 +14,27 @@ from rememo.core.text import decode
 from rememo.errors import BadInput, BrokenFile
 
 _LARGEST = 1_000_000
-_WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+_FLAG_WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 
 
 def read_sections(path: Path) -> dict[str, dict[str, Value]]:
     """Values by project id, with the global ones under the empty id. Unknown names are left out."""
     try:
         return {
-            section: {name: checked(name, value) for name, value in pairs if name in OPTIONS}
-            for section, pairs in _written(path).items()
+            section: {name: convert(name, value) for name, value in pairs if name in OPTIONS}
+            for section, pairs in _read_pairs(path).items()
         }
     except (tomllib.TOMLDecodeError, BadInput) as error:
         raise BrokenFile(f"Fix {path}: {error}") from error
 
 
 def unknown_settings(path: Path) -> list[str]:
-    sections = _written(path).values() if path.exists() else ()
+    sections = _read_pairs(path).values() if path.exists() else ()
     names = {name for pairs in sections for name, _ in pairs} - OPTIONS.keys()
-    return [f"Ignored in {path}: {_unknown(name)}" for name in sorted(names)]
+    return [f"Ignored in {path}: {_describe_unknown(name)}" for name in sorted(names)]
 
 
-def _written(path: Path) -> dict[str, list[tuple[str, object]]]:
+def _read_pairs(path: Path) -> dict[str, list[tuple[str, object]]]:
     document = tomllib.loads(decode(path.read_bytes()))
     projects = document.pop("projects", {})
     if not isinstance(projects, dict) or not all(type(t) is dict for t in projects.values()):
@@ -42,7 +42,7 @@ def _written(path: Path) -> dict[str, list[tuple[str, object]]]:
     return {section: list(_flatten(table)) for section, table in {"": document, **projects}.items()}
 
 
-def _unknown(name: str) -> str:
+def _describe_unknown(name: str) -> str:
     close = difflib.get_close_matches(name, OPTIONS, 1)
     hint = f"Did you mean {close[0]}?" if close else "`rememo config` lists them."
     return f"Unknown setting {name!r}. {hint}"
@@ -50,15 +50,15 @@ def _unknown(name: str) -> str:
 
 def option(name: str) -> Option:
     if name not in OPTIONS:
-        raise BadInput(_unknown(name))
+        raise BadInput(_describe_unknown(name))
     return OPTIONS[name]
 
 
-def checked(name: str, value: object) -> Value:
+def convert(name: str, value: object) -> Value:
     """The value in its option's type. Strings are converted, as a command line gives them."""
     default, _, choices, _ = option(name)
     if isinstance(default, bool):
-        if (flag := _WORDS.get(str(value).strip().lower())) is not None:
+        if (flag := _FLAG_WORDS.get(str(value).strip().lower())) is not None:
             return flag
         wanted = "true or false"
     elif isinstance(default, int):
@@ -67,7 +67,7 @@ def checked(name: str, value: object) -> Value:
             return int(float(digits))
         wanted = f"a whole number up to {_LARGEST:,}"
     elif isinstance(default, list):
-        items = _items(value)
+        items = _split_list(value)
         if isinstance(items, list):
             return [str(item).strip() for item in items if str(item).strip()]
         wanted = "a list"
@@ -82,7 +82,7 @@ def checked(name: str, value: object) -> Value:
     raise BadInput(f"{name} takes {wanted}, not {value!r}.")
 
 
-def _items(value: object) -> object:
+def _split_list(value: object) -> object:
     if not isinstance(value, str):
         return value
     with suppress(ValueError):

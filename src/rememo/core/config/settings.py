@@ -24,7 +24,7 @@ def mode_from_environment() -> str:
 class Settings:
     def __init__(self, home: Home, project_id: str = GLOBAL) -> None:
         self.stamp = disk.stamp(home.config)
-        sections = _sections(home, self.stamp) if self.stamp else {}
+        sections = _load_sections(home, self.stamp) if self.stamp else {}
         self._layers: dict[str, dict[str, Value]] = {
             "environment": {"mode": mode} if (mode := mode_from_environment()) else {},
             "project": sections.get(project_id, {}) if project_id else {},
@@ -42,9 +42,8 @@ class Settings:
 
     def in_file(self, name: str) -> Value:
         """The value, whatever the environment says."""
-        return ({name: OPTIONS[name].default} | self._layers["global"] | self._layers["project"])[
-            name
-        ]
+        written = self._layers["global"] | self._layers["project"]
+        return written.get(name, OPTIONS[name].default)
 
     def flag(self, name: str) -> bool:
         return cast(bool, self.value(name))
@@ -59,7 +58,7 @@ class Settings:
         return cast(list[str], self.value(name))
 
 
-def _sections(home: Home, stamp: str) -> Any:
+def _load_sections(home: Home, stamp: str) -> Any:
     """The settings by project id, cached as JSON so that a hook imports no TOML parser."""
     cache = home.cache / "settings.json"
     with suppress(OSError, ValueError, KeyError, TypeError):

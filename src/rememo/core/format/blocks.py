@@ -36,7 +36,7 @@ def without_markers(body: str) -> str:
 
 def _find(body: str, name: str) -> re.Match[str] | None:
     pattern = rf"^<!-- rememo:{name} -->\n(.*?)^<!-- /rememo:{name} ([0-9a-f ]*)-->$"
-    start = body.rfind(f"<!-- rememo:{name} -->\n")  # The last: an earlier one has lost its end.
+    start = body.rfind(f"<!-- rememo:{name} -->\n")  # An earlier opening has lost its end.
     return re.compile(pattern, re.S | re.M).match(body, start) if start >= 0 else None
 
 

@@ -56,13 +56,13 @@ def edit(header: str, changes: Mapping[str, object]) -> str:
             lines[first:last] = [_render(key, pending.pop(key.lower(), None))]
     edited = "".join(lines) + "".join(_render(key, value) for key, value in pending.items())
     untouched = {key: value for key, value in expected.items() if key not in changes}
-    if _keeps(edited, untouched):
+    if _has_fields(edited, untouched):
         return edited
-    # Flow style, or an anchor in a replaced field: only a fresh header keeps every value.
+    # Splicing fails on flow style, or if a replaced field had an anchor. Write the header anew.
     return "".join(_render(key, value) for key, value in {**untouched, **changes}.items())
 
 
-def _keeps(header: str, fields: Mapping[str, object]) -> bool:
+def _has_fields(header: str, fields: Mapping[str, object]) -> bool:
     """Whether the header is valid, and has these values."""
     try:
         found = {key.lower(): value for key, value in parse(header).items()}
@@ -80,7 +80,7 @@ def _render(key: str, value: object) -> str:
 
 
 def _is_plain(value: str) -> bool:
-    """Whether a value needs no quotes: ordinary words, and times, so other tools see a time."""
+    """Whether a value is written unquoted: ordinary words, or a time, which other tools parse."""
     pattern = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ|(?!(?i:false)$)[A-Za-z][A-Za-z0-9 ]{3,}[A-Za-z0-9]"
     return re.fullmatch(pattern, value) is not None
 

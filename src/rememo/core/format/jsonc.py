@@ -21,22 +21,22 @@ def is_blank(text: str) -> bool:
 
 
 def loads(text: str) -> Any:
-    return json.loads(strict(text), parse_constant=_refuse)
+    return json.loads(to_strict(text), parse_constant=_refuse_constant)
 
 
-def updated(text: str, wanted: Any) -> str:
+def update(text: str, wanted: Any) -> str:
     """The text, edited one difference at a time until it holds the wanted value."""
     while (current := loads(text)) != wanted:
         source = _Source(text)
-        text = source.one_step(source.skip(0), current, wanted)
+        text = source.change_one(source.skip(0), current, wanted)
     return text
 
 
 class _Source:
-    """A text, also `bare` of comments and `strict` with no trailing commas. Positions agree."""
+    """A text in three forms of one length: as given, without comments, and as strict JSON."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.bare, self.strict = text, _blanked(text, _COMMENT), strict(text)
+        self.text, self.bare, self.strict = text, _blanked(text, _COMMENT), to_strict(text)
         indented = re.search(r"^[ \t]+(?=\")", text, re.M)
         self.unit = indented[0] if indented else "  "
 
@@ -45,7 +45,7 @@ class _Source:
             position += 1
         return position
 
-    def one_step(self, start: int, old: Any, new: Any) -> str:
+    def change_one(self, start: int, old: Any, new: Any) -> str:
         """The text with one difference less between the value at `start` and the new one."""
         if type(old) is not type(new) or not isinstance(old, dict | list):
             end = _decode(self.strict, start)[1]
@@ -54,17 +54,17 @@ class _Source:
         if isinstance(old, dict):
             for name, member in {member.name: member for member in members}.items():
                 if name not in new:
-                    return self._without(member, members, start, close)
+                    return self._remove_member(member, members, start, close)
                 if old[name] != new[name]:
-                    return self.one_step(member.value_start, old[name], new[name])
+                    return self.change_one(member.value_start, old[name], new[name])
             name = next(name for name in new if name not in old)
-            return self._with(f"{json.dumps(name)}: ", new[name], members, start, close)
+            return self._add_member(f"{json.dumps(name)}: ", new[name], members, start, close)
         for position, member in enumerate(members):
             if old[position : position + 1] != new[position : position + 1]:
                 if len(old) > len(new):
-                    return self._without(member, members, start, close)
-                return self.one_step(member.value_start, old[position], new[position])
-        return self._with("", new[len(old)], members, start, close)
+                    return self._remove_member(member, members, start, close)
+                return self.change_one(member.value_start, old[position], new[position])
+        return self._add_member("", new[len(old)], members, start, close)
 
     def _members(self, start: int) -> tuple[list[_Member], int]:
         members, position = [], self.skip(start + 1)
@@ -78,7 +78,9 @@ class _Source:
             position = self.skip(end, ",")
         return members, position
 
-    def _with(self, label: str, value: Any, members: list[_Member], start: int, close: int) -> str:
+    def _add_member(
+        self, label: str, value: Any, members: list[_Member], start: int, close: int
+    ) -> str:
         text, end = self.text, len(self.text[:close].rstrip())
         last = members[-1].end if members else end
         trails = "," in self.bare[last:close]
@@ -92,7 +94,9 @@ class _Source:
         before, after = ("", ",") if trails else ("," if members else "", "")
         return text[:last] + before + text[last:end] + added + after + text[end:]
 
-    def _without(self, member: _Member, members: list[_Member], start: int, close: int) -> str:
+    def _remove_member(
+        self, member: _Member, members: list[_Member], start: int, close: int
+    ) -> str:
         text, gone = self.text, slice(member.start, member.end)
         head, tail = text[: member.start], text[member.end :]
         if comma := re.match(r"\s*,", self.bare[member.end :]):
@@ -114,11 +118,11 @@ class _Source:
         return line[: len(line) - len(line.lstrip())]
 
 
-def _refuse(constant: str) -> None:
+def _refuse_constant(constant: str) -> None:
     raise ValueError(f"{constant} is not a JSON value")
 
 
-def strict(text: str) -> str:
+def to_strict(text: str) -> str:
     """The text with spaces for its comments and trailing commas, so that positions stay."""
     return _blanked(_blanked(text, _COMMENT), r",(?=\s*[\]}])")
 

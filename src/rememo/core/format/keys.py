@@ -111,7 +111,7 @@ class Key(NamedTuple):
         return self.path.rpartition("/")[2]
 
     def check_spelling(self) -> None:
-        """Refuse `Slots/x` and the like: where case is ignored, it would dodge a slot's rules."""
+        """Refuse `Slots/x` and the like, which some disks would put into the real `slots/`."""
         written = self.path.partition("/")[0] + "/"
         if self.reserved_folder in MANAGED and self.reserved_folder != written:
             raise BadKey(

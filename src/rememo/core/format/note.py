@@ -24,7 +24,7 @@ _FENCED = re.compile(r"\A\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re
 
 
 class Note:
-    """Immutable. One with a `problem` could not be read as it was saved, and is never rewritten."""
+    """An immutable note. `problem` says why its file was misread; then it is never rewritten."""
 
     def __init__(self, body: str = "", header: str = "", *, crlf: bool = False) -> None:
         self.body = _without_blank_ends(unix_newlines(body))

@@ -120,7 +120,7 @@ def edit_json(path: Path, edit: Callable[[Json], None]) -> FileChange:
         original = _expect(jsonc.loads(source), dict, "the file")
         document = copy.deepcopy(original)
         edit(document)
-        return text if document == original else jsonc.updated(source, document)
+        return text if document == original else jsonc.update(source, document)
 
     return edit_text(path, edit_source)
 

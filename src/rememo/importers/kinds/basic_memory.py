@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rememo.importers import folders, json_files
 from rememo.importers.base import Importer, Place, Problems, SourceNote
-from rememo.importers.links import retargeted
+from rememo.importers.links import retarget
 
 
 def read(source: Path, place: Place, problems: Problems) -> list[SourceNote]:
@@ -16,7 +16,7 @@ def read(source: Path, place: Place, problems: Problems) -> list[SourceNote]:
         # A link may leave out the permalink's first part, which is the project's name.
         for target in filter(None, (permalink, permalink.partition("/")[2])):
             titles[target] = record.note.name
-    return [retargeted(record, titles) for record in records]
+    return [retarget(record, titles) for record in records]
 
 
 def find(place: Place) -> Iterator[Path]:

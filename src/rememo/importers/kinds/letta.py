@@ -15,7 +15,7 @@ from rememo.core.text import encodable, one_line
 from rememo.importers import dates, folders, json_files
 from rememo.importers.base import Importer, Place, Problems, SourceNote, note_of
 from rememo.importers.json_files import as_texts, text_of
-from rememo.importers.links import retargeted
+from rememo.importers.links import retarget
 from rememo.store.files import slots
 
 _TOPIC = "letta"
@@ -76,9 +76,9 @@ def _memfs(source: Path, problems: Problems) -> Iterator[SourceNote]:
     for record, path in paths.items():
         if "/" not in path if is_v2 else _is_system(path):
             named = record._replace(note=record.note.with_fields({"name": path}))
-            yield _pinned_if_it_fits(retargeted(named, names), path.split("/", 1)[-1])
+            yield _pinned_if_it_fits(retarget(named, names), path.split("/", 1)[-1])
         else:
-            yield retargeted(record, names)
+            yield retarget(record, names)
 
 
 def _is_memfs_root(folder: Path) -> bool:

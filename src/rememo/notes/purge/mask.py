@@ -120,7 +120,7 @@ class Mask:
         if (header, body := "".join(parts)) == (note.header, note.body):
             return data
         masked = Note(self._marked_anew(note.body, body), header, crlf=note.crlf)
-        return authorship.reworded(note, masked).to_bytes()
+        return authorship.mark_after_masking(note, masked).to_bytes()
 
     def _field(self, name: str, value: object) -> object:
         if name.startswith("supersedes") and isinstance(value, list):

@@ -40,7 +40,7 @@ class Candidate(NamedTuple):
     @property
     def text(self) -> str:
         text = "\n".join(doc.text for doc in self.docs)
-        return commit_message.trimmed(text) if self.kind == "commit" else text
+        return commit_message.trim(text) if self.kind == "commit" else text
 
     @property
     def explains(self) -> bool:

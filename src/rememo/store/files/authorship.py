@@ -17,7 +17,7 @@ from rememo.core.text import digest
 
 FIELD = "unreviewed"
 REFLECTION = "reflect"  # the name of the block that reflection rewrites
-_REFLECTED = "000000"  # the change of a line of that block which has no mark
+_REFLECTED = "000000"  # the change id of that block's unmarked lines
 _MARK = re.compile(r"([0-9a-f]{6})\.([0-9a-f]{10})\.(\d{1,7})\.(\d{1,7})")
 _LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+]|\d+[.)])\s+")
 _WORD = re.compile(r"[^\W_]+")
@@ -79,7 +79,7 @@ def with_lines(note: Note, lines: Sequence[AuthoredLine]) -> Note:
     return note if marks == set(note.items(FIELD)) else note.with_fields({FIELD: sorted(marks)})
 
 
-def carried(old: Note | None, new: Note, change: str) -> Note:
+def carry_authors(old: Note | None, new: Note, change: str) -> Note:
     """`new`, in which lines of `old` keep their author and the rest belong to `change`.
 
     An empty `change` is the user. Someone who rewords an unreviewed line continues its change.
@@ -103,13 +103,13 @@ def carried(old: Note | None, new: Note, change: str) -> Note:
     return with_lines(new, lines)
 
 
-def reworded(old: Note, new: Note) -> Note:
+def mark_after_masking(old: Note, new: Note) -> Note:
     """`new`, which is `old` with words masked: each line keeps its author."""
     before, texts = lines_of(old), new.body.split("\n")
     if not old.items(FIELD):
         return new
     if len(before) != len(texts):  # Lines were joined, and the user's may now hold another's.
-        return carried(old, new, digest(new.body, 6))
+        return carry_authors(old, new, digest(new.body, 6))
     return with_lines(
         new, [AuthoredLine(text, x.change) for text, x in zip(texts, before, strict=True)]
     )
@@ -135,7 +135,7 @@ def _changes_of(note: Note, texts: list[str]) -> list[str]:
         changes = _with_format_1_marks(stored, texts, changes)
     lost = [m for m in marks if m.digest not in seen and m.length >= _SHORTEST_REFLOWED]
     if lost and len(note.body) <= _LONGEST_SEARCHED:
-        for number, change in _reflowed(texts, lost).items():
+        for number, change in _find_reflowed(texts, lost).items():
             changes[number] = changes[number] or change
     return changes
 
@@ -157,7 +157,7 @@ def _with_format_1_marks(stored: set[str], texts: list[str], changes: list[str])
     return found
 
 
-def _reflowed(texts: list[str], marks: list[_Mark]) -> dict[int, str]:
+def _find_reflowed(texts: list[str], marks: list[_Mark]) -> dict[int, str]:
     """The change of each line, by number, over which a formatter has spread a marked line."""
     words = [(n, word) for n, text in enumerate(texts) for word in _words(text)]
     stream = "".join(word for _, word in words)

@@ -51,7 +51,7 @@ def digests(lines: list[str], earlier: list[str]) -> list[str]:
 def added_by_others(text: str, generated: list[str] | None, due: Iterable[str] = ()) -> list[str]:
     """The lines that rememo did not write. `generated` is its own lines' digests, if known.
 
-    The lines that are `due` now count as its own too: the file may have come along with its notes.
+    `due` are the lines that it would write now. They count too, as the file may be a copied one.
     """
     lines = [line.rstrip() for line in text.split("\n") if line.strip() not in _HEADER]
     lines = [line for line in lines if not _COUNT.fullmatch(line)]

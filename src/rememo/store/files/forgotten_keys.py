@@ -1,7 +1,7 @@
 """Tombstones of forgotten conversations and commits.
 
-Each is named by a digest, so one `stat` finds it. They lie among the notes' tombstones and have
-their shape, so a sync carries them.
+Each is named by a digest, so one `stat` finds it. They are stored with the notes' tombstones, in
+the same format, so they are synced too.
 """
 
 import json

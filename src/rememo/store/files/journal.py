@@ -19,7 +19,7 @@ from rememo.store.state import audit, versions
 if TYPE_CHECKING:  # Hooks come through here, and the records take long to import.
     from rememo.records import Version
 
-# Whoever runs one of these commands brings in text that is not their own.
+# Actions that bring in someone else's text, so that the actor is not its author.
 RELAYS = ("sync", "import", "reflect", "adopt")
 
 
@@ -50,7 +50,7 @@ class Journal:
 
         Whatever else was stored as current becomes an old version, unless it was only renamed.
         """
-        wanted = {key: file for key, file in files.items() if _is_protected(key)}
+        wanted = {key: file for key, file in files.items() if _keeps_history(key)}
         if not wanted:
             return
         arrived = {file.version for file in wanted.values() if file}
@@ -66,14 +66,14 @@ class Journal:
                     self._keep(key, file.note_id, row)
 
     def notice_deletions(self) -> None:
-        """Find the notes that were deleted while there was no index to miss them."""
+        """Record the notes that were deleted while the index did not exist."""
         owners = (self.project, "personal")
         known = (key for owner in owners for key in versions.current_keys(self.state, owner))
         gone = (Key(*key.split(":", 1)) for key in known if not self._files.usable(key))
         self.keep_current(dict.fromkeys(gone))
 
     def _keep(self, key: Key, note_id: str, row: versions.OldVersion) -> None:
-        """A copy's versions are stored without its id, so that they never join its original's."""
+        """Store a version. A copied note's is stored with no id, to keep the histories apart."""
         holders = versions.current_with_id(self.state, self.owner(key), note_id)
         if any(other != str(key) and self._has_id(other, note_id) for other in holders):
             note_id = ""
@@ -128,7 +128,7 @@ class Journal:
         People also choose ids and copy files that have one. So only a random id is followed into
         another scope, and a key whose file still has the id is another note.
         """
-        if not note_id and not self._files.usable(str(key)):  # A forgotten note had one.
+        if not note_id and not self._files.usable(str(key)):  # A forgotten note's id is on record.
             note_id = versions.last_id(self.state, self.owner(key), str(key))
         is_random = re.fullmatch(r"[0-9a-f]{12}", note_id)
         owners = (self.project, "personal") if is_random else (self.owner(key),)
@@ -140,7 +140,7 @@ class Journal:
         return versions.Lineage(self.owner(key), str(key), note_id, former)
 
 
-def _is_protected(key: Key) -> bool:
+def _keeps_history(key: Key) -> bool:
     """False for a host's own memory, and for checkpoints, which only repeat conversations."""
     return not key.is_mounted and not key.path.startswith(CHECKPOINTS)
 

@@ -155,7 +155,7 @@ def _name_on_disk(folder: Path, name: str) -> str:
     answering = [form for form in {*forms, name.swapcase()} if os.path.lexists(folder / form)]
     if not forms.intersection(answering):
         return name
-    if len(answering) == 1:  # The disk tells spellings apart, which spares listing the folder.
+    if len(answering) == 1:  # The disk tells spellings apart, so no listing is needed.
         return answering[0]
     try:
         names = os.listdir(folder)

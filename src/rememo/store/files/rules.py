@@ -57,15 +57,17 @@ class Guard:
             raise BadInput(f"No team note can supersede your pinned {retired[0]}. Unpin it first.")
         if actor.origin == "user":
             return
-        if on_rules or _terms(key, old) != _terms(key, new):
-            self._hold([edit, *effects], actor, action, "change the user's standing instructions")
-        is_retiring = new and new.status == "retired" and _is_users(key, old)
+        if on_rules or _instructions_in(key, old) != _instructions_in(key, new):
+            self._propose(
+                [edit, *effects], actor, action, "change the user's standing instructions"
+            )
+        is_retiring = new and new.status == "retired" and _is_by_user(key, old)
         if actor.origin == "agent" and (effects or is_retiring):
-            self._hold([edit, *effects], actor, action, "retire a note of the user's")
+            self._propose([edit, *effects], actor, action, "retire a note of the user's")
         if new and may_hold_rules(key) and slots.is_pinned(key, new):
             self._check_not_refused(key, old, new)
 
-    def _hold(self, edits: list[Edit], actor: Actor, action: str, effect: str) -> None:
+    def _propose(self, edits: list[Edit], actor: Actor, action: str, effect: str) -> None:
         """Keep the change as a proposal and raise `Proposed`, unless it was rejected before."""
         key, old, new = edits[0]
         touched = [str(edit.key) for edit in (edits if old else edits[1:])]  # A new key is random.
@@ -107,7 +109,7 @@ def may_hold_rules(key: Key) -> bool:
 
 
 def is_rule(key: Key, note: Note | None) -> bool:
-    return _terms(key, note) is not None
+    return _instructions_in(key, note) is not None
 
 
 def bears_on_rules(files: Files, index: Index, edit: Edit) -> bool:
@@ -115,7 +117,7 @@ def bears_on_rules(files: Files, index: Index, edit: Edit) -> bool:
     key, old, new = edit
     effects = side_effects(files, index, edit)
     on_others = any(is_rule(other.key, other.old or other.new) for other in effects)
-    return on_others or _terms(key, old) != _terms(key, new)
+    return on_others or _instructions_in(key, old) != _instructions_in(key, new)
 
 
 def side_effects(files: Files, index: Index, edit: Edit) -> list[Edit]:
@@ -131,7 +133,9 @@ def side_effects(files: Files, index: Index, edit: Edit) -> list[Edit]:
         if not stored or stored.key.is_slot:
             continue
         is_replaced = name in after and edit.key.scope != "team"
-        if is_rule(stored.key, stored.note) or (is_replaced and _is_users(stored.key, stored.note)):
+        if is_rule(stored.key, stored.note) or (
+            is_replaced and _is_by_user(stored.key, stored.note)
+        ):
             sides = (stored.note, None) if name in after else (None, stored.note)
             effects.append(Edit(stored.key, *sides))
     return effects
@@ -164,22 +168,22 @@ def refusal_marks(lines: list[str]) -> set[str]:
     return {_fingerprint(text) for text in [*telling, "\n".join(lines)] if text}
 
 
-def _is_users(key: Key, note: Note | None) -> bool:
-    """Whether it is a note in force that the user wrote or imported. One by hand has no origin."""
+def _is_by_user(key: Key, note: Note | None) -> bool:
+    """Whether the user wrote or imported this current note. Hand-written ones have no origin."""
     if not note or note.status == "retired" or key.path.startswith((CHECKPOINTS, TODOS, CLASHES)):
         return False
     return note.text("origin").lower() in ("", "user", "imported")
 
 
-def _terms(key: Key, note: Note | None) -> tuple[object, ...] | None:
+def _instructions_in(key: Key, note: Note | None) -> tuple[object, ...] | None:
     """Everything about a note that decides which instructions stand. None if it gives none."""
     if not note or not may_hold_rules(key) or not slots.is_pinned(key, note):
         return None
     if note.status == "retired" and not key.is_slot:
         return None
     lines = [line.rstrip() for line in authorship.split(note)[0].split("\n") if line.strip()]
-    set_up = note.expires, note.flag("read_only"), note.text("id"), Trigger.of(note)
-    return (lines, *set_up) if lines else None
+    settings = note.expires, note.flag("read_only"), note.text("id"), Trigger.of(note)
+    return (lines, *settings) if lines else None
 
 
 def _hunks(edit: Edit, context: int) -> list[str]:

@@ -17,7 +17,7 @@ def inherit(
     for name in _newly_superseded(index, key, old, new):
         if not (replaced := files.usable(name)):
             continue
-        _check_replaceable(index, key, replaced.key)
+        _check_can_supersede(index, key, replaced.key)
         if replaced.note.flag("pinned") and not key.is_slot and not new.flag("pinned"):
             new = new.with_fields({"pinned": True})
             warnings.append(f"{key} is pinned, as {name} was.")
@@ -73,7 +73,7 @@ def _newly_superseded(index: Index, key: Key, old: Note | None, new: Note) -> li
     return sorted(after - before - {str(key)})
 
 
-def _check_replaceable(index: Index, key: Key, replaced: Key) -> None:
+def _check_can_supersede(index: Index, key: Key, replaced: Key) -> None:
     if replaced.is_slot:
         raise BadInput(f"{replaced} is a slot, which nothing supersedes. Replace its text.")
     if later := successions.successors(index, str(key)):

@@ -32,7 +32,7 @@ def check_key(key: Key, redact: Redactor) -> None:
         raise BadInput(f"The key holds a secret ({kinds[0]}). Choose another key.")
 
 
-def redacted(new: Note, old: Note | None, redact: Redactor) -> tuple[Note, list[str]]:
+def redact_note(new: Note, old: Note | None, redact: Redactor) -> tuple[Note, list[str]]:
     """The note without secrets, and their kinds."""
     check_size(len(new.body))
     before = f"{old.header}\n{old.body}" if old else ""
@@ -77,7 +77,7 @@ def mark_unreviewed(key: Key, new: Note, old: Note | None, actor: Actor, change:
     shown = old if old and (key.is_slot or old.flag("pinned")) else None
     if actor.origin == "user":
         keeps_marks = shown and shown.items(authorship.FIELD) == new.items(authorship.FIELD)
-        return authorship.carried(shown, new, "") if keeps_marks else new
+        return authorship.carry_authors(shown, new, "") if keeps_marks else new
     if key.is_slot and new.text("origin") == "user" and not (old and old.text("origin") == "user"):
         new = new.with_fields({"origin": actor.origin})  # An empty slot of the user's hides others.
-    return authorship.carried(shown, new, change)
+    return authorship.carry_authors(shown, new, change)

@@ -82,7 +82,7 @@ class Writer:
             key = self._spelled(key)
             current = self._load_editable(key, if_version)
             old = current.note if current else None
-            new, kinds = validate.redacted(edit(old), old, self._redact)
+            new, kinds = validate.redact_note(edit(old), old, self._redact)
             new, warnings = self._gated(new, old, actor, action)
             if action in (*_AUTHORED, "restore"):
                 warnings += succession.rival_warnings(self._index, key, old, new)

@@ -116,9 +116,9 @@ def _read(folder: Path, commits: list[str], redact: Callable[[str], str]) -> lis
 
 
 def _changes(folder: Path, commits: list[str]) -> list["GitCommit"]:
-    from rememo.core.file_history import LOG_OPTIONS, changes_in  # The prompt hook needs neither.
+    from rememo.core.file_history import LOG_OPTIONS, parse_log  # The prompt hook needs neither.
 
     log, wanted = ["log", "--no-walk=unsorted", "--stdin", *LOG_OPTIONS], "\n".join(commits)
     with_files = git(folder, *log, "--name-only", "--no-renames", stdin=wanted)
     # A treeless clone has the messages, but not the names of the files.
-    return changes_in(with_files or git(folder, *log, stdin=wanted) or "")
+    return parse_log(with_files or git(folder, *log, stdin=wanted) or "")

@@ -54,7 +54,7 @@ class Registry:
         self._path = home.state / "projects.json"
         self._backup = home.state / "projects.json.backup"
         if not self._load():
-            with suppress(StorageError), self.editing():  # which saves it again
+            with suppress(StorageError), self.editing():  # Editing writes the file anew.
                 pass
 
     def _load(self) -> bool:
@@ -63,7 +63,7 @@ class Registry:
         failure: Exception | None = None
         for path in (self._path, self._backup):
             try:
-                self._take(json.loads(path.read_bytes()))
+                self._set_from(json.loads(path.read_bytes()))
             except FileNotFoundError:
                 continue
             except (ValueError, TypeError, KeyError, AttributeError) as error:
@@ -75,10 +75,10 @@ class Registry:
                 f"{self._path} is damaged ({failure}). Restore it, or delete it and use "
                 "`rememo project link` in each repository."
             ) from failure
-        self._take({})
+        self._set_from({})
         return True
 
-    def _take(self, stored: dict[str, Any]) -> None:
+    def _set_from(self, stored: dict[str, Any]) -> None:
         self.projects = {p["id"]: Project(**p) for p in stored.get("projects", [])}
         self.places = {path: Place(**p) for path, p in stored.get("places", {}).items()}
         self._displaced = [

@@ -1,6 +1,6 @@
 """Finds a directory's project, and records it the first time.
 
-A path alone never makes a match: in containers, every repository is at the same one.
+A path alone never identifies a project: in containers, every repository has the same path.
 """
 
 import os
@@ -16,16 +16,16 @@ def resolve(
 ) -> Project:
     location = checkout.common_dir if checkout else directory
     known = registry.places.get(str(location))
-    # A link in a repository is for the one that was there, so a repository is identified first.
+    # Identify a repository before following links: another may have taken the linked path.
     if not checkout and (linked := _linked(registry, directory, None)):
         return linked
     if not known or not sighting.is_current(known, location, checkout):
-        seen = sighting.of(location, checkout)
+        seen = sighting.observe(location, checkout)
         if not known or known != _updated(known, seen):
             with registry.editing(patience):
                 _record(registry, location, seen)
                 if checkout:
-                    _pass_links_to(registry, checkout)
+                    _hand_links_to_repository(registry, checkout)
     own = registry.projects[registry.places[str(location)].project]
     return _linked(registry, directory, checkout) or own
 
@@ -52,7 +52,7 @@ def is_taken(registry: Registry, directory: Path, project: Project, patience: fl
 
 def _linked(registry: Registry, directory: Path, checkout: Checkout | None) -> Project | None:
     """The project that a link gives. It covers folders below it, but not other repositories."""
-    for folder in _covering(directory, checkout) if registry.links else ():
+    for folder in _link_folders(directory, checkout) if registry.links else ():
         project_id = registry.links.get(str(folder))
         if project_id and not (checkout and _is_replaced(registry, folder)):
             return registry.projects[project_id]
@@ -65,14 +65,14 @@ def _is_replaced(registry: Registry, folder: Path) -> bool:
     return birth is not None and birth != sighting.birth(folder, None)
 
 
-def _pass_links_to(registry: Registry, checkout: Checkout) -> None:
-    """A linked folder that has come under git is known by its repository from then on."""
+def _hand_links_to_repository(registry: Registry, checkout: Checkout) -> None:
+    """Drop the births of linked folders that are now in git: their repository identifies them."""
     for folder in map(Path, list(registry.link_births)):
         if folder.is_relative_to(checkout.worktree) and not _is_replaced(registry, folder):
             del registry.link_births[str(folder)]
 
 
-def _covering(directory: Path, checkout: Checkout | None) -> list[Path]:
+def _link_folders(directory: Path, checkout: Checkout | None) -> list[Path]:
     """The folders whose links apply, nearest first. A linked worktree has the main one's too."""
     folders = [directory, *directory.parents]
     if not checkout:
@@ -104,7 +104,7 @@ def _migrate_births(registry: Registry, location: Path, seen: Place) -> None:
         if not old.stamp:
             registry.places[path] = old._replace(birth=sighting.birth(Path(path), None))
         elif (path == str(location) or has_moved_here) and old.origin in ("", seen.origin):
-            is_same = keeps_root or not sighting.lacks(location, old.root_commit)
+            is_same = keeps_root or not sighting.lacks_commit(location, old.root_commit)
             registry.places[path] = old._replace(birth=seen.birth if is_same else "")
 
 
@@ -122,7 +122,7 @@ def _recognise(registry: Registry, location: Path, seen: Place) -> RecordedPlace
         return next((record for record in here if record.place.birth == seen.birth), None)
     for record in here:
         is_untouched = _is_untouched(record.place, location, seen)
-        if is_untouched or _is_same(record, location, seen, has_left=True):
+        if is_untouched or _is_same_repository(record, location, seen, has_left=True):
             return record
     for record in records:
         if _is_folder_before_git_init(record, location, seen):
@@ -132,7 +132,9 @@ def _recognise(registry: Registry, location: Path, seen: Place) -> RecordedPlace
             return record
     for record in records:
         is_related = seen.root_commit and record.place.root_commit == seen.root_commit
-        if is_related and _is_same(record, location, seen, has_left=_has_left(registry, record)):
+        if is_related and _is_same_repository(
+            record, location, seen, has_left=_has_left(registry, record)
+        ):
             return record
     return None
 
@@ -144,24 +146,26 @@ def _is_untouched(old: Place, location: Path, seen: Place) -> bool:
     """
     if old.stamp != seen.stamp:
         return False
-    return old.birth == seen.birth or _is_alike(old, location, seen)
+    return old.birth == seen.birth or _could_be_copy(old, location, seen)
 
 
-def _is_same(record: RecordedPlace, location: Path, seen: Place, *, has_left: bool) -> bool:
+def _is_same_repository(
+    record: RecordedPlace, location: Path, seen: Place, *, has_left: bool
+) -> bool:
     """Whether this is the very repository that was recorded, and not another from its template."""
     old = record.place
     keeps_origin = not old.origin or not seen.origin or old.origin == seen.origin
     keeps_root = old.root_commit in ("", seen.root_commit)
     if old.birth == seen.birth:
-        return (keeps_origin and keeps_root) or not sighting.lacks(location, old.tip)
+        return (keeps_origin and keeps_root) or not sighting.lacks_commit(location, old.tip)
     may_be_copy = has_left and bool(old.made and old.root_commit) and keeps_root
-    return may_be_copy and _is_alike(old, location, seen)
+    return may_be_copy and _could_be_copy(old, location, seen)
 
 
-def _is_alike(old: Place, location: Path, seen: Place) -> bool:
+def _could_be_copy(old: Place, location: Path, seen: Place) -> bool:
     """Whether age, origin and commits agree, as after a copy or a mount that changes the inode."""
     agrees = old.made == seen.made and old.origin == seen.origin
-    return agrees and not sighting.lacks(location, old.tip)
+    return agrees and not sighting.lacks_commit(location, old.tip)
 
 
 def _has_left(registry: Registry, record: RecordedPlace) -> bool:

@@ -1,4 +1,4 @@
-"""Reads the marks by which a folder or a repository is recognised later."""
+"""Reads what identifies a folder or a repository: its origin, its commits and its birth."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from rememo.store.project.registry import Place
 _GET_VERSION = 0x80087601  # Linux's FS_IOC_GETVERSION
 
 
-def of(location: Path, checkout: Checkout | None) -> Place:
+def observe(location: Path, checkout: Checkout | None) -> Place:
     """The place as it is now, with no project. It has no commits if git gave none."""
     if not checkout:
         return Place("", birth=birth(location, None))
@@ -32,7 +32,7 @@ def origin_of(checkout: Checkout) -> str:
 
 
 def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:
-    """Whether a new sighting would tell nothing new. This runs no git."""
+    """Whether the record is still up to date. This runs no git, so a hook can afford it."""
     if place.birth != birth(location, checkout):
         return False
     if not checkout:
@@ -41,7 +41,7 @@ def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:
     return unchanged and bool(place.root_commit or not checkout.head().commit)
 
 
-def lacks(location: Path, commit: str) -> bool:
+def lacks_commit(location: Path, commit: str) -> bool:
     """Whether git says that the repository has no such commit.
 
     An amended or abandoned commit is still there for weeks.

@@ -24,7 +24,7 @@ class StateDatabase(Database):
 
     @property
     def backup(self) -> Path:
-        return self._beside("backup")
+        return self._sibling("backup")
 
     def backup_time(self) -> float | None:
         with suppress(FileNotFoundError):
@@ -46,25 +46,25 @@ class StateDatabase(Database):
         from rememo.store.state import salvage
 
         self.close_if_replaced()
-        met = self._inode
-        with self._one_at_a_time():
+        opened_inode = self._inode
+        with self._backup_lock():
             if not self.is_damaged():
-                return met not in (0, self._inode)  # True if another process has just repaired it
+                return opened_inode not in (0, self._inode)  # repaired by another process
             self.close()
             with self._temporary("salvage") as built:
                 backup = self.backup if self.backup.exists() else None
                 report = salvage.rebuild(self.path, backup, built, self._migrations)
-                kept = self._beside(f"damaged-{time.time_ns() // 1_000_000}")
+                kept = self._sibling(f"damaged-{time.time_ns() // 1_000_000}")
                 with self._changing_files():
-                    _finish(built, self._beside("new"))
+                    _sync_and_rename(built, self._sibling("new"))
                     self._swap(kept)
         where = f" The damaged file is kept as {kept}." if kept.exists() else ""
-        self._tell(f"{self.path} was damaged, and has been repaired. {report}{where}")
+        self._notify(f"{self.path} was damaged, and has been repaired. {report}{where}")
         return True
 
     def _copy_if_sound(self) -> bool:
         self.close_if_replaced()
-        with self._one_at_a_time(), self._temporary("copy") as copy:
+        with self._backup_lock(), self._temporary("copy") as copy:
             try:
                 self.copy_to(copy)
                 with closing(sqlite3.connect(copy)) as check:
@@ -74,12 +74,12 @@ class StateDatabase(Database):
                 if is_damage(error):
                     return False
                 raise
-            _finish(copy, self.backup)
+            _sync_and_rename(copy, self.backup)
         return True
 
     def _swap(self, kept: Path) -> None:
         """Put `state.db.new` in place, and keep the damaged file as `kept`."""
-        new = self._beside("new")
+        new = self._sibling("new")
         try:
             disk.patiently(lambda: self.path.rename(kept))
         except PermissionError as refusal:  # Windows, while another process has the file open
@@ -97,16 +97,18 @@ class StateDatabase(Database):
 
     def _start(self) -> None:
         """In a home that has had a state, a missing one is restored, and the user is told."""
-        if self._beside("new").exists() and self.damaged_files():
-            os.replace(self._beside("new"), self.path)
-            self._tell(f"{self.path} was damaged, and has been repaired.")
+        if self._sibling("new").exists() and self.damaged_files():
+            os.replace(self._sibling("new"), self.path)
+            self._notify(f"{self.path} was damaged, and has been repaired.")
         elif self._restore():
             made = clock.from_epoch(self.backup_time() or 0)
-            self._tell(f"{self.path} was missing, and has been restored from its backup of {made}.")
+            self._notify(
+                f"{self.path} was missing, and has been restored from its backup of {made}."
+            )
         else:
             super()._start()
             if self._marker().exists():
-                self._tell(
+                self._notify(
                     f"{self.path} was missing, with no backup. Conversations and old versions "
                     "are gone; `rememo import transcripts` brings back what agents still have."
                 )
@@ -118,7 +120,7 @@ class StateDatabase(Database):
 
         with self._temporary("restore") as built:
             salvage.rebuild(self.backup, None, built, self._migrations)
-            _finish(built, self.path)
+            _sync_and_rename(built, self.path)
         return True
 
     def _prepare(self) -> None:
@@ -131,17 +133,17 @@ class StateDatabase(Database):
         """A file that shows that this home has had a state, so that its loss is noticed."""
         return self.path.with_name("has-history")
 
-    def _beside(self, suffix: str) -> Path:
+    def _sibling(self, suffix: str) -> Path:
         return self.path.with_name(f"{self.path.name}.{suffix}")
 
-    def _one_at_a_time(self) -> AbstractContextManager[None]:
-        """A lock, lest a backup begun before a purge replace the one made after it."""
+    def _backup_lock(self) -> AbstractContextManager[None]:
+        """Keeps a backup that began before a purge from replacing the one made after it."""
         return locked(self.path.with_name("backup.lock"), self._patience)
 
     @contextmanager
     def _temporary(self, purpose: str) -> Iterator[Path]:
         """A temporary file with a fixed name, so that it replaces one that a kill left."""
-        path = self._beside(f"{purpose}{disk.TEMPORARY_SUFFIX}")
+        path = self._sibling(f"{purpose}{disk.TEMPORARY_SUFFIX}")
 
         def remove() -> None:
             for suffix in ("", "-journal", *SIDECARS):
@@ -154,14 +156,13 @@ class StateDatabase(Database):
         finally:
             remove()
 
-    def _tell(self, message: str) -> None:
+    def _notify(self, message: str) -> None:
         from rememo.core import notices
 
         notices.add(self._home, f"{message} No note was affected.")
 
 
-def _finish(built: Path, target: Path) -> None:
-    """Sync a file that has been built, and rename it to `target`."""
+def _sync_and_rename(built: Path, target: Path) -> None:
     with built.open("r+b") as file:
         os.fsync(file.fileno())
     disk.patiently(lambda: os.replace(built, target))

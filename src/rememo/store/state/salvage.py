@@ -32,17 +32,17 @@ def rebuild(
 ) -> str:
     """Writes `target`, and returns a sentence on what may have been lost."""
     with ExitStack() as stack:
-        source = stack.enter_context(closing(_opened(damaged)))
-        spare = stack.enter_context(closing(_opened(backup))) if backup else None
+        source = stack.enter_context(closing(_open_tolerantly(damaged)))
+        fallback = stack.enter_context(closing(_open_tolerantly(backup))) if backup else None
         new = stack.enter_context(closing(sqlite3.connect(target, isolation_level=None)))
         new.execute("BEGIN")
-        # The tables as they were, so that later migrations treat the rows as they would have.
-        migrate(new, migrations[: _version(source) or _version(spare) or len(migrations)])
+        # Build the damaged file's own schema, so that pending migrations still run on its rows.
+        migrate(new, migrations[: _version(source) or _version(fallback) or len(migrations)])
         names = [name for (name,) in new.execute(_TABLES)]
-        incomplete = {name for name in names if not _Table(new, name).fill(source, spare)}
+        incomplete = {name for name in names if not _Table(new, name).fill(source, fallback)}
         if "conversations" in incomplete:
             _Table(new, "conversations").fill_from_index(source, ["project", "host", "session"])
-        _reconnect(new, moves_tips=not incomplete.isdisjoint(("conversations", "entries")))
+        _mend_references(new, moves_tips=not incomplete.isdisjoint(("conversations", "entries")))
         new.execute("COMMIT")
         new.execute("PRAGMA journal_mode = WAL")
     lost = ", ".join(sorted({_CONTENTS[name] for name in incomplete & _CONTENTS.keys()}))
@@ -66,12 +66,12 @@ class _Table:
         self._has_rowid = "WITHOUT ROWID" not in definition.upper()
         self._last_read = 0
 
-    def fill(self, source: sqlite3.Connection, spare: sqlite3.Connection | None) -> bool:
-        """Copy rows from `source`, and fill its gaps from `spare`. True if it had no gaps."""
+    def fill(self, source: sqlite3.Connection, fallback: sqlite3.Connection | None) -> bool:
+        """Copy rows from `source`, and fill its gaps from `fallback`. True if it had no gaps."""
         gaps = self._copy(source, (0, _LAST_ROWID))
-        if spare:
+        if fallback:
             for gap in gaps:
-                self._copy(spare, gap)
+                self._copy(fallback, gap)
         return not gaps
 
     def fill_from_index(self, source: sqlite3.Connection, columns: list[str]) -> None:
@@ -105,7 +105,7 @@ class _Table:
     def _reader(self, source: sqlite3.Connection, columns: list[str]) -> Callable[[str], bool]:
         """A function that copies the rows of a clause, and says whether it got to their end.
 
-        Rows are taken by a function inside the query: a cursor drops the one before a bad page.
+        An SQL function takes the rows, since a cursor would drop the last one before a bad page.
         """
         listed = ", ".join(f'"{c}"' for c in (["rowid"] if self._has_rowid else []) + columns)
         marks = ", ".join("?" * (len(columns) + self._has_rowid))
@@ -153,7 +153,7 @@ class _Table:
         return [column for column in self._columns if column in present]
 
 
-def _opened(path: Path) -> sqlite3.Connection:
+def _open_tolerantly(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None)
     # SQLite then reads a file that was cut short, and passes over a damaged table's definition.
     with suppress(sqlite3.DatabaseError):
@@ -169,13 +169,13 @@ def _version(source: sqlite3.Connection | None) -> int:
 
 
 def _raise_unless_unreadable(error: sqlite3.DatabaseError) -> None:
-    """Let damage and garbled text pass, but not a busy file or a failing disk."""
+    """Raise again, unless the error means damage or garbled text, and not a busy or bad disk."""
     is_garbled = getattr(error, "sqlite_errorcode", 0) in (sqlite3.SQLITE_ERROR, 0)
     if not (is_damage(error) or is_garbled or isinstance(error, sqlite3.DataError)):
         raise error
 
 
-def _reconnect(new: sqlite3.Connection, *, moves_tips: bool) -> None:
+def _mend_references(new: sqlite3.Connection, *, moves_tips: bool) -> None:
     """Make the rows agree with each other, whichever of them were lost or came from the backup."""
     for column in ("position", "outline"):
         new.execute(f"UPDATE conversations SET {column} = '{{}}' WHERE NOT json_valid({column})")

@@ -68,7 +68,7 @@ def addon_command_names() -> list[str]:
 
 def addon_command(name: str) -> click.Command:
     """An add-on's command, wrapped so that a crash is a plain error with no traceback."""
-    from rememo.addons.loader import described, failure
+    from rememo.addons.loader import describe, failure
 
     registry = Addons(Home())
     command: click.Command = registry.get("commands", name)
@@ -80,7 +80,7 @@ def addon_command(name: str) -> click.Command:
         except (RememoError, click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except Exception as error:
-            raise failure(registry.owners("commands")[name].name, described(error)) from error
+            raise failure(registry.owners("commands")[name].name, describe(error)) from error
 
     command.name = name
     command.invoke = guarded  # type: ignore[method-assign]

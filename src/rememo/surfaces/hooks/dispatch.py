@@ -128,7 +128,7 @@ class _Handler:
             file_edits.before_call(self._workspace, self._event.tool)
             return ""
         told = file_edits.after_call(self._workspace, self._event.tool)
-        return frame.wrap([frame.defused(line) for line in told]) if told else ""
+        return frame.wrap([frame.defuse(line) for line in told]) if told else ""
 
     def _rules(self) -> Packed:
         """The rules that come with a file, or with the first prompt since they were accepted."""
@@ -148,7 +148,7 @@ class _Handler:
         return due.with_files(workspace, self._window, self._event)
 
     def _news_for_user(self) -> str:
-        news = [notices.untold(self._workspace.home)]
+        news = [notices.take_unshown(self._workspace.home)]
         if self._event.source in ("startup", "clear"):
             from rememo.rules import waiting
 

@@ -31,7 +31,7 @@ def report(error: BaseException, name: str, host: Host | None, event: Event | No
 def _explained(error: BaseException) -> str:
     if isinstance(error, sqlite3.Error):
         with suppress(Exception):
-            return database.explained(error, Home().path)
+            return database.explain(error, Home().path)
     if isinstance(error, RememoError):
         return str(error)
     if installation.was_replaced():

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rememo.core.commit_message import trimmed
+from rememo.core.commit_message import trim
 from rememo.core.format.exchange import AGENT, GAP, abridged, with_gaps
 from rememo.core.period import local_day, local_time
 from rememo.core.text import headline, one_line, some_of
@@ -54,7 +54,7 @@ def session(past: PastSession) -> Item:
 
 
 def commit(made: Commit) -> Item:
-    message = trimmed(made.message)
+    message = trim(made.message)
     text = message if len(message) <= _COMMIT_ROOM else abridged(message, _COMMIT_ROOM, AGENT)
     facts = joined(local_day(made.date), made.author, "excerpt" * (text != message))
     return Item(made.key, facts, text)

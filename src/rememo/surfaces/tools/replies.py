@@ -60,7 +60,7 @@ def shown(found: Shown, offset: int, around: str) -> str:
     if end > _REPLY_ROOM:
         end = rest.rfind("\n", 1, _REPLY_ROOM) + 1 or _REPLY_ROOM
     # Lines keep their own indentation here, so that `edit` can quote them.
-    lines = [frame.wrap([frame.WARNING, _heading(found), frame.defused(rest[:end])])]
+    lines = [frame.wrap([frame.WARNING, _heading(found), frame.defuse(rest[:end])])]
     if end < len(rest):
         lines.append(f"Excerpt. Continue with offset={offset + end}.")
     if found.earlier or found.later:
