@@ -101,7 +101,9 @@ def _rule_of(workspace: Workspace, note: catalog.Listed) -> Rule | None:
 
 
 def _rule_notes(workspace: Workspace) -> list[catalog.Listed]:
-    return catalog.matching(workspace.index, kinds={"rule"}, states=catalog.CURRENT)
+    """Newest first. Asking for the pinned notes spares the index a look at all the others."""
+    rules = (note for note in catalog.pinned(workspace.index) if note.kind == "rule")
+    return sorted(rules, key=lambda note: note.date, reverse=True)
 
 
 def _covers(trigger: Trigger, files: Iterable[str]) -> bool:
