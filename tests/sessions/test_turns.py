@@ -40,7 +40,6 @@ def test_a_yes_and_a_remark_belong_to_the_turn_that_they_steer(talk, read):
     assert first.request.text.startswith("Replace the polling") and second.request.text == "commit"
     assert [typed.answers for typed in first.typed] == ["", "Inotify?", "Inotify?"]
     assert first.files == {"watch.py": 2} and not first.is_working
-    assert [run[2:] for run in first.commands] == [("pytest", 1, "OSError: too many open files")]
 
 
 def test_turns_read_from_the_middle_know_what_they_answer(talk, read):

@@ -20,8 +20,8 @@ from rememo.recall import results
 from rememo.recall.filters import Filters
 from rememo.store import consequences
 from rememo.store.fields import Details
+from rememo.store.index.sweep import Progress
 
-Progress = Callable[[int, int], None]  # (done, total)
 Choose = Callable[[records.Tidied], Sequence[records.Untidy]]
 
 
@@ -533,7 +533,7 @@ class Memory:
         return run(self, change("review", searches=True), review.decide_all, ids, is_yes=accept)
 
     def reflect(self) -> records.Reflected:
-        """Update the slots from todo lists and recent sessions, with no model."""
+        """Note the commands that keep failing, and retire surplus lessons, with no model."""
         from rememo.learn.reflection import reflect
 
         return run(self, change("reflect", searches=True), reflect)

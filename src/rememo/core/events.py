@@ -37,6 +37,28 @@ class Event(NamedTuple):
     first_prompt: str = ""  # of a start that the host reports only after that prompt
 
 
+class MessageSource(NamedTuple):
+    """Where something was said. Notes and proposals write it as `host:session#message`."""
+
+    host: str
+    session: str = ""
+    message: str = ""  # an entry's id; empty if the source is the whole session
+
+    def __str__(self) -> str:
+        session = f"{self.host}:{self.session}" if self.session else self.host
+        return f"{session}#{self.message}" if self.message else session
+
+    @classmethod
+    def parse(cls, source: str) -> "MessageSource":
+        host, _, rest = source.partition(":")
+        session, _, message = rest.partition("#")
+        return cls(host, session, message)
+
+    @property
+    def conversation(self) -> tuple[str, str]:
+        return self.host, self.session
+
+
 class Actor(NamedTuple):
     """Who is acting, for provenance and the audit."""
 
@@ -46,4 +68,4 @@ class Actor(NamedTuple):
 
     @property
     def source(self) -> str:
-        return f"{self.agent}:{self.session}" if self.session else self.agent
+        return str(MessageSource(self.agent, self.session))

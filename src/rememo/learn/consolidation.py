@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from rememo.core.events import MessageSource
 from rememo.core.format.keys import Key
 from rememo.core.format.rule import Trigger
 from rememo.core.language import compare
 from rememo.core.text import fingerprint
 from rememo.errors import BadInput, BrokenFile
 from rememo.learn import lessons, new_notes
-from rememo.sessions import sources
 from rememo.store import pins, refresh
 from rememo.store.index import catalog
 from rememo.store.index.catalog import ANY_STATE, CURRENT, KNOWLEDGE, Listed
@@ -46,7 +46,7 @@ def consolidate(workspace: Workspace) -> None:
 
 def log_drop(workspace: Workspace, edit: ProposedEdit, reason: str) -> None:
     """Logs why something that was extracted is in no note or proposal, for `rememo log`."""
-    host, session, _ = sources.split(next(iter(edit.sources)))
+    host, session, _ = MessageSource.parse(next(iter(edit.sources)))
     actor = workspace.actor._replace(session=session)
     detail = workspace.redact(f"A {edit.kind} from {host}, as {reason}")
     audit.record(workspace.state, workspace.project.id, actor, "dropped", detail=detail)

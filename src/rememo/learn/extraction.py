@@ -8,7 +8,7 @@ from rememo.learn import lessons, new_notes
 from rememo.learn.answer import Answer, BadAnswer, Fact, Lesson
 from rememo.learn.chunks import Chunk
 from rememo.learn.consolidation import log_drop
-from rememo.store.state import audit
+from rememo.store.state import injections
 from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
@@ -16,7 +16,6 @@ from rememo.store.workspace import Workspace
 # A claim's coverage. A whole chunk holds many words by chance, so it must hold more.
 _IN_ITS_EXCHANGE, _IN_THE_CHUNK, _ANY_TRACE = 0.5, 0.8, 0.2
 _LESSON_SUPPORT = 0.3  # A lesson generalises.
-_LOG_LINES = 2000
 _ECHO, _UNSUPPORTED = "it repeats what memory told the agent", "the conversation does not say it"
 
 
@@ -73,5 +72,5 @@ def _from_fact(workspace: Workspace, fact: Fact, source: str) -> ProposedEdit:
 
 def _recalled(workspace: Workspace, session: Session) -> set[str]:
     """The sentences that rememo itself has told this session."""
-    log = audit.latest(workspace.state, workspace.project.id, _LOG_LINES, session.id)
-    return {sentence for *_, text in log for sentence in sentences(text)}
+    sent = injections.of_session(workspace.state, workspace.project.id, session.host, session.id)
+    return {sentence for injection in sent for sentence in sentences(injection.text)}

@@ -1,5 +1,6 @@
 """The worker's jobs that learn from sessions. Each may be run again, and returns its receipt."""
 
+from rememo.core.events import MessageSource
 from rememo.core.format.rule import Trigger
 from rememo.core.language import compare, cues
 from rememo.core.language.instructions import instructions_in
@@ -52,7 +53,7 @@ def reflect(workspace: Workspace) -> str:
 
 def _find(workspace: Workspace, host: str, session: str) -> tuple[Session, Conversation] | None:
     known = sessions.find(workspace.state, host, session)
-    conversation = Conversation.find(workspace.state, workspace.project.id, host, session)
+    conversation = workspace.conversation(host, session)
     is_on = workspace.mode == "on" and workspace.settings.flag("conversations.enabled")
     return (known, conversation) if known and conversation and is_on else None
 
@@ -88,4 +89,5 @@ def _saved_lines(workspace: Workspace, session: Session) -> list[tuple[str, str]
 
 def _agents_rules(workspace: Workspace, session: Session) -> list[tuple[str, str]]:
     waiting = proposals.with_status(workspace.state, workspace.project.id, "waiting")
-    return [(e.time, e.gist) for e in waiting if f"{session.host}:{session.id}" in e.sources]
+    source = str(MessageSource(session.host, session.id))
+    return [(edit.time, edit.gist) for edit in waiting if source in edit.sources]

@@ -95,11 +95,7 @@ class SummaryJob:
         self._progress.confirm(chunk.end)
 
     def _prompt(self, chunk: Chunk, bare: dict[str, str]) -> str:
-        withdrawn = Withdrawn(self._workspace)
-
-        def clean(text: str) -> str:
-            return self._workspace.redact(withdrawn.masked(text))
-
+        clean = Withdrawn(self._workspace).for_a_model
         return prompt.build(
             clean(self._block(HANDOFF)),
             clean(self._block(FOCUS).removeprefix("## Focus\n")),

@@ -2,6 +2,7 @@
 
 import re
 
+from rememo.core.events import MessageSource
 from rememo.core.format import blocks
 from rememo.core.format.checkpoint import EVIDENCE, HANDOFF, checkpoint_key
 from rememo.core.format.keys import Key
@@ -48,8 +49,7 @@ def find(workspace: Workspace, wanted: str, *, to_forget: bool = False) -> str |
 def show(workspace: Workspace, key: str, around: str | None, context: int) -> Shown:
     if key.startswith(commits.PREFIX):
         return _commit(workspace, key, selection.passages(workspace.index, key))
-    identity = messages.session_of(key)
-    conversation = Conversation.find(workspace.state, workspace.project.id, *identity)
+    conversation = workspace.conversation(*messages.session_of(key))
     if not conversation or not (said := stored.of(workspace.state, conversation.id)):
         raise NotFound(f"No messages of {key} are kept. `rememo sessions` gives its checkpoint.")
     start, stop = 0, len(said)
@@ -91,12 +91,12 @@ def stop_message(workspace: Workspace, key: str, ref: str) -> Forgotten:
     if workspace.guest:
         raise ReadOnly(f"{key} is not a note, and can be forgotten only on the server itself.")
     host, session = messages.session_of(key)
-    conversation = Conversation.find(workspace.state, workspace.project.id, host, session)
+    conversation = workspace.conversation(host, session)
     said = stored.of(workspace.state, conversation.id) if conversation else []
     ref = said[_place_of(ref, said, key)].ref
     name = f"{key}#{ref}"
     with workspace.locked():
-        tombstones.leave(workspace.folder, name, "", [f"{host}:{session}#{ref}"])
+        tombstones.leave(workspace.folder, name, "", [str(MessageSource(host, session, ref))])
         audit.record(workspace.state, workspace.project.id, workspace.actor, "forget", key=name)
     kept = "It is no longer recalled or found. `rememo show` still has it in its conversation."
     return Forgotten(name, warnings=(kept,))
@@ -118,7 +118,7 @@ def _candidates(workspace: Workspace, key: str) -> list[str]:
         is_hash = re.fullmatch(selection.HASH, start)
         return [doc.key for doc in selection.with_hash(workspace.index, start)] if is_hash else []
     host, session = messages.session_of(key)
-    if Conversation.find(workspace.state, workspace.project.id, host, session):
+    if workspace.conversation(host, session):
         return [key]
     if _checkpoints(workspace, host, session):  # It ran on another machine.
         return [key]
@@ -177,7 +177,7 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     that name what stays: its notes, which someone chose, and its forks.
     """
     state, (host, session) = workspace.state, messages.session_of(key)
-    conversation = Conversation.find(state, workspace.project.id, host, session)
+    conversation = workspace.conversation(host, session)
     entries = forks.own_entries(state, conversation) if conversation else []
     forgotten_keys.leave(workspace.folder, key, entries=entries)
     for checkpoint in _checkpoints(workspace, host, session):
@@ -189,7 +189,7 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     notes = [
         note.key
         for note in catalog.with_field(workspace.index, "sources")
-        if any(f"{source}#".startswith(f"{host}:{session}#") for source in note.fields["sources"])
+        if (host, session) in (MessageSource.parse(s).conversation for s in note.fields["sources"])
     ]
     kept = {
         "Notes from that session were kept": notes,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from rememo.core.events import MessageSource
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, Key
 from rememo.core.format.note import STATUSES, Note, one_of
@@ -226,5 +227,5 @@ def _topic(workspace: Workspace, topic: Key) -> Shown:
 
 
 def _is_from(fields: Mapping[str, Any], session: str) -> bool:
-    sessions = [source.partition(":")[2].partition("#")[0] for source in fields.get("sources", ())]
+    sessions = [MessageSource.parse(source).session for source in fields.get("sources", ())]
     return session in [*sessions, fields.get("session")]

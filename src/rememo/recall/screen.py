@@ -10,7 +10,6 @@ from rememo.store.index import catalog, commits, messages
 from rememo.store.index.catalog import Listed
 from rememo.store.index.documents import DOUBTFUL, Doc
 from rememo.store.state import sessions
-from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -82,5 +81,5 @@ class Screen:
     def _compacted_at(self) -> int:
         """Where the session was last compacted. Earlier words have left its context window."""
         workspace, session = self._workspace, self._session
-        own = session and Conversation.find(workspace.state, workspace.project.id, *session[:2])
+        own = session and workspace.conversation(session.host, session.id)
         return int(own.position.get("compacted_at", 0)) if own else 0

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rememo.core import shell
 from rememo.core.entries import Entry
+from rememo.core.events import MessageSource
 from rememo.core.format.json_values import Json
 from rememo.core.language import cues
 from rememo.core.text import both_ends, headline, one_line
@@ -16,7 +17,6 @@ from rememo.sessions import turns
 from rememo.sessions.turns import Turn, Typed
 from rememo.store.state import backlog, messages
 from rememo.store.state.backlog import Progress, Receipt
-from rememo.store.state.conversations import Conversation
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
@@ -66,11 +66,8 @@ def batches(workspace: Workspace, size: int) -> list[Batch]:
     """Oldest first. A batch ends with the message that takes it over `size` characters."""
     state, withdrawn, found = workspace.state, Withdrawn(workspace), [Batch()]
 
-    def clean(text: str) -> str:
-        return workspace.redact(withdrawn.masked(text))
-
     for host, session in backlog.unread_for_rules(state, workspace.project.id):
-        conversation = Conversation.find(state, workspace.project.id, host, session)
+        conversation = workspace.conversation(host, session)
         if not conversation:
             continue
         progress = Progress(state, conversation, backlog.RULES_TASK)
@@ -83,12 +80,13 @@ def batches(workspace: Workspace, size: int) -> list[Batch]:
                 found.append(Batch())
             if progress.name not in found[-1].sessions:
                 found[-1].add(_heading(len(found[-1].sessions) + 1, said.time, new))
-            source = f"{host}:{session}#{said.id}"
-            found[-1].add(_message(said, clean), Quotable(source, said.text))
+            source = str(MessageSource(host, session, said.id))
+            found[-1].add(_message(said, withdrawn.for_a_model), Quotable(source, said.text))
             found[-1].reach(progress, said.seq)
         if typed:
             for command, line in _recurring_errors(workspace, new):
-                found[-1].add(line, Quotable(f"{host}:{session}#{command.id}", ""))
+                source = str(MessageSource(host, session, command.id))
+                found[-1].add(line, Quotable(source, ""))
             found[-1].reach(progress, conversation.tip)
     return [batch for batch in found if batch.quotable]
 
@@ -96,7 +94,8 @@ def batches(workspace: Workspace, size: int) -> list[Batch]:
 def _heading(number: int, time: str, session: list[Turn]) -> Json:
     """The commands are there so that a moment can be named as this project's agents spell it."""
     files = sum((turn.files for turn in session), Counter[str]())
-    steps = (step for turn in session for run in turn.commands for step in shell.steps(run.text))
+    ran = (entry for entry in turns.entries_of(session) if entry.kind == "command")
+    steps = (step for entry in ran for step in shell.steps(entry.text))
     commands = Counter(filter(None, map(_opening_words, steps)))
     return {
         "session": number,

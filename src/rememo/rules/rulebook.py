@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from rememo.core.events import MessageSource
 from rememo.core.format.json_values import Json
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
@@ -14,7 +15,7 @@ from rememo.learn.consolidation import says, standing_twin, was_forgotten
 from rememo.rules.manage import checked
 from rememo.rules.prompt import Finding, Quote
 from rememo.rules.reading import Quotable
-from rememo.sessions.sources import sessions_among, split
+from rememo.sessions.sources import sessions_among
 from rememo.store import pins
 from rememo.store.state import proposals
 from rememo.store.state.proposals import ProposedEdit, Sources, Status
@@ -127,8 +128,8 @@ class Rulebook:
         """Counts the rule as said again, and proposes any change to it."""
         if not finding.withdraw:
             # A note keeps few sources, so each session gets one.
-            counted = {split(source)[:2] for source in known.sources}
-            new_sessions = {split(source)[:2]: source for source in sources}
+            counted = {MessageSource.parse(source).conversation for source in known.sources}
+            new_sessions = {MessageSource.parse(source).conversation: source for source in sources}
             again: Sources = {
                 s: [] for session, s in new_sessions.items() if session not in counted
             }

@@ -73,9 +73,7 @@ def save(
     A `late` one, written after the session stopped, is dated by the last entry. So is that of a
     `past` session, which also keeps what it said of the repository, and adds nothing of today's.
     """
-    conversation = Conversation.find(
-        workspace.state, workspace.project.id, session.host, session.id
-    )
+    conversation = workspace.conversation(session.host, session.id)
     outline = Outline.of(conversation) if conversation else Outline([])
     whole, conversation_key = from_outline(outline), messages.key_of(session.host, session.id)
     is_forgotten = forgotten_keys.holds(workspace.folder, conversation_key)

@@ -14,7 +14,6 @@ from rememo.store.aftermath import finish
 from rememo.store.files import forgotten_keys
 from rememo.store.index import messages
 from rememo.store.state import sessions
-from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -52,7 +51,7 @@ def checkpoint(
     assert written is not None  # Only routine checkpoints are skipped.
     schedule.after(workspace, session, "compact")
     saved = finish(workspace, written)
-    read = Conversation.find(workspace.state, workspace.project.id, host, session.id)
+    read = workspace.conversation(host, session.id)
     if transcript and not (read and read.tip):
         doubt = f"No turns were found in {transcript}. Did {host} write it?"
         return replace(saved, warnings=(*saved.warnings, doubt))

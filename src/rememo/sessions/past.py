@@ -117,7 +117,7 @@ class PastSessions:
         )
 
     def _conversation(self, name: Name) -> Conversation | None:
-        return Conversation.find(*self._project, *name) if name in self._with_conversation else None
+        return self._workspace.conversation(*name) if name in self._with_conversation else None
 
     def _branch_at_checkpoint(self, name: Name) -> str:
         """The checkpoint's branch, for a host whose transcripts name none."""

@@ -14,8 +14,8 @@ def rewind(state: Database, conversation: Conversation, seq: int) -> None:
     were_active = conversation.active_ids()
     conversation.drop_unanswered(after=seq)
     conversation.go_to(seq)
-    gone = {f"{host}:{session}#{entry}" for entry in were_active - conversation.active_ids()}
-    proposals.drop_sources(state, project, gone.__contains__)
+    abandoned = were_active - conversation.active_ids()
+    proposals.drop_sources(state, project, host, session, abandoned)
     # The host has dropped that text from the window, along with the turns.
     recalled = (item.key for each in sent if each.action != "brief" for item in each.items)
     forget_sent(state, host, session, filter(None, recalled))

@@ -14,7 +14,6 @@ from rememo.sessions.transcript import has_news, news
 from rememo.sessions.turns import Turn
 from rememo.store import schedule
 from rememo.store.state import audit, sessions
-from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -51,15 +50,13 @@ def turns_so_far(workspace: Workspace, session: Session) -> list[Turn]:
         return turns.divide(news(reader, path, {}) if session.transcript else ())
     if is_behind(workspace, session):
         read(workspace, session, SECONDS_IN_A_HOOK)
-    conversation = Conversation.find(workspace.state, workspace.project.id, *session[:2])
+    conversation = workspace.conversation(session.host, session.id)
     return turns.divide(conversation.entries() if conversation else ())
 
 
 def is_behind(workspace: Workspace, session: Session) -> bool:
     """Whether the transcript holds anything that has not been recorded."""
-    conversation = Conversation.find(
-        workspace.state, workspace.project.id, session.host, session.id
-    )
+    conversation = workspace.conversation(session.host, session.id)
     position = conversation.position if conversation else {}
     path = Path(session.transcript)
     return bool(session.transcript) and has_news(hosts.reader(session.host), path, position)

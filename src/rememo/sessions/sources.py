@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rememo.core.database import Database
 from rememo.core.entries import Entry
+from rememo.core.events import MessageSource
 from rememo.core.language.vocabulary import content_words
 from rememo.core.text import headline, sentences
 from rememo.store.state.conversations import Conversation
@@ -16,30 +17,23 @@ _LONGEST_QUOTE = 400  # characters
 class Saying(NamedTuple):
     """A message that a proposal came from, and its words that matter."""
 
-    source: str
+    source: MessageSource
     message: Entry
     words: str
 
 
 def sayings(state: Database, edit: ProposedEdit) -> Iterator[Saying]:
-    """Latest first. None where the conversation was not recorded, or was forgotten."""
+    """The messages that a proposal came from, latest first, as far as they are still stored."""
     for source, span in reversed(edit.sources.items()):
         if message := message_at(state, edit.project, source, edit.time):
             text = message.error or message.text
             words = text[slice(*span)] if span else _excerpt(text, edit.note.body)
-            yield Saying(source, message, headline(words, _LONGEST_QUOTE))
-
-
-def split(source: str) -> tuple[str, str, str]:
-    """The host, session and message id of `host:session#id`. The last two may be empty."""
-    host, _, rest = source.partition(":")
-    session, _, message = rest.partition("#")
-    return host, session, message
+            yield Saying(MessageSource.parse(source), message, headline(words, _LONGEST_QUOTE))
 
 
 def message_at(state: Database, project: str, source: str, time: str = "") -> Entry | None:
     """The message. If the source names only a session, the user's last one in it by that time."""
-    host, session, message = split(source)
+    host, session, message = MessageSource.parse(source)
     if not (conversation := Conversation.find(state, project, host, session)):
         return None
     if message:
@@ -51,7 +45,7 @@ def message_at(state: Database, project: str, source: str, time: str = "") -> En
 
 def sessions_among(sources: Iterable[str]) -> int:
     """The number of sessions that the sources' messages were said in."""
-    return len({(host, session) for host, session, message in map(split, sources) if message})
+    return len({s.conversation for s in map(MessageSource.parse, sources) if s.message})
 
 
 def _excerpt(message: str, about: str) -> str:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from rememo.core import shell
 from rememo.core.entries import ANSWERING, MID_TURN, REFUSING, UNATTENDED, Entry
 from rememo.core.format import exchange
 from rememo.core.format.exchange import AGENT, GAP, PLAN, SUBAGENT, SUMMARY, USER, Utterance
@@ -43,14 +42,6 @@ class Typed(NamedTuple):
     answers: str  # the agent's last message before it
     refused: str  # the call that it refused, if any
     is_scripted: bool  # a script or a schedule sent it
-
-
-class Command(NamedTuple):
-    id: str
-    seq: int
-    text: str
-    status: int | None  # of the work itself; None if a pipe or the host hid it
-    error: str  # the signature of its error, if it had one
 
 
 class Turn(NamedTuple):
@@ -111,14 +102,6 @@ class Turn(NamedTuple):
             if entry.kind == "edit" and entry.text:
                 files[one_line(entry.text)] += entry.times
         return files
-
-    @property
-    def commands(self) -> list[Command]:
-        return [
-            Command(e.id, e.seq, e.text, shell.known_status(e.text, e.exit_status), e.error)
-            for e in self.entries
-            if e.kind == "command" and e.text
-        ]
 
     @property
     def made(self) -> list[str]:

@@ -69,9 +69,8 @@ def call_size(workspace: Workspace) -> int:
 def _learn_from(workspace: Workspace, session: Session, *, at_once: bool) -> None:
     """Queue learning and summarizing if due. `at_once` does not wait for a full batch."""
     from rememo.store.state.backlog import Backlog
-    from rememo.store.state.conversations import Conversation
 
-    conversation = Conversation.find(workspace.state, workspace.project.id, *session[:2])
+    conversation = workspace.conversation(session.host, session.id)
     if not conversation or not workspace.settings.flag("conversations.enabled"):
         return
     backlog = Backlog(workspace.state, conversation)

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from rememo.core.events import MessageSource
 from rememo.core.language.compare import MOSTLY, PARTLY, SAME, Statement, is_negated, subject
 from rememo.core.language.vocabulary import content_words
 from rememo.core.language.words import words
@@ -21,7 +22,6 @@ from rememo.store.index import catalog, exchanges, messages, successions
 from rememo.store.index.catalog import KNOWLEDGE, Listed
 from rememo.store.index.documents import Doc
 from rememo.store.state import injections
-from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 _MOST_NOTES = 200  # of the latest forgotten ones, and again of the retired and the superseded
@@ -92,12 +92,12 @@ class Withdrawn:
         """Whether the claim may be a forgotten sentence in a model's own words."""
         return any(map(Statement(claim).is_echo_of, (claim.text for claim in self._forgotten)))
 
-    def masked(self, text: str) -> str:
-        """The text without the sentences that were forgotten in exactly these words."""
+    def for_a_model(self, text: str) -> str:
+        """The text without secrets, or sentences that were forgotten in exactly these words."""
         for sentence in sentences(text) if self._tombstones else ():
             if fingerprint(sentence) in self._tombstones:
                 text = text.replace(sentence, MASK)
-        return text
+        return self._workspace.redact(text)
 
     # Superseded: what is outdated
 
@@ -125,11 +125,12 @@ class Withdrawn:
 
     def _find_echoes(self, key: str) -> dict[int, Echo]:
         """The conversation is read only if something that it was sent, or said, is withdrawn."""
-        state, name = self._workspace.state, (self._workspace.project.id, *messages.session_of(key))
-        source = f"{':'.join(name[1:])}#"
+        workspace, name = self._workspace, messages.session_of(key)
+        source = f"{MessageSource(*name)}#"
         is_source = any(mark.startswith((source, f"{key}#")) for mark in self._message_marks)
-        was_misled = any(self._claims_of(*item) for item in injections.notes_sent(state, *name))
-        if not (is_source or was_misled) or not (conversation := Conversation.find(state, *name)):
+        notes_sent = injections.notes_sent(workspace.state, workspace.project.id, *name)
+        was_misled = any(self._claims_of(*note) for note in notes_sent)
+        if not (is_source or was_misled) or not (conversation := workspace.conversation(*name)):
             return {}
         entries, taken_back = list(conversation.entries()), {}
         for entry in entries:
@@ -180,8 +181,8 @@ class Withdrawn:
     def _says_outdated(self, text: str, conversation: str, old: _SupersededNote) -> bool:
         """Whether the text covers the old note, including what its successor no longer says."""
         index, claim, said = self._workspace.index, Statement(old.opening), subject(text)
-        sources = (source.partition("#")[0] for source in old.note.fields.get("sources", ()))
-        is_its_source = ":".join(messages.session_of(conversation)) in sources
+        sources = map(MessageSource.parse, old.note.fields.get("sources", ()))
+        is_its_source = messages.session_of(conversation) in (s.conversation for s in sources)
         if claim.coverage(said) < (PARTLY if is_its_source else MOSTLY):
             return False
         if _is_denied(claim, text) or catalog.with_fingerprint(index, old.note.fingerprint):

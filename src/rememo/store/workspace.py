@@ -19,6 +19,7 @@ from rememo.store.index.documents import Index
 from rememo.store.project.registry import Registry
 from rememo.store.project.resolver import is_taken, resolve
 from rememo.store.state import pauses
+from rememo.store.state.conversations import Conversation
 from rememo.store.state.schema import open_state
 
 if TYPE_CHECKING:
@@ -130,6 +131,10 @@ class Workspace:
             if not is_taken(self.registry, directory, project, self.patience):
                 return directory
         return self.home.state
+
+    def conversation(self, host: str, session: str) -> Conversation | None:
+        """What this project has stored of that session."""
+        return Conversation.find(self.state, self.project.id, host, session)
 
     def head(self) -> Head:
         return self.checkout.head() if self.checkout else Head()

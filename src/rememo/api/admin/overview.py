@@ -3,6 +3,7 @@
 import json
 
 from rememo.api.admin import upkeep
+from rememo.core.events import MessageSource
 from rememo.core.format.checkpoint import Checkpoint, checkpoint_key
 from rememo.core.format.keys import Key
 from rememo.core.text import headline
@@ -14,7 +15,6 @@ from rememo.sessions import checkpoint
 from rememo.store.files import authorship
 from rememo.store.index import catalog
 from rememo.store.state import queue, sessions
-from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -68,7 +68,7 @@ def _origin(workspace: Workspace, note: catalog.Listed) -> str:
 
 
 def _describe_session(workspace: Workspace, session: Session) -> SessionSummary:
-    conversation = Conversation.find(workspace.state, session.project, session.host, session.id)
+    conversation = workspace.conversation(session.host, session.id)
     held = checkpoint.of(conversation) if conversation else Checkpoint()
     key = str(checkpoint_key(session.host, session.id, conversation.branch if conversation else ""))
     return SessionSummary(
@@ -99,6 +99,6 @@ def _list_jobs(workspace: Workspace, session: str | None) -> tuple[Job, ...]:
 def _count_proposals(workspace: Workspace, session: str | None, scope: str | None) -> int:
     return sum(
         (not scope or proposal.scope == scope)
-        and (not session or any(f":{session}#" in f"{source}#" for source in proposal.sources))
+        and (not session or session in (MessageSource.parse(s).session for s in proposal.sources))
         for proposal in review.proposals(workspace)
     )

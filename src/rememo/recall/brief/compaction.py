@@ -12,7 +12,6 @@ from rememo.core.text import one_line, sentences
 from rememo.recall.brief.work import Checkpoints
 from rememo.recall.packer import Packed
 from rememo.sessions import turns
-from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -40,7 +39,7 @@ def still_held(workspace: Workspace, session: Session, *, is_fresh: bool) -> str
     None if it has all of it. `is_fresh` says that the host has only just compacted, in which case
     a summary that a whole turn has followed is an older one.
     """
-    talk = Conversation.find(workspace.state, workspace.project.id, session.host, session.id)
+    talk = workspace.conversation(session.host, session.id)
     compacted_at = int(talk.position.get("compacted_at", 0)) if talk else 0
     if not (talk and compacted_at):
         return "" if is_fresh else None

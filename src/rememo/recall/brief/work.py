@@ -19,7 +19,6 @@ from rememo.sessions import turns
 from rememo.store.index import catalog, messages
 from rememo.store.index.catalog import Listed
 from rememo.store.state import sessions
-from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -47,8 +46,7 @@ class Saved:
 
     def answers_in(self, text: str) -> list[str]:
         """The tokens of its conversation's answers that the text has whole, which recall skips."""
-        state, project = self._workspace.state, self._workspace.project.id
-        talk = Conversation.find(state, project, self.host, self.session)
+        talk = self._workspace.conversation(self.host, self.session)
         answers = (e for e in (talk.entries() if talk else ()) if turns.closes_turn(e))
         key = messages.key_of(self.host, self.session)
         return [f"{key} {e.seq}" for e in answers if f"{one_line(turns.quote(e).text)}\n" in text]
@@ -139,7 +137,7 @@ class Checkpoints:
         workspace, session = self._workspace, self._session
         if not session:
             return []
-        talk = Conversation.find(workspace.state, workspace.project.id, session.host, session.id)
+        talk = workspace.conversation(session.host, session.id)
         key = checkpoint_key(session.host, session.id, talk.branch if talk else "")
         note = catalog.find(workspace.index, str(key))
         return self.up_to(Saved(workspace, note, self.outdated)) if note else []

@@ -1,6 +1,7 @@
 """Keeps the index in step with the stored conversations."""
 
 from rememo.core.database import Database
+from rememo.core.events import MessageSource
 from rememo.core.format.keys import CONVERSATIONS
 from rememo.store.index.documents import Doc, Index
 from rememo.store.state import conversations
@@ -21,7 +22,7 @@ def session_of(key: str) -> tuple[str, str]:
 
 def source_of(message: Doc) -> str:
     """`host:session#id`, as a note's sources name a message."""
-    return f"{message.key.removeprefix(PREFIX).replace('/', ':', 1)}#{message.ref}"
+    return str(MessageSource(*session_of(message.key), message.ref))
 
 
 def catch_up(index: Index, state: Database, project: str, at_most: int | None = None) -> bool:

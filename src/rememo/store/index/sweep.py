@@ -19,7 +19,7 @@ from rememo.store.index.watcher import Watcher, watcher_of
 if TYPE_CHECKING:  # A prompt with nothing changed opens no note.
     from rememo.store.index.notes import IndexedFile
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], None]  # (done, total)
 Batch = dict[Key, "IndexedFile | None"]  # None for a file that is gone
 _BATCH = 200  # files for each transaction, so that other writers get their turn
 

@@ -87,4 +87,4 @@ def erase(state: Database, project: str, host: str, session: str) -> None:
             [project, host, session],
         )
         state.run("DELETE FROM sessions WHERE host = ? AND id = ?", [host, session])
-        proposals.drop_sources(state, project, lambda s: s.startswith(f"{host}:{session}#"))
+        proposals.drop_sources(state, project, host, session)

@@ -57,10 +57,9 @@ def erase_copies(state: Database, host: str, fork: Fork) -> None:
             "UPDATE conversations SET outline = '{}', revision = revision + 1 WHERE id = ?",
             [fork.conversation],
         )
-        query = f"SELECT ? || id FROM entries WHERE {listed}"
-        erased = set(state.column(query, [f"{host}:{fork.session}#", copies]))
+        erased = set(state.column(f"SELECT id FROM entries WHERE {listed}", [copies]))
         project = state.value("SELECT project FROM conversations WHERE id = ?", [fork.conversation])
-        proposals.drop_sources(state, project, erased.__contains__)
+        proposals.drop_sources(state, project, host, fork.session, erased)
 
 
 def adopt_copies(state: Database, fork: Fork, original: Conversation) -> None:

@@ -6,11 +6,12 @@ saved it, dropped it or left it `waiting` for the user. A rule that a model is n
 """
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from rememo.core import clock
 from rememo.core.database import Database
+from rememo.core.events import MessageSource
 from rememo.core.format.note import Note
 from rememo.core.text import digest, fingerprint
 
@@ -111,8 +112,19 @@ def rejected_marks(state: Database, project: str) -> set[str]:
     return {mark for e in rejected for mark in (e.id, e.fingerprint, *e.sources) if mark}
 
 
-def drop_sources(state: Database, project: str, is_gone: Callable[[str], bool]) -> None:
-    """Takes erased messages out of the edits, and deletes each edit that rested on no others."""
+def drop_sources(
+    state: Database, project: str, host: str, session: str, ids: Collection[str] | None = None
+) -> None:
+    """Takes a session's erased messages, by default all, out of the edits' sources.
+
+    An edit that rested on no others is deleted.
+    """
+
+    def is_gone(name: str) -> bool:
+        source = MessageSource.parse(name)
+        is_erased = bool(source.message) if ids is None else source.message in ids
+        return is_erased and source.conversation == (host, session)
+
     query = "SELECT id, sources, status FROM proposals WHERE project = ? AND instr(sources, '#')"
     with state.transaction():
         for edit_id, listed, status in state.rows(query, [project]):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from rememo.core import clock
 from rememo.core.database import Database
+from rememo.core.events import MessageSource
 
 
 class Session(NamedTuple):
@@ -19,7 +20,7 @@ class Session(NamedTuple):
 
     def source_of(self, message: str) -> str:
         """How a note's `sources` name one of the session's messages."""
-        return f"{self.host}:{self.id}#{message}"
+        return str(MessageSource(self.host, self.id, message))
 
 
 def find(state: Database, host: str, session_id: str) -> Session | None:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from rememo.core import clock
+from rememo.core.events import MessageSource
 from rememo.core.format.keys import SLOTS
 from rememo.core.text import headline, sentences
 from rememo.errors import RememoError
@@ -80,8 +81,7 @@ def parse_source(workspace: Workspace, given: str) -> NoteSource:
     who, _, when = given.rpartition(" ")
     if who and (time := clock.parse(when)):
         return NoteSource(who, time=time)
-    host, _, rest = given.partition(":")
-    session, _, ref = rest.partition("#")
+    (host, session, ref), rest = MessageSource.parse(given), given.partition(":")[2]
     if session and _is_kept(workspace, key := messages.key_of(host, session)):
         return NoteSource(host, rest, conversation=key, ref=ref)
     return NoteSource(host, rest)

@@ -11,7 +11,6 @@ from rememo.errors import RememoError
 from rememo.store import relatives
 from rememo.store.index import catalog, messages
 from rememo.store.state import injections, sessions
-from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
 from rememo.surfaces.web.items import Item
@@ -100,7 +99,7 @@ def _list_sessions(workspace: Workspace, limit: int) -> list[RecentSession]:
 
 def _list_steps(workspace: Workspace, agent: str, session: str) -> list[Step]:
     """A session's prompts, and all that rememo added to it, oldest first."""
-    conversation = Conversation.find(workspace.state, workspace.project.id, agent, session)
+    conversation = workspace.conversation(agent, session)
     entries = conversation.entries() if conversation else ()
     prompts = [entry for entry in entries if entry.kind == "user" and entry.text]
     sent = injections.of_session(workspace.state, workspace.project.id, agent, session)
