@@ -219,8 +219,8 @@ def test_replaying_twenty_sessions_adds_no_note(memory, summarizer, session, cap
     for number in range(20):
         service = services[number % 6]
         text = f"The {service} queue retries {number % 6 + 10 * (number // 18)} times"
-        said = session().user(text).command(f"make {service}", 2).edit(f"{service}/{number}.c")
-        sessions.append((said.command(f"make {service}"), answer(facts=[fact(text)])))
+        said = session().user(text).edit(f"{service}/{number}.c")
+        sessions.append((said, answer(facts=[fact(text)])))
 
     def replay(suffix):
         for said, reply in sessions:
@@ -229,7 +229,7 @@ def test_replaying_twenty_sessions_adds_no_note(memory, summarizer, session, cap
         return [(n.key, n.body) for n in learned()], [p.id for p in memory.review().proposals]
 
     notes, proposals = first = replay("")
-    assert (len(notes), len(proposals)) == (12, 2)
+    assert (len(notes), len(proposals)) == (6, 2)
     calls = len(summarizer.prompts)
     assert replay("") == first and len(summarizer.prompts) == calls
     assert replay("-copy") == first

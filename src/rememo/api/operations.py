@@ -102,9 +102,9 @@ def _change(workspace: Workspace, access: Access, work: Callable[[], _Result]) -
     try:
         workspace.check_writable()
         if workspace.actor.origin != "user":
-            from rememo.sessions.secrets import show_to_writer
+            from rememo.sessions.secrets import learn_from_writers_session
 
-            show_to_writer(workspace)
+            learn_from_writers_session(workspace)
         if access.searches:
             refresh.everything(workspace)
         else:

@@ -13,7 +13,7 @@ from rememo.core.text import encodable, one_line
 from rememo.errors import Unavailable
 
 CATEGORIES = ("decision", "fact", "constraint", "risk", "question", "idea")
-RELATIONS = ("relates_to", "implements", "depends_on", "contradicts")  # None retires a note.
+RELATIONS = ("relates_to", "implements", "depends_on", "contradicts")  # not "supersedes"
 FACT_TYPES = ("project", "decision", "feedback", "reference", "user")
 MOST_FACTS = 12
 MOST_LESSONS = 3
@@ -27,7 +27,7 @@ class BadAnswer(Unavailable):
         super().__init__(f"The model's answer {problem}.")
 
 
-def _plain(text: str) -> str:
+def _as_plain_line(text: str) -> str:
     """One line with no link, so that it can be no heading, marker or relation of a note."""
     line = one_line(re.sub(r"[\x00-\x1f\x7f]", " ", encodable(text)))
     if re.fullmatch(r"<[^<>]*>|\.\.\.|…", line):
@@ -35,7 +35,7 @@ def _plain(text: str) -> str:
     return re.sub(r"\[\[+([^\[\]]*)\]\]+", r"\1", line).replace("[[", "[ [")
 
 
-def _said(text: str) -> str:
+def _require_words(text: str) -> str:
     if not re.search(r"\w", text):
         raise ValueError("it is empty")
     return text
@@ -50,28 +50,28 @@ def _one_of(*allowed: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Line = Annotated[str, Field(max_length=800), AfterValidator(_plain)]
-Statement = Annotated[Line, AfterValidator(_said)]
+Line = Annotated[str, Field(max_length=800), AfterValidator(_as_plain_line)]
+NonEmptyLine = Annotated[Line, AfterValidator(_require_words)]
 When = Annotated[list[Line], AfterValidator(lambda lines: [line for line in lines if line][:4])]
 
 
-class Check(BaseModel):
+class VerifiedRun(BaseModel):
     command: Annotated[str, Field(max_length=2000)]
-    shows: Statement
+    shows: NonEmptyLine
 
 
 class Remark(BaseModel):
     category: Annotated[str, _one_of(*CATEGORIES)]
-    text: Statement
+    text: NonEmptyLine
 
 
 class Relation(BaseModel):
     relation: Line
-    note: Statement
+    note: NonEmptyLine
 
 
 class Fact(BaseModel):
-    text: Statement
+    text: NonEmptyLine
     topic: Line
     scope: Annotated[str, _one_of("project", "personal")]
     type: Annotated[str, _one_of(*FACT_TYPES)] = "project"
@@ -80,30 +80,30 @@ class Fact(BaseModel):
     when: When = []
 
 
-class Occasions(BaseModel):
+class WhenLines(BaseModel):
     note: Line
     when: When = []
 
 
 class Lesson(BaseModel):
-    summary: Statement
-    worked: Statement
-    failed: Statement
-    applies: Statement
+    summary: NonEmptyLine
+    worked: NonEmptyLine
+    failed: NonEmptyLine
+    applies: NonEmptyLine
     confidence: Annotated[float, Field(ge=0, le=1)]
     message: int
 
 
 class Answer(BaseModel):
-    objective: Statement
-    decisions: list[Statement] = []
-    verified: list[Check] = []
-    unfinished: list[Statement] = []
+    objective: NonEmptyLine
+    decisions: list[NonEmptyLine] = []
+    verified: list[VerifiedRun] = []
+    unfinished: list[NonEmptyLine] = []
     next_action: Line = ""
     observations: list[Remark] = []
     relations: list[Relation] = []
     facts: Annotated[list[Fact], Field(max_length=MOST_FACTS)] = []
-    notes: list[Occasions] = []
+    notes: list[WhenLines] = []
     lessons: Annotated[list[Lesson], Field(max_length=MOST_LESSONS)] = []
 
 

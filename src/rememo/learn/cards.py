@@ -17,7 +17,7 @@ from rememo.store.workspace import Workspace
 _MOST_QUOTES = 3
 
 
-def of(workspace: Workspace, edit: ProposedEdit) -> Proposal | None:
+def card_for(workspace: Workspace, edit: ProposedEdit) -> Proposal | None:
     """The card without its quotes. None if the user's own edits have overtaken the proposal."""
     note, trigger = edit.note, Trigger.of(edit.note)
     card = Proposal(

@@ -7,7 +7,7 @@ from rememo.store.state.backlog import Receipt
 from rememo.store.state.conversations import Conversation
 
 SPOKEN = ("user", "assistant", "approved_plan")
-_REPEATS = ("summary", "title")  # of what the summarizer reads for itself
+_REPEATS = ("summary", "title")  # kinds that only repeat the conversation
 _OVERHEAD = 40  # characters around each entry in the prompt
 
 

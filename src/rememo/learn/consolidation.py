@@ -61,19 +61,19 @@ def was_forgotten(withdrawn: Withdrawn, edit: ProposedEdit) -> bool:
 
 
 def standing_twin(workspace: Workspace, edit: ProposedEdit) -> str:
-    """The key of a rule that says it already, as widely and at the same moments; else empty."""
+    """The key of a rule that says the same, as widely and at the same moments; else empty."""
     if edit.kind == "lesson":
         return ""
     trigger = Trigger.of(edit.note)
     for rule in pins.standing_rules(workspace):
         is_as_wide = rule.key.startswith(("personal:", f"{edit.scope}:"))
         is_as_timely = trigger in (Trigger(), rule.trigger)
-        if is_as_wide and is_as_timely and any(says(edit, x) for x in rule.text.split("\n")):
+        if is_as_wide and is_as_timely and any(is_said_by(edit, x) for x in rule.text.split("\n")):
             return rule.key
     return ""
 
 
-def says(edit: ProposedEdit, text: str) -> bool:
+def is_said_by(edit: ProposedEdit, text: str) -> bool:
     """Whether the text says what the edit's note does."""
     if edit.kind == "lesson":  # The lines below a lesson's summary are mostly alike.
         pair = edit.gist, text.partition("\n")[0]
@@ -90,18 +90,18 @@ def _settle(workspace: Workspace, edit: ProposedEdit) -> ProposedEdit | None:
         if not (key := Key.parse(standing)).is_slot:
             new_notes.reinforce(workspace, key, edit)
         return None
-    twin = _restated(workspace, edit)
+    twin = _note_that_says(workspace, edit)
     if twin and edit.kind != "rule":  # An ordinary note is no standing instruction.
         if new_notes.takes_sources(twin):
             new_notes.reinforce(workspace, Key.parse(twin.key), edit)
         return None
-    rival = None if twin else _rival(workspace, edit)
-    if _is_history(workspace, edit, has_rival=rival is not None):
+    rival = None if twin else _note_contradicted(workspace, edit)
+    if _was_retired(workspace, edit, has_rival=rival is not None):
         log_drop(workspace, edit, f"a retired note says it: {edit.gist}")
         return None
     edit = edit.with_note(edit.note.with_fields({"supersedes": rival and rival.key}))
     for other in proposals.with_status(workspace.state, workspace.project.id, "waiting"):
-        if other.kind != "change" and says(edit, other.note.body):
+        if other.kind != "change" and is_said_by(edit, other.note.body):
             # A rule asks for more than a fact, so it takes the fact's place.
             kept = edit._replace(id=other.id) if other.kind != edit.kind == "rule" else other
             return kept._replace(sources=other.sources | edit.sources)
@@ -112,17 +112,17 @@ def _settle(workspace: Workspace, edit: ProposedEdit) -> ProposedEdit | None:
     return None
 
 
-def _restated(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
+def _note_that_says(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
     """A current note that already says what the edit's does, in these words or others."""
     text = edit.note.body
     twins = list(filter(None, [twin_of(workspace, text)]))
     if edit.kind == "lesson":
         twins += lessons.for_situation(workspace, edit.note.text("description"))
-    twins += [note for note, body in _nearest(workspace, text) if says(edit, body)]
+    twins += [note for note, body in _nearest(workspace, text) if is_said_by(edit, body)]
     return next(iter(twins), None)
 
 
-def _rival(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
+def _note_contradicted(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
     """The note that the model named, or one that has nearly its words but says something else."""
     if edit.kind == "lesson":
         return None
@@ -140,8 +140,8 @@ def _nearest(workspace: Workspace, text: str) -> Iterator[tuple[Listed, str]]:
             yield note, stored.note.body
 
 
-def _is_history(workspace: Workspace, edit: ProposedEdit, *, has_rival: bool) -> bool:
-    """Whether only a retired note says it.
+def _was_retired(workspace: Workspace, edit: ProposedEdit, *, has_rival: bool) -> bool:
+    """Whether only a retired note says what the edit does.
 
     Such a note stays retired, unless a new message goes back to it from its successor.
     """

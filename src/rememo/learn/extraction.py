@@ -39,7 +39,9 @@ def proposed_notes(
         found.append((edit, _ECHO if is_echo else "" if is_supported else _UNSUPPORTED))
     for lesson in answer.lessons:
         note = lessons.note_of(**lesson.model_dump(exclude={"message"}))
-        edit = new_notes.lesson(workspace, note, session.source_of(_message(chunk, lesson).id))
+        source = session.source_of(_message(chunk, lesson).id)
+        edit = new_notes.propose(workspace, "lesson", note, {source: []}, "project", "lessons")
+        edit = edit._replace(is_sure=True)
         is_echo = any(map(Statement(lesson.summary).is_echo_of, recalled))
         is_supported = Statement(lesson.worked).is_stated_in(everything, _LESSON_SUPPORT)
         found.append((edit, _ECHO if is_echo else "" if is_supported else _UNSUPPORTED))
@@ -67,7 +69,7 @@ def _from_fact(workspace: Workspace, fact: Fact, source: str) -> ProposedEdit:
     scope = "personal" if fact.type == "user" else fact.scope
     fields = {"type": fact.type, "when": fact.when, "supersedes": fact.replaces}
     note = Note(fact.text).with_fields(fields)
-    return new_notes.proposed(workspace, "fact", note, {source: []}, scope, fact.topic)
+    return new_notes.propose(workspace, "fact", note, {source: []}, scope, fact.topic)
 
 
 def _recalled(workspace: Workspace, session: Session) -> set[str]:

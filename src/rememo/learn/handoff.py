@@ -2,7 +2,7 @@
 
 from rememo.core import shell
 from rememo.core.entries import Entry
-from rememo.core.format.checkpoint import rendered
+from rememo.core.format.checkpoint import render_sections
 from rememo.core.text import headline, one_line
 from rememo.learn.answer import RELATIONS, Answer, BadAnswer, Relation
 from rememo.store.index import catalog, links
@@ -40,7 +40,7 @@ def render(workspace: Workspace, conversation: Conversation, answer: Answer, ear
         "Relations": [*relations, _link(workspace, "continues", earlier)],
     }
     once = {heading: list(dict.fromkeys(lines)) for heading, lines in sections.items()}
-    text = workspace.redact(f"## {_CAUTION}\n\n{workspace.gate.masked(rendered(once))}")
+    text = workspace.redact(f"## {_CAUTION}\n\n{workspace.gate.masked(render_sections(once))}")
     if len(text) > _LONGEST:
         raise BadAnswer(f"has a handoff of {len(text):,} characters; the limit is {_LONGEST:,}")
     return text

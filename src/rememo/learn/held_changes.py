@@ -26,7 +26,7 @@ class Passage(NamedTuple):
     below: list[str]
 
 
-def make(workspace: Workspace, change: ProposedEdit, wording: str | None) -> Saved:
+def apply(workspace: Workspace, change: ProposedEdit, wording: str | None) -> Saved:
     """Makes the change, with `wording` in place of the passage that it proposes."""
     with workspace.locked():
         if not (edit := rebased(workspace, change)):
@@ -72,13 +72,13 @@ def rebased(workspace: Workspace, change: ProposedEdit) -> rules.Edit | None:
 
 def passage_of(edit: rules.Edit) -> Passage:
     old, new = (note.body.split("\n") if note and note.body else [] for note in edit[1:])
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start = _count_common_lines(old, new)
+    end = _count_common_lines(old[start:][::-1], new[start:][::-1])
     return Passage(
         old[:start], old[start : len(old) - end], new[start : len(new) - end], old[len(old) - end :]
     )
 
 
-def _shared(one: list[str], other: list[str]) -> int:
+def _count_common_lines(one: list[str], other: list[str]) -> int:
     """How many lines the two start with in common."""
     return sum(takewhile(bool, (a == b for a, b in zip(one, other, strict=False))))

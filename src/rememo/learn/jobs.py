@@ -61,7 +61,7 @@ def _find(workspace: Workspace, host: str, session: str) -> tuple[Session, Conve
 def _proposed_rules(
     workspace: Workspace, session: Session, typed: list[Typed]
 ) -> list[ProposedEdit]:
-    """Not what the agent then saved itself, in its own words and with any expiry."""
+    """The instructions in the messages, except those that the agent has since saved itself."""
     if not workspace.settings.flag("learn.instructions"):
         return []
     saved, found = _saved_lines(workspace, session), []

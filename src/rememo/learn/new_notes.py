@@ -19,7 +19,7 @@ from rememo.store.state.proposals import ProposedEdit, Sources
 from rememo.store.workspace import Workspace
 
 
-def proposed(
+def propose(
     workspace: Workspace, kind: str, note: Note, sources: Sources, scope: str, topic: str
 ) -> ProposedEdit:
     """The edit that would create the note, redacted."""
@@ -29,15 +29,10 @@ def proposed(
     return ProposedEdit(kind, str(key), None, sources).with_note(note)
 
 
-def lesson(workspace: Workspace, note: Note, source: str) -> ProposedEdit:
-    edit = proposed(workspace, "lesson", note, {source: []}, "project", "lessons")
-    return edit._replace(is_sure=True)
-
-
 def rule(
     workspace: Workspace, text: str, trigger: Trigger, sources: Sources, scope: str
 ) -> ProposedEdit:
-    return proposed(workspace, "rule", trigger.set_on(Note(text)), sources, scope, FOLDER)
+    return propose(workspace, "rule", trigger.set_on(Note(text)), sources, scope, FOLDER)
 
 
 def key_for(note: Note, scope: str, topic: str) -> Key:

@@ -54,13 +54,13 @@ def build(
     previous: str,
     focus: str,
     notes: Mapping[str, str],
-    bare: Mapping[str, str],
+    needing_when: Mapping[str, str],
     entries: list[Entry],
 ) -> str:
-    """The prompt. `bare` notes lack `when` lines. The form is last, where a small model sees it."""
+    """The prompt. The answer's form comes last, where a small model still sees it."""
     data: list[dict[str, object]] = [{"previous_handoff": previous, "focus": focus}]
     data += [{"known_note": key, "text": text} for key, text in notes.items()]
-    data += [{"needs_when": key, "text": text} for key, text in bare.items()]
+    data += [{"needs_when": key, "text": text} for key, text in needing_when.items()]
     data += [_turn(number, entry) for number, entry in enumerate(entries, 1)]
     lines = [frame.defuse(json.dumps(item, ensure_ascii=False)) for item in data]
     return "\n\n".join([_TASK, frame.wrap(lines), _FORM])

@@ -28,7 +28,7 @@ def reflect(workspace: Workspace) -> Reflected:
     seen = reflections.activity(workspace.state, workspace.project.id)
     withdrawn = Withdrawn(workspace)
     failures = [workspace.redact(x) for x in _failures(workspace) if not withdrawn.was_forgotten(x)]
-    # Version 0.2 wrote lines into the other two, which would otherwise stay in every brief.
+    # The other two are emptied of what version 0.2 wrote, which would else stay in every brief.
     wanted = {"session_patterns": failures, "pending_items": [], "project_context": []}
     changed, left_out, warnings = [], [], []
     for label, lines in wanted.items():
@@ -73,9 +73,9 @@ def _update(workspace: Workspace, key: Key, lines: list[str]) -> tuple[bool, lis
         kept: list[str] = []
         no_room: list[str] = []
         for line in lines:
-            fits = len(_with(note, [*kept, line]).body) <= slots.limit_of(key, note)
+            fits = len(_with_lines(note, [*kept, line]).body) <= slots.limit_of(key, note)
             (kept if fits and len(kept) < _MOST_LINES else no_room).append(line)
-        new = _with(note, kept)
+        new = _with_lines(note, kept)
         if new.body == note.body:
             return False, no_room
         if key.scope != "project":  # It is shared, and a project slot would shadow it.
@@ -84,5 +84,5 @@ def _update(workspace: Workspace, key: Key, lines: list[str]) -> tuple[bool, lis
     return True, no_room
 
 
-def _with(note: Note, lines: list[str]) -> Note:
+def _with_lines(note: Note, lines: list[str]) -> Note:
     return note.with_body(blocks.replace(note.body, authorship.REFLECTION, "\n".join(lines)))

@@ -43,7 +43,7 @@ def _waiting(workspace: Workspace) -> list[tuple[ProposedEdit, Proposal]]:
         or not (was_forgotten(withdrawn, edit) or standing_twin(workspace, edit))
     ]
     edits = [*stored, *unreviewed_lines.proposed_edits(workspace)]
-    return [(edit, card) for edit in edits if (card := cards.of(workspace, edit))]
+    return [(edit, card) for edit in edits if (card := cards.card_for(workspace, edit))]
 
 
 def accept(
@@ -117,12 +117,12 @@ def _accept_change(workspace: Workspace, edit: ProposedEdit, wording: str | None
         for other, card in _waiting(workspace)
         if other.kind == "change" and other.key == edit.key and other.id != edit.id
     ]
-    saved = held_changes.make(workspace, edit, wording)
+    saved = held_changes.apply(workspace, edit, wording)
     overtaken = [
         f"Proposal {card.id} changed the same text, and no longer applies. It would have "
         + (f"made it “{card.text}”." if card.text else "removed it.")
         for other, card in rivals
-        if not cards.of(workspace, other)
+        if not cards.card_for(workspace, other)
     ]
     return replace(saved, warnings=(*saved.warnings, *overtaken))
 

@@ -25,9 +25,9 @@ from rememo.store.state.sessions import Session
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
-_KNOWN_NOTES = 10
-_PASSAGES = 200  # that are searched for them; most are messages
-_SHOWN = 300  # characters of each
+_KNOWN_NOTES = 10  # that a prompt shows
+_PASSAGES = 200  # among which those notes are looked for; most are messages
+_SHOWN = 300  # characters of each note
 
 
 class SummaryJob:
@@ -67,10 +67,12 @@ class SummaryJob:
     def _summarize_chunk(self) -> None:
         workspace, session = self._workspace, self._session
         chunk = next_chunk(self._conversation, self._progress.confirmed(), self._batch)
-        bare = when_lines.wanted(workspace)
+        needing_when = when_lines.pick_notes(workspace)
         try:
             reply = answer.parse(
-                ask(workspace, setup_for(workspace, session.host), self._prompt(chunk, bare))
+                ask(
+                    workspace, setup_for(workspace, session.host), self._prompt(chunk, needing_when)
+                )
             )
         except Refused as refusal:
             self._pass_over(chunk, refusal)
@@ -86,7 +88,7 @@ class SummaryJob:
         if has_checkpoint:
             self._write(text, is_complete=chunk.end.seq > self._conversation.tip)
         self._confirm(intent)
-        when_lines.save(workspace, bare, reply.notes)
+        when_lines.save(workspace, needing_when, reply.notes)
 
     def _pass_over(self, chunk: Chunk, refusal: Refused) -> None:
         """Goes on after a chunk that would be refused again, and says so in `status`."""
@@ -94,13 +96,13 @@ class SummaryJob:
         error_log.record(self._workspace.home, "summarizer", self._session.id, message)
         self._progress.confirm(chunk.end)
 
-    def _prompt(self, chunk: Chunk, bare: dict[str, str]) -> str:
+    def _prompt(self, chunk: Chunk, needing_when: dict[str, str]) -> str:
         clean = Withdrawn(self._workspace).for_a_model
         return prompt.build(
             clean(self._block(HANDOFF)),
             clean(self._block(FOCUS).removeprefix("## Focus\n")),
             _known_notes(self._workspace, chunk),
-            {key: clean(text) for key, text in bare.items()},
+            {key: clean(text) for key, text in needing_when.items()},
             [entry._replace(text=clean(entry.text)) for entry in chunk.entries],
         )
 

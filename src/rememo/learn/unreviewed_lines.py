@@ -19,7 +19,7 @@ from rememo.store.workspace import Workspace
 
 
 def proposed_edits(workspace: Workspace) -> list[ProposedEdit]:
-    """One for each write that added lines. Reflection's come and go, and are left out."""
+    """An edit for each write that added lines, except reflection, which rewrites its own."""
     return [
         _proposed(workspace, stored, change, text)
         for stored in pins.pinned_notes(workspace)

@@ -8,7 +8,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import headline
 from rememo.errors import RememoError
-from rememo.learn.answer import Occasions
+from rememo.learn.answer import WhenLines
 from rememo.store.index import catalog
 from rememo.store.workspace import Workspace
 
@@ -17,8 +17,8 @@ _FILES_OPENED = 200
 _SHOWN = 500  # characters of a note
 
 
-def wanted(workspace: Workspace) -> dict[str, str]:
-    """A few project notes that lack them, by key. At random, lest skipped ones block the rest."""
+def pick_notes(workspace: Workspace) -> dict[str, str]:
+    """A few notes without `when` lines, picked at random so that none blocks the others."""
     own = [
         note
         for note in catalog.knowledge(workspace.index)
@@ -34,7 +34,7 @@ def wanted(workspace: Workspace) -> dict[str, str]:
     return dict(sorted(texts.items()))
 
 
-def save(workspace: Workspace, asked: Collection[str], answers: Sequence[Occasions]) -> None:
+def save(workspace: Workspace, asked: Collection[str], answers: Sequence[WhenLines]) -> None:
     for answer in answers:
         if answer.note in asked and answer.when:
             with suppress(RememoError):  # The note was forgotten or locked during the call.

@@ -128,9 +128,9 @@ def _learn_from(
     findings, dropped = prompt.parse(answer)
     dropped += sum(not rulebook.take(finding, batch.quotable) for finding in findings)
     batch.confirm()
-    warnings = ["Some of the model's rules were malformed or misquoted, and dropped."] * bool(
-        dropped
-    )
+    warnings = []
+    if dropped:
+        warnings.append("Some of the model's rules were malformed or misquoted, and dropped.")
     if rulebook.left_for_room:
         warnings.append("The brief has no room for more rules. Forget some, to be offered others.")
     return warnings

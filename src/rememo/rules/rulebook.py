@@ -11,7 +11,7 @@ from rememo.core.format.rule import TYPE, Trigger
 from rememo.core.text import digest, fingerprint
 from rememo.errors import RememoError
 from rememo.learn import new_notes
-from rememo.learn.consolidation import says, standing_twin, was_forgotten
+from rememo.learn.consolidation import is_said_by, standing_twin, was_forgotten
 from rememo.rules.manage import checked
 from rememo.rules.prompt import Finding, Quote
 from rememo.rules.reading import Quotable
@@ -22,7 +22,7 @@ from rememo.store.state.proposals import ProposedEdit, Sources, Status
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
-_LATEST = 40  # tentative rules that the model is shown, and rejected ones
+_LATEST = 40  # of the tentative rules, and of the rejected ones, are shown to the model
 _ACCEPTED = "accepted"
 
 
@@ -52,7 +52,7 @@ class Rulebook:
         """Acts on a finding. False if none of its quotes is real, or it makes no valid rule."""
         if not (sources := _checked_quotes(finding.quotes, quotable)):
             return False
-        status, known = self._known.get(finding.id.upper()) or self._alike(finding.text)
+        status, known = self._known.get(finding.id.upper()) or self._find_repeated(finding.text)
         try:
             if known and status == _ACCEPTED:
                 self._revise_accepted(known, finding, sources)
@@ -86,10 +86,12 @@ class Rulebook:
         waiting = proposals.with_status(self._state, self._project, "waiting")
         return [edit for edit in waiting if edit.kind == "change" and sessions_among(edit.sources)]
 
-    def _alike(self, text: str) -> tuple[str, ProposedEdit | None]:
+    def _find_repeated(self, text: str) -> tuple[str, ProposedEdit | None]:
         """The known rule that a supposedly new one repeats."""
         new = ProposedEdit("rule", "", text, {})
-        same = (known for known in self._known.values() if text and says(new, known[1].note.body))
+        same = (
+            known for known in self._known.values() if text and is_said_by(new, known[1].note.body)
+        )
         return next(same, ("", None))
 
     def _revised(self, note: Note, finding: Finding) -> Note:
@@ -106,7 +108,7 @@ class Rulebook:
         scope = finding.scope or (known.scope if known else "project")
         sources = (known.sources if known else {}) | sources
         edit = new_notes.rule(self._workspace, note.body, Trigger.of(note), sources, scope)
-        if known and _terms(known.note) == _terms(note):
+        if known and _text_and_trigger(known.note) == _text_and_trigger(note):
             edit = known._replace(sources=sources)
         is_sure = was_sure or finding.sure is not False
         with self._state.transaction():
@@ -137,9 +139,9 @@ class Rulebook:
                 self._workspace, Key.parse(known.key), known._replace(sources=again)
             )
         new = None if finding.withdraw else self._revised(known.note, finding)
-        change_id = digest(f"{self._project} {known.key} {new and _terms(new)}", 8)
+        change_id = digest(f"{self._project} {known.key} {new and _text_and_trigger(new)}", 8)
         is_rejected = change_id in proposals.rejected_marks(self._state, self._project)
-        if is_rejected or (new and _terms(new) == _terms(known.note)):
+        if is_rejected or (new and _text_and_trigger(new) == _text_and_trigger(known.note)):
             return
         text = self._workspace.redact(new.to_bytes().decode()) if new else None
         change = ProposedEdit("change", known.key, text, sources, known.old_text, id=change_id)
@@ -163,7 +165,7 @@ class Rulebook:
         return wanted <= pins.room_for_rules(self._workspace)
 
 
-def _terms(rule: Note) -> tuple[str, Trigger]:
+def _text_and_trigger(rule: Note) -> tuple[str, Trigger]:
     return fingerprint(rule.body), Trigger.of(rule)
 
 

@@ -5,7 +5,7 @@ from rememo.store.state import marks, proposals
 from rememo.store.workspace import Workspace
 
 
-def untold(workspace: Workspace) -> str:
+def announce_once(workspace: Workspace) -> str:
     """A line for a session's start, if anything waits that no earlier start has told of."""
     state, mark = workspace.state, f"told of proposals {workspace.project.id}"
     waiting = proposals.with_status(state, workspace.project.id, "waiting")

@@ -35,7 +35,7 @@ def contributions(
     committers = [
         (made.host, made.session)
         for made in activity.outcomes(workspace.state, workspace.project.id)
-        if _made(made.detail, made.time, changes) and not sessions.is_forgotten(made[:2])
+        if _commits_made(made.detail, made.time, changes) and not sessions.is_forgotten(made[:2])
     ]
     found = {}
     for name in dict.fromkeys([*sessions.matching(ALWAYS, None, paths), *committers]):
@@ -47,32 +47,36 @@ def contributions(
 def _contribution(turn: Turn, paths: list[str], changes: list[GitCommit]) -> Contribution:
     edited = [e.time for e in turn.entries if e.kind == "edit" and count_edits([e.text], paths)]
     commands = (entry for entry in turn.entries if entry.kind == "command")
-    hashes = {commit for entry in commands for commit in _made(entry.detail, entry.time, changes)}
+    hashes = {
+        commit for entry in commands for commit in _commits_made(entry.detail, entry.time, changes)
+    }
     if edited and not hashes:
-        later = [c for c in changes if 0 <= _seconds(edited[-1], c.time) <= _COMMITTED_WITHIN]
+        later = [
+            c for c in changes if 0 <= _seconds_between(edited[-1], c.time) <= _COMMITTED_WITHIN
+        ]
         hashes = {change.hash for change in sorted(later, key=lambda change: change.time)[:1]}
     return Contribution(turn, len(edited), frozenset(hashes))
 
 
-def _made(detail: str, time: str, changes: list[GitCommit]) -> set[str]:
+def _commits_made(detail: str, time: str, changes: list[GitCommit]) -> set[str]:
     """Which of the commits a command made: as they were, rebased, or squashed by a merge."""
     found = set()
     for line in detail.splitlines():
         if line.startswith(COMMIT):
             start, _, subject = line.removeprefix(COMMIT).partition(" ")
             found |= {c.hash for c in changes if c.hash.startswith(start)}
-            found |= {c.hash for c in changes if _is_copy(c, subject, time)}
+            found |= {c.hash for c in changes if _is_rebased_copy(c, subject, time)}
         elif line.startswith(PULL_REQUEST):
             number = line.removeprefix(PULL_REQUEST).partition(" ")[0].rpartition("/")[2]
             found |= {c.hash for c in changes if c.subject.endswith(f"(#{number})")}
     return found
 
 
-def _is_copy(change: GitCommit, subject: str, time: str) -> bool:
+def _is_rebased_copy(change: GitCommit, subject: str, time: str) -> bool:
     """Whether a commit is the rebased copy of one made at `time` with that subject."""
     is_same = bool(subject) and change.subject.startswith(subject.removesuffix("…"))
-    return is_same and abs(_seconds(time, change.time)) <= _SAME_COMMIT
+    return is_same and abs(_seconds_between(time, change.time)) <= _SAME_COMMIT
 
 
-def _seconds(earlier: str, later: str) -> float:
+def _seconds_between(earlier: str, later: str) -> float:
     return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()

@@ -43,7 +43,7 @@ def from_outline(outline: Outline) -> Checkpoint:
         for path, edits in turn.files.items():
             files[path] = files.pop(path, 0) + edits
     made = tuple(dict.fromkeys(line for turn in outline.turns for line in turn.made))[-MOST_MADE:]
-    steps, steps_lag = _steps(entries)
+    steps, steps_lag = _plan_steps(entries)
     checkpoint = Checkpoint(
         exchange=tuple(map(turns.quote, turns.said_in(outline.turns))),
         files=dict([*files.items()][-_MOST_FILES:]),
@@ -81,9 +81,11 @@ def save(
         return None
     key = checkpoint_key(session.host, session.id, conversation.branch if conversation else "")
     if focus:
-        secrets.show_to_writer(workspace)
+        secrets.learn_from_writers_session(workspace)
         focus = workspace.gate.masked(workspace.redact(focus))
-    repository = workspace.files.checkpoint(str(key)).repository if past else _repository(workspace)
+    repository = (
+        workspace.files.checkpoint(str(key)).repository if past else _repository_lines(workspace)
+    )
     said = exchange.fitted(whole.exchange, _EXCHANGE_ROOM)
     text = whole._replace(
         exchange=tuple(said),
@@ -100,7 +102,7 @@ def save(
         "continues": session.continues,
         "siblings": [note.key for note in branches if note.key != str(key)],
         "files": list(whole.files),
-        **_place(workspace, session, conversation if past else None),
+        **_place_fields(workspace, session, conversation if past else None),
     }
     if conversation:
         prompts = [e.detail for e in turns.entries_of(outline.turns) if turns.is_prompt(e)]
@@ -129,8 +131,8 @@ def save(
     return written
 
 
-def _steps(entries: list[Entry]) -> tuple[tuple[str, ...], bool]:
-    """The closed steps and the latest list's open ones; and whether the work has outrun those."""
+def _plan_steps(entries: list[Entry]) -> tuple[tuple[str, ...], bool]:
+    """The todo lists' closed and open steps, and whether work went on without an update."""
     plans = [place for place, entry in enumerate(entries) if entry.kind == "plan"]
     if not plans:
         return (), False
@@ -138,11 +140,15 @@ def _steps(entries: list[Entry]) -> tuple[tuple[str, ...], bool]:
     plan, *since = entries[plans[-1] :]
     is_live = sum(map(turns.is_prompt, since)) < _PLAN_LIFE
     left = [step for step in plan.text.splitlines() if is_live and not step.startswith(CLOSED)]
-    has_outrun = any(map(turns.closes_turn, dropwhile(lambda entry: entry.kind != "edit", since)))
-    return (*closed[-MOST_STEPS:], *left), bool(left) and has_outrun
+    has_worked_on = any(
+        map(turns.closes_turn, dropwhile(lambda entry: entry.kind != "edit", since))
+    )
+    return (*closed[-MOST_STEPS:], *left), bool(left) and has_worked_on
 
 
-def _place(workspace: Workspace, session: Session, past: Conversation | None) -> dict[str, object]:
+def _place_fields(
+    workspace: Workspace, session: Session, past: Conversation | None
+) -> dict[str, object]:
     """The fields that say where the work was done. `folder` is relative to the worktree."""
     launched = Path(session.directory)
     checkout = find_checkout(launched) if past else workspace.checkout
@@ -158,7 +164,7 @@ def _place(workspace: Workspace, session: Session, past: Conversation | None) ->
     return place | workspace.head()._asdict()
 
 
-def _repository(workspace: Workspace) -> tuple[str, ...]:
+def _repository_lines(workspace: Workspace) -> tuple[str, ...]:
     """The checkpoint's lines on the branch, the commit and the uncommitted files."""
     if not workspace.checkout:
         return (f"{workspace.name}, not under git",)

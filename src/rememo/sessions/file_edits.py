@@ -1,4 +1,4 @@
-"""Holds what an agent does to a rule's file with its own tools, as if it had used rememo's.
+"""Treats an agent's direct edit of a rule's file as if it had gone through rememo's tools.
 
 A change to a note's file counts as the user's, unless a call that could have made it was under way.
 Then the user's text is put back, and the change goes through the writer as the agent's.
@@ -24,10 +24,11 @@ from rememo.store.state import marks, versions
 from rememo.store.workspace import Workspace
 
 _SLACK = 2  # seconds, for coarse times of files and entries
-_UNANNOUNCED_CALL, _LONGEST_CALL = 10, 3600  # seconds
+_UNANNOUNCED_CALL = 10  # seconds that a call is taken to have run, if no hook saw it begin
+_LONGEST_CALL = 3600  # seconds
 
 
-class _Call(NamedTuple):
+class _SuspectCall(NamedTuple):
     files: set[Path]  # those in the home that it edits
     command: str  # with its folder, if either names the home
     since: float = 0
@@ -37,24 +38,24 @@ class _Call(NamedTuple):
 def before_call(workspace: Workspace, tool: ToolUse) -> None:
     """Note the changes that are there already, and so are the user's."""
     if call := _call_of(workspace, tool):
-        for reached in _reached(workspace, call):
-            changes = _changes(reached, time.time() - _UNANNOUNCED_CALL)
-            users = [_version(reached, key) for key in changes]
-            marks.put(workspace.state, _mark(reached), [time.time(), users])
+        for reached in _workspaces_reached(workspace, call):
+            changes = _changed_outside(reached, time.time() - _UNANNOUNCED_CALL)
+            users = [_digest_of_file(reached, key) for key in changes]
+            marks.put(workspace.state, _mark_name(reached), [time.time(), users])
 
 
 def after_call(workspace: Workspace, tool: ToolUse) -> list[str]:
-    """Returns what the agent is to be told."""
+    """Take over the call's edits of rules, and return what the agent is to be told."""
     if not (call := _call_of(workspace, tool)):
         return []
     now = time.time()
-    began = (marks.get(workspace.state, _mark(workspace)) or [0])[0]
+    began = (marks.get(workspace.state, _mark_name(workspace)) or [0])[0]
     since = began if began > now - _LONGEST_CALL else now - _UNANNOUNCED_CALL
-    return _hold(workspace, call._replace(since=since))
+    return _take_over_edits(workspace, call._replace(since=since))
 
 
-def in_transcript(workspace: Workspace, agent: Actor, entries: list[Entry]) -> None:
-    """Hold the edits that no hook has seen. Each was made between the entries around it."""
+def after_recording(workspace: Workspace, agent: Actor, entries: list[Entry]) -> None:
+    """Like `after_call`, for calls that no hook saw. Each ran between the entries around it."""
     times = [datetime.fromisoformat(entry.time).timestamp() for entry in entries]
     bounds = list(pairwise([(times or [0])[0] - _LONGEST_CALL, *times, float("inf")]))
     for entry, (since, _), (_, until) in zip(entries, bounds, bounds[1:], strict=False):
@@ -63,11 +64,11 @@ def in_transcript(workspace: Workspace, agent: Actor, entries: list[Entry]) -> N
         tool = ToolUse(files, command, folder=str(workspace.worktree), is_edit=bool(files))
         if call := _call_of(workspace, tool):
             with closing(workspace.of_project(workspace.project.id, actor=agent)) as own:
-                _hold(own, call._replace(since=since, until=until))
+                _take_over_edits(own, call._replace(since=since, until=until))
 
 
-def _call_of(workspace: Workspace, tool: ToolUse) -> _Call | None:
-    """None for a call that cannot have reached the home."""
+def _call_of(workspace: Workspace, tool: ToolUse) -> _SuspectCall | None:
+    """The call, if it may have changed a file in the home."""
     home = workspace.home.path
     paths = (os.path.join(tool.folder, os.path.expanduser(file)) for file in tool.files)
     edited = (Path(os.path.realpath(path)) for path in paths) if tool.is_edit else ()
@@ -75,10 +76,10 @@ def _call_of(workspace: Workspace, tool: ToolUse) -> _Call | None:
     command = tool.command and f"{tool.folder} {tool.command}".replace("\\", "/")
     names_home = f"/{home.name}" in command or "REMEMO_HOME" in command
     is_suspect = (files or names_home) and workspace.mode == "on"
-    return _Call(files, command if names_home else "") if is_suspect else None
+    return _SuspectCall(files, command if names_home else "") if is_suspect else None
 
 
-def _reached(workspace: Workspace, call: _Call) -> Iterator[Workspace]:
+def _workspaces_reached(workspace: Workspace, call: _SuspectCall) -> Iterator[Workspace]:
     """The workspace, and one for each other project whose folder the call names."""
     yield workspace
     named = " ".join([call.command, *map(str, call.files)])
@@ -88,19 +89,19 @@ def _reached(workspace: Workspace, call: _Call) -> Iterator[Workspace]:
                 yield other
 
 
-def _hold(workspace: Workspace, call: _Call) -> list[str]:
+def _take_over_edits(workspace: Workspace, call: _SuspectCall) -> list[str]:
     told: list[str] = []
-    for reached in _reached(workspace, call):
-        users = (marks.get(workspace.state, _mark(reached)) or [0, []])[1]
+    for reached in _workspaces_reached(workspace, call):
+        users = (marks.get(workspace.state, _mark_name(reached)) or [0, []])[1]
         with reached.locked():
-            for key, old in _changes(reached, call.since - _SLACK).items():
-                is_users = _version(reached, key) in users
+            for key, old in _changed_outside(reached, call.since - _SLACK).items():
+                is_users = _digest_of_file(reached, key) in users
                 if not is_users and _may_have_changed(call, reached.files.path(key)):
-                    told += _redo(reached, key, old)
+                    told += _redo_as_agent(reached, key, old)
     return told
 
 
-def _changes(workspace: Workspace, since: float) -> dict[Key, bytes | None]:
+def _changed_outside(workspace: Workspace, since: float) -> dict[Key, bytes | None]:
     """The notes that were lately changed behind rememo's back, each with what its file held."""
     refresh.notes(workspace)
     owners = (workspace.project.id, "personal")
@@ -108,7 +109,7 @@ def _changes(workspace: Workspace, since: float) -> dict[Key, bytes | None]:
     return {Key.parse(key): old for key, old in changes if not key.startswith("team:")}
 
 
-def _may_have_changed(call: _Call, path: Path) -> bool:
+def _may_have_changed(call: _SuspectCall, path: Path) -> bool:
     if not (call.command or Path(os.path.realpath(path)) in call.files):
         return False
     changed = next(place for place in (path, *path.parents) if place.exists()).stat()
@@ -117,7 +118,7 @@ def _may_have_changed(call: _Call, path: Path) -> bool:
     return call.since - _SLACK <= when and (when <= call.until + _SLACK or not path.exists())
 
 
-def _redo(workspace: Workspace, key: Key, old: bytes | None) -> Iterable[str]:
+def _redo_as_agent(workspace: Workspace, key: Key, old: bytes | None) -> Iterable[str]:
     """Undo a change that bears on the user's rules, and make it again with an agent's rights."""
     from rememo.core.format.note import Note
     from rememo.store.files import rules
@@ -140,11 +141,11 @@ def _redo(workspace: Workspace, key: Key, old: bytes | None) -> Iterable[str]:
     return [f"What you added to {key} is no instruction until the user accepts it in review."]
 
 
-def _version(workspace: Workspace, key: Key) -> str:
+def _digest_of_file(workspace: Workspace, key: Key) -> str:
     """A digest of the key and of what its file now holds."""
     stored = workspace.files.usable(str(key))
     return digest(f"{key} {stored.version if stored else ''}")
 
 
-def _mark(workspace: Workspace) -> str:
+def _mark_name(workspace: Workspace) -> str:
     return f"hand edits {workspace.project.id}"

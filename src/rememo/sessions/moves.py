@@ -14,8 +14,8 @@ from rememo.store.state import conversations, marks
 from rememo.store.state.sessions import Session
 
 
-def of(state: Database, host: str, session: str) -> dict[str, str]:
-    """The project from each move on, by the id of its entry. The first project is under ""."""
+def projects_of(state: Database, host: str, session: str) -> dict[str, str]:
+    """The project that each `/cd` led to, by its entry's id; under "", the one it began in."""
     return marks.get(state, f"moves {host} {session}") or {}
 
 
@@ -25,11 +25,11 @@ def find_new(state: Database, session: Session, transcript: str) -> str:
     with suppress(RememoError, OSError):
         entries = news(hosts.reader(session.host), Path(transcript), position)
         found = [e.id for e in entries if e.kind == "user" and e.text.startswith("/cd ")]
-        if found and found[-1] not in of(state, session.host, session.id):
+        if found and found[-1] not in projects_of(state, session.host, session.id):
             return found[-1]
     return ""
 
 
 def add(state: Database, session: Session, entry: str, project: str) -> None:
-    moves = of(state, session.host, session.id) or {"": session.project}
+    moves = projects_of(state, session.host, session.id) or {"": session.project}
     marks.put(state, f"moves {session.host} {session.id}", moves | {entry: project})

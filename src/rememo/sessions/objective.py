@@ -9,7 +9,7 @@ from rememo.core.format.checkpoint import ANSWERED, BEGAN, DELIVERED, FOLLOWED
 from rememo.core.text import headline, one_line
 from rememo.sessions.turns import Turn, closes_turn, entries_of, quote, said_in
 
-ROOM = 570  # characters for all lines
+_ROOM = 570  # characters for all lines
 _FIRST_ROOM, _OTHER_ROOM = 260, 170
 # A request was a chore if it got a short answer, and under this share of another's edits.
 _FULL_ANSWER, _SMALL_SHARE = 600, 0.3
@@ -44,7 +44,7 @@ def aims(turns: Sequence[Turn], made: Sequence[str], *, is_open: bool) -> tuple[
     main = unfinished[0] if unfinished else opening
     title = [headline(e.text, _OTHER_ROOM) for e in entries_of(turns) if e.kind == "title"][-1:]
     lines = [_opening(main.entry, _FIRST_ROOM)]
-    lines = title + lines if main is tasks[0][0] else lines + title  # Hosts name it by its start.
+    lines = title + lines if main is tasks[0][0] else lines + title  # A title names the start.
     if opening is not main:
         lines.append(BEGAN + _opening(opening.entry, _OTHER_ROOM))
     if subjects := "; ".join(dict.fromkeys(filter(None, map(_subject, made)))):
@@ -91,7 +91,7 @@ def _subject(made: str) -> str:
 
 
 def _within_room(lines: list[str]) -> tuple[str, ...]:
-    kept, room = [], ROOM
+    kept, room = [], _ROOM
     for line in lines:
         if len(line) + 3 <= room:
             kept.append(line)

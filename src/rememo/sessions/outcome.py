@@ -20,7 +20,7 @@ _LONGEST_SUBJECT = 120
 _COMMITTED = r"^\[(?:[^\s\]]+|detached HEAD)(?: \([^)]*\))? ([0-9a-f]{7,64})\] (.+)"
 _OPENED = r"^https?://\S+/(?:pull|pulls|merge_requests)/\d+\s*$"
 # Lines that follow a result: a runner's echo or timings, and a host's own notes.
-_ASIDE = (
+_AFTER_THE_RESULT = (
     r"(?:\[[^]]*\] )?\$ |(?:Time|Snapshots): |(?:Duration|Start at|Ran all test) "
     r"|Shell cwd was reset|</?[\w-]+>$"
 )
@@ -57,10 +57,10 @@ class Outcomes:
     def _commits(self, command: Entry, output: str, attempts: int) -> list[str]:
         if not attempts:
             return []
-        found = re.findall(_COMMITTED, output, re.M) or self._unprinted(command)[-attempts:]
+        found = re.findall(_COMMITTED, output, re.M) or self._commits_in_reflog(command)[-attempts:]
         return [f"{COMMIT}{hash_[:12]} {self._subject(subject)}" for hash_, subject in found]
 
-    def _unprinted(self, command: Entry) -> list[tuple[str, str]]:
+    def _commits_in_reflog(self, command: Entry) -> list[tuple[str, str]]:
         """The reflog's commits of that time whose subjects the command gave, oldest first."""
         ran = datetime.fromisoformat(command.time or clock.now()).timestamp()
         # Some hosts date a command by its start. But after a failure, a later commit is a retry's.
@@ -93,7 +93,7 @@ class Outcomes:
         return headline(self._redact(text), _LONGEST_SUBJECT)
 
 
-def made(entry: Entry) -> list[str]:
+def commits_and_pull_requests(entry: Entry) -> list[str]:
     """The commits and pull requests of a stored command."""
     lines = entry.detail.splitlines() if entry.kind == "command" else []
     return [line for line in lines if line.startswith((COMMIT, PULL_REQUEST))]
@@ -114,7 +114,9 @@ def last_line(command: Entry) -> str:
 def _last_line(output: str) -> list[str]:
     """The last line that says something. A host's own notes and a runner's echo do not."""
     lines = (one_line(line) for line in re.sub(ESCAPES, "", output).splitlines())
-    return [line for line in lines if re.search(r"\w", line) and not re.match(_ASIDE, line)][-1:]
+    return [
+        line for line in lines if re.search(r"\w", line) and not re.match(_AFTER_THE_RESULT, line)
+    ][-1:]
 
 
 def _words(text: str) -> str:

@@ -14,7 +14,8 @@ from rememo.sessions.turns import LONGEST_QUOTE, Turn
 from rememo.store.state.conversations import Conversation
 
 MOST_MADE, MOST_STEPS = 12, 30  # commits and pull requests; steps of todo lists
-_ROOM, _LEAST_COST = 150_000, 1200  # characters: for all messages, and counted for a short one
+_ROOM = 150_000  # characters, for all messages
+_LEAST_COST = 1200  # characters that even a short message counts as
 _RECENT = 20  # messages, which always stay
 
 
@@ -31,14 +32,14 @@ class Outline:
 
     @classmethod
     def derive(cls, conversation: Conversation) -> "Outline":
-        """Makes it anew from all the entries, and from the words that only the old one holds."""
+        """Builds the outline again from all entries, keeping words that only the old one has."""
         held = {e.id: e for turn in _load(conversation) for e in turn if not e.seq}
         outline = cls(turns.divide(held.get(e.id, e) for e in conversation.entries()))
         outline._prune()
         return outline
 
     def add(self, entry: Entry) -> None:
-        """An entry without a `seq` is held whole."""
+        """An entry without a `seq` is stored nowhere else, so the outline keeps its words."""
         turns.extend(self.turns, [entry])
 
     def put_into(self, conversation: Conversation) -> None:
@@ -57,7 +58,7 @@ class Outline:
         needed = {
             *messages,
             *last_of_its_kind,
-            *[entry for entry in entries if outcome.made(entry)][-MOST_MADE:],
+            *[entry for entry in entries if outcome.commits_and_pull_requests(entry)][-MOST_MADE:],
             *list(turns.last_mentions(entries).values())[-MOST_STEPS:],
         }
         runs = {run.entry: run.as_entry() for run in checks.runs_in(entries)}

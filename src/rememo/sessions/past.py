@@ -1,4 +1,4 @@
-"""Past sessions as `sessions`, `why` and the timeline tell of them: whole, and in parts."""
+"""Describes past sessions, and parts of them, for `sessions`, `why` and the timeline."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -50,7 +50,7 @@ class PastSessions:
         return sorted(names, key=latest.__getitem__, reverse=True)
 
     def is_forgotten(self, name: Name) -> bool:
-        """Whether it was forgotten. If that was on another machine, its text is still here."""
+        """Whether the session was forgotten, perhaps on another machine, leaving its text here."""
         return forgotten_keys.holds(self._workspace.folder, messages.key_of(*name))
 
     def turns_of(self, name: Name) -> list[Turn]:
@@ -66,24 +66,24 @@ class PastSessions:
         return turns.divide(e._replace(git_branch=(branch := e.git_branch or branch)) for e in work)
 
     def describe(self, name: Name, whole: list[Turn], parts: list[list[Turn]]) -> PastSession:
-        """A session's record, from all of its turns and from those of each part to be told."""
+        """A session's record. `whole` has all of its turns, and `parts` those to list apart."""
         note, conversation = self._checkpoints.get(name), self._conversation(name)
         if not conversation or not whole:
             return self._from_checkpoint(name, self._checkpoints[name])
-        account, told = checkpoint.of(conversation), _describe_part(whole)
+        account, overall = checkpoint.of(conversation), _describe_part(whole)
         return PastSession(
             messages.key_of(*name),
             *name,
-            told.started,
-            told.ended,
+            overall.started,
+            overall.ended,
             account.objective,
-            told.conclusion,
+            overall.conclusion,
             tuple(dict.fromkeys(e.git_branch for e in turns.entries_of(whole) if e.git_branch)),
-            told.files,
-            told.commits,
+            overall.files,
+            overall.commits,
             note.key if note else "",
             tuple(map(_describe_part, parts)),
-            told.mid_turn,
+            overall.mid_turn,
             tuple(account.unfinished),
             resume_command(self._workspace, *name),
         )
@@ -169,7 +169,7 @@ def _describe_part(part: list[Turn]) -> SessionPart:
         min(entry.time for entry in entries),
         max(entry.time for entry in entries),
         next((entry.id for entry in requests or said), ""),
-        _asked(requests),
+        _abridge_requests(requests),
         exchange.abridged(conclusion, _ANSWER_ROOM, AGENT),
         tuple(dict.fromkeys(path for turn in part for path in turn.files)),
         tuple(dict.fromkeys(line for turn in part for line in turn.made)),
@@ -177,7 +177,7 @@ def _describe_part(part: list[Turn]) -> SessionPart:
     )
 
 
-def _asked(requests: list[Entry]) -> str:
+def _abridge_requests(requests: list[Entry]) -> str:
     """The first request, and the fullest of the others, in order."""
     said = list(dict.fromkeys(entry.text for entry in requests))
     later = [text for text in said[1:] if not exchange.is_short(text)]

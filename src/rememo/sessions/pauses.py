@@ -1,4 +1,4 @@
-"""Knows the entries that were made while memory was off or read-only, so that none is ever stored.
+"""Recognises entries made while memory was off or read-only, so that none is ever stored.
 
 A paused session's hooks read its transcript, and keep only a mark of each entry. The marks hold
 wherever the entries turn up later: when the session is resumed, imported or forked.
@@ -23,7 +23,7 @@ from rememo.store.state.pauses import Pause
 _SHORTEST_ID = 8  # characters; shorter ids are numbers, which every conversation repeats
 
 
-def go_on(state: Database, pause: Pause, event: Event) -> None:
+def record_paused_event(state: Database, pause: Pause, event: Event) -> None:
     """Record an event of a session that is paused, or that it pauses."""
     is_over = event.moment in ("turn_end", "end")
     pause = pause._replace(is_in_turn=not is_over)
@@ -33,10 +33,10 @@ def go_on(state: Database, pause: Pause, event: Event) -> None:
         pause = pause._replace(position=bookmark(recorded))
     pauses.save(state, pause)  # First, since a hook that is killed must leave the session paused.
     if is_new and event.moment in ("start", "prompt"):  # What came before was not paused.
-        entries, position = _unread(pause)
+        entries, position = _read_news(pause)
         entries = entries[_place_of_prompt(entries, event) :]
     elif is_over:
-        entries, position = _unread(pause)
+        entries, position = _read_news(pause)
     else:
         return
     _mark(state, pause, entries)
@@ -45,7 +45,7 @@ def go_on(state: Database, pause: Pause, event: Event) -> None:
 
 def end(state: Database, pause: Pause, event: Event) -> None:
     """Record an event at which memory is on again."""
-    entries = _unread(pause)[0]
+    entries = _read_news(pause)[0]
     if pause.is_in_turn:
         entries = entries[: _place_of_prompt(entries, event)]
     else:  # A host may write a turn's last answer after it has reported the turn's end.
@@ -65,7 +65,7 @@ class Paused:
         """Mark what paused sessions have said since their last hook. True if any mark is new."""
         others = pauses.latest(self._state, self._identity[0]) if may_be_fork else []
         for pause in filter(None, [pauses.find(self._state, *self._identity), *others]):
-            _mark(self._state, pause, _unread(pause)[0])
+            _mark(self._state, pause, _read_news(pause)[0])
         known, self._marks = self._marks, pauses.count_marks(self._state)
         return self._marks != known
 
@@ -74,8 +74,8 @@ class Paused:
         return bool(marks) and pauses.has_mark(self._state, marks)
 
 
-def _unread(pause: Pause) -> tuple[list[Entry], Json | None]:
-    """What its transcript has gained since its position, and the position after that."""
+def _read_news(pause: Pause) -> tuple[list[Entry], Json | None]:
+    """The entries that the paused session has gained, and the position after them."""
     if pause.position is None or not pause.transcript:
         return [], pause.position
     entries, position = list[Entry](), bookmark(pause.position)
@@ -97,7 +97,7 @@ def _mark(state: Database, pause: Pause, entries: list[Entry]) -> None:
 
 
 def _marks_of(entry: Entry, host: str, session: str) -> list[str]:
-    """One that finds the entry in its own session, and one that finds a fork's copy of it."""
+    """Two digests: one finds the entry in its own session, the other a fork's copy of it."""
     if entry.kind == "anchor":
         return []
     unique = entry.id if len(entry.id) >= _SHORTEST_ID else f"{entry.id} {entry.time}"

@@ -23,7 +23,7 @@ from rememo.sessions.outcome import Outcomes
 from rememo.sessions.outline import Outline
 from rememo.sessions.pauses import Paused
 from rememo.sessions.rewind import rewind
-from rememo.sessions.transcript import Transcript, bookmark, wordless
+from rememo.sessions.transcript import Transcript, bookmark, without_words
 from rememo.store.files import forgotten_keys
 from rememo.store.gate import Gate
 from rememo.store.index import messages
@@ -35,7 +35,7 @@ _BYTES_IN_A_HURRY = 256 * 1024  # for a batch, and for one entry, when there is 
 _READ_AGAIN_IN_A_HURRY = 8 * 1024 * 1024  # bytes of earlier turns, for their secrets
 _TERMINAL_CODES = r"\x1b\[[\d;?]{0,30}[A-Za-z]|\x00"  # They come with a paste from a terminal.
 _LONGEST_DETAIL = 70
-_WITHOUT_TEXT = ("plan", "notice", "compaction")  # kinds that mean something even so
+_WITHOUT_TEXT = ("plan", "notice", "compaction")  # kinds that are stored even if empty
 
 
 class Recorder:
@@ -55,7 +55,7 @@ class Recorder:
         self._is_forgotten = forgotten_keys.holds(workspace.folder, messages.key_of(host, session))
         self._forgotten_entries = forgotten_keys.entry_marks(workspace.folder)
         self._paused = Paused(workspace.state, host, session)
-        self._moves = moves.of(workspace.state, host, session)
+        self._moves = moves.projects_of(workspace.state, host, session)
         self._gate = self._new_gate()
         self._relative = cache(self._in_worktree)  # The same files are edited again and again.
         self.added = 0
@@ -81,7 +81,7 @@ class Recorder:
         """
         stop = time.monotonic() + (seconds or 0)
         limits = (_BYTES_A_BATCH,) if seconds is None else (_BYTES_IN_A_HURRY, _BYTES_IN_A_HURRY)
-        is_prepared = False
+        has_exclusions = False
         while not self._is_forgotten:
             # A batch is read and redacted outside the transaction, which other hooks wait for.
             seen = Conversation.find(*self._identity)
@@ -92,14 +92,14 @@ class Recorder:
             if is_slow and seconds is not None:
                 return False  # The stored turns are whole, and must not be swapped for a part.
             transcript = Transcript(reader, path, position := {} if starts_over else position)
-            if not is_prepared:
-                self._prepare(reader, path, position)
+            if not has_exclusions:
+                self._load_exclusions(reader, path, position)
             start, known = bookmark(position), len(self._gate.met)
             batch = self._batch(transcript.read(*limits), position)
             position["memo"] = self._clean(position.get("memo", {}))
             if len(self._gate.met) > known:
-                secrets.note_stretch(start, position, limits[0])
-            if not (is_prepared := self._commit(seen, batch, position, bool(starts_over))):
+                secrets.add_stretch(start, position, limits[0])
+            if not (has_exclusions := self._commit(seen, batch, position, bool(starts_over))):
                 continue
             on_batch([] if starts_over else [entry for entry in batch if entry.kind != "anchor"])
             is_late = seconds is not None and time.monotonic() > stop
@@ -107,10 +107,10 @@ class Recorder:
                 return transcript.is_finished
         return True
 
-    def _prepare(self, reader: Reader, path: Path, position: Json) -> None:
+    def _load_exclusions(self, reader: Reader, path: Path, position: Json) -> None:
         """Learn what must stay out of the entries that follow the position."""
         self._gate = self._new_gate()
-        secrets.show_earlier(self._gate, reader, path, position)
+        secrets.learn_from_earlier_turns(self._gate, reader, path, position)
         self._paused.catch_up(may_be_fork=not position.get("is_own"))
 
     def _new_gate(self) -> Gate:
@@ -122,7 +122,8 @@ class Recorder:
     def _commit(
         self, seen: Conversation | None, batch: list[Entry], position: Json, starts_over: bool
     ) -> bool:
-        """Stores the entries with their position. False if a pause, purge or reader was first."""
+        """Stores the entries with their position. False if the batch must be read again."""
+        # A pause, a purge or another process may have come since the batch was read.
         if self._paused.catch_up(may_be_fork=False):
             return False
         with self._workspace.state.transaction():
@@ -187,18 +188,18 @@ class Recorder:
         turn, so none is kept after one has been withheld.
         """
         for read in entries:
-            entry, forgotten = self._prepared(read), self._forgotten_entries
+            entry, forgotten = self._cleaned_entry(read), self._forgotten_entries
             is_forgotten = bool(forgotten) and forgotten_keys.mark_of(entry) in forgotten
             is_withheld = self._is_elsewhere(read, position) or is_forgotten
             is_withheld = is_withheld or self._paused.holds(read)
             if is_withheld or (position.get("withheld") == "now" and read.kind != "anchor"):
                 position["withheld"] = "now" if is_withheld else "earlier"
-                position["memo"] = wordless(position.get("memo", {}))
+                position["memo"] = without_words(position.get("memo", {}))
             is_derived = "withheld" in position and entry.kind in ("summary", "title")
             is_dropped = is_derived or (is_withheld and entry.kind != "compaction")
             yield Entry(entry.id, "anchor", follows=entry.follows) if is_dropped else entry
         if position.get("withheld") == "now":  # A call may be waiting there for its result.
-            position["memo"] = wordless(position.get("memo", {}))
+            position["memo"] = without_words(position.get("memo", {}))
 
     def _is_elsewhere(self, entry: Entry, position: Json) -> bool:
         """Whether the session was in another project at this entry."""
@@ -209,7 +210,7 @@ class Recorder:
         project = self._workspace.registry.find(self._moves[position.get("move", "")])
         return project.id != self._workspace.project.id
 
-    def _prepared(self, entry: Entry) -> Entry:
+    def _cleaned_entry(self, entry: Entry) -> Entry:
         """The entry redacted, and with nothing of a tool's output but its outcome."""
         text = "" if entry.kind == "anchor" else _as_plain_text(entry.text)
         if not (text or entry.kind in _WITHOUT_TEXT):

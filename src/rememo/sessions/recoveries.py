@@ -8,25 +8,26 @@ from typing import NamedTuple
 from rememo.core import shell
 from rememo.core.entries import Entry
 
-_SOON = 5  # commands after a failure, among which a near twin is a second try
-_COMPARED, _ALIKE = 30, 0.6  # the first words of two commands, and the share that twins have alike
+_SOON = 5  # commands after a failure, among which a variant of it counts as a second try
+_COMPARED = 30  # words, from the start of two commands
+_ALIKE = 0.6  # the share of those that a command and its variant have in common
 _BOOKKEEPING = (("git", "add"), ("git", "commit"), ("git", "push"), ("git", "branch"))
 
 
 class Recovery(NamedTuple):
     failed: Entry
     repair: list[Entry]  # what came between it and the rerun; with no rerun, the rest of the turn
-    rerun: Entry | None  # the command again, or a near twin, now without that error
+    rerun: Entry | None  # the command again, or a variant of it, now without that error
 
     @property
     def has_passed(self) -> bool:
         return self.rerun is not None and _ran_clean(self.rerun)
 
     @property
-    def is_by_twin(self) -> bool:
+    def is_by_variant(self) -> bool:
         """Whether the command passed once it was put in another way, with nothing edited."""
         rerun = self.rerun if self.has_passed and not self.files else None
-        return rerun is not None and _is_twin(rerun, self.failed)
+        return rerun is not None and _is_variant(rerun, self.failed)
 
     @property
     def files(self) -> list[str]:
@@ -60,19 +61,19 @@ def recovery_from(failed: Entry, error: str, sequel: Sequence[Entry]) -> Recover
             is_rerun = _ran_clean(run) or (place < end and bool(run.exit_status or run.error))
         else:
             is_second_try = tries < _SOON and place < first_edit
-            is_rerun = is_second_try and _ran_clean(run) and _is_twin(run, failed)
+            is_rerun = is_second_try and _ran_clean(run) and _is_variant(run, failed)
         if is_rerun:
             return Recovery(failed, list(sequel[:place]), run)
     return Recovery(failed, list(sequel[:end]), None)
 
 
 def _ran_clean(run: Entry) -> bool:
-    """Whether it passed or, behind a pipe, showed no error."""
+    """Whether the command passed or, behind a pipe, showed no error."""
     return run.exit_status == 0 and not run.error
 
 
-def _is_twin(run: Entry, failed: Entry) -> bool:
-    """Whether it asks for the same in another way, rather than for another file or number."""
+def _is_variant(run: Entry, failed: Entry) -> bool:
+    """Whether the run does the same in another way, and not for another file or number."""
     old, new = _words(failed.text), _words(run.text)
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
@@ -91,6 +92,6 @@ def _is_twin(run: Entry, failed: Entry) -> bool:
 
 
 def _words(command: str) -> list[str]:
-    """Its words and its paths' parts, without numbers and whatever only shapes the output."""
+    """The command's words and path parts, without numbers and whatever only shapes the output."""
     bare = shell.plain(re.split(r"\s\|\s*(?:tail|head|grep|tee|sed|cat)\b", command)[0])
     return re.findall(r"[^\s/]+", re.sub(r"\b\d+\b", "0", bare))[:_COMPARED]

@@ -1,4 +1,4 @@
-"""Shows a gate the secrets of a session's earlier turns.
+"""Has a gate learn the secrets of a session's earlier turns, so that it catches their repeats.
 
 No secret is stored, not even as a digest. A conversation's position lists the stretches of the
 transcript in which a new one came up, and those are read again.
@@ -18,11 +18,11 @@ from rememo.store.gate import Gate
 from rememo.store.state import conversations, sessions
 from rememo.store.workspace import Workspace
 
-_UNRECORDED = 16 * 1024 * 1024  # bytes, which is more than any turn has
+_LONGEST_TURN = 16 * 1024 * 1024  # bytes
 
 
-def note_stretch(start: Json, position: Json, at_most: int) -> None:
-    """Note in `position` that a new secret came up since `start`, in at most so many bytes."""
+def add_stretch(start: Json, position: Json, at_most: int) -> None:
+    """Record in `position` that a new secret came up between `start` and there."""
     size = position["offset"] - start.get("offset", 0) if "seal" in position else 0
     position["secrets"] = [*position.get("secrets", ()), [start, size if size > 0 else at_most]]
 
@@ -31,13 +31,13 @@ def size_of_stretches(position: Json) -> int:
     return sum(size for _, size in position.get("secrets", ()))
 
 
-def show_earlier(gate: Gate, reader: Reader, path: Path, position: Json) -> None:
+def learn_from_earlier_turns(gate: Gate, reader: Reader, path: Path, position: Json) -> None:
     for start, size in position.get("secrets", ()):
-        _show(gate, reader, path, bookmark(start), size)
+        _learn_from(gate, reader, path, bookmark(start), size)
 
 
-def show_to_writer(workspace: Workspace) -> None:
-    """Before an agent saves a note, show the gate its session, with the turn that is under way.
+def learn_from_writers_session(workspace: Workspace) -> None:
+    """Before an agent saves a note, read its session's secrets, the current turn's included.
 
     An agent that does not say which session is its own is taken to be in the latest.
     """
@@ -51,11 +51,11 @@ def show_to_writer(workspace: Workspace) -> None:
         reader, path = hosts.reader(session.host), Path(session.transcript)
         position = conversations.position_of(state, session.host, session.id)
         with suppress(RememoError, OSError):  # The host may not have written it yet.
-            show_earlier(workspace.gate, reader, path, position)
-            _show(workspace.gate, reader, path, bookmark(position), _UNRECORDED)
+            learn_from_earlier_turns(workspace.gate, reader, path, position)
+            _learn_from(workspace.gate, reader, path, bookmark(position), _LONGEST_TURN)
 
 
-def _show(gate: Gate, reader: Reader, path: Path, position: Json, size: int) -> None:
+def _learn_from(gate: Gate, reader: Reader, path: Path, position: Json, size: int) -> None:
     for entry in Transcript(reader, path, position).read(size):
         gate.learn(entry.text)
         if entry.exit_status:

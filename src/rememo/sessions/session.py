@@ -27,7 +27,7 @@ def read(workspace: Workspace, session: Session, seconds: float | None = None) -
     if not session.transcript:
         return
     recorder = Recorder(workspace, session.host, session.id, Path(session.directory))
-    hold = partial(file_edits.in_transcript, workspace, Actor(session.host, "agent", session.id))
+    hold = partial(file_edits.after_recording, workspace, Actor(session.host, "agent", session.id))
     if not recorder.follow(hosts.reader(session.host), Path(session.transcript), seconds, hold):
         schedule.request_for(workspace, "capture", session)
     if kinds := ", ".join(sorted(recorder.redacted)):
@@ -79,5 +79,5 @@ def recover(workspace: Workspace, current: Session) -> None:
             read(workspace, other, seconds)
             if workspace.settings.flag("checkpoint.turn_end"):
                 checkpoint.save(workspace, other, late=True)
-        except (OSError, BadInput, BrokenFile) as error:  # Its own trouble, and not the next one's.
+        except (OSError, BadInput, BrokenFile) as error:  # The other sessions are still read.
             error_log.record(workspace.home, f"{other.host} recovery", other.id, str(error))

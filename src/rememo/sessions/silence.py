@@ -14,13 +14,13 @@ from rememo.sessions.transcript import Transcript
 from rememo.store.state import arrivals, marks, pauses, sessions
 from rememo.store.workspace import Workspace
 
-Diagnosis = tuple[str, str]  # what is wrong, and the fix
+Problem = tuple[str, str]  # what is wrong, and the fix
 _SESSIONS_LOOKED_AT = 3
 _OPENING_BYTES = 1024 * 1024  # in which a transcript has its first prompt
 
 
-def of_prompts(state: Database, host: Host) -> Diagnosis | None:
-    """Whether the host's other hooks arrive, while its prompt hook does not."""
+def find_missed_prompts(state: Database, host: Host) -> Problem | None:
+    """The problem, if the host's other hooks arrive and its prompt hook does not."""
     if not (since := arrivals.prompts_missed_since(state, host.name)):
         return None
     fix = f"Run `rememo install {host.name}`, and restart it."
@@ -35,7 +35,7 @@ def of_prompts(state: Database, host: Host) -> Diagnosis | None:
 
 def tell_once(workspace: Workspace, host: Host) -> None:
     """Leaves the user a notice of a missing prompt hook, once each time that it goes missing."""
-    found, name = of_prompts(workspace.state, host), f"told of silence in {host.name}"
+    found, name = find_missed_prompts(workspace.state, host), f"told of silence in {host.name}"
     if not found or marks.get(workspace.state, name) == found[0]:
         return
     # Whoever wrote hooks of their own may have left that one out on purpose.
@@ -45,8 +45,10 @@ def tell_once(workspace: Workspace, host: Host) -> None:
         notices.add(workspace.home, " ".join(found))
 
 
-def of_sessions(workspace: Workspace, host: Host, places: list[Path | None]) -> Diagnosis | None:
-    """Whether a session began here after the host's last hook, and after the installation."""
+def find_missed_session(
+    workspace: Workspace, host: Host, places: list[Path | None]
+) -> Problem | None:
+    """The problem, if a session began here since the installation and sent no hook."""
     installed = [clock.parse(os.path.getmtime(host.hooks_file(place))) or "" for place in places]
     since = max([*installed, *arrivals.times(workspace.state, host.name).values()], default="")
     if not since or workspace.mode == "off":

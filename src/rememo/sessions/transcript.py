@@ -20,8 +20,8 @@ _FORM_BYTES = 64 * 1024  # in which a file that is not JSON Lines gives itself a
 _SEARCH_BYTES = 256 * 1024  # read at a time while looking for a turn
 _BYTES_AT_ONCE = 8 * 1024 * 1024
 _BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
-# The texts in readers' memos that hold nobody's words. The ids of later entries may rest on them.
-_WORDLESS = ("thread", "session", "branch", "first", "last", "form", "time", "prompts")
+# Fields of a reader's memo that quote nobody. The ids of later entries may depend on them.
+_FIELDS_WITHOUT_WORDS = ("thread", "session", "branch", "first", "last", "form", "time", "prompts")
 
 
 class Transcript:
@@ -100,9 +100,9 @@ class Transcript:
         entries: list[Entry] = []
         for record in records:
             with suppress(*STRANGE_RECORD):
-                entries += map(_as_spoken, self._reader.linked(record, memo, self._path))
+                entries += map(_as_typed, self._reader.linked(record, memo, self._path))
             with suppress(*STRANGE_RECORD):
-                entries += [_as_spoken(entry) for entry in self._reader.entries(record, memo)]
+                entries += [_as_typed(entry) for entry in self._reader.entries(record, memo)]
         if longest and any(len(entry.text) > longest for entry in entries):
             self._position["memo"], self.is_held_up = before, True
             return []
@@ -124,15 +124,15 @@ def news(reader: Reader, path: Path, position: Json) -> Iterator[Entry]:
             yield from transcript.read(_BYTES_AT_ONCE)
 
 
-def wordless(memo: Json) -> Json:
+def without_words(memo: Json) -> Json:
     """A reader's memo without anything that was said, such as a call that awaits its result."""
-    return {key: v for key, v in memo.items() if key in _WORDLESS or isinstance(v, int)}
+    return {key: v for key, v in memo.items() if key in _FIELDS_WITHOUT_WORDS or isinstance(v, int)}
 
 
 def bookmark(position: Json) -> Json:
     """A copy of the position that holds no words, and from which the same entries are read."""
     place = ("offset", "seal", "message", "reader", "extent")
-    memo = deepcopy(wordless(position.get("memo", {})))
+    memo = deepcopy(without_words(position.get("memo", {})))
     return {key: position[key] for key in place if key in position} | {"memo": memo}
 
 
@@ -155,7 +155,7 @@ def opening(reader: Reader, path: Path) -> list[Entry]:
             return []
 
 
-def _as_spoken(entry: Entry) -> Entry:
+def _as_typed(entry: Entry) -> Entry:
     """A user's entry with only what they typed, or as the plan or notice that it really is."""
     if entry.kind != "user":
         return entry

@@ -26,9 +26,9 @@ SPEAKERS = {
     "summary": SUMMARY,
 }
 _ASIDES = ("title", "summary", "plan", "report")  # They neither begin nor end a turn.
-# An agent's message in mid-turn is narration below the first length, and a report from the second.
-_NARRATION, _REPORT = 120, 600
-_RETOLD = 300  # characters of an answer that makes a subagent's report needless
+_SHORTEST_ANSWER = 120  # characters; in mid-turn, a shorter message only narrates the work
+_SHORTEST_REPORT = 600  # characters; a longer message is kept even if an answer follows
+_FULL_ANSWER = 300  # characters of an answer that makes a subagent's report needless
 _FEW_WORDS = 24  # bytes; "yes, go ahead" and "continue" name no work
 
 
@@ -62,7 +62,7 @@ class Turn(NamedTuple):
 
     @property
     def names_work(self) -> bool:
-        """False if it only carries on, as after "continue" or a program's notice."""
+        """False if the turn only carries on, as after "continue" or a program's notice."""
         return any(self._new_requests())
 
     @property
@@ -75,7 +75,7 @@ class Turn(NamedTuple):
 
     @property
     def said(self) -> list[Entry]:
-        """Its messages, without the agent's narration of its own work."""
+        """The turn's messages, without the agent's narration of its own work."""
         said: list[Entry] = []
         replies: list[Entry] = []
         is_working = False
@@ -89,7 +89,7 @@ class Turn(NamedTuple):
                 is_working = entry.detail == MID_TURN
             elif entry.kind in SPEAKERS and entry.text:
                 if entry.kind == "user" and is_working:  # The last reply was no answer either.
-                    replies = [r for r in replies if len(r.text) >= _narration(replies[-1])]
+                    replies = [r for r in replies if len(r.text) >= _shortest_answer(replies[-1])]
                 said += [*replies, entry]
                 replies = []
         return said + replies
@@ -106,7 +106,7 @@ class Turn(NamedTuple):
     @property
     def made(self) -> list[str]:
         """Lines `commit HASH subject` and `pull request URL title`."""
-        return [line for entry in self.entries for line in outcome.made(entry)]
+        return [line for entry in self.entries for line in outcome.commits_and_pull_requests(entry)]
 
     @property
     def is_working(self) -> bool:
@@ -191,7 +191,7 @@ def said_in(turns: Sequence[Turn]) -> list[Entry]:
     said: list[Entry] = []
     report = None
     for entry in (entry for turn in turns for entry in turn.said):
-        is_full = entry.kind == "assistant" and len(entry.text) >= _RETOLD
+        is_full = entry.kind == "assistant" and len(entry.text) >= _FULL_ANSWER
         if report and (is_full or entry.kind in ("report", "approved_plan")):
             said.remove(report)
         if is_full or entry.kind != "assistant":
@@ -211,7 +211,7 @@ def quote(message: Entry) -> Utterance:
 
 
 def quotable(text: str) -> str:
-    """What was typed stands around what was pasted, so a very long text loses its middle."""
+    """A very long text without its middle, since people type before and after what they paste."""
     return both_ends(text, LONGEST_QUOTE // 2, f"\n{GAP}\n")
 
 
@@ -240,19 +240,22 @@ def _answer_before(prompt: Entry, turn: Turn) -> Entry | None:
     if not (last and closes_turn(last)):
         return None
     latest = takewhile(lambda entry: entry.kind != "user", reversed(turn.entries))
-    has_worked = any(entry.kind == "edit" or outcome.made(entry) for entry in latest)
+    has_worked = any(
+        entry.kind == "edit" or outcome.commits_and_pull_requests(entry) for entry in latest
+    )
     is_reply = prompt.kind == "user" and _only_replies(prompt, last.text)
     return last if has_worked or not is_reply else None
 
 
 def _only_replies(entry: Entry, answer: str) -> bool:
-    """Whether it means nothing alone: a reaction, a few words, or a short reply to a question."""
-    was_asked = any(mark in answer[-_REPORT:] for mark in QUESTION_MARKS)
+    """Whether the entry means nothing alone: a reaction, a few words, or a short answer."""
+    was_asked = any(mark in answer[-_SHORTEST_REPORT:] for mark in QUESTION_MARKS)
     is_few = len(entry.text.encode()) <= _FEW_WORDS and not entry.text.startswith("/")
     return _is_reaction(entry) or is_few or (was_asked and exchange.is_short(entry.text))
 
 
 def _is_reaction(entry: Entry) -> bool:
+    """Whether the user said this on refusing a call, or on answering the agent's question."""
     return entry.detail.startswith((REFUSING, ANSWERING))
 
 
@@ -262,15 +265,19 @@ def _refused(entry: Entry) -> str:
 
 def _replies_worth_keeping(replies: list[Entry], latest: Entry) -> list[Entry]:
     """The agent's latest message and, if one of the replies before it was a longer report, that."""
-    reports = (r for r in replies if not r.text.endswith(COLONS) or len(r.text) > _REPORT)
+    reports = (r for r in replies if not r.text.endswith(COLONS) or len(r.text) > _SHORTEST_REPORT)
     if not (report := max(reports, key=lambda reply: len(reply.text), default=None)):
         return [latest]
-    says_little = len(latest.text) < _NARRATION or latest.text.endswith((*COLONS, *QUESTION_MARKS))
-    narration = _NARRATION if latest.detail == MID_TURN else _narration(replies[-1])
-    is_kept = len(report.text) > max(len(latest.text), narration if says_little else _REPORT)
+    says_little = len(latest.text) < _SHORTEST_ANSWER or latest.text.endswith(
+        (*COLONS, *QUESTION_MARKS)
+    )
+    narration = _SHORTEST_ANSWER if latest.detail == MID_TURN else _shortest_answer(replies[-1])
+    is_kept = len(report.text) > max(
+        len(latest.text), narration if says_little else _SHORTEST_REPORT
+    )
     return [report, latest] if is_kept else [latest]
 
 
-def _narration(reply: Entry) -> int:
-    """The length below which it only narrates. It is greater if the host marked it as a remark."""
-    return _REPORT if reply.detail == MID_TURN else _NARRATION
+def _shortest_answer(reply: Entry) -> int:
+    """The length below which the reply only narrates: more, if its host marked it mid-turn."""
+    return _SHORTEST_REPORT if reply.detail == MID_TURN else _SHORTEST_ANSWER

@@ -47,5 +47,5 @@ def _set_up_troubles(workspace: Workspace) -> Iterator[str]:
     connected = [host for host in map(hosts.get, hosts.NAMES) if any(map(host.has_hooks, places))]
     if not connected:
         yield "No agent has rememo's hooks yet. Run `rememo install`."
-    silent = (silence.of_prompts(workspace.state, host) for host in connected)
+    silent = (silence.find_missed_prompts(workspace.state, host) for host in connected)
     yield from map(" ".join, filter(None, silent))

@@ -47,8 +47,8 @@ def check_hosts(workspace: Workspace) -> Iterator[Finding]:
             is_connected = True
             found = list(check.findings(host, installed))
             if not any(finding.state == "problem" for finding in found):
-                missed = silence.of_prompts(workspace.state, host)
-                missed = missed or silence.of_sessions(workspace, host, installed)
+                missed = silence.find_missed_prompts(workspace.state, host)
+                missed = missed or silence.find_missed_session(workspace, host, installed)
                 found += [Finding(host.name, "problem", *missed)] if missed else []
             yield from found or [_report_working(workspace, host)]
         elif hosts.installer(host.name).is_present():

@@ -23,6 +23,8 @@ _OPEN = ("[ ]", "[/]")
 _OBJECTIVE, _EXCHANGE, _UNFINISHED = "Objective", "Exchange", "Unfinished work"
 _FILES, _MADE, _STEPS = "Files changed", "Commits and pull requests", "Plan steps closed"
 _CHECKS, _COMMANDS, _REPOSITORY = "Latest result of each check", "Other commands", "Repository"
+_HEADINGS = {_OBJECTIVE, _EXCHANGE, _UNFINISHED, _FILES, _MADE, _STEPS}
+_HEADINGS |= {_CHECKS, _COMMANDS, _REPOSITORY}
 _LEFT_OUT = r"\((\d{1,9}) more left out\)"
 _WORKING = "(The agent was still at work here.)"
 _LAGGING = "(The agent worked on without updating these steps, so some may be done.)"
@@ -137,7 +139,7 @@ class Checkpoint(NamedTuple):
             _STEPS: [step for step in self.steps if step.startswith(CLOSED)],
             _REPOSITORY: list(self.repository),
         }
-        return rendered(sections)
+        return render_sections(sections)
 
     @classmethod
     def parse(cls, body: str) -> "Checkpoint":
@@ -147,8 +149,8 @@ class Checkpoint(NamedTuple):
             body = body.replace(f"-->\n{block}\n", "-->\n", 1)
         outside = blocks.without_markers(body)
         found, remarks = _sections(evidence)
-        said, more_messages = _counted(found.get(_EXCHANGE, []))
-        paths, more_files = _counted(found.get(_FILES, []))
+        said, more_messages = _split_off_count(found.get(_EXCHANGE, []))
+        paths, more_files = _split_off_count(found.get(_FILES, []))
         edits = (re.fullmatch(r"(?s)(.*?)(?: \((\d{1,9}) edits\))?", path) for path in paths)
         unfinished = found.get(_UNFINISHED, [])
         steps = [line for line in unfinished if line.startswith(_OPEN)]
@@ -171,7 +173,7 @@ class Checkpoint(NamedTuple):
         )
 
 
-def rendered(sections: Mapping[str, list[str]]) -> str:
+def render_sections(sections: Mapping[str, list[str]]) -> str:
     """Lists under headings. An item's further lines are indented, so that none is a heading."""
     return "\n\n".join(
         "\n".join([f"## {heading}", *("- " + _indented(item) for item in items if item)])
@@ -193,7 +195,7 @@ def _left_out(count: int) -> list[str]:
     return [f"({count} more left out)"] if count else []
 
 
-def _counted(items: list[str]) -> tuple[list[str], int]:
+def _split_off_count(items: list[str]) -> tuple[list[str], int]:
     """The items without the lines that count what was left out, and that count."""
     counts = {item: int(found[1]) for item in items if (found := re.fullmatch(_LEFT_OUT, item))}
     return [item for item in items if item not in counts], sum(counts.values())
@@ -201,14 +203,13 @@ def _counted(items: list[str]) -> tuple[list[str], int]:
 
 def _sections(text: str) -> tuple[dict[str, list[str]], list[str]]:
     """The items under each heading of ours, and all other lines."""
-    ours = (_OBJECTIVE, _EXCHANGE, _UNFINISHED, _FILES, _MADE, _CHECKS, _STEPS, _REPOSITORY)
     found: dict[str, list[str]] = {}
     other: list[str] = []
     items = None
     for line in text.split("\n"):
         if line.startswith("#"):
             heading = line.lstrip("# ")
-            is_ours = heading in (*ours, _COMMANDS)
+            is_ours = heading in _HEADINGS
             items = found.setdefault(heading, []) if is_ours else None
             other += [] if is_ours else [line]
         elif items and line.startswith("  "):

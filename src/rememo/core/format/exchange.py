@@ -16,8 +16,8 @@ SUBAGENT = "Subagent"
 GAP = "[…]"
 
 _WEIGHTS = {USER: 3.5, AGENT: 1.0, PLAN: 4.0, SUMMARY: 1.5, SUBAGENT: 0.5}
-_REACTION = 6  # times, for what the user said on refusing a call or answering a question
-_LATEST = 2  # times, for each speaker's last message
+_REACTION = 6  # times the weight, for what the user said on refusing a call or answering a question
+_LATEST = 2  # times the weight, for each speaker's last message
 _PASTED = 5  # times its length, for a line of code, a log or a table
 _SHORT_REPLY = 40  # bytes, so that scripts without spaces are measured alike
 _LONGEST_SENTENCE = 700  # characters; a longer one is taken by clauses, or by words
@@ -25,7 +25,7 @@ _READ = 40_000  # characters from each end of a message
 _LONGEST_LEAD = 80  # characters in a lead-in
 _LIST_ITEM = r"(?:[-*+•]|\d+[.)]) "
 # Wording that gives a sentence an earlier claim in a message that must be cut. It labels nothing.
-_TELLING = (
+_EMPHATIC = (
     r"(?i)\b(?:never|always|must|do not|don't|instead|rather than|because|root cause"
     r"|the (?:problem|issue|bug|fix|cause))\b"
 )
@@ -40,7 +40,7 @@ class Utterance(NamedTuple):
         return self.speaker.partition(",")[0]
 
 
-class _Sentence(NamedTuple):
+class _Span(NamedTuple):
     start: int
     end: int
     is_pasted: bool
@@ -58,7 +58,7 @@ def fitted(messages: Sequence[Utterance], room: int) -> list[Utterance]:
             (price / weight, at, sentence)
             for price, sentence in _priced(message, "" if is_last else reply)
         ]
-    taken: dict[int, list[_Sentence]] = {}
+    taken: dict[int, list[_Span]] = {}
     full = set()
     for _, at, sentence in sorted(offers):
         overhead = 1 if at in taken else _overhead(messages[at]) + len(GAP)
@@ -77,13 +77,13 @@ def abridged(text: str, room: int, speaker: str = USER) -> str:
     """One message in about that many characters; a little more if its first sentence needs it."""
     if len(text) <= room:
         return text
-    text = both_ends(text, _READ, f"\n{GAP}\n")  # What was typed stands around what was pasted.
+    text = both_ends(text, _READ, f"\n{GAP}\n")  # People type around what they paste.
     found = [sentence for _, sentence in _priced(Utterance(speaker, text), None)]
     # Out of its exchange, a message needs its opening to say what it is about. A request often
     # comes last, after what was pasted.
     typed = sorted(sentence for sentence in found if not sentence.is_pasted)
     ends = typed[:1] + (typed[-1:] if speaker == USER else [])
-    chosen: list[_Sentence] = []
+    chosen: list[_Span] = []
     for sentence in dict.fromkeys([*ends, *found]):
         room -= sentence.end - sentence.start + len(GAP)
         if chosen and room < 0:
@@ -140,13 +140,17 @@ def _weights(messages: Sequence[Utterance]) -> list[float]:
     ]
 
 
-def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Sentence]]:
+def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Span]]:
     """The message's sentences with their prices, the most needed first.
 
     `reply` is the user's short reply to it, "" if one is still awaited, and otherwise None.
     """
     text, found = message.text, list(_sentences(message))
-    asked = _asked(text, found, reply) if message.role == AGENT and reply is not None else []
+    asked = (
+        _question_and_options(text, found, reply)
+        if message.role == AGENT and reply is not None
+        else []
+    )
     typed = [sentence for sentence in found if not sentence.is_pasted]
     first = typed[:1]
     if message.role == USER:  # A request often comes last, and each item of a list is one.
@@ -154,9 +158,9 @@ def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Sen
 
     leading = set(first)
 
-    def place(sentence: _Sentence) -> tuple[bool, bool, bool, int]:
-        is_telling = re.search(_TELLING, text[sentence.start : sentence.end]) is not None
-        return sentence.is_pasted, sentence not in leading, not is_telling, sentence.start
+    def place(sentence: _Span) -> tuple[bool, bool, bool, int]:
+        is_emphatic = re.search(_EMPHATIC, text[sentence.start : sentence.end]) is not None
+        return sentence.is_pasted, sentence not in leading, not is_emphatic, sentence.start
 
     price = 0.0
     for sentence in dict.fromkeys([*asked, *sorted(found, key=place)]):
@@ -167,7 +171,7 @@ def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Sen
         yield price, sentence
 
 
-def _asked(text: str, found: list[_Sentence], reply: str) -> list[_Sentence]:
+def _question_and_options(text: str, found: list[_Span], reply: str) -> list[_Span]:
     """The question that ends a message, and the options that the reply picks from it."""
     said = {sentence: text[sentence.start : sentence.end] for sentence in found}
     question = [s for s in found[-6:] if said[s].rstrip("*_) ").endswith(QUESTION_MARKS)][-2:]
@@ -178,8 +182,8 @@ def _asked(text: str, found: list[_Sentence], reply: str) -> list[_Sentence]:
     return [*question, *picked]
 
 
-def _sentences(message: Utterance) -> Iterator[_Sentence]:
-    """Its sentences. A lead-in, such as `Steps:`, `2.` or an agent's `Done.`, joins the next."""
+def _sentences(message: Utterance) -> Iterator[_Span]:
+    """A message's sentences. A lead-in (`Steps:`, `2.`, an agent's `Done.`) joins the next."""
     text, lead = unwrapped(message.text), None  # The positions hold for the message's own text.
     for line, is_pasted in _lines(text):
         position = line.start()
@@ -195,9 +199,9 @@ def _sentences(message: Utterance) -> Iterator[_Sentence]:
                 re.fullmatch(r"\W*\d+[.)]", part) or (message.role == AGENT and is_short(said))
             )
             if is_lead and not is_pasted and not said.endswith(QUESTION_MARKS) and part != GAP:
-                lead = _Sentence(start, position, is_pasted)
+                lead = _Span(start, position, is_pasted)
             elif part != GAP and not re.fullmatch(r"```\w*", part):
-                yield _Sentence(start, position, is_pasted)
+                yield _Span(start, position, is_pasted)
     if lead:
         yield lead
 
@@ -225,7 +229,7 @@ def _parts(line: str, is_pasted: bool) -> Iterator[str]:
 
 
 def _looks_pasted(line: str) -> bool:
-    """Whether it is indented or full of signs and digits, as code, logs and tables are."""
+    """Whether the line is indented or full of signs and digits, as code, logs and tables are."""
     bare = line.strip()
     if bare.startswith("|") or (line.startswith(("    ", "\t")) and not re.match(_LIST_ITEM, bare)):
         return True
@@ -234,7 +238,7 @@ def _looks_pasted(line: str) -> bool:
     return 6 * signs > len(prose) > 0 and not bare.endswith((*COLONS, *QUESTION_MARKS))
 
 
-def _joined(text: str, chosen: list[_Sentence]) -> str:
+def _joined(text: str, chosen: list[_Span]) -> str:
     pieces, position = [], 0
     for start, end, _ in sorted(chosen):
         between = text[position:start]

@@ -71,7 +71,7 @@ def _fix(workspace: Workspace, failure: Located, line: str, screen: Screen) -> _
         return None  # The user has had the account of this fix forgotten.
     said = _said(spoken, recovery.repair if recovery.rerun else [], line)
     ran = [f"`{_short(command)}`" for command in recovery.commands if recovery.rerun]
-    if not (ran or recovery.is_by_twin or (said and (recovery.files or recovery.rerun))):
+    if not (ran or recovery.is_by_variant or (said and (recovery.files or recovery.rerun))):
         return None
     parts = [
         f"`{_short(failed.text)}` failed before with: {line}",

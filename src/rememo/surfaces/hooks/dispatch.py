@@ -152,7 +152,7 @@ class _Handler:
         if self._event.source in ("startup", "clear"):
             from rememo.rules import waiting
 
-            news.append(waiting.untold(self._workspace))
+            news.append(waiting.announce_once(self._workspace))
         return " ".join(filter(None, news))
 
     def _save(self) -> Json | None:
@@ -243,9 +243,9 @@ class _Handler:
 
     def _news(self, path: str) -> Iterator["Entry"]:
         """The entries that the transcript has gained since the host's adapter last asked."""
-        from rememo.sessions.transcript import news, wordless
+        from rememo.sessions.transcript import news, without_words
 
         reader, position = hosts.reader(self._host.name), self._memo.setdefault("position", {})
         if path:
             yield from news(reader, Path(path), position)
-            position["memo"] = wordless(position.get("memo", {}))
+            position["memo"] = without_words(position.get("memo", {}))

@@ -31,10 +31,10 @@ def heed(state: Database, host: Host, event: Event, configured: str) -> str:
     pause = _switched(known, host, event)
     is_paused = (pause.switch or configured) != "on"
     if not event.agent and (is_paused or pause.position is not None):
-        from rememo.sessions.pauses import end, go_on
+        from rememo.sessions.pauses import end, record_paused_event
 
         pause = pause._replace(transcript=event.transcript or pause.transcript)
-        (go_on if is_paused else end)(state, pause, event)
+        (record_paused_event if is_paused else end)(state, pause, event)
     elif pause != known:
         pauses.save(state, pause)
     return pause.switch

@@ -105,9 +105,9 @@ def _asked(part: SessionPart, past: PastSession) -> list[str]:
 
 
 def _objective(past: PastSession) -> str:
-    from rememo.sessions.objective import ROOM  # A search has no use for that module.
+    from rememo.sessions.objective import _ROOM  # A search has no use for that module.
 
-    return headline(past.objective, ROOM)
+    return headline(past.objective, _ROOM)
 
 
 def _results(work: PastSession | SessionPart) -> list[str]:
