@@ -54,6 +54,17 @@ def test_a_session_that_only_committed_is_found_after_a_rebase(memory, repo):
     assert hashes(why) != [made] and [found.id for found in why.sessions] == ["script-1"]
 
 
+def test_a_session_is_tied_to_its_commit_though_the_push_after_it_failed(memory, repo):
+    commit_at(repo, "2024-01-01T09:00:00Z", "Start")
+    session = PastSession(repo, "script-1").user("Regenerate the price table.")
+    made = commit_at(repo, session.time.isoformat(), "Regenerate prices", {"prices.csv": "1\n"})
+    output = f"[main {made[:7]}] Regenerate prices\nerror: failed to push some refs"
+    session.command('git commit -am "Regenerate prices" && git push', 1, output)
+    memory.import_("transcripts")
+
+    assert [found.id for found in memory.why("prices.csv").sessions] == ["script-1"]
+
+
 def test_beyond_the_limit_the_commits_that_wrote_most_of_it_stay(memory, repo):
     body = "".join(f"line {number}\n" for number in range(20))
     first = commit_at(repo, "2020-01-01T09:00:00Z", "Write it", {"a.txt": body})

@@ -73,9 +73,9 @@ def editors(
 
 
 def outcomes(state: Database, project: str) -> list[Outcome]:
+    """Those of failed commands too: `git commit && git push` may fail only at the push."""
     query = f"""SELECT host, session, time, detail FROM {_ENTRIES} WHERE project = ?
-                AND kind = 'command' AND detail != '' AND coalesce(exit_status, 0) = 0
-                AND {IS_OWN}"""
+                AND kind = 'command' AND detail != '' AND {IS_OWN}"""
     return [Outcome(*row) for row in state.rows(query, [project])]
 
 
