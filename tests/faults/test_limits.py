@@ -76,7 +76,7 @@ from rememo.core.secrets import redaction
 for unit in {HOSTILE!r}:
     text = unit * (150_000 // len(unit))
     redaction.redact(text), frame.without_injections(text), frame.quoted(text), words(text)
-    cues.prose(text), blocks.replace(text, "evidence", "x")
+    cues.sentences_outside_code(text), blocks.replace(text, "evidence", "x")
     list(links.find(Note.parse(text.encode() + b"[[ .md").body))
 print("done")
 """

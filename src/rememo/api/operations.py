@@ -120,7 +120,7 @@ def _change(workspace: Workspace, access: Access, work: Callable[[], _Result]) -
 
 
 def _run_once(workspace: Workspace, work: Callable[[], _Result]) -> _Result:
-    """Run the work. If a database fails after a note was saved, do not let `healing` repeat it."""
+    """Run the work. If a database fails after a note was saved, keep it from being repeated."""
     before = workspace.journal.changes
     try:
         return work()

@@ -48,9 +48,9 @@ def list_sessions(
 
 
 def why(workspace: Workspace, place: str, limit: int) -> Why:
-    """Where there are more than `limit`, keep those that wrote most of today's lines."""
+    """What is behind a file. Beyond `limit`, those that wrote most of today's lines stay."""
     check_limit(limit)
-    path, line = _parsed(workspace, place)
+    path, line = _parse_place(workspace, place)
     history = FileHistory(workspace.worktree, path)
     changes, shaping, warnings = _changes(workspace, history, line)
     names = history.names(changes)
@@ -58,12 +58,12 @@ def why(workspace: Workspace, place: str, limit: int) -> Why:
     sessions = PastSessions(workspace)
     turns = contributions(workspace, sessions, names, changes)
     if line and turns:
-        turns = _behind_line(turns, shaping, warnings)
+        turns = _turns_behind_line(turns, shaping, warnings)
     notes = notes_about(workspace, names)
     if not (notes or changes or turns or os.path.lexists(workspace.worktree / path)):
         unknown = f"There is no file {path}, and no note, commit or session names it."
-        raise NotFound(_suggestion(workspace, path) or unknown)
-    known = _commits(workspace, shaping)
+        raise NotFound(_suggest_file(workspace, path) or unknown)
+    known = _describe_commits(workspace, shaping)
     weightiest = sorted(known, key=lambda commit: -lines[commit.hash])[:limit]
     ranked = sorted(turns, key=lambda name: _weight(turns[name], lines), reverse=True)
     return Why(
@@ -71,14 +71,14 @@ def why(workspace: Workspace, place: str, limit: int) -> Why:
         line,
         tuple(map(summary_of, notes)),
         tuple(commit for commit in known if commit in weightiest),
-        tuple(_session(sessions, name, turns[name], lines) for name in ranked[:limit]),
+        tuple(_describe_session(sessions, name, turns[name], lines) for name in ranked[:limit]),
         len(known[limit:]),
         len(ranked[limit:]),
         tuple(warnings),
     )
 
 
-def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
+def _parse_place(workspace: Workspace, place: str) -> tuple[str, int]:
     """The path and the line, or 0. Also takes `PATH:LINE:COLUMN` and `PATH:FIRST-LAST`."""
     whole = path_in(workspace.worktree, workspace.directory, place)
     numbered = re.fullmatch(r"(.+?):(\d{1,9})(?:[:-]\d+)?:?", place)
@@ -87,7 +87,7 @@ def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
     path, line = path_in(workspace.worktree, workspace.directory, numbered[1]), int(numbered[2])
     if not os.path.isfile(workspace.worktree / path):
         gone = f"There is no file {path}. If it was deleted or renamed, leave out :{line}."
-        raise NotFound(_suggestion(workspace, path) or gone)
+        raise NotFound(_suggest_file(workspace, path) or gone)
     with (workspace.worktree / path).open("rb") as file:
         length = sum(1 for _ in file)
     if not 1 <= line <= length:
@@ -95,7 +95,7 @@ def _parsed(workspace: Workspace, place: str) -> tuple[str, int]:
     return path, line
 
 
-def _suggestion(workspace: Workspace, path: str) -> str:
+def _suggest_file(workspace: Workspace, path: str) -> str:
     """An error that names the files of that name in other folders; empty if there are none."""
     name = path.rpartition("/")[2].casefold()
     listed = "" if workspace.guest else git(workspace.worktree, "ls-files", "-z") or ""
@@ -119,7 +119,7 @@ def _changes(
     return changes, shaping, [f"Line {line} is not committed yet."] if line and not shaping else []
 
 
-def _behind_line(
+def _turns_behind_line(
     turns: dict[Name, list[Contribution]], shaping: list[GitCommit], warnings: list[str]
 ) -> dict[Name, list[Contribution]]:
     """Only the turns behind those commits; for an uncommitted line, the uncommitted turns."""
@@ -134,7 +134,7 @@ def _behind_line(
     return behind or turns
 
 
-def _commits(workspace: Workspace, changes: list[GitCommit]) -> list[Commit]:
+def _describe_commits(workspace: Workspace, changes: list[GitCommit]) -> list[Commit]:
     docs = (commits.doc_of(change, workspace.redact) for change in changes)
     return [
         Commit(doc.key, doc.ref, doc.time, doc.role, doc.text)
@@ -150,7 +150,7 @@ def _weight(turns: list[Contribution], lines: Counter[str]) -> tuple[int, int, s
     return sum(lines[commit] for commit in hashes), sum(turn.edits for turn in turns), latest
 
 
-def _session(
+def _describe_session(
     sessions: PastSessions, name: Name, turns: list[Contribution], lines: Counter[str]
 ) -> PastSession:
     """A session with its weightiest turns. Editing the file counts for more than committing it."""

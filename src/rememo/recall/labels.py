@@ -64,7 +64,7 @@ def _branch_doubts(workspace: Workspace, branch: str, commit: str = "") -> list[
     """
     if not (branch and workspace.checkout) or branch == workspace.head().branch:
         return []
-    history = commits.History(workspace.index, workspace.worktree, workspace.checkout)
+    history = commits.CommitIndexer(workspace.index, workspace.worktree, workspace.checkout)
     if commit and history.is_current() and not history.reaches(commits.key_of(commit)):
         return [f"from unmerged branch {branch}"]
     tip = workspace.checkout.commit_at(f"refs/heads/{branch}") or commit

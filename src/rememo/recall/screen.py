@@ -25,7 +25,9 @@ class Screen:
     def __init__(self, workspace: Workspace, session: Session | None = None) -> None:
         self._workspace = workspace
         self._session = session
-        self._history = commits.History(workspace.index, workspace.worktree, workspace.checkout)
+        self._history = commits.CommitIndexer(
+            workspace.index, workspace.worktree, workspace.checkout
+        )
         self._sent = sessions.already_sent(workspace.state, session) if session else set()
         self._admitted: dict[Doc, bool] = {}
         self.barred: dict[Doc, str] = {}  # what was asked about and is withdrawn, and why

@@ -31,7 +31,7 @@ def finish(
     """The record of a change, with warnings about what it means."""
     from rememo.records import Saved
 
-    warnings = [*written.warnings, *_what_it_shadows(workspace, written)]
+    warnings = [*written.warnings, *_warn_of_shadowing(workspace, written)]
     return Saved(
         str(written.key),
         written.version,
@@ -74,7 +74,7 @@ def after_saving(workspace: Workspace, warnings: list[str], loss: str) -> Iterat
                 workspace.index.db.discard()
 
 
-def _what_it_shadows(workspace: Workspace, written: Written) -> list[str]:
+def _warn_of_shadowing(workspace: Workspace, written: Written) -> list[str]:
     if not written.key.is_slot or not slots.shadows(written.key, written.note):
         return []
     personal = workspace.files.usable(f"personal:{written.key.path}")
@@ -109,4 +109,4 @@ def _rewrite_contents(workspace: Workspace, root: Root) -> None:
             )
             with own_change(workspace.index, folder):
                 disk.save(path, text.encode(), durable=False)
-        contents_mark.written(workspace.index, scope, path)
+        contents_mark.record_written(workspace.index, scope, path)

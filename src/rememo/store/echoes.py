@@ -24,7 +24,7 @@ class Claim:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Its uncommon words as written, by which most texts are cleared without stemming."""
+        """The claim's uncommon words, unstemmed, which rule out most texts cheaply."""
         return frozenset(word for word in content_words(self.text) if prior(word) == 1)
 
     @cached_property
@@ -32,22 +32,22 @@ class Claim:
         return Statement(self.text)
 
     @cached_property
-    def telling(self) -> frozenset[str]:
-        """The stems of its uncommon words, but for those that the replacement has too."""
+    def distinctive(self) -> frozenset[str]:
+        """The stems of its uncommon words, except those that the replacement has too."""
         return frozenset(map(stem, self.words)) - subject(self.replacement)
 
     def is_repeated(self, said: frozenset[str], asked: frozenset[str], level: float) -> bool:
-        """Whether a sentence covers it. An answer ("It is falcon") may lean on the question."""
+        """Whether a sentence covers the claim. A short answer may take words from the question."""
         coverage = self.statement.coverage
-        if self.telling.isdisjoint(said) or coverage(said | asked) < level:
+        if self.distinctive.isdisjoint(said) or coverage(said | asked) < level:
             return False
-        return coverage(said) >= level or not (self.telling - asked).isdisjoint(said)
+        return coverage(said) >= level or not (self.distinctive - asked).isdisjoint(said)
 
     def is_echoed(self, sentence: str, asked: frozenset[str]) -> bool:
-        """The looser test for an agent that had it before its eyes, and may have shortened it."""
+        """A looser `is_repeated`, for an agent that was shown the claim and may shorten it."""
         own = Statement(sentence)
         said = frozenset(own.weights)
-        is_shortened = len(self.telling & said) > 1 and own.coverage(self.telling) >= PARTLY
+        is_shortened = len(self.distinctive & said) > 1 and own.coverage(self.distinctive) >= PARTLY
         return is_shortened or self.is_repeated(said, asked, PARTLY)
 
 
@@ -85,16 +85,16 @@ def find_echoes(
         for answer in (entry for entry in rest if entry.kind == "assistant"):
             said = sentences(answer.text)
             if cause:  # Having changed nothing, the agent had only this to report.
-                echoes[answer.seq] = _echo(cause, said)
+                echoes[answer.seq] = _echo_of(cause, said)
             elif found := {s: c for s in said for c in in_sight if c.is_echoed(s, asked)}:
-                echoes[answer.seq] = _echo(next(iter(found.values())), found)
+                echoes[answer.seq] = _echo_of(next(iter(found.values())), found)
     for entry in entries:
         if own := taken_back.get(entry.id):
-            echoes[entry.seq] = _echo(own, sentences(own.text))
+            echoes[entry.seq] = _echo_of(own, sentences(own.text))
     return echoes
 
 
-def _echo(claim: Claim, said: Iterable[str]) -> Echo:
+def _echo_of(claim: Claim, said: Iterable[str]) -> Echo:
     return Echo(claim.reason, set(filter(None, map(subject, said))))
 
 

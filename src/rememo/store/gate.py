@@ -1,7 +1,7 @@
-"""The gate for words that are not the user's own note: it takes out what must not be stored.
+"""Takes what must not be stored out of all text, other than a note that the user saves.
 
 That is every secret, a repeat of a secret or of private text that it has met, and what was purged.
-It holds the secrets that it has met in memory only; `sessions.secrets` shows them to a new one.
+It holds the secrets that it has met in memory only; `sessions.secrets` reloads them.
 """
 
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ class Gate:
         self._stored: list[Phrase] = []
 
     def clean(self, text: str, *, is_path: bool = False) -> Redacted:
-        """A path is no repeat of a secret, though a development password may name a folder."""
+        """The text as it may be stored. A path keeps a repeated secret, which may name a folder."""
         clean, kinds = self._redact(text)
         if kinds:
             self.learn(text)
@@ -40,12 +40,13 @@ class Gate:
 
     def masked_note(self, new: Note, old: Note | None) -> Note:
         """`masked`, for the lines and the worded fields that a write brings in."""
+        given = _worded_fields(new, old)
         fields = {
             name: [*map(self.masked, value)] if isinstance(value, list) else self.masked(value)
-            for name, value in _worded_fields(new, old).items()
+            for name, value in given.items()
         }
-        runs = (self.masked(text) if is_new else text for is_new, text in _runs(new, old))
-        changed = {name: v for name, v in fields.items() if v != _worded_fields(new, old)[name]}
+        runs = (self.masked(text) if is_new else text for is_new, text in _runs_of_lines(new, old))
+        changed = {name: v for name, v in fields.items() if v != given[name]}
         body = "\n".join(runs)
         return new.with_fields(changed).with_body(body) if changed or body != new.body else new
 
@@ -57,7 +58,7 @@ class Gate:
                 (self._private if kind == "private" else self._secrets).add(repeats)
 
     def learn_purges(self) -> bool:
-        """True if there was a new one, so that what has passed since must pass again."""
+        """Load the purged phrases. True if they have changed since the last call."""
         stored, known = purged.of(self._state, self._project), self._stored
         self._stored, self._purged = stored, Phrases(stored)
         return stored != known
@@ -65,11 +66,11 @@ class Gate:
     def lift_purges(self, new: Note, old: Note | None) -> None:
         """Let in again the purged phrases that the user has now chosen to save."""
         self.learn_purges()
-        for is_new, text in _runs(new, old) if self._stored else ():
+        for is_new, text in _runs_of_lines(new, old) if self._stored else ():
             purged.remove(self._state, self._purged.found_in(text) if is_new else ())
 
 
-def _runs(new: Note, old: Note | None) -> Iterator[tuple[bool, str]]:
+def _runs_of_lines(new: Note, old: Note | None) -> Iterator[tuple[bool, str]]:
     """The body in runs of lines, each with whether its lines are new."""
     had = set(old.body.split("\n")) if old else set()
     for is_new, lines in groupby(new.body.split("\n"), lambda line: line not in had):

@@ -21,8 +21,8 @@ from rememo.store.workspace import Workspace
 if TYPE_CHECKING:
     from rememo.store.semantic.vectors import VectorCache
 
-_A_FEW = 32  # of the newest texts: what a command or the server embeds. The worker does the rest.
-_MOST_SPARE = 300  # further hits, in place of those that the caller bars
+_EMBEDDED_INLINE = 32  # texts that a command or the server embeds; the worker does the rest
+_MOST_SPARE = 300  # extra hits that are fetched, since the caller excludes some
 
 
 class Cosines(NamedTuple):
@@ -84,7 +84,7 @@ def nearest_in(
 ) -> dict[int, float]:
     """Like `nearest`, in one group and embedding no document. `only` and `but` hold ids."""
     with suppress(Unavailable):
-        if _can_read(workspace, text):
+        if _knows_language(workspace, text):
             index, allowed, barred = workspace.index, None if only is None else set(only), set(but)
             among = None if only is None else embeddable.digests_of(index, group, only).values()
             spare = min(len(barred), _MOST_SPARE)
@@ -100,7 +100,7 @@ def cosines(workspace: Workspace, text: str, docs: Iterable[int]) -> dict[int, C
     """The text's cosines with those of the documents that have a vector, by id."""
     found, docs = {}, list(docs)
     with suppress(Unavailable):
-        for group in GROUPS if docs and _can_read(workspace, text) else ():
+        for group in GROUPS if docs and _knows_language(workspace, text) else ():
             digests = embeddable.digests_of(workspace.index, group, docs)
             known = _vectors(workspace, group).cosines(text, digests.values()) if digests else {}
             for doc, digest in digests.items():
@@ -121,7 +121,7 @@ def warm_up(workspace: Workspace) -> None:
 def embed_a_few(workspace: Workspace) -> None:
     """Embed the newest texts that lack a vector, and queue the rest for the worker."""
     with suppress(Unavailable):
-        if is_in_use(workspace) and not catch_up(workspace, at_most=_A_FEW):
+        if is_in_use(workspace) and not catch_up(workspace, at_most=_EMBEDDED_INLINE):
             schedule.request(workspace, "reindex")
 
 
@@ -193,8 +193,8 @@ def _is_wanted(workspace: Workspace) -> bool:
     return workspace.settings.flag("semantic.enabled") and semantic.is_installed()
 
 
-def _can_read(workspace: Workspace, text: str) -> bool:
-    """Whether the model knows the text's language. An English one finds all others alike."""
+def _knows_language(workspace: Workspace, text: str) -> bool:
+    """Whether the model knows the text's language. To an English model all others look alike."""
     return is_in_use(workspace) and (_model(workspace).is_multilingual() or is_english(text))
 
 

@@ -75,16 +75,16 @@ def gaps(workspace: Workspace) -> list[str]:
 def _apply(
     workspace: Workspace, sweep: Sweep, at_most: int | None = None, progress: Progress | None = None
 ) -> bool:
-    """Index what the sweep found, and keep it for `history`. True if nothing is left."""
+    """Index what the sweep found, and keep it for `rememo history`. True if nothing is left."""
 
     def keep(batch: Batch) -> None:
         if workspace.mode == "on":
-            with suppress(sqlite3.Error):  # Notes can be read whatever has befallen the state.
+            with suppress(sqlite3.Error):  # Notes stay readable even if the state is damaged.
                 workspace.journal.keep_current(batch)
 
     return sweep.apply(workspace.redact, at_most, progress, keep)
 
 
-def _history(workspace: Workspace) -> commits.History:
+def _history(workspace: Workspace) -> commits.CommitIndexer:
     checkout = workspace.checkout if workspace.settings.flag("recall.commits") else None
-    return commits.History(workspace.index, workspace.worktree, checkout)
+    return commits.CommitIndexer(workspace.index, workspace.worktree, checkout)

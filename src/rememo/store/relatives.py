@@ -19,7 +19,7 @@ def line(workspace: Workspace) -> str:
             f"This is a submodule of project {workspace.registry.name_of(enclosing)}, which has "
             f"its own memory. `rememo project link {enclosing.id}` would use that here."
         )
-    if not (earlier := _earlier_self(workspace)):
+    if not (earlier := _former_place(workspace)):
         return ""
     path = earlier.path.removesuffix(f"{os.sep}.git")
     where = "at this path before" if Path(path) == workspace.repository else f"at {path}"
@@ -49,8 +49,8 @@ def _is_submodule(worktree: Path, outer: Checkout) -> bool:
     return re.search(rf'^\s*path\s*=\s*"?{path}/?"?\s*$', listed, re.M) is not None
 
 
-def _earlier_self(workspace: Workspace) -> RecordedPlace | None:
-    """The record of a vanished place that this one may be, while this one has no notes."""
+def _former_place(workspace: Workspace) -> RecordedPlace | None:
+    """A vanished folder that this one may have been moved from, if this one has no notes."""
     registry = workspace.registry
     location = workspace.checkout.common_dir if workspace.checkout else workspace.directory
     here = registry.places.get(str(location))
@@ -70,7 +70,7 @@ def _earlier_self(workspace: Workspace) -> RecordedPlace | None:
 
 
 def _resembles(record: RecordedPlace, location: Path, here: Place) -> bool:
-    """Whether the two places share a birth, a first commit, or outside git a name."""
+    """Whether the two places share a creation time, a first commit, or outside git a name."""
     old, path = record.place, Path(record.path)
     if old.birth == here.birth:
         return True

@@ -14,14 +14,15 @@ from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
-_MOST = 3  # notes in an answer
-_COMPARED = 12  # of the best by words, and again by meaning
-_SENTENCES_TRACED, _MESSAGES_COMPARED = 10, 30  # of one text, and with each of its sentences
+_MOST_REPLACED = 3  # notes that `may_replace` names
+_COMPARED = 12  # notes that are nearest by words, and as many by meaning
+_SENTENCES_TRACED = 10  # of one text
+_MESSAGES_COMPARED = 30  # with each of those sentences
 # A reworded change shares little with what it changes, except in its `when` lines. Without those,
 # a low likeness in words or in meaning has to do, since a miss costs a wrong answer later.
 _LEAST_OVERLAP, _LEAST_COSINE = 0.055, 0.3
 # With them: the notes' overlap in words, plus the likeness of their `when` lines.
-_SAME_OCCASIONS = {"words": 0.35, "meaning": 0.75}
+_LEAST_WITH_WHEN_LINES = {"words": 0.35, "meaning": 0.75}
 
 
 def twin_of(
@@ -47,8 +48,8 @@ def may_replace(workspace: Workspace, key: str) -> list[str]:
     """
     if not (new := next(iter(workspace.index.passages(key)), None)):
         return []
-    nearest = nearest_notes(workspace, _all_of(new), new.when_lines)
-    return [other for other in nearest if other != key][:_MOST]
+    nearest = nearest_notes(workspace, _whole_text(new), new.when_lines)
+    return [other for other in nearest if other != key][:_MOST_REPLACED]
 
 
 def nearest_notes(workspace: Workspace, text: str, when_lines: str = "") -> list[str]:
@@ -59,13 +60,15 @@ def nearest_notes(workspace: Workspace, text: str, when_lines: str = "") -> list
     close = meaning.nearest_in(workspace, "notes", query.text, _COMPARED, but=hidden)
     hits = [*query.best_of_each_kind({"note": _COMPARED}, hidden), *index.docs(close).values()]
     docs = list(dict.fromkeys(hits))
-    occasions = _compare_occasions(workspace, when_lines, [doc for doc in docs if doc.when_lines])
+    by_when = _compare_when_lines(workspace, when_lines, [doc for doc in docs if doc.when_lines])
     nearness: dict[str, float] = {}
-    for doc, overlap in zip(docs, _overlaps(query, [_all_of(doc) for doc in docs]), strict=True):
+    for doc, overlap in zip(
+        docs, _overlaps(query, [_whole_text(doc) for doc in docs]), strict=True
+    ):
         cosine = close.get(doc.id, 0)
-        if doc in occasions:
-            method, likeness = occasions[doc]
-            is_near = overlap + likeness >= _SAME_OCCASIONS[method]
+        if doc in by_when:
+            method, likeness = by_when[doc]
+            is_near = overlap + likeness >= _LEAST_WITH_WHEN_LINES[method]
         else:
             is_near = cosine >= _LEAST_COSINE if doc.id in close else overlap >= _LEAST_OVERLAP
         if is_near:
@@ -87,7 +90,7 @@ def messages_saying(workspace: Workspace, text: str) -> list[str]:
     return sources
 
 
-def _compare_occasions(
+def _compare_when_lines(
     workspace: Workspace, when_lines: str, docs: list[Doc]
 ) -> dict[Doc, tuple[str, float]]:
     """How like these each note's `when` lines are, and whether by `words` or by `meaning`."""
@@ -118,5 +121,5 @@ def _exact_form(text: str) -> tuple[str, list[str]]:
     return fingerprint(text), re.findall(r"(?<![\w-])--?\w+|`[^`]+`", one_line(text))
 
 
-def _all_of(doc: Doc) -> str:
+def _whole_text(doc: Doc) -> str:
     return "\n".join(filter(None, (doc.when_lines, doc.title, doc.text)))

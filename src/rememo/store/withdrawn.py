@@ -176,7 +176,7 @@ class Withdrawn:
         now = "\n".join(catalog.passages(index, heir.key)) if heir else ""
         reason = f"came from {key}, which was {'changed' if heir else 'withdrawn'} since"
         claims = (Claim(sentence, reason, now) for sentence in sentences(old))
-        return [claim for claim in claims if claim.telling]
+        return [claim for claim in claims if claim.distinctive]
 
     def _says_outdated(self, text: str, conversation: str, old: _SupersededNote) -> bool:
         """Whether the text covers the old note, including what its successor no longer says."""
@@ -218,7 +218,7 @@ class Withdrawn:
 
     @cached_property
     def _forgotten(self) -> list[Claim]:
-        """Those of notes that were not purged. Header lines drop out, as no tombstone has them."""
+        """The sentences of forgotten notes that the history still has, and a tombstone lists."""
         if not self._marks:
             return []
         from rememo.store.state.versions import forgotten_facts
@@ -233,9 +233,9 @@ class Withdrawn:
 
     @cached_property
     def _general_claims(self) -> list[tuple[Claim, float]]:
-        """What no conversation may repeat, whatever it was sent, and the coverage that does.
+        """Claims that no conversation may repeat, each with the coverage that counts as a repeat.
 
-        Of a retired note that is every word, since talk with one other may hold the new value.
+        A retired note needs full coverage: talk that differs in one word may hold the new value.
         """
         index = self._workspace.index
         retired = [

@@ -252,7 +252,7 @@ class Workspace:
 
     def _pause(self) -> pauses.Pause | None:
         """The actor's session, if it was paused or unpaused by other means than the settings."""
-        with suppress(sqlite3.Error):  # Notes can be read whatever has befallen the state.
+        with suppress(sqlite3.Error):  # Notes stay readable even if the state is damaged.
             found = self.actor.session and pauses.find(
                 self.state, self.actor.agent, self.actor.session
             )

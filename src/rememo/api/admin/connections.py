@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from rememo import hosts
-from rememo.api.admin.install import has_two_places, launcher, twice_installed
+from rememo.api.admin.install import has_two_places, launcher, warn_of_two_installations
 from rememo.core.config.settings import MODE_VARIABLE
 from rememo.core.period import local_time
 from rememo.errors import RememoError
@@ -77,7 +77,9 @@ class _HostChecker:
         if not installed:
             yield from self._check_plugin(host)
         if len(installed) > 1:
-            yield Finding(host.name, "problem", "Installed twice.", twice_installed(host.name))
+            yield Finding(
+                host.name, "problem", "Installed twice.", warn_of_two_installations(host.name)
+            )
         for obstacle in hosts.installer(host.name).obstacles(self._directory):
             yield Finding(host.name, "problem", *obstacle)
 

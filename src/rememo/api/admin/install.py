@@ -24,7 +24,7 @@ def install(
     setup = Setup(launcher(), place, remove=False, command_hooks=command_hooks)
     done = _apply(name, setup, dry_run)
     if has_two_places(host, workspace) and host.has_hooks(other_place):
-        return replace(done, warnings=(*done.warnings, twice_installed(name)))
+        return replace(done, warnings=(*done.warnings, warn_of_two_installations(name)))
     return done
 
 
@@ -38,7 +38,7 @@ def has_two_places(host: Host, workspace: Workspace) -> bool:
     return host.hooks_file(None) != host.hooks_file(workspace.worktree)
 
 
-def twice_installed(host: str) -> str:
+def warn_of_two_installations(host: str) -> str:
     return (
         "It is installed both for the user and for this project, so hooks may run twice. "
         f"Run `rememo uninstall {host} --project`."

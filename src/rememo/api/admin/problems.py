@@ -76,11 +76,8 @@ def find_stray_files(roots: list[Root]) -> list[str]:
             for name in names:
                 if name.lower().endswith(".md") and not name.startswith("."):
                     path = Path(parent, name)
-                    found += (
-                        [f"{path} is not a note: {why}."]
-                        if (why := _why_no_note(root, path))
-                        else []
-                    )
+                    if why := _why_no_note(root, path):
+                        found.append(f"{path} is not a note: {why}.")
     return found[:_MOST_STRAY_FILES]
 
 

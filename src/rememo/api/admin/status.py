@@ -51,7 +51,7 @@ def _status(workspace: Workspace) -> Status:
     )
 
 
-def _warnings(workspace: Workspace, failed: list[queue.Job]) -> Iterator[str]:
+def _warnings(workspace: Workspace, failed: list[queue.QueuedJob]) -> Iterator[str]:
     yield from (f"{loss.message} {loss.fix}".strip() for loss in find_losses(workspace))
     yield from workspace.files.problems()
     yield from find_stray_files(workspace.roots)

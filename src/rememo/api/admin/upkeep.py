@@ -16,7 +16,7 @@ def list_jobs(workspace: Workspace) -> JobList:
     return JobList(tuple(map(describe_job, jobs)))
 
 
-def describe_job(job: queue.Job) -> Job:
+def describe_job(job: queue.QueuedJob) -> Job:
     return Job(job.id, job.kind, job.status, job.attempts, job.error)
 
 

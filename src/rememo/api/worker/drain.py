@@ -54,7 +54,7 @@ def _run_all(home: Home, state: Database, patience: float, back_off: bool) -> No
                     postponed.add(job.id)
 
 
-def _attempt(home: Home, state: Database, due: queue.Job) -> bool:
+def _attempt(home: Home, state: Database, due: queue.QueuedJob) -> bool:
     """Run a job and record how it ended. False if it was postponed."""
     if not (job := queue.begin(state, due)):
         return True
@@ -64,16 +64,16 @@ def _attempt(home: Home, state: Database, due: queue.Job) -> bool:
         finally:
             state.close_if_replaced()  # The job may have repaired it.
     except queue.Postponed as wait:
-        queue.postpone(state, job, _described(wait), wait.until)
+        queue.postpone(state, job, _describe_error(wait), wait.until)
         return False
     except Exception as error:
-        queue.fail(state, job, _described(error), for_good=isinstance(error, queue.Hopeless))
+        queue.fail(state, job, _describe_error(error), for_good=isinstance(error, queue.Hopeless))
     else:
         queue.complete(state, job, receipt)
     return True
 
 
-def _run(home: Home, job: queue.Job) -> str:
+def _run(home: Home, job: queue.QueuedJob) -> str:
     """Call the job's handler in its project, and return the receipt."""
     if job.kind not in HANDLERS:
         raise queue.Hopeless(f"This version of rememo has no {job.kind!r} job. Upgrade rememo.")
@@ -90,5 +90,5 @@ def _run(home: Home, job: queue.Job) -> str:
     return receipt
 
 
-def _described(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     return headline(redact(encodable(str(error) or type(error).__name__)).text, _LONGEST_ERROR)

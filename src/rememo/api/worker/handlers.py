@@ -39,9 +39,8 @@ def _checkpoint(workspace: Workspace, host: str, session: str, only_if_held: boo
     known = sessions.find(workspace.state, host, session)
     if only_if_held:
         refresh.everything(workspace)
-        known = (
-            known if catalog.under(workspace.index, str(checkpoint_key(host, session))) else None
-        )
+        if not catalog.under(workspace.index, str(checkpoint_key(host, session))):
+            return "no checkpoint"
     written = checkpoint.save(workspace, known, past=True) if known else None
     return written.version if written else "no checkpoint"
 

@@ -102,12 +102,12 @@ def repeats(new: str, old: str, *, may_add_a_word: bool = True) -> bool:
 
 
 def subject(text: str) -> frozenset[str]:
-    """The stems of its content words, by which a reworded line is known again."""
+    """The stems of the text's content words, which a rewording mostly keeps."""
     return frozenset(map(stem, content_words(text)))
 
 
-def same_step(step: str) -> frozenset[str]:
-    """Equal for two wordings of one step."""
+def step_identity(step: str) -> frozenset[str]:
+    """A value that is equal for two wordings of one step of a todo list."""
     return subject(step) or frozenset([step.casefold()])
 
 

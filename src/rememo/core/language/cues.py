@@ -43,6 +43,6 @@ def typed(text: str) -> str:
     return "\n".join(line for line, pasted in zip(lines, is_log, strict=True) if not pasted)
 
 
-def prose(text: str) -> list[str]:
+def sentences_outside_code(text: str) -> list[str]:
     """The sentences outside code fences."""
     return [sentence for part in text.split("```")[::2] for sentence in sentences(part)]

@@ -11,7 +11,7 @@ _LONGEST_TYPED = 4000  # a longer message is mostly pasted, and its rules are so
 def instructions_in(prompt: str) -> list[str]:
     if len(prompt) > _LONGEST_TYPED:
         return []
-    prose = cues.prose(re.sub(r"(?m)^(?: {4}|\t| *>).*", "", cues.typed(prompt)))
+    prose = cues.sentences_outside_code(re.sub(r"(?m)^(?: {4}|\t| *>).*", "", cues.typed(prompt)))
     bare = (re.sub(r"(?i)^[-* ]*(?:(?:and|also),? )*", "", sentence) for sentence in prose)
     return [sentence for sentence in bare if _is_instruction(sentence)]
 

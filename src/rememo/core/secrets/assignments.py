@@ -27,7 +27,7 @@ _NEXT = r";[A-Za-z ]+(?:=|$)|&(?:amp;)?[a-z_]\w+=|,\w+[=:]|</|\\[nr](?![a-z])"
 _CODE_NAME = r"[A-Za-z\d]+(?:Key|Token|Secret|Password)|[a-z]+(?:_[a-z]+)+\d|[a-z]{1,4}\d"
 
 
-def assigned(scan: Scan) -> Iterator[Found]:
+def find_assigned(scan: Scan) -> Iterator[Found]:
     return scan.near(names.STEMS, _after_name)
 
 

@@ -161,7 +161,7 @@ _PLACES = (
 )
 
 
-def placed(scan: Scan) -> Iterator[Found]:
+def find_by_place(scan: Scan) -> Iterator[Found]:
     for place in (place for place in _PLACES if scan.has(place.clues)):
         for match in re.finditer(place.pattern, scan.text):
             group = match.lastindex or 0

@@ -47,7 +47,7 @@ class Phrase(NamedTuple):
             head, length, whole = "".join(words[:1]), len(words), " ".join(words)
         return cls(form, _hash(head), length, salt, digest(salt + whole, 10), mark, clue_of(text))
 
-    def is_(self, text: str) -> bool:
+    def matches(self, text: str) -> bool:
         return digest(self.salt + text, 10) == self.digest
 
 
@@ -126,7 +126,7 @@ def _exactly(
         for phrase in by_head.get(_hash(head), ()):
             start = -1
             while (start := text.find(head, start + 1)) >= 0:
-                if phrase.is_(text[start : start + phrase.length]):
+                if phrase.matches(text[start : start + phrase.length]):
                     yield (start, start + phrase.length), phrase
 
 
@@ -138,7 +138,7 @@ def _by_words(
     starting = {word: by_head.get(_hash(word), ()) for word in set(words)}
     for first, word in enumerate(words):
         for phrase in starting[word]:
-            if phrase.is_(" ".join(words[first : first + phrase.length])):
+            if phrase.matches(" ".join(words[first : first + phrase.length])):
                 run = found[first : first + phrase.length]
                 start, end = run[0].start(), run[-1].end()
                 gaps = (b.start() - a.end() for a, b in pairwise(run))

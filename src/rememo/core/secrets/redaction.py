@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from rememo.core.secrets.assignments import assigned
+from rememo.core.secrets.assignments import find_assigned
 from rememo.core.secrets.blocks import private_blocks, private_keys
-from rememo.core.secrets.commands import placed
+from rememo.core.secrets.commands import find_by_place
 from rememo.core.secrets.formats import shaped
 from rememo.core.secrets.prose import stated
 from rememo.core.secrets.scan import MARK, Found, Scan
@@ -70,5 +70,5 @@ def _found(text: str, extra: Mapping[str, str], keep: str = "") -> Iterator[Foun
         yield from ((*span, "private") for span in private_blocks(text, keep))
     if scan.has(["private key"]):
         yield from ((*span, "private-key") for span in private_keys(text))
-    for finder in (shaped, placed, assigned, in_columns, stated):
+    for finder in (shaped, find_by_place, find_assigned, in_columns, stated):
         yield from finder(scan)

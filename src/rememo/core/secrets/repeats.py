@@ -1,4 +1,4 @@
-"""The phrases by which a secret is known again, without the words that showed it to be one."""
+"""Recognises a secret's repeats, which lack the context that first gave it away."""
 
 import re
 from collections.abc import Iterator
@@ -9,13 +9,13 @@ from rememo.core.secrets.scan import MARK
 from rememo.core.secrets.values import Grade, grade
 from rememo.core.text import sentences
 
-_TELLING_ALONE = 8  # characters, from which a secret counts even inside a longer word
+_LONG_SECRET = 8  # characters, from which a secret counts even inside a longer word
 _SHORTEST = 4  # characters
 _RUN = 4  # words of a private text that give it away; and the most that are taken for a name
 
 
 def repeats_of(secret: str, kind: str) -> list[Phrase]:
-    """A password that is one plain word has none, as the word has other uses."""
+    """The phrases to mask. A password that is one plain word has none: it has other uses."""
     mark = f"{MARK}{kind}]"
     if kind == "private":
         parts = _parts_of(re.sub(r"(?i)</?private>", "\n", secret))
@@ -23,7 +23,7 @@ def repeats_of(secret: str, kind: str) -> list[Phrase]:
     is_plain = grade(secret) <= Grade.WORDS and len(re.findall(WORD, secret)) < 3
     if len(secret) < _SHORTEST or is_plain:
         return []
-    return [Phrase.of(secret, "exact" if len(secret) >= _TELLING_ALONE else "words", mark)]
+    return [Phrase.of(secret, "exact" if len(secret) >= _LONG_SECRET else "words", mark)]
 
 
 def _parts_of(private: str) -> Iterator[str]:

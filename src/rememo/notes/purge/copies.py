@@ -1,4 +1,4 @@
-"""Makes again what is derived from the masked text: indexes, vectors, freed pages and backups."""
+"""Rebuilds what is derived from the masked text: indexes, vectors, freed pages and backups."""
 
 import mmap
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from rememo.core.database import Database
 from rememo.core.secrets.scan import MARK
 from rememo.core.text import decode
 from rememo.notes.purge.mask import IN_A_NAME
-from rememo.notes.purge.sweep import Sweep
+from rememo.notes.purge.sweep import PurgeSweep
 from rememo.store import meaning, refresh
 from rememo.store.aftermath import update_contents
 from rememo.store.files import contents_file
@@ -23,13 +23,13 @@ _SEARCHED_AT_ONCE = 8 * 1024 * 1024  # bytes
 _LONGEST_NEEDLE, _MOST_NEEDLES = 40, 50
 
 
-def adopt_added_lines(sweep: Sweep) -> None:
+def adopt_added_lines(sweep: PurgeSweep) -> None:
     """Turn the lines that someone added to a `MEMORY.md` into notes, so that masking finds them."""
-    for workspace in _views(sweep, _projects(sweep)):
+    for workspace in _open_workspaces(sweep, _projects(sweep)):
         update_contents(workspace)
 
 
-def clear_indexes(sweep: Sweep) -> list[str]:
+def clear_indexes(sweep: PurgeSweep) -> list[str]:
     """Clear the masked text from indexes, and return warnings.
 
     Each is updated in place, since building one again can take minutes.
@@ -37,11 +37,11 @@ def clear_indexes(sweep: Sweep) -> list[str]:
     home, updated, warnings = sweep.workspace.home, [], []
     projects = _projects(sweep)
     is_everywhere = projects.issuperset(sweep.workspace.registry.projects)
-    for workspace in _views(sweep, projects):
-        _update(workspace, sweep)
+    for workspace in _open_workspaces(sweep, projects):
+        _update_index(workspace, sweep)
         updated.append(workspace.index.db.path.stem)
         if not workspace.index.db.empty_log():
-            warnings.append(_still_read(workspace.index.db))
+            warnings.append(_warn_of_reader(workspace.index.db))
     # A killed purge's copies, another release's files, and those of projects that are gone.
     for path in home.cache.glob(f"*-v[0-9]*{disk.TEMPORARY_SUFFIX}"):
         disk.unlink(path)
@@ -55,7 +55,7 @@ def clear_indexes(sweep: Sweep) -> list[str]:
     return warnings
 
 
-def clear_state(sweep: Sweep) -> list[str]:
+def clear_state(sweep: PurgeSweep) -> list[str]:
     """Clear deleted text from the state's free pages, log and backup. Returns warnings.
 
     SQLite zeroes what is deleted, but older releases did not ask it to, and it may miss a moved
@@ -67,29 +67,29 @@ def clear_state(sweep: Sweep) -> list[str]:
     left = "\n".join(sweep.tally.left).lower().encode()
     gone = [needle for needle in needles if needle not in left]
     is_small = state.backup.stat().st_size <= _REBUILT_AT_ONCE
-    if is_small or ((gone or not needles) and _holds(state.backup, gone)):
+    if is_small or ((gone or not needles) and _file_holds(state.backup, gone)):
         state.run("VACUUM")
         state.back_up()
-    return [] if state.empty_log() else [_still_read(state)]
+    return [] if state.empty_log() else [_warn_of_reader(state)]
 
 
-def clear_damaged_files(sweep: Sweep, *, dry_run: bool) -> None:
+def clear_damaged_files(sweep: PurgeSweep, *, dry_run: bool) -> None:
     """Delete damaged state files that hold a trace. Their readable rows were salvaged."""
     for path in sweep.workspace.state.damaged_files():
-        if _holds(path, _needles(sweep)):
+        if _file_holds(path, _needles(sweep)):
             sweep.tally.add("damaged files", str(path))
             if not dry_run:
                 disk.unlink(path)
 
 
-def _projects(sweep: Sweep) -> set[str]:
+def _projects(sweep: PurgeSweep) -> set[str]:
     """The ids of the projects whose index may hold a trace. Each one indexes the personal notes."""
     is_everywhere = sweep.all_projects or sweep.touches_personal
     others = sweep.workspace.registry.projects if is_everywhere else ()
     return {sweep.workspace.project.id, *others}
 
 
-def _views(sweep: Sweep, projects: set[str]) -> Iterator[Workspace]:
+def _open_workspaces(sweep: PurgeSweep, projects: set[str]) -> Iterator[Workspace]:
     """A workspace for each index that these projects have, with and without personal notes.
 
     Each is closed before the next is opened, as a home may have hundreds.
@@ -103,7 +103,7 @@ def _views(sweep: Sweep, projects: set[str]) -> Iterator[Workspace]:
                     _drop_stale_contents(view, sweep)
 
 
-def _update(workspace: Workspace, sweep: Sweep) -> None:
+def _update_index(workspace: Workspace, sweep: PurgeSweep) -> None:
     index, state, project = workspace.index, workspace.state, workspace.project.id
     masked = state.rows(
         """SELECT host, session, seq FROM entries JOIN conversations c ON c.id = conversation
@@ -135,12 +135,12 @@ def _pages_hold(database: Database, needles: list[bytes]) -> bool:
     try:
         disk.unlink(copy)
         database.copy_to(copy)
-        return _holds(copy, needles)
+        return _file_holds(copy, needles)
     finally:
         disk.unlink(copy)
 
 
-def _drop_stale_contents(workspace: Workspace, sweep: Sweep) -> None:
+def _drop_stale_contents(workspace: Workspace, sweep: PurgeSweep) -> None:
     """Delete a `MEMORY.md` that holds a trace and cannot be regenerated just now."""
     path = contents_file.path_in(workspace.folder)
     is_stale = workspace.mode != "on" or not workspace.index.db.path.exists()
@@ -148,14 +148,14 @@ def _drop_stale_contents(workspace: Workspace, sweep: Sweep) -> None:
         disk.unlink(path)
 
 
-def _needles(sweep: Sweep) -> list[bytes]:
+def _needles(sweep: PurgeSweep) -> list[bytes]:
     """Pieces of the traces as a file would have them, in lower case."""
     traces = sweep.traces
     texts = [*traces.literals, *traces.secrets, *traces.sentences, *traces.short_sentences]
     return [text[:_LONGEST_NEEDLE].encode().lower() for text in texts]
 
 
-def _holds(path: Path, needles: list[bytes]) -> bool:
+def _file_holds(path: Path, needles: list[bytes]) -> bool:
     """Whether the file holds a needle. With none or too many to look for, it is taken to."""
     if not path.stat().st_size:
         return False
@@ -170,5 +170,5 @@ def _holds(path: Path, needles: list[bytes]) -> bool:
     return False
 
 
-def _still_read(database: Database) -> str:
+def _warn_of_reader(database: Database) -> str:
     return f"A running process keeps the text in {database.path}-wal. It is cleared after that."

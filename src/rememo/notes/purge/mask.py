@@ -13,7 +13,7 @@ from rememo.core.secrets import phrases
 from rememo.core.secrets.phrases import MASK, WORD, Phrase, Phrases, lower
 from rememo.core.secrets.redaction import redact, secrets_in
 from rememo.core.text import decode, rewritten, slug
-from rememo.notes.purge.traces import Traces, is_telling
+from rememo.notes.purge.traces import Traces, is_distinctive
 from rememo.store.files import authorship
 
 IN_A_NAME = MASK.strip("[]")  # the mask as it stands in a file name
@@ -50,9 +50,9 @@ class Mask:
 
     def __init__(self, traces: Traces, patterns: Mapping[str, str], at_home: bool = True) -> None:
         self._patterns, self._secrets = patterns, set(traces.secrets)
-        telling = list(filter(is_telling, traces.secrets))
-        literals = [*traces.literals, *telling]
-        self._phrases = Phrases([*traces.phrases(), *(Phrase.of(s, "exact") for s in telling)])
+        distinctive = list(filter(is_distinctive, traces.secrets))
+        literals = [*traces.literals, *distinctive]
+        self._phrases = Phrases([*traces.phrases(), *(Phrase.of(s, "exact") for s in distinctive)])
         self._in_names = _name_pattern(literals)
         self._key = _key_pattern(Key.parse(traces.key), at_home) if traces.key else ""
         texts = [*literals, *traces.sentences, *traces.short_sentences]
@@ -78,7 +78,7 @@ class Mask:
             text = MASK if text in self._secrets else redact(text, extra=self._patterns).text
         if self._in_names:
             text = re.sub(_NAMES_A_NOTE, lambda key: self.path(key[0]), text)
-        return self._phrases.masked(phrases.replaced(text, self._cuts(lower(text))))
+        return self._phrases.masked(phrases.replaced(text, self._shortened_traces(lower(text))))
 
     def path(self, path: str) -> str:
         """A note's path, masked. Paths that rememo names itself stay as they are."""
@@ -119,7 +119,7 @@ class Mask:
         header = re.sub(r"(?m)^\s*#.*", lambda comment: self.text(comment[0]), header)
         if (header, body := "".join(parts)) == (note.header, note.body):
             return data
-        masked = Note(self._marked_anew(note.body, body), header, crlf=note.crlf)
+        masked = Note(self._with_new_marks(note.body, body), header, crlf=note.crlf)
         return authorship.mark_after_masking(note, masked).to_bytes()
 
     def _field(self, name: str, value: object) -> object:
@@ -127,8 +127,8 @@ class Mask:
             return [self.key(str(key)) for key in value]
         return self.json(value)
 
-    def _marked_anew(self, old: str, new: str) -> str:
-        """The masked body with new marks, lest a block's masked line pass for a person's."""
+    def _with_new_marks(self, old: str, new: str) -> str:
+        """The masked body with new line marks, or rememo's masked lines would look hand-written."""
         added = {
             self.text(line)
             for _, lines, marks in re.findall(_BLOCK, old)
@@ -143,7 +143,7 @@ class Mask:
 
         return new if old == new else re.sub(_BLOCK, marked, new)
 
-    def _cuts(self, lowered: str) -> Iterator[phrases.Span]:
+    def _shortened_traces(self, lowered: str) -> Iterator[phrases.Span]:
         """Where the start of a trace stands before an ellipsis."""
         for end in (cut.start() for cut in re.finditer(r"[^\w\n]{0,4}…", lowered)):
             found = list(re.compile(WORD).finditer(lowered, max(end - _LONGEST_CUT, 0), end))
@@ -179,10 +179,10 @@ class SecretSearch(Mask):
 
 
 def _name_pattern(literals: list[str]) -> str:
-    """A pattern for the literals in file names: as they are, as slugs, or a telling part."""
+    """A pattern for the literals in file names: as they are, as slugs, or a distinctive part."""
     forms = set()
     for literal in literals:
-        slugs = map(slug, (literal, *filter(is_telling, re.findall(WORD, literal))))
+        slugs = map(slug, (literal, *filter(is_distinctive, re.findall(WORD, literal))))
         forms |= {rf"(?<![a-z0-9]){s}(?![a-z0-9])" for s in slugs if len(s) >= _SHORTEST_SLUG}
         forms |= {re.escape(literal)} if literal not in IN_A_NAME else set()
     return "|".join(sorted(forms, key=len, reverse=True))

@@ -23,7 +23,7 @@ from rememo.errors import BadInput, Conflict, NotFound, ReadOnly, RememoError, S
 from rememo.notes import past, read
 from rememo.notes.purge import copies, traces
 from rememo.notes.purge.mask import SecretSearch
-from rememo.notes.purge.sweep import Sweep
+from rememo.notes.purge.sweep import PurgeSweep
 from rememo.notes.purge.traces import Traces
 from rememo.records import Forgotten, Purged
 from rememo.store import consequences, schedule
@@ -108,7 +108,7 @@ def search_secrets(
     progress: Progress | None = None,
 ) -> SecretSearch:
     """Look for stored secrets in the notes, then the state, and stop after so many characters."""
-    sweep = Sweep(workspace, Traces(), all_projects=all_projects, dry_run=True)
+    sweep = PurgeSweep(workspace, Traces(), all_projects=all_projects, dry_run=True)
     sweep.mask = search = SecretSearch(workspace.secret_patterns, at_most)
     sweep.mask_elsewhere = search if all_projects else sweep.mask_elsewhere
     sweep.mask_files()
@@ -136,7 +136,9 @@ class _Purge:
     ) -> None:
         self._workspace, self._plan, self._key = workspace, plan, plan.traces.key
         self._dry_run, self._progress = dry_run, progress
-        self.sweep = Sweep(workspace, plan.traces, all_projects=plan.all_projects, dry_run=dry_run)
+        self.sweep = PurgeSweep(
+            workspace, plan.traces, all_projects=plan.all_projects, dry_run=dry_run
+        )
         self._warnings: list[str] = []
 
     def begin(self) -> "_Purge":
@@ -178,9 +180,8 @@ class _Purge:
         if not self._key or self._plan.project != workspace.project.id:
             return False
         said = "\n".join(map("\n".join, self._plan.traces[:5])).lower()
-        return key in (self._key, Key.parse(self._key).path) or bool(
-            match and match.lower() in said
-        )
+        is_named = key in (self._key, Key.parse(self._key).path)
+        return is_named or bool(match and match.lower() in said)
 
     def forgotten(self) -> Forgotten:
         warnings, tally = tuple(self.warnings()), self.sweep.tally
@@ -250,7 +251,7 @@ class _Purge:
         query = "SELECT key, title || char(10) || text FROM docs WHERE kind != 'message'"
         for key, text in index.db.run(query):
             if key not in own and f":{CHECKPOINTS}" not in key:
-                self.sweep.tally.see(text)
+                self.sweep.tally.count_rare_words(text)
                 holders |= {key} if self.sweep.mask.finds(text) else set()
         naming = catalog.naming(index, self._key) if self._key else ()
         return (holders | {n.key for n in naming if f":{CHECKPOINTS}" not in n.key}) - {self._key}

@@ -29,11 +29,13 @@ from rememo.store.workspace import Workspace
 
 _ROWS_AT_ONCE = 100  # in one transaction, so that no hook waits for long
 _LARGEST_READ = 16 * MAX_BYTES
-_MOST_EXAMPLES, _CONTEXT = 3, 40  # for each place; characters on either side of a change
-_COMMON, _MOST_NAMED = 1000, 12  # uses from which a word is not rare; rare words in a report
+_MOST_EXAMPLES = 3  # for each place
+_CONTEXT = 40  # characters on either side of a change, in an example
+_COMMON = 1000  # uses from which a word is not rare
+_MOST_NAMED = 12  # rare words in a report
 
 
-class _Table(NamedTuple):
+class _TablePolicy(NamedTuple):
     place: str  # what its rows are called in a report
     own: str = ""  # further columns that hold no users' text; `*` for all
     project: str = "NULL"  # SQL for a row's project, if it has no such column
@@ -43,32 +45,32 @@ _OWN_EVERYWHERE = "id project host session time status action version agent dire
 _OF_SESSION = "(SELECT project FROM sessions WHERE sessions.id = session)"
 _LOG = "lines of the log"
 _TABLES = {
-    "entries": _Table(
+    "entries": _TablePolicy(
         "messages", "branch kind", "(SELECT project FROM conversations c WHERE c.id = conversation)"
     ),
-    "conversations": _Table("session digests", "captured"),
-    "versions": _Table("old versions", "owner note_id", "owner"),
-    "proposals": _Table("proposals", "batch fingerprint kind sources"),
-    "audit": _Table(_LOG),
-    "injected_items": _Table(
+    "conversations": _TablePolicy("session digests", "captured"),
+    "versions": _TablePolicy("old versions", "owner note_id", "owner"),
+    "proposals": _TablePolicy("proposals", "batch fingerprint kind sources"),
+    "audit": _TablePolicy(_LOG),
+    "injected_items": _TablePolicy(
         _LOG, "ref addon lender", "(SELECT project FROM audit WHERE audit.id = entry)"
     ),
-    **dict.fromkeys(["sent", "memos", "calls"], _Table(_LOG, project=_OF_SESSION)),
-    "agents": _Table("agent records", "permission parent reply_to"),
-    "agent_lines": _Table(
+    **dict.fromkeys(["sent", "memos", "calls"], _TablePolicy(_LOG, project=_OF_SESSION)),
+    "agents": _TablePolicy("agent records", "permission parent reply_to"),
+    "agent_lines": _TablePolicy(
         "agent records", "role", "(SELECT project FROM agents WHERE agents.id = agent)"
     ),
-    "mail": _Table("agent records", project=_OF_SESSION),
-    "jobs": _Table("job records", "kind payload receipt"),
-    "marks": _Table("job records", "name"),
-    **dict.fromkeys(["sessions", "anchors", "receipts", "injections"], _Table("", "*")),
-    **dict.fromkeys(["pauses", "paused_entries", "purged"], _Table("", "*")),
+    "mail": _TablePolicy("agent records", project=_OF_SESSION),
+    "jobs": _TablePolicy("job records", "kind payload receipt"),
+    "marks": _TablePolicy("job records", "name"),
+    **dict.fromkeys(["sessions", "anchors", "receipts", "injections"], _TablePolicy("", "*")),
+    **dict.fromkeys(["pauses", "paused_entries", "purged"], _TablePolicy("", "*")),
 }
 _JSON = ("conversations.outline", "conversations.position", "marks.value", "memos.memo")
 _TEXT_IN_A_CONVERSATION = ("memo", "masked", "words")  # of its position and its outline
 
 
-class Tally:
+class PurgeTally:
     """What a purge changed, or would change, and what it saw and left."""
 
     def __init__(self, rare_words: Iterable[str]) -> None:
@@ -87,7 +89,7 @@ class Tally:
         if example and len(examples) < _MOST_EXAMPLES:
             examples[example] = None
 
-    def see(self, text: str) -> None:
+    def count_rare_words(self, text: str) -> None:
         """Count the rare words in a text that remains after the purge."""
         for word in clues_in(self._uses, lowered := lower(text) if self._uses else ""):
             start = lowered.index(word)
@@ -107,8 +109,8 @@ class Tally:
         )
 
 
-class Sweep:
-    """Purging one note leaves the other notes, which someone chose. Purging a text masks them."""
+class PurgeSweep:
+    """One pass over a home. The purge of a note leaves other notes; that of a text masks them."""
 
     def __init__(
         self, workspace: Workspace, traces: Traces, *, all_projects: bool, dry_run: bool
@@ -116,7 +118,7 @@ class Sweep:
         self.workspace, self.traces, self.all_projects = workspace, traces, all_projects
         self._dry_run, self._state = dry_run, workspace.state
         self._own = (workspace.project.id, "personal", None)  # as rows name their project
-        self.tally = Tally(traces.rare_words)
+        self.tally = PurgeTally(traces.rare_words)
         patterns = workspace.secret_patterns if traces.secrets else {}
         self.mask = Mask(traces, patterns)  # for this project and the personal scope
         self.mask_elsewhere = Mask(traces, patterns, at_home=False)
@@ -131,7 +133,7 @@ class Sweep:
         """Reports its progress through the messages, which are nearly all of the work."""
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         for name in self._state.column(query):
-            if (table := _TABLES.get(name, _Table(name))).own != "*":
+            if (table := _TABLES.get(name, _TablePolicy(name))).own != "*":
                 self._mask_table(name, table, progress if name == "entries" else None)
 
     def mask_files(self) -> None:
@@ -151,7 +153,7 @@ class Sweep:
             if path.is_file() and not is_own and self.mask.finds(decode(self._read(path) or b"")):
                 self._delete(path)
 
-    def _mask_table(self, name: str, table: _Table, progress: Progress | None) -> None:
+    def _mask_table(self, name: str, table: _TablePolicy, progress: Progress | None) -> None:
         described = self._state.rows("SELECT name, type, pk FROM pragma_table_info(?)", [name])
         own = f"{_OWN_EVERYWHERE} {table.own}".split()
         columns = [
@@ -165,8 +167,8 @@ class Sweep:
         # This only reads, so it stops no writer.
         found = [
             row[:size]
-            for row in (self._suspects(name, select, size, progress) if columns else ())
-            if self._is_due(
+            for row in (self._rows_to_check(name, select, size, progress) if columns else ())
+            if self._tally_row(
                 name, row[:size], row[size], dict(zip(columns, row[size + 1 :], strict=True))
             )
         ]
@@ -177,13 +179,13 @@ class Sweep:
                     if name == "proposals" or self._repeats_a_file(name, identity):
                         self._state.run(f"DELETE FROM {name} WHERE {where}", identity)
                     elif row := self._state.row(f"{select} WHERE {where}", identity):
-                        new = self._masked(
+                        new = self._masked_row(
                             name, row[size], dict(zip(columns, row[size + 1 :], strict=True))
                         )
                         update = f"UPDATE OR REPLACE {name} SET {' = ?, '.join(quoted)} = ?"
                         self._state.run(f"{update} WHERE {where}", [*new.values(), *identity])
 
-    def _suspects(
+    def _rows_to_check(
         self, name: str, select: str, at: int, progress: Progress | None
     ) -> Iterator[Any]:
         """The rows that may hold a trace. Most messages do not, and are ruled out in groups."""
@@ -195,15 +197,21 @@ class Sweep:
             if not is_alike or self.mask.may_find(text):
                 yield from group
             elif self._covers(group[0][at]):
-                self.tally.see(text)
+                self.tally.count_rare_words(text)
             if progress:
                 progress(done := min(done + len(group), total), total)
 
-    def _is_due(self, name: str, identity: Any, project: str | None, old: dict[str, Any]) -> bool:
-        """Whether the row is to be masked. Either way, it is entered in the tally."""
-        new, tally, is_covered = self._masked(name, project, old), self.tally, self._covers(project)
+    def _tally_row(
+        self, name: str, identity: Any, project: str | None, old: dict[str, Any]
+    ) -> bool:
+        """Enters the row in the tally, and returns whether it is to be masked."""
+        new, tally, is_covered = (
+            self._masked_row(name, project, old),
+            self.tally,
+            self._covers(project),
+        )
         if name == "entries" and is_covered:
-            tally.see(_joined(new.values()))
+            tally.count_rare_words(_joined(new.values()))
         if new == old or (is_covered and self._repeats_a_file(name, identity)):
             return new != old
         key = self.traces.key
@@ -221,10 +229,10 @@ class Sweep:
         elif any(old[column] != new[column] for column in old.keys() - {"key", "item", "reason"}):
             is_prose = name in ("entries", "proposals")
             shown = _example(_joined(old.values()), _joined(new.values())) if is_prose else ""
-            tally.add(_TABLES.get(name, _Table(name)).place, shown)
+            tally.add(_TABLES.get(name, _TablePolicy(name)).place, shown)
         return may_change
 
-    def _masked(self, name: str, project: str | None, texts: dict[str, Any]) -> dict[str, Any]:
+    def _masked_row(self, name: str, project: str | None, texts: dict[str, Any]) -> dict[str, Any]:
         mask = self.mask if project in self._own else self.mask_elsewhere
         masked = {c: _masked_value(f"{name}.{c}", value, mask) for c, value in texts.items()}
         if name == "versions":
@@ -237,13 +245,13 @@ class Sweep:
         return self.all_projects or project in self._own
 
     def _repeats_a_file(self, name: str, identity: Any) -> bool:
-        """Whether the row is a note's current version, for which its file is masked or named."""
+        """Whether the row is a note's current version, which the pass over the files deals with."""
         query = "SELECT action FROM versions WHERE id = ?"
         return name == "versions" and self._state.value(query, identity) == versions.CURRENT
 
     def _files_in(self, folder: Path) -> Iterator[Path]:
         """The notes, and the copies of them that editors and file-sync tools have left."""
-        for parent, folders, names in os.walk(folder, onerror=self._name_unread):
+        for parent, folders, names in os.walk(folder, onerror=self._report_unread):
             folders[:] = [name for name in folders if name not in (".history", ".git")]
             for path in (Path(parent, name) for name in names):
                 is_text = ".md" in path.name.lower() or path.name.endswith(disk.TEMPORARY_SUFFIX)
@@ -251,16 +259,16 @@ class Sweep:
                     yield from [path] if path != folder / f"{INDEX_NAME}.md" else []
 
     def _read(self, path: Path) -> bytes | None:
-        """None for a file that cannot be read, which is then named."""
+        """None for a file that cannot be read, which the report then names."""
         try:
             if path.stat().st_size <= _LARGEST_READ:
                 return path.read_bytes()
             self.tally.unread.add(f"{path}, which is too large to read")
         except OSError as error:
-            self._name_unread(error)
+            self._report_unread(error)
         return None
 
-    def _name_unread(self, error: OSError) -> None:
+    def _report_unread(self, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             self.tally.unread.add(f"{error.filename}, which cannot be read")
 
@@ -277,8 +285,8 @@ class Sweep:
             self._rewrite(path, data, "checkpoints", mask)
         elif is_note and not self.traces.key:
             self._mask_note(folder, key, data, mask)
-        elif not (is_own and is_note and str(key) == self.traces.key):  # A dry run leaves that.
-            self.tally.see(decode(data))
+        elif not (is_own and is_note and str(key) == self.traces.key):  # the purged note
+            self.tally.count_rare_words(decode(data))
             is_named = is_own and is_note and is_key(key)
             if self._is_readable(path, data, mask) and mask.note(data) != data:
                 self.tally.holders.add(str(key if is_named else path))

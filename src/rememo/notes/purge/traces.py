@@ -59,11 +59,11 @@ def of_note(key: Key, versions: Sequence[Note]) -> Traces:
         for text, size in sizes.items()
         if 2 <= size < _LONG_SENTENCE and not EVERYDAY_WORDS.issuperset(content_words(text))
     ]
-    tokens = sorted({*_tokens(whole), *filter(is_telling, secrets_in(whole))})
+    tokens = sorted({*_secret_like_tokens(whole), *filter(is_distinctive, secrets_in(whole))})
     return Traces(tokens, (), long, short, _rare_words(f"{whole} {key.name}"), str(key))
 
 
-def is_telling(secret: str) -> bool:
+def is_distinctive(secret: str) -> bool:
     """Whether a secret is so unlike other text that it can be masked with no context."""
     return len(secret) >= _SHORTEST_TOKEN and grade(secret) >= Grade.STRONG
 
@@ -77,14 +77,14 @@ def _size_of(sentence: str) -> float:
     return sum(1 / _CHARACTERS_A_WORD if is_unspaced(word) else 1 for word in words)
 
 
-def _tokens(text: str) -> list[str]:
+def _secret_like_tokens(text: str) -> list[str]:
     """The tokens that look like a secret: generated, or a password, or a long number."""
     found = (token.strip(".-_*?") for token in re.findall(r"(?a)[\w!@#$%^&*+.?-]+", text))
     return [
         token
         for token in found
         if not re.match(_PUBLIC, token) and not is_expression(token)
-        if is_telling(token) or re.fullmatch(r"\d{9,}", token)
+        if is_distinctive(token) or re.fullmatch(r"\d{9,}", token)
     ]
 
 

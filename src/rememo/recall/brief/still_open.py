@@ -7,7 +7,7 @@ from rememo.core import shell
 from rememo.core.format.checklist import checklist, items_in
 from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.keys import TODOS
-from rememo.core.language.compare import same_step
+from rememo.core.language.compare import step_identity
 from rememo.core.period import local_day
 from rememo.core.text import headline, some_of
 from rememo.recall.brief import sections
@@ -57,10 +57,10 @@ def unfinished(
 
 def unsettled(checkpoint: Checkpoint, later: Sequence[Checkpoint]) -> Checkpoint:
     """A copy with only the failures and the steps that no later session has taken on."""
-    taken_on = {same_step(step[4:]) for other in later for step in other.steps}
+    taken_on = {step_identity(step[4:]) for other in later for step in other.steps}
     rerun = [check.command for other in later for check in other.checks]
     return checkpoint._replace(
-        steps=tuple(step for step in checkpoint.steps if same_step(step[4:]) not in taken_on),
+        steps=tuple(step for step in checkpoint.steps if step_identity(step[4:]) not in taken_on),
         checks=tuple(
             check
             for check in checkpoint.checks

@@ -30,8 +30,8 @@ def doc_of(change: "GitCommit", redact: Callable[[str], str]) -> Doc:
     return Doc("commit", key, change.hash, change.time, message, extra=paths, role=change.author)
 
 
-class History:
-    """One worktree's commits. Worktrees share the documents, and each knows which it reaches."""
+class CommitIndexer:
+    """Indexes one worktree's commits. Worktrees share documents, and each lists its own."""
 
     def __init__(self, index: Index, worktree: Path, checkout: Checkout | None) -> None:
         """With no `checkout`, the history is empty."""

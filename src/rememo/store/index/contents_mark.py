@@ -19,12 +19,12 @@ def note_changed(index: Index, key: Key) -> None:
 
 def is_due(index: Index, scope: str, file: Path) -> bool:
     """True after a change to a note or to the file, and on each new day, when notes may expire."""
-    return index.position(f"contents {scope}") not in ("", _current(file))
+    return index.position(f"contents {scope}") not in ("", _file_state(file))
 
 
-def written(index: Index, scope: str, file: Path) -> None:
-    index.set_position(f"contents {scope}", _current(file))
+def record_written(index: Index, scope: str, file: Path) -> None:
+    index.set_position(f"contents {scope}", _file_state(file))
 
 
-def _current(file: Path) -> str:
+def _file_state(file: Path) -> str:
     return f"{clock.today()} {disk.stamp(file)}"

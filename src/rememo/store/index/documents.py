@@ -83,7 +83,7 @@ class Doc(NamedTuple):
 # A document's kind as users ask for it, for whom a checkpoint is not a note.
 ASKED_KIND = "iif(kind = 'note' AND role = 'checkpoint', role, kind)"
 _SELECT = f"SELECT {', '.join(Doc._fields)} FROM docs"
-_TALK = "key = ? AND kind = 'message'"
+_IN_CONVERSATION = "key = ? AND kind = 'message'"
 
 
 class Index:
@@ -137,8 +137,10 @@ class Index:
 
     def around(self, doc: Doc, before: int, after: int) -> list[Doc]:
         """A message with its neighbours in the conversation, in order."""
-        earlier = f"{_SELECT} WHERE {_TALK} AND seq < ? ORDER BY seq DESC, id DESC LIMIT ?"
-        later = f"{_SELECT} WHERE {_TALK} AND seq >= ? ORDER BY seq, id LIMIT ?"
+        earlier = (
+            f"{_SELECT} WHERE {_IN_CONVERSATION} AND seq < ? ORDER BY seq DESC, id DESC LIMIT ?"
+        )
+        later = f"{_SELECT} WHERE {_IN_CONVERSATION} AND seq >= ? ORDER BY seq, id LIMIT ?"
         rows = self.db.rows(earlier, [doc.key, doc.seq, before])[::-1]
         return [Doc(*row) for row in rows + self.db.rows(later, [doc.key, doc.seq, after + 1])]
 

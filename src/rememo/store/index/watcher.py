@@ -64,7 +64,7 @@ class Watcher:
             self._touched[folder], self._since[folder] = set(), time.monotonic()
 
     def vouches_for(self, folder: str) -> bool:
-        """Whether every change in the folder reaches `sift`."""
+        """Whether the watcher is sure to have seen every change in the folder."""
         return folder in self._touched and time.monotonic() < self._since[folder] + _TRUSTED_SECONDS
 
     def saw_no_change(self, folder: str, name: str) -> bool:

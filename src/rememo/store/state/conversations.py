@@ -53,7 +53,7 @@ class Conversation:
 
     @property
     def copied(self) -> int:
-        """The last message that it copied from another conversation; 0 if it is no fork."""
+        """The `seq` of the last message copied from another conversation; 0 if it is no fork."""
         return int(self.position.get("copied", 0))
 
     def seq_at(self, entry_id: str) -> int | None:

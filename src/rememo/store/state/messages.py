@@ -54,7 +54,7 @@ def at(state: Database, seq: int) -> StoredMessage | None:
 
 
 def error_signatures(state: Database) -> list[str]:
-    """Those of all projects, which SQLite reads from the index `entries_by_error` alone."""
+    """The errors of all projects, which SQLite reads from the index `entries_by_error` alone."""
     return state.column("SELECT DISTINCT error FROM entries WHERE error != ''")
 
 

@@ -46,7 +46,7 @@ def add_marks(state: Database, marks: Iterable[str]) -> None:
 
 
 def count_marks(state: Database) -> int:
-    """It only grows."""
+    """The number of marks, which only grows, and so shows whether any is new."""
     return int(state.value("SELECT max(rowid) FROM paused_entries") or 0)
 
 

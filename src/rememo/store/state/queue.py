@@ -28,7 +28,7 @@ class Hopeless(Unavailable):
     """Another attempt would fail in the same way until someone changes something."""
 
 
-class Job(NamedTuple):
+class QueuedJob(NamedTuple):
     id: str
     kind: str
     project: str
@@ -43,7 +43,7 @@ class Job(NamedTuple):
     receipt: str
 
 
-_SELECT = f"SELECT {', '.join(Job._fields)} FROM jobs"
+_SELECT = f"SELECT {', '.join(QueuedJob._fields)} FROM jobs"
 
 
 def add(
@@ -66,22 +66,24 @@ def add(
     return job_id
 
 
-def jobs(state: Database, project: str | None = None) -> list[Job]:
+def jobs(state: Database, project: str | None = None) -> list[QueuedJob]:
     query = f"{_SELECT} WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid"
-    return [Job(*row) for row in state.rows(query, [project])]
+    return [QueuedJob(*row) for row in state.rows(query, [project])]
 
 
-def next_due(state: Database, *, back_off: bool = True, but: Collection[str] = ()) -> Job | None:
+def next_due(
+    state: Database, *, back_off: bool = True, but: Collection[str] = ()
+) -> QueuedJob | None:
     """The job to run next, other than those in `but`. Without `back_off`, delays are ignored."""
     row = state.row(
         f"""{_SELECT} WHERE status = 'pending' AND (due <= ?1 OR due > ?1 + {_LONGEST_DELAY})
             AND id NOT IN (SELECT value FROM json_each(?2)) ORDER BY due, rowid LIMIT 1""",
         [time.time() if back_off else float("inf"), json.dumps(list(but))],
     )
-    return Job(*row) if row else None
+    return QueuedJob(*row) if row else None
 
 
-def begin(state: Database, job: Job) -> Job | None:
+def begin(state: Database, job: QueuedJob) -> QueuedJob | None:
     """Count an attempt before it is made, as the worker may die in it. None if none is left."""
     if job.attempts >= MAX_ATTEMPTS:
         fail(state, job, _DIED)
@@ -90,7 +92,7 @@ def begin(state: Database, job: Job) -> Job | None:
     return job._replace(attempts=job.attempts + 1)
 
 
-def complete(state: Database, job: Job, receipt: str) -> None:
+def complete(state: Database, job: QueuedJob, receipt: str) -> None:
     """Record a success. A job that was asked for again meanwhile goes to the queue's end."""
     state.run(
         """UPDATE jobs SET status = iif(requests = ?1, 'complete', 'pending'),
@@ -100,7 +102,7 @@ def complete(state: Database, job: Job, receipt: str) -> None:
     )
 
 
-def fail(state: Database, job: Job, error: str, *, for_good: bool = False) -> None:
+def fail(state: Database, job: QueuedJob, error: str, *, for_good: bool = False) -> None:
     """Record a failure. The job runs again after a delay, if it has attempts left."""
     is_over = for_good or job.attempts >= MAX_ATTEMPTS
     due = 0 if is_over else time.time() + _BACK_OFF_SECONDS * job.attempts
@@ -110,7 +112,7 @@ def fail(state: Database, job: Job, error: str, *, for_good: bool = False) -> No
     )
 
 
-def postpone(state: Database, job: Job, reason: str, until: float) -> None:
+def postpone(state: Database, job: QueuedJob, reason: str, until: float) -> None:
     """Delay a job, and give back the attempt that `begin` counted."""
     state.run(
         "UPDATE jobs SET attempts = ?, error = ?, due = ?, updated = ? WHERE id = ?",

@@ -11,7 +11,7 @@ _WORK = f"""SELECT seq FROM entries CROSS JOIN conversations ON conversations.id
 
 
 def activity(state: Database, project: str) -> int:
-    """The place of the latest edit or failure."""
+    """The `seq` of the latest edit or failure."""
     return int(state.value(_WORK, [project]) or 0)
 
 
