@@ -14,7 +14,7 @@ from rememo.core.format.note import Note
 from rememo.errors import BadInput
 from rememo.importers import dates, json_files
 from rememo.importers.base import Problems
-from rememo.importers.provenance import Outline
+from rememo.importers.provenance import NoteDigests
 from support.sources import lines, write
 
 FUZZ = settings(
@@ -105,9 +105,9 @@ def test_a_date_is_refused_or_normalised(written):
 @FUZZ
 @given(*[st.lists(st.sampled_from("abcdef"), min_size=1).map("\n".join).map(Note)] * 3)
 def test_a_merge_loses_no_line_that_either_side_added(base, mine, theirs):
-    merged, _ = Outline.of(base).merge(mine, theirs)
+    merged, _ = NoteDigests.of(base).merge(mine, theirs)
 
     assert set(mine.body + theirs.body) - set(base.body) - {"\n"} <= set(merged.body)
-    assert Outline.of(base).merge(base, theirs)[0].body == theirs.body
-    assert Outline.of(base).merge(mine, base)[0].body == mine.body
-    assert Outline.of(base).merge(mine, mine)[0].body == mine.body
+    assert NoteDigests.of(base).merge(base, theirs)[0].body == theirs.body
+    assert NoteDigests.of(base).merge(mine, base)[0].body == mine.body
+    assert NoteDigests.of(base).merge(mine, mine)[0].body == mine.body

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from rememo.api.shelf import Shelf
+from rememo.core.format.keys import WINDOWS_DEVICES
 from rememo.core.format.note import Note
 from rememo.core.text import unix_newlines
 from rememo.errors import AlreadyExists, BadInput, BadKey, NoMatch, NotFound, SeveralMatches
@@ -14,7 +15,7 @@ from rememo.errors import AlreadyExists, BadInput, BadKey, NoMatch, NotFound, Se
 # The field that counts newlines before and after the text, which a body does not keep.
 _EDGES = "newlines"
 ROOT = "/memories"
-_UNPORTABLE = r'(?i)[%<>:"|?*\\\x00-\x1f]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)).'
+_UNPORTABLE = rf'(?i)[%<>:"|?*\\\x00-\x1f]|^[. ]|[. ]$|^(?={WINDOWS_DEVICES}(?:\.|$)).'
 
 
 class FileTree:

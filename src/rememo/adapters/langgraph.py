@@ -24,6 +24,7 @@ from rememo.adapters import values
 from rememo.api.memory import Memory
 from rememo.api.shelf import Shelf, Topic
 from rememo.core import clock
+from rememo.core.format.keys import WINDOWS_DEVICES
 from rememo.core.format.note import Note
 from rememo.core.text import digest, slug
 from rememo.errors import BadInput
@@ -32,7 +33,7 @@ from rememo.store.files.reader import Stored
 __all__ = ["MemoryStore"]
 
 _ADDRESS = "item"  # the field with the namespace and key, where the path does not spell them
-_PLAIN = r"(?!(?:con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,39}"
+_PLAIN = rf"(?!{WINDOWS_DEVICES}$)[a-z0-9][a-z0-9_-]{{0,39}}"
 
 
 class MemoryStore(BaseStore):
@@ -68,14 +69,16 @@ def _read(shelf: Shelf, op: Op) -> Result:
         return _item(path, stored) if stored else None
     if isinstance(op, SearchOp):
         return _search(shelf, op)
-    return _mirror(_item(*found) for found in shelf.under("").items()).batch([op])[0]
+    return _in_memory_store(_item(*found) for found in shelf.under("").items()).batch([op])[0]
 
 
 def _search(shelf: Shelf, op: SearchOp) -> list[SearchItem]:
     """With a query, the items that match it come first, and the others follow with no score."""
     notes = shelf.under(_path(op.namespace_prefix))
     items = {str(stored.key): _item(path, stored) for path, stored in notes.items()}
-    passed = _mirror(items.values()).search(op.namespace_prefix, filter=op.filter, limit=len(items))
+    passed = _in_memory_store(items.values()).search(
+        op.namespace_prefix, filter=op.filter, limit=len(items)
+    )
     wanted = {(item.namespace, item.key) for item in passed}
     scores = shelf.scores(op.query) if op.query else {}
     found = [
@@ -87,7 +90,7 @@ def _search(shelf: Shelf, op: SearchOp) -> list[SearchItem]:
     return found[op.offset : op.offset + op.limit]
 
 
-def _mirror(items: Iterable[Item]) -> InMemoryStore:
+def _in_memory_store(items: Iterable[Item]) -> InMemoryStore:
     """LangGraph's own store applies the filters and wildcards, so that they mean the same."""
     store = InMemoryStore()
     store.batch(PutOp(item.namespace, item.key, item.value) for item in items)

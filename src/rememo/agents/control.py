@@ -16,7 +16,7 @@ _TITLE_ROOM, _NAME_ROOM = 80, 40  # characters
 
 
 @dataclass(frozen=True)
-class Summary:
+class AgentSummary:
     """An agent as the commands show it."""
 
     id: str
@@ -31,7 +31,7 @@ class Summary:
 
 def spawn(
     workspace: Workspace, prompt: str, name: str, title: str, host: str, permission: str
-) -> Summary:
+) -> AgentSummary:
     parent = limits.caller(workspace)
     limits.check_permission(workspace, permission, parent)
     limits.check_depth(workspace, limits.depth_below(parent))
@@ -56,7 +56,7 @@ def spawn(
     return _summary(require(workspace, agent.id), warnings)
 
 
-def send(workspace: Workspace, wanted: str, text: str) -> Summary:
+def send(workspace: Workspace, wanted: str, text: str) -> AgentSummary:
     """Send a message. A running agent gets it when its present turn ends; another is restarted."""
     agent, parent = require(workspace, wanted), limits.caller(workspace)
     if parent and agent.depth <= parent.depth:  # Peers could message each other for ever.
@@ -75,7 +75,7 @@ def send(workspace: Workspace, wanted: str, text: str) -> Summary:
     return _summary(require(workspace, agent.id), warnings)
 
 
-def stop(workspace: Workspace, wanted: str) -> Summary:
+def stop(workspace: Workspace, wanted: str) -> AgentSummary:
     """End the agent and those that it set to work, and drop messages that they had not taken."""
     with workspace.state.transaction():
         family = [require(workspace, wanted)]
@@ -89,13 +89,13 @@ def stop(workspace: Workspace, wanted: str) -> Summary:
     return _summary(require(workspace, family[0].id))
 
 
-def kill(workspace: Workspace, wanted: str) -> Summary:
+def kill(workspace: Workspace, wanted: str) -> AgentSummary:
     ended = stop(workspace, wanted)
     agents.remove(workspace.state, ended.id)
     return ended
 
 
-def listing(workspace: Workspace) -> list[Summary]:
+def listing(workspace: Workspace) -> list[AgentSummary]:
     return [_summary(agent) for agent in _of_project(workspace)]
 
 
@@ -136,6 +136,6 @@ def _check_and_redact(workspace: Workspace, text: str) -> tuple[str, tuple[str, 
     return clean, tuple(f"The agent will not see a secret ({kind})." for kind in kinds)
 
 
-def _summary(agent: Agent, warnings: tuple[str, ...] = ()) -> Summary:
+def _summary(agent: Agent, warnings: tuple[str, ...] = ()) -> AgentSummary:
     facts = agent.id, agent.name, agent.title, agent.host, agent.permission, agent.status
-    return Summary(*facts, agent.updated, warnings)
+    return AgentSummary(*facts, agent.updated, warnings)

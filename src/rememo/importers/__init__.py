@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rememo.errors import BadInput, BrokenFile, NotFound, Proposed, ReadOnly, RememoError
 from rememo.importers import conversation_intake, helpers, launches, past_sessions
-from rememo.importers.base import Chat, Importer, Item, Place, Problems, SourceNote, Tally
+from rememo.importers.base import Chat, Destination, Importer, Item, Problems, SourceNote, Tally
 from rememo.importers.kinds import addons
 from rememo.importers.note_intake import NoteIntake
 from rememo.records import Imported, ImportSource, ImportSources
@@ -40,10 +40,10 @@ def run_import(
     importers = available(workspace)
     if not (importer := importers.get(kind) or importers.get(kind.lower())):
         raise BadInput(f"Unknown kind {kind!r}. Use one of: {', '.join(importers)}.")
-    place = place_of(workspace)._replace(from_project=from_project, has_path=bool(path))
-    source = _source_of(kind, importer, path, place)
+    into = destination_of(workspace)._replace(from_project=from_project, has_path=bool(path))
+    source = _source_of(kind, importer, path, into)
     tally = Tally()
-    items = list(importer.read(source, place, tally.problems))
+    items = list(importer.read(source, into, tally.problems))
     if not items and not tally.problems.failed:
         tally.problems.warn(source, f"nothing to import. Expected {importer.expects}")
     store(workspace, items, tally, dry_run, progress)
@@ -55,31 +55,31 @@ def run_import(
 
 
 def find_sources(workspace: Workspace) -> ImportSources:
-    place = place_of(workspace)
+    into = destination_of(workspace)
     sources, warnings = [], []
     for kind, importer in available(workspace).items():
         try:
-            for path in _default_sources(importer, place):
-                count = sum(1 for _ in importer.read(path, place, Problems()))
+            for path in _default_sources(importer, into):
+                count = sum(1 for _ in importer.read(path, into, Problems()))
                 sources += [ImportSource(kind, str(path), count)] if count else []
         except (RememoError, OSError) as error:
             warnings.append(f"{kind}: {error}")
     return ImportSources(tuple(sources), tuple(warnings))
 
 
-def place_of(workspace: Workspace) -> Place:
+def destination_of(workspace: Workspace) -> Destination:
     linked = launches.worktrees(workspace.worktree) if workspace.checkout else []
     folders = [workspace.repository, workspace.worktree, workspace.directory, *linked]
-    return Place(
+    return Destination(
         workspace.name, workspace.repository, workspace.worktree, (*dict.fromkeys(folders),)
     )
 
 
-def _default_sources(importer: Importer, place: Place) -> list[Path]:
-    return list(dict.fromkeys(p.resolve() for p in importer.find(place) if os.path.exists(p)))
+def _default_sources(importer: Importer, into: Destination) -> list[Path]:
+    return list(dict.fromkeys(p.resolve() for p in importer.find(into) if os.path.exists(p)))
 
 
-def _source_of(kind: str, importer: Importer, path: Path | None, place: Place) -> Path:
+def _source_of(kind: str, importer: Importer, path: Path | None, into: Destination) -> Path:
     if path:
         if not os.path.exists(source := Path(os.path.expanduser(path))):
             if kind.lower() == "transcripts":  # Sessions outlast the folder that they ran in.
@@ -87,7 +87,7 @@ def _source_of(kind: str, importer: Importer, path: Path | None, place: Place) -
             raise NotFound(f"There is nothing at {source}. For {kind}, give {importer.expects}.")
         # A pipe, such as /dev/stdin, has no real path.
         return source.resolve() if source.is_file() or source.is_dir() else source
-    if len(found := _default_sources(importer, place)) == 1:
+    if len(found := _default_sources(importer, into)) == 1:
         return found[0]
     if not found:
         raise NotFound(f"Found nothing for {kind}. Give the path of {importer.expects}.")
@@ -111,8 +111,8 @@ def store(
         )
     notes = NoteIntake(workspace, records, tally, dry_run)
     left = dict(enumerate(items))
-    for place in () if dry_run else helpers.take(workspace, items, tally):
-        del left[place]
+    for number in () if dry_run else helpers.take(workspace, items, tally):
+        del left[number]
         if progress:
             progress(len(items) - len(left), len(items))
     for done, item in enumerate(left.values(), len(items) - len(left) + 1):

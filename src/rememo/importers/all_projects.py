@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rememo.core.text import counted, some_of
 from rememo.errors import BadInput
-from rememo.importers import launches, place_of, store
-from rememo.importers.base import Problems, Tally, Transcript
+from rememo.importers import destination_of, launches, store
+from rememo.importers.base import Problems, Tally, TranscriptFile
 from rememo.importers.launches import Launch
 from rememo.records import Imported
 from rememo.store import refresh
@@ -26,11 +26,11 @@ _NOT_KEPT = "memory or conversations are switched off there"
 
 
 def find(workspace: Workspace, problems: Problems | None = None) -> list[Launch]:
-    known = [*place_of(workspace).folders, *_known_folders(workspace)]
+    known = [*destination_of(workspace).folders, *_known_folders(workspace)]
     return launches.find(known, problems or Problems())
 
 
-def unseen(workspace: Workspace, launch: Launch) -> list[Transcript]:
+def unseen(workspace: Workspace, launch: Launch) -> list[TranscriptFile]:
     """The sessions of which no project has a record."""
     return [t for t in launch.transcripts if not sessions.find(workspace.state, *t[:2])]
 

@@ -15,8 +15,8 @@ _LONGEST_FIELD = 6000  # characters
 Outcome = Literal["new", "updated", "unchanged", "forgotten"]
 
 
-class Place(NamedTuple):
-    """The project that is importing."""
+class Destination(NamedTuple):
+    """The project that records are imported into."""
 
     name: str
     repository: Path  # the main worktree
@@ -49,7 +49,7 @@ class Chat(NamedTuple):
     where: str
 
 
-class Transcript(NamedTuple):
+class TranscriptFile(NamedTuple):
     host: str
     session: str
     file: Path
@@ -59,7 +59,7 @@ class Transcript(NamedTuple):
         return str(self.file)
 
 
-Item = SourceNote | Chat | Transcript
+Item = SourceNote | Chat | TranscriptFile
 
 
 class Problems:
@@ -79,9 +79,9 @@ class Problems:
 
 
 class Importer(NamedTuple):
-    read: Callable[[Path, Place, Problems], Iterable[Item]]
+    read: Callable[[Path, Destination, Problems], Iterable[Item]]
     expects: str = "its file or folder"  # what PATH is
-    find: Callable[[Place], Iterable[Path]] = lambda _: ()  # where to look without one
+    find: Callable[[Destination], Iterable[Path]] = lambda _: ()  # where to look without one
 
 
 def check_encoding(file: Path, data: bytes, problems: Problems) -> None:
@@ -107,7 +107,7 @@ def of_this_project(
     found: list[tuple[str, SourceNote]],
     is_ours: Callable[[str], bool],
     source: Path,
-    place: Place,
+    into: Destination,
     problems: Problems,
 ) -> list[SourceNote]:
     """From a store of all projects: this one's records and those of none. The rest are named.
@@ -116,7 +116,7 @@ def of_this_project(
     """
     projects = Counter(project for project, _ in found if project)
     ours = set(filter(is_ours, projects))
-    if not ours and len(projects) == 1 and place.has_path and not place.from_project:
+    if not ours and len(projects) == 1 and into.has_path and not into.from_project:
         ours = set(projects)
         problems.warn(source, f"its only project, {min(ours)}, was taken to be this one")
     if others := [f"{name} ({n})" for name, n in projects.most_common() if name not in ours]:

@@ -19,12 +19,12 @@ from rememo.core.events import Actor
 from rememo.core.home import Home
 from rememo.errors import RememoError
 from rememo.importers import past_sessions
-from rememo.importers.base import Item, Tally, Transcript
+from rememo.importers.base import Item, Tally, TranscriptFile
 from rememo.sessions.transcript import opening
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
-_Share = dict[int, Transcript]  # by place among the import's items
+_Share = dict[int, TranscriptFile]  # by place among the import's items
 _BYTES_FOR_EACH = 8_000_000  # of transcripts, to be worth a helper's start
 _MOST_HELPERS = 4  # More would only wait for each other's writes.
 _PROGRAM = f"import pickle, sys, {__name__} as h; h.work(*pickle.load(sys.stdin.buffer))"
@@ -44,7 +44,7 @@ def take(workspace: Workspace, items: Sequence[Item], tally: Tally) -> Iterator[
 
 
 def work(directory: Path, actor: Actor, home: Path, project: str, share: _Share) -> None:
-    """A helper's whole life. It writes a line for each transcript that it has imported."""
+    """Run in a helper process: import its share, and print a line for each transcript."""
     workspace = Workspace(directory, actor, home=Home(home), project=project)
     tally = Tally()
     for place, item in share.items():
@@ -66,11 +66,11 @@ def _start(helpers: ExitStack, workspace: Workspace, share: _Share, reports: Bin
 
 
 def _shares(workspace: Workspace, items: Sequence[Item]) -> list[_Share]:
-    """Of about equal size, and each in the import's order."""
+    """Divide the new sessions into shares of about equal size, each in the import's order."""
     new = {
         place: item
         for place, item in enumerate(items)
-        if isinstance(item, Transcript)
+        if isinstance(item, TranscriptFile)
         and item.file.is_file()
         and not Conversation.find(workspace.state, workspace.project.id, item.host, item.session)
     }
@@ -86,8 +86,8 @@ def _shares(workspace: Workspace, items: Sequence[Item]) -> list[_Share]:
     return shares
 
 
-def _originals(transcripts: _Share) -> Iterator[tuple[int, Transcript]]:
-    """A fork opens as its parent does, or at one of its parent's compactions."""
+def _originals(transcripts: _Share) -> Iterator[tuple[int, TranscriptFile]]:
+    """The sessions that are no forks. A fork opens as its parent does, or at a compaction."""
     seen: set[tuple[str, ...]] = set()
     for place, item in transcripts.items():
         with suppress(RememoError, OSError):

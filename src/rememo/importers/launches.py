@@ -12,7 +12,7 @@ from rememo import hosts
 from rememo.core.git import Checkout, find_checkout, git
 from rememo.core.home import Home
 from rememo.errors import RememoError
-from rememo.importers.base import Problems, Transcript
+from rememo.importers.base import Problems, TranscriptFile
 from rememo.sessions.outcome import printed_commits
 from rememo.store.project import sighting
 
@@ -24,7 +24,7 @@ class Launch(NamedTuple):
 
     folder: Path
     successor: Path | None  # the folder itself or, if it is gone, a checkout of its repository
-    transcripts: list[Transcript]
+    transcripts: list[TranscriptFile]
 
     @property
     def repository(self) -> Path | None:
@@ -37,7 +37,7 @@ class Launch(NamedTuple):
 
 def find(known: Sequence[Path], problems: Problems) -> list[Launch]:
     """The sessions of every host that can be read. `known` are projects' folders."""
-    found: list[tuple[Path, list[Transcript]]] = []
+    found: list[tuple[Path, list[TranscriptFile]]] = []
     for name in hosts.NAMES:
         try:
             found += _by_folder(name, known)
@@ -53,19 +53,19 @@ def worktrees(directory: Path) -> list[Path]:
     return [Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")]
 
 
-def oldest_first(transcripts: Iterable[Transcript]) -> list[Transcript]:
+def oldest_first(transcripts: Iterable[TranscriptFile]) -> list[TranscriptFile]:
     """Sorted by time, so that a session comes before the forks that repeat it."""
     return sorted(transcripts, key=lambda t: t.file.stat().st_mtime if t.file.is_file() else 0)
 
 
-def _by_folder(host: str, known: Sequence[Path]) -> Iterator[tuple[Path, list[Transcript]]]:
+def _by_folder(host: str, known: Sequence[Path]) -> Iterator[tuple[Path, list[TranscriptFile]]]:
     """A host's sessions by folder, without those that are rememo's own calls of a model."""
     reader, own, seen = hosts.reader(host), Home().state, set[str]()
     for folder in dict.fromkeys([*known, *sorted(reader.launch_folders())]):
         files = {name: f for name, f in reader.transcripts(folder).items() if name not in seen}
         seen.update(files)
         if files and folder.is_absolute() and not folder.is_relative_to(own):
-            yield folder, oldest_first(Transcript(host, *pair) for pair in files.items())
+            yield folder, oldest_first(TranscriptFile(host, *pair) for pair in files.items())
 
 
 class _Repositories:
@@ -76,7 +76,7 @@ class _Repositories:
         for checkout in filter(None, map(_checkout_at, folders)):
             self._checkouts.setdefault(checkout.common_dir, checkout)
 
-    def assign(self, folder: Path, transcripts: list[Transcript]) -> Iterator[Launch]:
+    def assign(self, folder: Path, transcripts: list[TranscriptFile]) -> Iterator[Launch]:
         if os.path.isdir(folder):
             yield Launch(folder, folder, transcripts)
             return
@@ -87,7 +87,7 @@ class _Repositories:
         for origin, group in by_origin.items():
             yield Launch(folder, self._successor(folder, origin, group), group)
 
-    def _successor(self, gone: Path, origin: str, transcripts: list[Transcript]) -> Path | None:
+    def _successor(self, gone: Path, origin: str, transcripts: list[TranscriptFile]) -> Path | None:
         """The repository of a deleted folder: by its origin, else its path, else its commits."""
         possible = [c for c, own in self._origins.items() if not origin or own in ("", origin)]
         if named := [checkout for checkout in possible if origin and self._origins[checkout]]:
@@ -121,7 +121,7 @@ def _checkout_at(folder: Path) -> Checkout | None:
     return None
 
 
-def _commits_of(transcript: Transcript) -> list[str]:
+def _commits_of(transcript: TranscriptFile) -> list[str]:
     """The commit that the session began on, if its host says, and those that it made."""
     reader = hosts.reader(transcript.host)
     if first := reader.first_commit_of(transcript.file):

@@ -10,7 +10,7 @@ from rememo.errors import BrokenFile
 from rememo.importers import links, note_names
 from rememo.importers.base import Outcome, SourceNote, Tally
 from rememo.importers.dates import FileDates
-from rememo.importers.provenance import Outline, Provenance, marks_of
+from rememo.importers.provenance import NoteDigests, Provenance, marks_of
 from rememo.store.files import slots, tombstones, validate
 from rememo.store.files.reader import Stored
 from rememo.store.index.catalog import Listed
@@ -101,7 +101,7 @@ class NoteIntake:
         edited = [
             other
             for other in self._unclaimed[str(wanted)]
-            if self._provenance.outline(marks_of(other)[-1]) == Outline.of(note)
+            if self._provenance.digests(marks_of(other)[-1]) == NoteDigests.of(note)
         ]
         for twin in edited + self._unclaimed[fingerprint(note.body)]:
             has_same_title = twin.name in ("", note.name) or not note.name
@@ -117,7 +117,7 @@ class NoteIntake:
         self._taken.add(str(key).casefold())
         new = self._with_sources(note, record)
         new = new if new.date else new.with_fields({"created": self._dates.of(record.file)})
-        self._save(key, new, record, Outline.of(note))
+        self._save(key, new, record, NoteDigests.of(note))
         if slots.is_pinned(key, new) and new.body:
             accept = f"`rememo slot set {key.name} --accept`" if key.is_slot else "you accept it"
             self._warn(record, f"{key} is pinned, but is no instruction of yours until {accept}")
@@ -129,39 +129,41 @@ class NoteIntake:
             current = self._workspace.files.require(key)
             if current.note.problem:
                 raise BrokenFile(f"{key} was not changed: {current.note.problem}")
-            base, outline = self._provenance.outline(known_as), Outline.of(note)
-            if base == outline and not moved:
+            base, digests = self._provenance.digests(known_as), NoteDigests.of(note)
+            if base == digests and not moved:
                 return "unchanged"
             merged = self._merge(current, record, note, self._as_exported(current, record) or base)
             new = self._with_sources(merged, record) if moved else merged
-            self._save(key, new, record, outline)
+            self._save(key, new, record, digests)
         changed = (merged.header, merged.body) != (current.note.header, current.note.body)
         return "updated" if changed else "unchanged"
 
-    def _save(self, key: Key, new: Note, record: SourceNote, outline: Outline) -> None:
+    def _save(self, key: Key, new: Note, record: SourceNote, digests: NoteDigests) -> None:
         if not self._dry_run:
             written = self._workspace.writer.change(key, lambda _: new, "import", origin="imported")
             self._tally.redacted.update(written.redacted)
-            self._provenance.keep_outline(self._marks[record], outline)
+            self._provenance.keep_digests(self._marks[record], digests)
 
-    def _merge(self, current: Stored, record: SourceNote, note: Note, base: Outline | None) -> Note:
+    def _merge(
+        self, current: Stored, record: SourceNote, note: Note, base: NoteDigests | None
+    ) -> Note:
         mine = current.note
         if not base and (mine.date or "") > (note.date or self._dates.of(record.file)):
             if mine.body != note.body:
                 self._warn(record, f"{current.key} is newer, and was left as it is")
             return mine
-        merged, clashed = (base or Outline.common_to(mine, note)).merge(mine, note)
+        merged, clashed = (base or NoteDigests.common_to(mine, note)).merge(mine, note)
         if clashed or (not base and mine.body != note.body):
             self._warn(record, f"it and {current.key} changed in one place; both texts were kept")
         return merged
 
-    def _as_exported(self, current: Stored, record: SourceNote) -> Outline | None:
+    def _as_exported(self, current: Stored, record: SourceNote) -> NoteDigests | None:
         """The note as it was when the record was exported, if that version is still kept here."""
         if record.exported_at == current.version:
-            return Outline.of(current.note)
+            return NoteDigests.of(current.note)
         history = self._workspace.journal.old_versions(current.key, current.note.text("id"))
         old = next((old for old in history if old.version == record.exported_at), None)
-        return Outline.of(Note.parse(old.content)) if old else None
+        return NoteDigests.of(Note.parse(old.content)) if old else None
 
     def _with_sources(self, note: Note, record: SourceNote) -> Note:
         added = self._provenance.sources(record, self._marks[record])

@@ -6,7 +6,7 @@ from pathlib import Path
 from rememo import hosts
 from rememo.core.text import some_of
 from rememo.errors import BadInput
-from rememo.importers.base import Outcome, Tally, Transcript
+from rememo.importers.base import Outcome, Tally, TranscriptFile
 from rememo.sessions import checkpoint
 from rememo.sessions.recorder import Recorder
 from rememo.sessions.transcript import has_news, has_turns
@@ -20,7 +20,7 @@ from rememo.store.workspace import Workspace
 _MOST_NAMED = 3  # transcripts in a warning
 
 
-def take(workspace: Workspace, item: Transcript, tally: Tally, dry_run: bool) -> Outcome:
+def take(workspace: Workspace, item: TranscriptFile, tally: Tally, dry_run: bool) -> Outcome:
     """Imports one session. Its record is written last, so an interrupted import can resume."""
     if forgotten_keys.holds(workspace.folder, messages.key_of(item.host, item.session)):
         return "forgotten"
@@ -67,7 +67,7 @@ def _launch_folder(workspace: Workspace, recorded: Path | None) -> Path:
     return recorded if was_worktree else workspace.worktree
 
 
-def _finish(workspace: Workspace, item: Transcript, directory: str) -> None:
+def _finish(workspace: Workspace, item: TranscriptFile, directory: str) -> None:
     """Indexes the conversation, writes its checkpoint and records the session."""
     if not (conversation := _conversation(workspace, item)):
         return
@@ -83,7 +83,7 @@ def _finish(workspace: Workspace, item: Transcript, directory: str) -> None:
     sessions.add_past(workspace.state, session)
 
 
-def _is_recorded(workspace: Workspace, item: Transcript, held: Conversation | None) -> bool:
+def _is_recorded(workspace: Workspace, item: TranscriptFile, held: Conversation | None) -> bool:
     """Whether the session is recorded up to its last stored entry."""
     session = sessions.find(workspace.state, item.host, item.session)
     if not (held and session):
@@ -91,7 +91,7 @@ def _is_recorded(workspace: Workspace, item: Transcript, held: Conversation | No
     return session.seen >= activity.first_and_last(workspace.state, held.id)[1]
 
 
-def _conversation(workspace: Workspace, item: Transcript) -> Conversation | None:
+def _conversation(workspace: Workspace, item: TranscriptFile) -> Conversation | None:
     return Conversation.find(workspace.state, workspace.project.id, item.host, item.session)
 
 
@@ -99,7 +99,7 @@ def _unread(workspace: Workspace) -> list[str]:
     return marks.get(workspace.state, f"unread transcripts {workspace.project.id}") or []
 
 
-def _set_unread(workspace: Workspace, item: Transcript, *, is_unread: bool) -> None:
+def _set_unread(workspace: Workspace, item: TranscriptFile, *, is_unread: bool) -> None:
     """Adds the transcript to those that `status` warns of, or takes it out."""
     path, unread = str(item.file), _unread(workspace)
     if is_unread != (path in unread):

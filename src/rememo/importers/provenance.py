@@ -26,21 +26,21 @@ _MARK = "import#"
 _LOCATION = "import:"
 
 
-class Outline(NamedTuple):
+class NoteDigests(NamedTuple):
     """A note as digests of its lines and fields, so that it holds no words to purge."""
 
     lines: list[str]
     fields: dict[str, str]
 
     @classmethod
-    def of(cls, note: Note) -> "Outline":
+    def of(cls, note: Note) -> "NoteDigests":
         fields = {
             digest(name, 8): _digest(value) for name, value in _importable_fields(note).items()
         }
         return cls([digest(line, 8) for line in note.body.split("\n")], fields)
 
     @classmethod
-    def common_to(cls, mine: Note, theirs: Note) -> "Outline":
+    def common_to(cls, mine: Note, theirs: Note) -> "NoteDigests":
         """A base for when none was kept. A line on only one side then counts as added."""
         given = set(cls.of(theirs).lines)
         return cls([line for line in cls.of(mine).lines if line in given], {})
@@ -113,13 +113,13 @@ class Provenance:
         paths = [self._workspace.worktree / os.path.expanduser(place) for place in places]
         return bool(paths) and not any(map(os.path.exists, paths))
 
-    def outline(self, mark: str) -> Outline | None:
+    def digests(self, mark: str) -> NoteDigests | None:
         """The record as it was last imported on this machine."""
         stored = rows.get(self._workspace.state, self._row(mark))
-        return Outline(*stored) if stored else None
+        return NoteDigests(*stored) if stored else None
 
-    def keep_outline(self, mark: str, outline: Outline) -> None:
-        rows.put(self._workspace.state, self._row(mark), outline)
+    def keep_digests(self, mark: str, digests: NoteDigests) -> None:
+        rows.put(self._workspace.state, self._row(mark), digests)
 
     def _row(self, mark: str) -> str:
         return f"import {self._workspace.project.id} {digest(mark)}"

@@ -54,7 +54,7 @@ def _remember(
     scope: str | None,
     if_version: str | None,
 ) -> Saved:
-    clean = workspace.redact(_given(text))
+    clean = workspace.redact(_require_text(text))
     title = workspace.redact(details.name or "") or clean
     if workspace.actor.origin != "user":
         clean, title = workspace.gate.masked(clean), workspace.gate.masked(title)
@@ -94,8 +94,8 @@ def write(
     """Save a note under a given key. With no text, only its fields change."""
     if text is None:
         return set_fields(workspace, key, details, if_version)
-    _check_free(workspace, key)
-    fields = Fields(workspace, key, text if key.is_slot else _given(text), details)
+    _check_not_a_history_key(workspace, key)
+    fields = Fields(workspace, key, text if key.is_slot else _require_text(text), details)
 
     def edit(old: Note | None) -> Note:
         if old and (old.body or not key.is_slot) and not force and if_version is None:
@@ -103,7 +103,7 @@ def write(
                 f"{key} already exists. To update it, use append or replace; to overwrite it, "
                 "give its version (--if-version) or --force."
             )
-        return fields.on((old or _blank(workspace, key)).with_body(text), is_new=not old)
+        return fields.on((old or _new_note(workspace, key)).with_body(text), is_new=not old)
 
     is_new_fact = not workspace.files.path(key).exists() and key.reserved_folder not in keys.MANAGED
 
@@ -128,11 +128,11 @@ def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str
 
 
 def append(workspace: Workspace, key: Key, text: str, if_version: str | None) -> Saved:
-    _check_free(workspace, key)
-    fields = Fields(workspace, key, _given(text), Details())
+    _check_not_a_history_key(workspace, key)
+    fields = Fields(workspace, key, _require_text(text), Details())
 
     def edit(old: Note | None) -> Note:
-        note = old or _blank(workspace, key)
+        note = old or _new_note(workspace, key)
         return fields.on(note.with_body(f"{note.body}\n{text}"), is_new=not old)
 
     is_new = not slots.default_of(key) and not workspace.files.path(key).exists()
@@ -218,18 +218,18 @@ def _finish_new(workspace: Workspace, written: Written) -> Saved:
     return finish(workspace, written._replace(warnings=tuple(warnings)), may_replace=related)
 
 
-def _given(text: str) -> str:
+def _require_text(text: str) -> str:
     validate.check_size(len(text))
     if not text.strip():
         raise BadInput("There is no text to save.")
     return encodable(text)
 
 
-def _blank(workspace: Workspace, key: Key) -> Note:
+def _new_note(workspace: Workspace, key: Key) -> Note:
     return slots.blank(key) if key.is_slot else Note().with_source(_source(workspace, key))
 
 
-def _check_free(workspace: Workspace, key: Key) -> None:
+def _check_not_a_history_key(workspace: Workspace, key: Key) -> None:
     """Refuse a new note a key that a conversation or a commit could come to have."""
     owner = key.path.split("/")[1] if key.is_history else ""
     is_commit = key.reserved_folder == keys.COMMITS and not owner.isdigit()  # and so no date

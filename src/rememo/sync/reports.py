@@ -48,6 +48,7 @@ def _failure(scope: Scope) -> list[str]:
 
 
 def watch_removals(scope: Scope) -> None:
+    """Before a scope's first sync, record where `report_removals` is to start."""
     if marks.get(scope.workspace.state, scope.mark(_REPORTED)) is None:
         _mark_reported(scope)
 

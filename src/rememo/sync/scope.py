@@ -36,7 +36,7 @@ class Scope(NamedTuple):
         return audit.changes_after(workspace.state, audit_id, self.name, workspace.project.id)
 
     def mark(self, subject: str) -> str:
-        """The name under which the state remembers something about this scope."""
+        """The name of this scope's row on that subject in the state's `marks` table."""
         return f"{subject} {self.workspace.journal.owner(self.key(''))}"
 
 

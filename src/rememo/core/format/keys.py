@@ -25,7 +25,7 @@ RESERVED = (*MANAGED, CONVERSATIONS, COMMITS)
 MOUNTED = "@"  # `@claude-code/…`: a host's own memory, read-only
 
 _HISTORY = rf"{CONVERSATIONS}[^/]+/.+|{COMMITS}[0-9a-f]{{7,64}}"
-_WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
+WINDOWS_DEVICES = r"(?:con|prn|aux|nul|com\d|lpt\d)"  # names that no file may have there
 
 
 class DefaultSlot(NamedTuple):
@@ -123,7 +123,7 @@ class Key(NamedTuple):
         for part in self.path.split("/"):
             if (
                 re.search(r'[<>:"|?*]|[. ]$|^ ', part)
-                or re.fullmatch(_WINDOWS_DEVICE, part)
+                or re.fullmatch(rf"(?i){WINDOWS_DEVICES}(\..*)?", part)
                 or len(part.encode()) > 240
             ):
                 raise BadKey(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rememo.core.text import digest, one_line
 from rememo.importers import dates, headers, note_names
-from rememo.importers.base import Importer, Item, Place, Problems, SourceNote, note_of
+from rememo.importers.base import Destination, Importer, Item, Problems, SourceNote, note_of
 from rememo.importers.json_files import text_of
 from rememo.store.workspace import Workspace
 
@@ -19,7 +19,7 @@ def importers(workspace: Workspace) -> dict[str, Importer]:
 
 
 def _read(
-    workspace: Workspace, kind: str, source: Path, place: Place, problems: Problems
+    workspace: Workspace, kind: str, source: Path, into: Destination, problems: Problems
 ) -> Iterator[Item]:
     for number, given in enumerate(workspace.addons.function(_HOOK, kind)(source), 1):
         where, time = f"{source}, record {number}", str(given.get("time") or "")

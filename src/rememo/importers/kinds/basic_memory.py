@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.importers import folders, json_files
-from rememo.importers.base import Importer, Place, Problems, SourceNote
+from rememo.importers.base import Destination, Importer, Problems, SourceNote
 from rememo.importers.links import retarget
 
 
-def read(source: Path, place: Place, problems: Problems) -> list[SourceNote]:
+def read(source: Path, into: Destination, problems: Problems) -> list[SourceNote]:
     records, titles = folders.records(source, "basic-memory", problems), {}
     for record in records:
         permalink = record.note.text("permalink").lower()
@@ -19,7 +19,7 @@ def read(source: Path, place: Place, problems: Problems) -> list[SourceNote]:
     return [retarget(record, titles) for record in records]
 
 
-def find(place: Place) -> Iterator[Path]:
+def find(into: Destination) -> Iterator[Path]:
     xdg = os.environ.get("XDG_CONFIG_HOME")
     chosen = os.environ.get("BASIC_MEMORY_CONFIG_DIR")
     for folder in filter(None, [chosen, xdg and f"{xdg}/basic-memory", "~/.basic-memory"]):

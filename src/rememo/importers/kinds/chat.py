@@ -8,7 +8,7 @@ from rememo.core.entries import Entry, EntryKind
 from rememo.core.format.json_values import objects_in
 from rememo.errors import BadInput
 from rememo.importers import dates, json_files
-from rememo.importers.base import Chat, Importer, Place, Problems
+from rememo.importers.base import Chat, Destination, Importer, Problems
 from rememo.importers.json_files import as_text, text_of
 
 _ROLES: dict[str, EntryKind] = {
@@ -19,7 +19,7 @@ _NOT_SPEECH = ("system", "developer", "tool", "function")  # Live capture keeps 
 _TIMES = ("time", "timestamp", "created_at", "date")
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterator[Chat]:
+def read(source: Path, into: Destination, problems: Problems) -> Iterator[Chat]:
     for where, chat in json_files.objects(source, problems):
         if not isinstance(chat.get("messages"), list):
             problems.fail(where, "a conversation needs a `messages` list")

@@ -13,8 +13,8 @@ from rememo.core.text import one_line
 from rememo.errors import BadInput
 from rememo.importers import dates, json_files
 from rememo.importers.base import (
+    Destination,
     Importer,
-    Place,
     Problems,
     SourceNote,
     bullets,
@@ -29,10 +29,10 @@ _TYPES = {"decision": "decision", "bugfix": "lesson", "discovery": "reference"}
 _SUMMARY = ("request", "investigated", "learned", "completed", "next_steps", "notes")
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
+def read(source: Path, into: Destination, problems: Problems) -> Iterator[SourceNote]:
     source = source / _FILE if source.is_dir() else source
-    names = [place.name, *(folder.name for folder in (place.repository, place.worktree))]
-    ours = {name.casefold() for name in ([place.from_project] if place.from_project else names)}
+    names = [into.name, *(folder.name for folder in (into.repository, into.worktree))]
+    ours = {name.casefold() for name in ([into.from_project] if into.from_project else names)}
 
     def is_ours(project: str) -> bool:  # A worktree is `parent/worktree`.
         return not ours.isdisjoint({project.casefold(), project.casefold().partition("/")[0]})
@@ -50,7 +50,7 @@ def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]
             )
         elif is_ours(project):
             problems.fail(f"{source}, {part}", "it has no text")
-    yield from of_this_project(found, is_ours, source, place, problems)
+    yield from of_this_project(found, is_ours, source, into, problems)
     if sensitive:
         problems.warn(source, f"{sensitive} marked `sensitive` left out")
 
@@ -119,7 +119,7 @@ def _list(row: Json, column: str) -> list[str]:
     return as_texts(text_of(row, column))
 
 
-def find(place: Place) -> list[Path]:
+def find(into: Destination) -> list[Path]:
     usual = Path.home() / ".claude-mem"
     chosen = os.environ.get(_DATA_FOLDER) or _data_folder_in(usual / "settings.json")
     return [Path(os.path.expanduser(chosen or usual), _FILE)]

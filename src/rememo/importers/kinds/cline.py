@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.importers import folders
-from rememo.importers.base import Importer, Place, Problems, SourceNote
+from rememo.importers.base import Destination, Importer, Problems, SourceNote
 
 _FOLDER = "memory-bank"
 _OPEN = {"type": "task", "status": "open"}  # The brief lists these; a checkpoint would expire.
@@ -18,7 +18,7 @@ _FIELDS = {
 }
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
+def read(source: Path, into: Destination, problems: Problems) -> Iterator[SourceNote]:
     bank = source / _FOLDER if (source / _FOLDER).is_dir() else source
     for record in folders.records(bank, "cline", problems):
         known = _FIELDS.get(record.file_name.lower(), {})
@@ -26,4 +26,4 @@ def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]
         yield record._replace(note=record.note.with_fields(fields))
 
 
-IMPORTER = Importer(read, f"the {_FOLDER} folder", lambda place: [place.worktree / _FOLDER])
+IMPORTER = Importer(read, f"the {_FOLDER} folder", lambda into: [into.worktree / _FOLDER])

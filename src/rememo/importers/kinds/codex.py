@@ -8,7 +8,14 @@ from pathlib import Path
 
 from rememo import hosts
 from rememo.importers import dates, folders
-from rememo.importers.base import Importer, Place, Problems, SourceNote, note_of, of_this_project
+from rememo.importers.base import (
+    Destination,
+    Importer,
+    Problems,
+    SourceNote,
+    note_of,
+    of_this_project,
+)
 
 _FOLDERS = ("memories", "memories_v2")
 _WORKING_FILES = ("raw_memories.md", "phase2_workspace_diff.md", "instructions.md")
@@ -17,10 +24,10 @@ _TOPIC = "codex"
 _SAYS_SOMETHING = re.compile(r"(?m)^ *[^#\s]")  # a line that is no heading
 
 
-def read(source: Path, place: Place, problems: Problems) -> list[SourceNote]:
+def read(source: Path, into: Destination, problems: Problems) -> list[SourceNote]:
     roots = [source / name for name in _FOLDERS if (source / name).is_dir()] or [source]
     found = [(r.note.text("cwd"), r) for root in roots for r in _records(root, problems)]
-    return of_this_project(found, partial(_is_ours, place), source, place, problems)
+    return of_this_project(found, partial(_is_ours, into), source, into, problems)
 
 
 def _records(root: Path, problems: Problems) -> Iterator[SourceNote]:
@@ -86,26 +93,26 @@ def _rollout(file: Path, problems: Problems, text: str) -> Iterator[SourceNote]:
         yield SourceNote(file, note, "", (_TOPIC, "sessions"), file.stem)
 
 
-def _is_ours(place: Place, cwd: str) -> bool:
+def _is_ours(into: Destination, cwd: str) -> bool:
     """Whether a memory's `cwd` names this project.
 
     It may list several folders, or be from another machine, where only the names can be compared.
     """
     for written in {cwd, *re.split(r",|\s(?:and|or)\s", cwd)}:
         path = Path(os.path.expanduser(written.strip("`'\" ").replace("\\", "/").replace("\0", "")))
-        if place.from_project:
-            is_ours = place.from_project in (written, path.name)
+        if into.from_project:
+            is_ours = into.from_project in (written, path.name)
         elif path.is_absolute() and os.path.exists(path):
-            is_ours = any(map(path.resolve().is_relative_to, place.folders))
+            is_ours = any(map(path.resolve().is_relative_to, into.folders))
         else:
-            is_inside = any(map(path.is_relative_to, place.folders))
-            is_ours = is_inside or path.name in (place.name, place.repository.name)
+            is_inside = any(map(path.is_relative_to, into.folders))
+            is_ours = is_inside or path.name in (into.name, into.repository.name)
         if is_ours:
             return True
     return False
 
 
-def find(place: Place) -> list[Path]:
+def find(into: Destination) -> list[Path]:
     home = hosts.get("codex").folder()
     return [home] if any((home / name).is_dir() for name in _FOLDERS) else []
 

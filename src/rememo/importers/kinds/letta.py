@@ -13,7 +13,7 @@ from rememo.core.format.keys import SLOTS
 from rememo.core.format.links import SUFFIXES
 from rememo.core.text import encodable, one_line
 from rememo.importers import dates, folders, json_files
-from rememo.importers.base import Importer, Place, Problems, SourceNote, note_of
+from rememo.importers.base import Destination, Importer, Problems, SourceNote, note_of
 from rememo.importers.json_files import as_texts, text_of
 from rememo.importers.links import retarget
 from rememo.store.files import slots
@@ -24,7 +24,7 @@ _INDEX = "MEMORY.md"
 _GIT_BACKED = "git-memory-enabled"  # a tag of an agent
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
+def read(source: Path, into: Destination, problems: Problems) -> Iterator[SourceNote]:
     is_memfs = source.is_dir() or source.suffix.lower() in SUFFIXES
     return (_memfs if is_memfs else _agent_file)(source, problems)
 
@@ -101,7 +101,7 @@ def _pinned_if_it_fits(record: SourceNote, label: str) -> SourceNote:
     )
 
 
-def find(place: Place) -> Iterator[Path]:
+def find(into: Destination) -> Iterator[Path]:
     for pattern in ("agents/*/memory", "lc-local-backend/memfs/*/memory"):
         yield from sorted((Path.home() / ".letta").glob(pattern))
 

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rememo.importers import export, folders, note_names
-from rememo.importers.base import Importer, Item, Place, Problems
+from rememo.importers.base import Destination, Importer, Item, Problems
 
 _DECISIONS = ("adr", "adrs", "decisions", "architecture/decisions")
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterable[Item]:
+def read(source: Path, into: Destination, problems: Problems) -> Iterable[Item]:
     if (source / export.MANIFEST).is_file():
         return export.records(source, problems)
     folder = source if source.is_dir() else source.parent
     return folders.records_with_index(source, note_names.topic_for(folder.name), problems)
 
 
-def find(place: Place) -> Iterator[Path]:
-    return (place.worktree / docs / name for docs in ("", "doc", "docs") for name in _DECISIONS)
+def find(into: Destination) -> Iterator[Path]:
+    return (into.worktree / docs / name for docs in ("", "doc", "docs") for name in _DECISIONS)
 
 
 IMPORTER = Importer(read, "a folder of Markdown files, or one file", find)

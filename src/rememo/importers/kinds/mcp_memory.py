@@ -8,7 +8,7 @@ from pathlib import Path
 from rememo.core.format.json_values import Json
 from rememo.core.text import one_line
 from rememo.importers import json_files
-from rememo.importers.base import Importer, Place, Problems, SourceNote, bullets, note_of
+from rememo.importers.base import Destination, Importer, Problems, SourceNote, bullets, note_of
 from rememo.importers.json_files import as_texts, text_of
 
 
@@ -19,7 +19,7 @@ class _Entity:
     relations: list[str] = field(default_factory=list)
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
+def read(source: Path, into: Destination, problems: Problems) -> Iterator[SourceNote]:
     if source.is_dir():
         source = next(iter(sorted(source.glob("memory.json*"), reverse=True)), source)
     entities: defaultdict[str, _Entity] = defaultdict(_Entity)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rememo.core.format.json_values import Json
 from rememo.importers import dates, json_files
-from rememo.importers.base import Importer, Place, Problems, SourceNote, note_of
+from rememo.importers.base import Destination, Importer, Problems, SourceNote, note_of
 from rememo.importers.json_files import as_texts, lowered, text_of
 
 _DEFAULT_PAGE = 20
@@ -13,7 +13,7 @@ _ENVELOPES = ("data", "results")  # the CLI's, and the libraries'
 _OWNERS = ("user_id", "agent_id", "run_id", "actor_id", "role")
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
+def read(source: Path, into: Destination, problems: Problems) -> Iterator[SourceNote]:
     rows: list[tuple[str, Json]] = []
     has_more = False
     for where, page in json_files.objects(source, problems):

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from rememo.core.git import git
 from rememo.importers import folders
-from rememo.importers.base import Importer, Place, Problems, SourceNote
+from rememo.importers.base import Destination, Importer, Problems, SourceNote
 
 _TOPIC = "rules"
 _FOLDERS = (".cursor/rules", ".claude/rules", ".github/instructions")
 
 
-def read(source: Path, place: Place, problems: Problems) -> Iterator[SourceNote]:
-    for folder in _rule_folders(source) or ([] if source == place.worktree else [source]):
-        package = _package_of(folder, place.worktree)
+def read(source: Path, into: Destination, problems: Problems) -> Iterator[SourceNote]:
+    for folder in _rule_folders(source) or ([] if source == into.worktree else [source]):
+        package = _package_of(folder, into.worktree)
         for rule in folders.records(folder, _TOPIC, problems):
             yield _within(package, rule) if package else rule
 
@@ -48,8 +48,8 @@ def _within(package: str, rule: SourceNote) -> SourceNote:
     return rule._replace(note=rule.note.with_fields({"paths": paths}), folders=folders)
 
 
-def find(place: Place) -> list[Path]:
-    return [place.worktree] if _rule_folders(place.worktree) else []
+def find(into: Destination) -> list[Path]:
+    return [into.worktree] if _rule_folders(into.worktree) else []
 
 
 IMPORTER = Importer(read, f"a repository with {' or '.join(_FOLDERS)}, or such a folder", find)

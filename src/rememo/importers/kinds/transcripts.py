@@ -6,17 +6,17 @@ from pathlib import Path
 from rememo import hosts
 from rememo.errors import BadInput, NotFound, RememoError
 from rememo.importers import launches
-from rememo.importers.base import Importer, Place, Problems, Transcript
+from rememo.importers.base import Destination, Importer, Problems, TranscriptFile
 from rememo.sessions.transcript import has_turns
 
 
-def read(source: Path, place: Place, problems: Problems) -> list[Transcript]:
+def read(source: Path, into: Destination, problems: Problems) -> list[TranscriptFile]:
     """A folder stands for the sessions that were launched in it, or else for those it holds."""
     if source.exists() and not source.is_dir():
         return _recognise([source], problems)
-    found = launches.find([*place.folders, source], problems)
-    if source in place.folders:
-        wanted = [x for x in found if x.folder in place.folders or x.repository in place.folders]
+    found = launches.find([*into.folders, source], problems)
+    if source in into.folders:
+        wanted = [x for x in found if x.folder in into.folders or x.repository in into.folders]
     elif not (wanted := [launch for launch in found if _is_within(launch, source)]):
         if not source.exists():
             raise NotFound(f"There is nothing at {source}, and no session ran there.")
@@ -32,7 +32,7 @@ def _is_within(launch: launches.Launch, root: Path) -> bool:
     return own == root or (launch.folder.is_relative_to(root) and not is_nested)
 
 
-def _recognise(files: list[Path], problems: Problems) -> list[Transcript]:
+def _recognise(files: list[Path], problems: Problems) -> list[TranscriptFile]:
     found = []
     for file in files:
         try:
@@ -42,15 +42,15 @@ def _recognise(files: list[Path], problems: Problems) -> list[Transcript]:
     return launches.oldest_first(found)
 
 
-def _as_transcript(file: Path) -> Transcript:
+def _as_transcript(file: Path) -> TranscriptFile:
     """The file as a transcript of the first host whose reader finds a turn in it."""
     for reader in map(hosts.reader, hosts.NAMES):
         with suppress(BadInput):  # The file is not this host's.
             if has_turns(reader, file):
-                return Transcript(reader.host.name, reader.session_of(file), file)
+                return TranscriptFile(reader.host.name, reader.session_of(file), file)
     raise BadInput(f"not a transcript in UTF-8 from any of {', '.join(hosts.NAMES)}")
 
 
 IMPORTER = Importer(
-    read, "a transcript, or the folder that sessions ran in", lambda place: [place.worktree]
+    read, "a transcript, or the folder that sessions ran in", lambda into: [into.worktree]
 )
