@@ -276,3 +276,10 @@ def test_claude_mems_settings_may_move_its_folder(memory, nested):
     claude_mem(Path.home() / "moved/claude-mem.db", ("shop", "decision", "Cents", "Use cents."))
 
     assert memory.import_("claude-mem").imported == 1
+
+
+def test_json_inside_a_code_fence_arrives_and_the_fence_is_named(memory, tmp_path):
+    text = '```json\n[\n  {"memory": "Likes tox"}\n]\n```\n'
+    result = memory.import_("mem0", write(tmp_path, {"all.json": text}) / "all.json")
+    assert (result.imported, result.failed) == (1, 2)
+    assert "all.json, line 5: " in result.warnings[1]

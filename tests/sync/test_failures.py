@@ -203,3 +203,15 @@ def test_a_note_whose_place_is_taken_is_set_aside(pair, tmp_path, obstacle):
     desktop.sync()
     assert all("Mondays" in memory.search("Mondays").hits[0].text for memory in pair)
     assert list(outside.iterdir()) == []
+
+
+def test_a_tombstone_that_is_nested_too_deeply_stops_nothing(pair, tmp_path):
+    laptop, desktop = pair
+    (tombstones := folder_of(laptop) / ".forgotten").mkdir(exist_ok=True)
+    (tombstones / "key_deep.json").write_text("[" * 100_000)
+    laptop.sync()
+    desktop.sync()
+    assert (folder_of(desktop) / ".forgotten/key_deep.json").exists()
+    (chat := tmp_path / "chat.jsonl").write_text('{"messages": [{"role": "user", "text": "Hi"}]}')
+    (note := tmp_path / "ports.md").write_text("Staging is on 7200.")
+    assert desktop.import_("chat", chat).imported == desktop.import_("markdown", note).imported == 1
