@@ -149,9 +149,11 @@ def test_slots_and_todo_from_the_command_line(user):
 
 def test_the_demo_shows_the_main_job_and_leaves_no_home(user, home):
     scenes = [text for _, text in user.json("demo")["scenes"]]
-    assert "Never retry a 4xx response." in scenes[2] and "exit 1" in scenes[2]
-    assert "7200" in scenes[3] and "port 7100" not in scenes[3]
-    assert "silent" in scenes[4]
+    _, card, _, brief, recall, silence, held = scenes
+    assert "Arrives before `gh pr create`" in card and "> Can we open PRs as drafts?" in card
+    assert "Add retries" in brief and "exit 1" in brief
+    assert "7200" in recall and "port 7100" not in recall and "silent" in silence
+    assert "Open pull requests as drafts." in held and "sent back" in held
     assert not (home / "projects").exists()
 
 
