@@ -164,7 +164,7 @@ class Scan:
             if status.st_ctime < settled and status.st_mtime < settled:
                 seen[path] = state
         self.changed |= {path: None for path in committed.keys() - present if self._is_gone(path)}
-        if seen != known:
+        if len(seen.items() - known.items()) > len(seen) // 100:  # A few are quicker to read again.
             disk.save(cache, json.dumps(seen).encode(), durable=False)
 
     def _compare(self, path: str, file: Path) -> str:

@@ -4,6 +4,7 @@ The folder always holds the local branch plus later edits. So the branch moves t
 once all of that merge is in the folder, and a merge that is repeated changes nothing.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 from rememo.core import clock
@@ -84,7 +85,8 @@ class _Exchange:
         is_settled = self._remote.branch and THEIRS in refs and not wanted
         listed = {} if is_settled else self._transport.branches()
         branch = self._remote.branch if is_settled else self._choose(wanted, list(listed))
-        sent = self._merge_and_push(branch)
+        seen = refs.get(THEIRS, "") if branch == self._remote.branch else ""
+        sent = self._merge_and_push(branch, seen)
         if self._received:
             self._warnings += update_contents(scope.workspace, [scope.name])
         if is_settled and is_asked_for and not (sent or self._received):
@@ -125,8 +127,11 @@ class _Exchange:
                     f"do not arrive. To join it, run `rememo sync --branch {twin}` here."
                 )
 
-    def _merge_and_push(self, branch: str) -> int:
+    def _merge_and_push(self, branch: str, seen: str) -> int:
         """Merge and push until the push gets through. Returns how many notes were sent."""
+        if self._head and seen not in ("", self._head):
+            with suppress(Unavailable):  # Usually only this side has changed: one trip will do.
+                return self._push(branch, seen)
         theirs, pushes = self._fetch(branch), 0
         while True:
             self._merge(theirs)
