@@ -5,6 +5,8 @@ import pytest
 from rememo import Memory
 from rememo.errors import BadInput, BrokenFile, Proposed, ReadOnly, TooLarge
 from rememo.surfaces.tools.builtin import remember
+from support.host_sessions import Codex
+from support.transcript import Transcript
 
 DRAFTS, LINT = "Open pull requests as drafts.", "Lint before committing."
 
@@ -33,6 +35,47 @@ def test_a_strict_rule_holds_every_call_but_only_one_finish(memory, agent):
     assert agent.finish()
     agent.edit("a.py")
     assert not agent.finish()
+    assert agent.held("git push --force")
+
+
+def test_a_rewind_that_takes_a_reminder_away_brings_it_back(memory, agent):
+    memory.rule_add(DRAFTS, on="gh pr create")
+    transcript = agent.assistant("Ready.")
+    before = transcript.tip
+    agent.fire("turn_end")
+    agent.user("Now open the pull request for it.")
+    assert agent.held("gh pr create")
+    agent.finish()
+    transcript.tip = before
+    agent.turn("Rename the logger first, then open it.")
+    assert agent.held("gh pr create")
+
+
+def test_a_file_outside_the_project_is_no_edit(memory, agent, repo, tmp_path):
+    memory.rule_add(LINT, on=["git commit", "finish"], unless="make lint")
+    agent.edit(tmp_path / "plan.md")
+    assert not agent.finish()
+    agent.edit(repo / "a.py").command("make lint").edit(tmp_path / "message.txt")
+    assert not agent.held("git commit -F ../message.txt")
+
+
+def test_a_running_subagent_is_judged_by_its_own_work(memory, agent, repo):
+    memory.rule_add(LINT, on="git commit", path="*.py", unless="make lint", strict=True)
+    (folder := agent.path.with_suffix("") / "subagents").mkdir(parents=True)
+    own = Transcript(folder / "agent-a1.jsonl").edit(repo / "a.py")
+    assert agent.held("git commit", agent_id="a1")
+    own.command("make lint")
+    assert not agent.held("git commit", agent_id="a1")
+
+
+def test_a_subagents_task_is_not_recorded_as_the_users_words(memory, repo):
+    memory.rule_add(LINT, on="git commit", unless="make lint")
+    parent, child = Codex(repo), Codex(repo)
+    parent.turn("Fix the badge.")
+    child.user("Inspect the zebra module.")
+    call = {"tool_name": "Bash", "tool_input": {"command": "git commit"}}
+    assert parent.reply("before_tool", agent_id="a1", transcript_path=str(child.path), **call)
+    assert memory.search("badge").hits and not memory.search("zebra").hits
 
 
 @pytest.mark.parametrize("setting", [None, ("conversations.enabled", False), ("mode", "read-only")])
@@ -139,6 +182,7 @@ def test_a_rule_that_does_not_fit_the_brief_is_refused_and_keeps_its_card(memory
         {"on": "tool:"},
         {"on": "a && b"},
         {"unless": "x"},
+        {"on": "git push", "unless": "make lint && make test"},
         {"strict": True},
         {"scope": "team"},
         {"path": "../a"},
@@ -148,6 +192,27 @@ def test_a_rule_that_could_never_fire_is_refused(memory, bad):
     with pytest.raises(BadInput):
         memory.rule_add(DRAFTS, **bad)
     assert not memory.list().notes
+
+
+def test_a_rule_is_not_lost_by_sharing_it_or_by_its_size(memory):
+    with pytest.raises(BadInput, match="rule export"):
+        memory.share(memory.rule_add(DRAFTS).key)
+    with pytest.raises(TooLarge):
+        memory.rule_add("Be brief. " * 1500, path="*.md")
+    assert [rule.text for rule in memory.rule_list().rules] == [DRAFTS]
+
+
+def test_a_secret_in_a_moment_is_not_echoed(memory):
+    added = memory.rule_add(LINT, on="curl", unless="ghp_" + "aB3d" * 9)
+    assert added.redacted and "aB3d" not in added.moment
+
+
+def test_an_agents_rule_replaces_only_its_twin_and_keeps_that_moment(memory, repo):
+    with Memory(repo, agent="codex") as helper:
+        helper.rule_add("Tests:\n- use pytest", on="finish")
+        helper.rule_add("Tests:\n- no mocks")
+        helper.rule_add("Tests:\n- use pytest")
+    assert sorted(card.on for card in memory.review().proposals) == [(), ("finish",)]
 
 
 def test_the_same_rule_is_saved_once(memory):
@@ -172,9 +237,24 @@ def test_export_rewrites_only_its_own_part(memory, repo, newline):
     assert LINT.encode() in written and b"drafts" not in written and b"short" not in written
 
 
-def test_export_leaves_a_file_in_another_encoding_alone(memory, repo):
+def test_export_keeps_odd_line_ends_and_a_long_rule_in_one_item(memory, repo):
+    memory.rule_add("Lint.\nThen test.", on="git push")
+    (guide := repo / "AGENTS.md").write_bytes(old := b"a\r\nb\nc\rd\n\n\n")
+    memory.rule_export("AGENTS.md")
+    assert guide.read_bytes().startswith(old) and b"- Lint.\n  Then" in guide.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "error"),
+    [
+        ("AGENTS.md", "Używaj pnpm.".encode("cp1250"), BrokenFile),
+        ("AGENTS.md", "Use pnpm.".encode("utf-16-le"), BrokenFile),
+        ("package.json", b"{}", BadInput),
+    ],
+)
+def test_export_leaves_a_file_of_another_kind_alone(memory, repo, name, old, error):
     memory.rule_add(DRAFTS)
-    (repo / "AGENTS.md").write_bytes(old := "Używaj pnpm.".encode("cp1250"))
-    with pytest.raises(BrokenFile):
-        memory.rule_export("AGENTS.md")
-    assert (repo / "AGENTS.md").read_bytes() == old
+    (repo / name).write_bytes(old)
+    with pytest.raises(error):
+        memory.rule_export(name)
+    assert (repo / name).read_bytes() == old

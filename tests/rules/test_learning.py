@@ -98,6 +98,32 @@ def test_a_misquoted_or_malformed_rule_is_dropped_alone(memory, hear, bad):
     assert [card.text for card in memory.review().proposals] == ["Be brief."] and learned.warnings
 
 
+def test_a_sloppy_answer_loses_no_rule_and_no_moment(memory, hear):
+    hear("as a draft", rule(text=DRAFTS, on="gh pr create", scope="Project"))
+    hear("as a draft", rule(id="R1", text="", on=[], unless=[], paths=[]))
+    assert [card.on for card in memory.review().proposals] == [("gh pr create",)]
+
+
+def test_two_findings_on_one_accepted_rule_make_one_change(memory, hear):
+    memory.rule_add(DRAFTS)
+    hear("as a draft", rule(id="R1", text="Draft every PR."), rule(id="R1", on=["gh pr create"]))
+    memory.review_all(accept=True)
+    (use,) = memory.rule_list().rules
+    assert (use.text, use.on) == ("Draft every PR.", ("gh pr create",))
+
+
+def test_many_sayings_in_one_session_do_not_crowd_out_the_other_sessions(memory, model, new_agent):
+    for sayings in (1, 1, 20):
+        agent = new_agent("as a draft")
+        for number in range(1, sayings):
+            agent.assistant("Done.").user(f"Open number {number} as a draft too, please.")
+        agent.finish()
+    model.says(found(*(rule(n=n, text=DRAFTS) for n in range(1, 23))))
+    memory.learn(command=model.command)
+    memory.review_all(accept=True)
+    assert memory.rule_list().rules[0].said == 3
+
+
 def test_a_doubtful_rule_waits_for_a_second_saying(memory, hear, model):
     hear("as a draft", rule(text=DRAFTS, sure=False))
     assert not memory.review().proposals

@@ -20,6 +20,18 @@ from rememo.rules.moments import has_words, is_before
         ("pytest", "timeout 60 uv run pytest -q"),
         ("uv run pytest", "uv run pytest -q"),
         ("./deploy.sh", "scripts/deploy.sh prod"),
+        ("./deploy.sh", "bash deploy.sh prod"),
+        ("npm run build", "timeout 60 npm run build"),
+        ("python -m pytest", "uv run python -m pytest -q"),
+        ("CI=1 make", "CI=1 make all"),
+        ("git push", "timeout 9 sh -c 'make && git push'"),
+        ("git push", 'eval "git push"'),
+        ("git push", '& "C:\\Program Files\\Git\\bin\\Git.EXE" push'),
+        ("git push", 'powershell.exe -NoProfile -Command "cd api; git push"'),
+        ("npm publish", "cmd /c npm.cmd publish"),
+        ("kubectl delete -n prod", "kubectl -n prod delete pod api"),
+        ("kubectl delete --context=prod", "kubectl delete pod api --context prod"),
+        ("git commit -m 'wip: save'", 'git commit -am "wip: save"'),
     ],
 )
 def test_a_command_is_the_moment(moment, command):
@@ -39,6 +51,9 @@ def test_a_command_is_the_moment(moment, command):
         ("git push --force", "git push --force-with-lease"),
         ("git push --force", "git push && rm --force a"),
         ("rm -rf", "rm -r build"),
+        ("find -delete", "find . -maxdepth 1 -ls"),
+        ("kubectl delete -n prod", "kubectl delete -n test pod api"),
+        ("pytest", "uv run --with pytest ruff"),
         ("finish", "finish"),
         ("tool:Bash", "echo tool:Bash"),
     ],
@@ -59,6 +74,7 @@ def test_a_lookalike_is_not(moment, command):
 )
 def test_a_tool_is_known_under_each_hosts_name(called, is_it):
     assert is_before("tool:mcp__tracker__create_issue", ToolUse(name=called)) == is_it
+    assert is_before("tool:WebFetch", ToolUse(name="web_fetch"))
 
 
 @pytest.mark.parametrize(
@@ -70,6 +86,10 @@ def test_a_tool_is_known_under_each_hosts_name(called, is_it):
         ("git commit -m 'make lint pass'", "make lint", False),
         ("make build; lint", "make lint", False),
         ("CI=1 npm test", "CI=1", True),
+        ('pytest -q -m "not slow"', "-m 'not slow'", True),
+        ("go test -cover -parallel 4", "-race", False),
+        ("uv run .venv/bin/pytest -q", "pytest", True),
+        ("bash scripts/lint.sh", "./lint.sh", True),
     ],
 )
 def test_a_line_has_words_only_outside_quotes(line, words, has):

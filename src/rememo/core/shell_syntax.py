@@ -13,7 +13,14 @@ Words = tuple[str, ...]
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 _SIMPLE_COMMANDS = ("command", "declaration_command", "unset_command")
 _ONLY_SET_THE_STATUS = ("variable_assignment", "test_command", "done", "fi")
-_STARTS_A_SCRIPT = r"(?:\S*/)?(?:ba|da|z)?sh(?: (?:-[a-z]*o \w+|--?[a-z]+))* -[a-z]*c[a-z]*"
+_STARTS_A_SCRIPT = (
+    r"(?:\S*/)?(?:ba|da|z)?sh(?:\.exe)?(?: (?:-[a-z]*o \w+|--?[a-z]+))* -[a-z]*c[a-z]*"
+)
+# These take all their other words as the script.
+_JOINS_A_SCRIPT = (
+    r"(?i)eval|(?:\S*[/\\])?"
+    r"(?:cmd(?:\.exe)?(?: /\w)* //?c|(?:pwsh|powershell)(?:\.exe)?(?: \S+)* -c(?:ommand)?)"
+)
 _MOST_WORDS_BEFORE_A_SCRIPT = 8
 
 
@@ -63,8 +70,11 @@ def _parts_of(node: "Node", operator: str) -> "list[Node | Step]":
 def _script_in(words: Words) -> str:
     """The script of a command such as `bash -lc SCRIPT`; empty for any other."""
     for place, word in enumerate(words[:_MOST_WORDS_BEFORE_A_SCRIPT]):
-        if re.fullmatch(_STARTS_A_SCRIPT, " ".join(words[:place])):
+        before = " ".join(words[:place])
+        if re.fullmatch(_STARTS_A_SCRIPT, before):
             return word
+        if re.fullmatch(_JOINS_A_SCRIPT, before):
+            return " ".join(words[place:])
     return ""
 
 

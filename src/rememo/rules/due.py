@@ -18,7 +18,7 @@ from rememo.store.index import catalog
 from rememo.store.state.window import Window
 from rememo.store.workspace import Workspace
 
-_REMINDED = "reminded of "  # before a note's token, which the brief has left already
+_REMINDED = " again"  # after a note's token, which the brief has left already
 _HELD_ONCE = (
     "This call did not run: it was sent back once, to remind you of these. Do what they still "
     "require, if anything. Then you may make the call again, and it will go through."
@@ -37,11 +37,12 @@ _WITH_FILES = "They hold for the files that you have just opened."
 
 def before_call(workspace: Workspace, window: Window, event: Event, work: Work) -> Packed:
     call = event.tool
-    named = _unsent(workspace, window, lambda t: any(moments.is_before(m, call) for m in t.on))
+    named = _matching(workspace, lambda t: any(moments.is_before(m, call) for m in t.on))
     due = {
         token: rule
         for token, rule in named
-        if not any(moments.has_words(call.command, words) for words in rule.trigger.unless)
+        if (rule.trigger.strict or not window.holds(token + _REMINDED))
+        and not any(moments.has_words(call.command, words) for words in rule.trigger.unless)
         and (not rule.trigger.paths or _covers(rule.trigger, work.edited_in_session))
         and not _was_met(rule, work)
     }
@@ -80,17 +81,22 @@ def newly_accepted(workspace: Workspace, window: Window, notes: Iterable[catalog
 def _unsent(
     workspace: Workspace, window: Window, matches: Callable[[Trigger], bool]
 ) -> Iterator[tuple[str, Rule]]:
-    """The matching rules that the window has not been reminded of, each after its note's token."""
+    found = _matching(workspace, matches)
+    return ((token, rule) for token, rule in found if not window.holds(token + _REMINDED))
+
+
+def _matching(
+    workspace: Workspace, matches: Callable[[Trigger], bool]
+) -> Iterator[tuple[str, Rule]]:
+    """The matching rules, each after its note's token."""
     refresh.files_briefly(workspace)
     notes = _rule_notes(workspace)
     if refresh.recheck(workspace, [note.key for note in notes], trusts_watcher=True):
         notes = _rule_notes(workspace)  # Some were edited in place.
     for note in notes:
-        token = catalog.token(note)
         indexed = Trigger(tuple(note.fields.get("on", ())), tuple(note.fields.get("paths", ())))
-        is_due = matches(indexed) and not window.holds(_REMINDED + token)
-        if is_due and (rule := _rule_of(workspace, note)):
-            yield token, rule
+        if matches(indexed) and (rule := _rule_of(workspace, note)):
+            yield catalog.token(note), rule
 
 
 def _rule_of(workspace: Workspace, note: catalog.Listed) -> Rule | None:
@@ -125,6 +131,6 @@ def _packed(
         return Packed()
     packer = Packer(frame.HOST_BYTE_CAP, [HEADING], footer_room=len(advice))
     for token, rule in due.items():
-        tokens = [token, _REMINDED + token] if is_last_time(rule) else [token]
+        tokens = [token, token + _REMINDED] if is_last_time(rule) else [token]
         packer.add(HEADING, rule.key, "", rule.text, *tokens)
     return packer.packed(1, advice)._replace(omitted=0)

@@ -1,5 +1,6 @@
 """`rule add`, `rule set`, `rule list` and `rule export`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from rememo.store.workspace import Workspace
 
 EXPORTED_BLOCK = "rules"  # the name of the exported part of a file
 _EXPORT_HEADING = "## Rules"
+_GUIDE_SUFFIXES = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt")  # `.cursorrules` has none.
 
 
 def add(
@@ -42,19 +44,17 @@ def add(
     scope = one_of("scope", scope, ("project", "personal")) or "project"
     workspace.files.path(Key(scope, "rule"))  # This raises if the scope is out of reach.
     given = Trigger(_distinct(on), _distinct(paths), _distinct(unless), strict)
-    actor, trigger = workspace.actor, checked(workspace, given)
-    edit = new_notes.rule(workspace, text, trigger, {actor.source: []}, scope)
-    redacted = workspace.redaction(text).kinds
+    actor = workspace.actor
+    edit = new_notes.rule(workspace, text, checked(workspace, given), {actor.source: []}, scope)
+    moment = Trigger.of(edit.note).in_words()
+    redacted = tuple(workspace.redaction("\n".join([text, *given.on, *given.unless])).kinds)
     with workspace.locked():
         if twin := _same_rule(workspace, edit):
-            return RuleAdded(twin, trigger.in_words(), repeat=True)
+            return RuleAdded(twin, moment, repeat=True)
         if actor.origin != "user":
-            waits_as = _propose(workspace, edit)
-            return RuleAdded(edit.key, trigger.in_words(), waits_as, redacted=tuple(redacted))
+            return RuleAdded(edit.key, moment, _propose(workspace, edit), redacted=redacted)
         written = new_notes.save(workspace, edit._replace(sources={}), "user", action="remember")
-    return RuleAdded(
-        str(written.key), trigger.in_words(), redacted=tuple(redacted), warnings=written.warnings
-    )
+    return RuleAdded(str(written.key), moment, redacted=redacted, warnings=written.warnings)
 
 
 def set_moment(
@@ -79,18 +79,20 @@ def set_moment(
         return trigger.set_on(note)
 
     written = workspace.writer.change(key, edit, "write", if_version=if_version)
-    return RuleAdded(str(key), trigger.in_words(), warnings=written.warnings)
+    return RuleAdded(str(key), workspace.redact(trigger.in_words()), warnings=written.warnings)
 
 
 def checked(workspace: Workspace, trigger: Trigger) -> Trigger:
     """The trigger as it is stored. Raises if it could never fire as meant."""
     on, unless = _distinct(trigger.on), _distinct(trigger.unless)
     for moment in on:
-        if moment == TOOL or moment.startswith("-") or set(moment) & set("|&;<>"):
+        if moment == TOOL or moment.startswith("-") or _has_operator(moment):
             raise BadInput(
                 f"Bad moment {moment!r}. Give the first words of one command, such as 'git push', "
                 f"or {TOOL}NAME, or {FINISH}."
             )
+    if bad := next(filter(_has_operator, unless), ""):
+        raise BadInput(f"Bad `unless` {bad!r}. Give words of one command, such as 'make lint'.")
     if (unless or trigger.strict) and not on:
         raise BadInput("`unless` and `strict` need a moment. Give one with `on`.")
     paths = _distinct(checked_glob(workspace, glob) for glob in _distinct(trigger.paths))
@@ -109,26 +111,30 @@ def listing(workspace: Workspace) -> RuleList:
 def export(workspace: Workspace, file: str | Path) -> RulesExported:
     """Rewrites the marked part of the file, and leaves every other byte as it is."""
     path = (workspace.directory / Path(file).expanduser()).resolve()
-    if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
+    is_usable = not path.exists() or (path.is_file() and path.stat().st_size <= MAX_BYTES)
+    if not is_usable or path.suffix.lower() not in _GUIDE_SUFFIXES:
         raise BadInput(f"{path} is no Markdown file. Name one, such as AGENTS.md.")
-    try:
-        old = path.read_bytes().decode() if path.exists() else ""
-    except UnicodeDecodeError:
-        raise BrokenFile(f"{path} is not in UTF-8, so it was left alone. Convert it.") from None
+    data = path.read_bytes() if path.exists() else b""
+    if (old := data.decode(errors="replace")).encode() != data or "\0" in old:
+        raise BrokenFile(f"{path} is not in UTF-8, so it was left alone. Convert it.")
     rules = [rule for rule in pins.standing_rules(workspace) if rule.key.startswith("project:")]
     block = "\n".join([_EXPORT_HEADING, "", *map(_exported, rules)]) if rules else ""
-    body = unix_newlines(old).rstrip("\n")
+    is_crlf = old.count("\r\n") == old.count("\n") > 0 or f"{EXPORTED_BLOCK} -->\r\n" in old
+    newline = "\r\n" if is_crlf else "\n"
+    body = old.replace(newline, "\n").removesuffix("\n")
     if (new := blocks.replace(body, EXPORTED_BLOCK, block)) != body:
-        new = f"{new if body else new.lstrip()}".rstrip("\n") + "\n"
-        disk.save(
-            path, (new.replace("\n", "\r\n") if "\r\n" in old else new).encode(), private=False
-        )
+        new = f"{new if body else new.lstrip()}\n".replace("\n", newline)
+        disk.save(path, new.encode(), private=False)
     return RulesExported(str(path), len(rules))
 
 
 def _distinct(values: str | Iterable[str]) -> tuple[str, ...]:
     values = [values] if isinstance(values, str) else values
     return tuple(dict.fromkeys(filter(None, (one_line(encodable(value)) for value in values))))
+
+
+def _has_operator(words: str) -> bool:
+    return bool(set("|&;<>") & set(re.sub(r"""(["']).*?\1""", "", words)))
 
 
 def _same_rule(workspace: Workspace, edit: ProposedEdit) -> str:
@@ -148,7 +154,7 @@ def _same_rule(workspace: Workspace, edit: ProposedEdit) -> str:
 
 
 def _propose(workspace: Workspace, edit: ProposedEdit) -> str:
-    """Returns the proposal's id. One that waits with the same text is replaced."""
+    """Returns the proposal's id. One with the same text is replaced, but lends its moment."""
     state, project, said = workspace.state, workspace.project.id, fingerprint(edit.gist)
     if said in proposals.rejected_marks(state, project):
         raise ReadOnly("The user has rejected this rule before. Nothing was saved.")
@@ -156,7 +162,8 @@ def _propose(workspace: Workspace, edit: ProposedEdit) -> str:
         for other in proposals.with_status(state, project, "waiting"):
             if (other.kind, other.fingerprint) == ("rule", said):
                 proposals.drop(state, other.id)
-                edit = edit._replace(sources=other.sources | edit.sources)
+                kept = other if Trigger.of(edit.note) == Trigger() else edit
+                edit = kept._replace(sources=other.sources | edit.sources)
         return proposals.put(state, project, edit, "waiting")
 
 
@@ -184,6 +191,6 @@ def _use_of(workspace: Workspace, rule: Rule, usage: Sequence[injections.Usage])
 
 def _exported(rule: Rule) -> str:
     when = f" ({rule.trigger.in_words()})" if rule.trigger != Trigger() else ""
-    return (
-        rule.text if "\n" in rule.text and not when else f"- {rule.text.removeprefix('- ')}{when}"
-    )
+    if "\n" in rule.text and not when:
+        return rule.text
+    return f"- {rule.text.removeprefix('- ')}{when}".replace("\n", "\n  ")

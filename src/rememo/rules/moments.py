@@ -1,82 +1,103 @@
 """Whether a tool call is the moment that a rule names."""
 
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from rememo.core import shell
 from rememo.core.events import ToolUse
 from rememo.core.format.rule import FINISH, TOOL
+
+_INTERPRETERS = r"(?:ba|da|z)?sh|source|\.|python[\d.]*|node|ruby"
+_MOST_JOINED_FLAGS = 3  # as in `-fdx`; a longer one, such as `-race`, is a name
 
 
 @lru_cache(maxsize=64)  # Many rules share a moment.
 def is_before(moment: str, call: ToolUse) -> bool:
     if moment.startswith(TOOL):
         return _is_tool(moment.removeprefix(TOOL), call.name)
-    wanted = words_of(moment)
+    wanted = _words_of(moment)
     # The first test spares most calls the loading of the shell's parser.
-    if moment == FINISH or not wanted or _program(wanted[0]) not in call.command:
+    if moment == FINISH or not wanted or _program(wanted[0]) not in call.command.lower():
         return False
-    return any(
-        _starts_with(words, wanted)
-        for command in shell.commands(call.command)
-        for words in {command, shell.without_launcher(command)}
-    )
+    return any(_starts_with(words, wanted) for words in _launches(call.command))
 
 
 def has_words(command_line: str, written: str) -> bool:
     """Whether one command in the line has these flags, and the other words in this order."""
-    wanted = words_of(written)
+    wanted = _words_of(written)
+    return any(
+        _has_all(words, wanted) or _starts_with(words, wanted) for words in _launches(command_line)
+    )
+
+
+def _words_of(written: str) -> list[str]:
+    """Quotes hold words together. A backslash is no escape, since Windows has it in paths."""
+    words = re.findall(r"""(?:"[^"]*"|'[^']*'|\S)+""", written)
+    return [re.sub(r"""(["'])(.*?)\1""", r"\2", word) for word in words]
+
+
+def _launches(command_line: str) -> Iterator[shell.Words]:
+    """Each command in the line, and each that it starts: `sudo uv run pytest` gives three."""
     for words in shell.commands(command_line, with_variables=True):
-        rest = iter([_program(words[0]), *words])
-        if _flags(wanted) <= _flags(words) and all(word in rest for word in _operands(wanted)):
-            return True
-    return False
-
-
-def words_of(written: str) -> list[str]:
-    return [word.strip("'\"") for word in written.split()]
+        last = shell.without_launcher(words)
+        inner = (words[at:] for at in range(len(words) - len(last) + 1))
+        yield from (one for one in inner if shell.without_launcher(one) == last)
+        if last != words:  # It may be a shell with a script, as in `sudo sh -c SCRIPT`.
+            yield from shell.commands(shlex.join(last))
+        if len(last) > 1 and re.fullmatch(_INTERPRETERS, _program(last[0])):
+            yield last[1:]
 
 
 def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:
     """Options are passed over, and so is the value of one, as in `git -C api push`."""
-    if _program(words[0]) != _program(wanted[0]) or not _flags(wanted) <= _flags(words):
+    if not wanted or _program(words[0]) != _program(wanted[0]):
         return False
-    missing, before = _operands(wanted[1:]), ""
+    missing, before = list(takewhile(lambda word: not word.startswith("-"), wanted[1:])), ""
+    options = wanted[1 + len(missing) :]
     for word in words[1:]:
         if missing and word == missing[0]:
             del missing[0]
         elif missing and not (word.startswith("-") or _may_take_value(before)):
             return False
         before = word
-    return not missing
+    return not missing and _has_all(words[1:], options)
 
 
 def _may_take_value(word: str) -> bool:
     return word.startswith("-") and "=" not in word and not word.startswith("--no-")
 
 
-def _operands(words: Sequence[str]) -> list[str]:
-    return [word for word in words if not word.startswith("-")]
+def _has_all(words: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Flags count in any order, joined or apart, and other words in the wanted order."""
+    words = _with_values_apart(words)
+    flags, rest = {*words, *(flag for word in words for flag in _joined_in(word))}, iter(words)
+    for word in _with_values_apart(wanted):
+        joined = _joined_in(word) if len(word) <= 1 + _MOST_JOINED_FLAGS else set()
+        if not ((joined or {word}) <= flags if word.startswith("-") else word in rest):
+            return False
+    return True
 
 
-def _flags(words: Sequence[str]) -> set[str]:
-    """`-rf` is `-r` and `-f`, and `--depth=1` is also `--depth`."""
-    flags: set[str] = set()
-    for word in words:
-        if re.fullmatch(r"-[A-Za-z]+", word):
-            flags.update(f"-{letter}" for letter in word[1:])
-        elif word.startswith("-"):
-            flags.update([word, word.partition("=")[0]])
-    return flags
+def _with_values_apart(words: Sequence[str]) -> list[str]:
+    """`--depth=1` is `--depth 1`."""
+    return [part for word in words for part in word.split("=", word.startswith("-"))]
+
+
+def _joined_in(word: str) -> set[str]:
+    """`-rf` is `-r` and `-f`."""
+    return {f"-{letter}" for letter in word[1:]} if re.fullmatch(r"-[A-Za-z]+", word) else set()
 
 
 def _program(word: str) -> str:
-    return re.split(r"[/\\]", word)[-1].removesuffix(".exe")
+    """Its name, whichever way Windows spells it."""
+    return re.sub(r".*[/\\]|\.(?:exe|cmd|bat)$", "", word.lower())
 
 
 def _is_tool(wanted: str, called: str) -> bool:
-    """Each host joins an MCP server's name to its tool's in its own way."""
+    """Each host joins the words of a tool's name, and an MCP server's to it, in its own way."""
     ours, theirs = (re.findall(r"[^\W_]+", name.casefold()) for name in (wanted, called))
     ours = ours[1:] if ours[:1] == ["mcp"] else ours
-    return ours == theirs or (len(ours) > 1 and theirs[-len(ours) :] == ours)
+    return "".join(ours) == "".join(theirs) or (len(ours) > 1 and theirs[-len(ours) :] == ours)

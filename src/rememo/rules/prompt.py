@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from rememo.core import frame
 from rememo.core.format.json_values import Json
@@ -69,22 +69,27 @@ Answer with one JSON object of this form, and nothing else. Leave out fields tha
 sentence that says it, copied exactly from its user field>"}]}]}"""
 
 
+_Lines = Annotated[list[Line], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+
+
 class Quote(BaseModel):
     n: int
     words: str = ""
 
 
 class Finding(BaseModel):
-    """A new rule, or news of a known one. None leaves a known rule's field as it is."""
+    """A new rule, or news of a known one. What is empty leaves a known rule's field as it is."""
 
     id: str = ""
     text: Annotated[Line, Field(max_length=400)] = ""
-    on: list[Line] | None = None
-    unless: list[Line] | None = None
-    paths: list[Line] | None = None
+    on: _Lines = []
+    unless: _Lines = []
+    paths: _Lines = []
     sure: bool | None = None
     withdraw: bool = False
-    scope: Literal["project", "personal", ""] = ""
+    scope: Annotated[
+        Literal["project", "personal", ""], BeforeValidator(lambda v: str(v).lower())
+    ] = ""
     quotes: list[Quote] = []
 
 

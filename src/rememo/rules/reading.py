@@ -84,7 +84,7 @@ def batches(workspace: Workspace, size: int) -> list[Batch]:
             found[-1].add(_message(said, withdrawn.for_a_model), Quotable(source, said.text))
             found[-1].reach(progress, said.seq)
         if typed:
-            for command, line in _recurring_errors(workspace, new):
+            for command, line in _recurring_errors(workspace, new, withdrawn.for_a_model):
                 source = str(MessageSource(host, session, command.id))
                 found[-1].add(line, Quotable(source, ""))
             found[-1].reach(progress, conversation.tip)
@@ -116,10 +116,12 @@ def _message(said: Typed, clean: Callable[[str], str]) -> Json:
         prose = re.sub(r"(?s)```.*?(?:```|$)", "[…]", cues.typed(text))
         text = both_ends(prose if re.search(r"\w", prose) else text, _MESSAGE_END, " […] ")
     answered = one_line(clean(said.answers[-_MESSAGE_END:]))[-_ANSWER_END:]
-    return {"agent_ended": answered, "refused": said.refused, "user": text}
+    return {"agent_ended": answered, "refused": clean(said.refused), "user": text}
 
 
-def _recurring_errors(workspace: Workspace, session: list[Turn]) -> Iterator[tuple[Entry, Json]]:
+def _recurring_errors(
+    workspace: Workspace, session: list[Turn], clean: Callable[[str], str]
+) -> Iterator[tuple[Entry, Json]]:
     """The session's errors that other sessions have met too, each with what the agent did next."""
     steps = [e for e in turns.entries_of(session) if e.kind in ("assistant", "command", "edit")]
     last_met = {step.error.partition("\n")[0]: at for at, step in enumerate(steps) if step.error}
@@ -127,6 +129,6 @@ def _recurring_errors(workspace: Workspace, session: list[Turn]) -> Iterator[tup
     for error, sessions in Counter(met_in).most_common(_MOST_ERRORS):
         failed, *after = steps[last_met[error] :][: 1 + _STEPS_AFTER]
         if sessions > 1:
-            line = {"error": error, "in_sessions": sessions, "of": headline(failed.text, _COMMAND)}
-            then = [{step.kind: headline(step.text, _COMMAND)} for step in after]
-            yield failed, line | {"then": then}
+            of, *texts = (headline(clean(step.text), _COMMAND) for step in (failed, *after))
+            then = [{step.kind: text} for step, text in zip(after, texts, strict=True)]
+            yield failed, {"error": clean(error), "in_sessions": sessions, "of": of, "then": then}

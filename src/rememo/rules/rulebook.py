@@ -95,7 +95,7 @@ class Rulebook:
         return next(same, ("", None))
 
     def _revised(self, note: Note, finding: Finding) -> Note:
-        given = finding.model_dump(include={"on", "unless", "paths"}, exclude_none=True)
+        given = finding.model_dump(include={"on", "unless", "paths"}, exclude_defaults=True)
         trigger = Trigger.of(note)._replace(**given)
         trigger = trigger if trigger.on else Trigger(paths=trigger.paths)
         return checked(self._workspace, trigger).set_on(note.with_body(finding.text or note.body))
@@ -106,7 +106,7 @@ class Rulebook:
         """Proposes a new rule, or rewrites one that the user has not decided on yet."""
         note = self._revised(known.note if known else Note(), finding)
         scope = finding.scope or (known.scope if known else "project")
-        sources = (known.sources if known else {}) | sources
+        sources = _one_per_session(known.sources if known else {}, sources)
         edit = new_notes.rule(self._workspace, note.body, Trigger.of(note), sources, scope)
         if known and _text_and_trigger(known.note) == _text_and_trigger(note):
             edit = known._replace(sources=sources)
@@ -121,23 +121,16 @@ class Rulebook:
                 is_sure, self.left_for_room = False, self.left_for_room + 1
             status: Status = "waiting" if is_sure else "tentative"
             edit = edit._replace(id=proposals.put(self._state, self._project, edit, status))
-        name = next((n for n, (_, e) in self._known.items() if e is known), edit.id)
-        self._known[name] = status, edit
+        self._update(known, status, edit)
         if is_sure and not was_sure:
             self.proposed.add(edit.key)
 
     def _revise_accepted(self, known: ProposedEdit, finding: Finding, sources: Sources) -> None:
         """Counts the rule as said again, and proposes any change to it."""
         if not finding.withdraw:
-            # A note keeps few sources, so each session gets one.
-            counted = {MessageSource.parse(source).conversation for source in known.sources}
-            new_sessions = {MessageSource.parse(source).conversation: source for source in sources}
-            again: Sources = {
-                s: [] for session, s in new_sessions.items() if session not in counted
-            }
-            new_notes.reinforce(
-                self._workspace, Key.parse(known.key), known._replace(sources=again)
-            )
+            said = known._replace(sources=_one_per_session(known.sources, sources))
+            new_notes.reinforce(self._workspace, Key.parse(known.key), said)
+            known = self._update(known, _ACCEPTED, said)
         new = None if finding.withdraw else self._revised(known.note, finding)
         change_id = digest(f"{self._project} {known.key} {new and _text_and_trigger(new)}", 8)
         is_rejected = change_id in proposals.rejected_marks(self._state, self._project)
@@ -150,7 +143,14 @@ class Rulebook:
                 if earlier.key == known.key:
                     proposals.drop(self._state, earlier.id)
             proposals.put(self._state, self._project, change, "waiting")
+        self._update(known, _ACCEPTED, known._replace(new_text=text or known.new_text))
         self.proposed.add(known.key)
+
+    def _update(self, old: ProposedEdit | None, status: str, new: ProposedEdit) -> ProposedEdit:
+        """Lets the call's later findings build on this one."""
+        name = next((name for name, (_, edit) in self._known.items() if edit is old), new.id)
+        self._known[name] = status, new
+        return new
 
     def _is_wanted(self, edit: ProposedEdit) -> bool:
         rejected = proposals.rejected_marks(self._state, self._project)
@@ -167,6 +167,14 @@ class Rulebook:
 
 def _text_and_trigger(rule: Note) -> tuple[str, Trigger]:
     return fingerprint(rule.body), Trigger.of(rule)
+
+
+def _one_per_session(known: Sources, new: Sources) -> Sources:
+    """The known sources, and one for each further session, since a note keeps few."""
+    counted = {MessageSource.parse(source).conversation for source in known}
+    firsts = {MessageSource.parse(source).conversation: source for source in reversed(new)}
+    added = {source for session, source in firsts.items() if session not in counted}
+    return known | {source: span for source, span in new.items() if source in added}
 
 
 def _checked_quotes(quotes: Sequence[Quote], quotable: Sequence[Quotable]) -> Sources:

@@ -82,7 +82,12 @@ def check_room(workspace: Workspace, key: Key, note: Note) -> None:
 
     The user's text has first claim, so only their other text can leave it no room.
     """
-    if note.status == "retired" or Trigger.of(note).is_for_files_only:
+    if note.status == "retired":
+        return
+    if Trigger.of(note).is_for_files_only:  # It takes no room there, but must fit a hook's reply.
+        size = len(frame.item("", note.body).encode())
+        if size > (most := frame.HOST_BYTE_CAP - _FOR_HEADINGS):
+            raise TooLarge(f"The rule takes {size:,} bytes, and a hook carries {most:,}. Split it.")
         return
     if not workspace.settings.flag("brief.enabled"):
         return

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from rememo.core.format import rule
 from rememo.core.format.keys import CHECKPOINTS, TODOS, Key
 from rememo.core.format.note import Note
 from rememo.core.format.roots import TEAM_FOLDER
@@ -54,6 +55,8 @@ def _load_shareable(workspace: Workspace, wanted: str) -> Stored:
         raise AlreadyExists(f"{key} is already shared.")
     if key.is_mounted or key.path.startswith((CHECKPOINTS, TODOS)):
         raise BadInput(f"{key} belongs to your own sessions. Remember the fact, and share that.")
+    if stored.note.type == rule.TYPE:  # A team's note is nobody's standing instruction.
+        raise BadInput(f"{key} would stop being a rule. Use `rememo rule export AGENTS.md`.")
     if stored.note.problem:
         raise BadInput(f"{key} was not shared: {stored.note.problem}. Fix {stored.path}")
     slots.check_writable(key, stored.note)

@@ -135,6 +135,10 @@ class Reader(ABC):
                         yield from self.linked(record, memo, path)
                         yield from self.entries(record, memo)
 
+    def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
+        """Where a subagent's work may be, given the transcript that its events name."""
+        return [transcript]
+
     def work_of_subagent(self, path: Path, memo: Json) -> list[Entry]:
         """The commands, edits and last words in a subagent's file, if it has grown."""
         sizes = memo.setdefault("subagents", {})

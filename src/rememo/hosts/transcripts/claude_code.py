@@ -50,9 +50,14 @@ class ClaudeCodeReader(Reader):
         result, notice = record.get("toolUseResult"), _notice_in(record)
         named = [text_in(result, "agentId"), text_in(result, "task", "task_id")]
         named += [frame.inside(tag, notice) for tag in ("task-id", "agent-id")] if notice else []
-        for agent in (name for name in named if name and re.fullmatch(r"[\w-]+", name)):
-            for folder in (transcript.with_suffix("") / "subagents", transcript.parent):
-                yield from self.work_of_subagent(folder / f"agent-{agent}.jsonl", memo)
+        for path in (path for agent in named for path in self.subagent_files(transcript, agent)):
+            yield from self.work_of_subagent(path, memo)
+
+    def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
+        if not re.fullmatch(r"[\w-]+", agent):
+            return []
+        folders = transcript.with_suffix("") / "subagents", transcript.parent
+        return [folder / f"agent-{agent}.jsonl" for folder in folders]
 
     def launch_folders(self) -> Iterator[Path]:
         return self.folders_of(self.host.folder().glob("projects/*"))

@@ -40,8 +40,8 @@ class ProposedEdit(NamedTuple):
 
     @property
     def gist(self) -> str:
-        """A lesson's summary, or the one line of a fact or rule."""
-        return self.note.body.partition("\n")[0]
+        """A lesson's summary, a fact's one line, or a whole rule."""
+        return self.note.body if self.kind == "rule" else self.note.body.partition("\n")[0]
 
     @property
     def scope(self) -> str:

@@ -108,7 +108,7 @@ class _Handler:
         from rememo.rules.work import Work
 
         workspace, window, event = self._workspace, self._window, self._event
-        work = Work(workspace, self._session._replace(transcript=event.transcript))
+        work = Work(workspace, self._session, event)
         if event.moment == "before_tool":
             rules = due.before_call(workspace, window, event, work)
         elif event.moment == "turn_end" and not event.was_sent_back:
