@@ -107,7 +107,7 @@ def _make_calls(
             try:
                 warnings += _learn_from(workspace, batch, rulebook, setup, is_asked_for)
             except RememoError as error:
-                error.args = (f"{error} {done} of {len(calls)} calls are done, and saved.",)
+                error.args = (f"Stopped after {done} of {len(calls)} calls, all saved. {error}",)
                 raise
             proposed |= {(workspace.project.id, key) for key in rulebook.proposed}
     if progress:
