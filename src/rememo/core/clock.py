@@ -18,6 +18,10 @@ def from_epoch(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
+def to_epoch(moment: str) -> float:
+    return datetime.fromisoformat(moment).timestamp()
+
+
 def day(text: str) -> str:
     """The calendar day that an ISO date or time names, as YYYY-MM-DD. Empty if it names none."""
     try:

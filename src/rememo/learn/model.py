@@ -17,6 +17,8 @@ from rememo.store.state import marks, sessions
 from rememo.store.state.queue import Hopeless, Postponed
 from rememo.store.workspace import Workspace
 
+_CALLS = "summarizer calls "  # with a project's id, the name of a mark
+
 
 def setup_for(workspace: Workspace, host: str) -> ModelSetup:
     """The summarizer's settings for a session that ran in `host`."""
@@ -59,20 +61,24 @@ def ask(workspace: Workspace, setup: ModelSetup, prompt: str, *, is_limited: boo
     return summarizer(prompt, setup)
 
 
+def calls_today(workspace: Workspace) -> int:
+    by_day = marks.get(workspace.state, _CALLS + workspace.project.id) or {}
+    return int(by_day.get(clock.now()[:10], 0))
+
+
 def _configured(workspace: Workspace) -> ModelSetup:
     return ModelSetup.of(workspace.settings, workspace.home.state / "summarizer")
 
 
 def _count_call(workspace: Workspace, *, is_limited: bool) -> None:
     """Counts a call before it is made, since one that fails may be paid for too."""
-    name, today = f"summarizer calls {workspace.project.id}", clock.now()[:10]
-    made = (marks.get(workspace.state, name) or {}).get(today, 0)
+    made = calls_today(workspace)
     if made >= (allowed := workspace.settings.number("summarizer.daily_calls")) and is_limited:
         raise Postponed(
             f"Today's {allowed} calls are used up (summarizer.daily_calls). It waits for tomorrow.",
             until=(time.time() // clock.DAY + 1) * clock.DAY,
         )
-    marks.put(workspace.state, name, {today: made + 1})
+    marks.put(workspace.state, _CALLS + workspace.project.id, {clock.now()[:10]: made + 1})
 
 
 def _ask_addon(workspace: Workspace, name: str, prompt: str, setup: ModelSetup) -> str:

@@ -22,7 +22,7 @@ from rememo.errors import (
 )
 from rememo.records import Saved
 from rememo.store import consequences
-from rememo.store.aftermath import after_saving, finish
+from rememo.store.aftermath import finish, warning_on_failure
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots, validate
 from rememo.store.files.writer import Written
@@ -213,7 +213,7 @@ def _check_no_successor(workspace: Workspace, key: Key) -> None:
 def _finish_new(workspace: Workspace, written: Written) -> Saved:
     """Tell the writer of a new note which older ones it may replace."""
     related, warnings = [], list(written.warnings)
-    with after_saving(workspace, warnings, "Similar notes were not looked for"):
+    with warning_on_failure(workspace, warnings, "Similar notes were not looked for"):
         related = may_replace(workspace, str(written.key))
     return finish(workspace, written._replace(warnings=tuple(warnings)), may_replace=related)
 

@@ -84,4 +84,4 @@ class Screen:
         """Where the session was last compacted. Earlier words have left its context window."""
         workspace, session = self._workspace, self._session
         own = session and workspace.conversation(session.host, session.id)
-        return int(own.position.get("compacted_at", 0)) if own else 0
+        return own.compacted_at if own else 0

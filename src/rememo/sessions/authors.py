@@ -1,6 +1,5 @@
 """Finds the turns of past sessions that edited a file or committed it."""
 
-from datetime import datetime
 from typing import NamedTuple
 
 from rememo.core import clock
@@ -51,9 +50,8 @@ def _contribution(turn: Turn, paths: list[str], changes: list[GitCommit]) -> Con
         commit for entry in commands for commit in _commits_made(entry.detail, entry.time, changes)
     }
     if edited and not hashes:
-        later = [
-            c for c in changes if 0 <= _seconds_between(edited[-1], c.time) <= _COMMITTED_WITHIN
-        ]
+        last = clock.to_epoch(edited[-1])
+        later = [c for c in changes if 0 <= clock.to_epoch(c.time) - last <= _COMMITTED_WITHIN]
         hashes = {change.hash for change in sorted(later, key=lambda change: change.time)[:1]}
     return Contribution(turn, len(edited), frozenset(hashes))
 
@@ -75,8 +73,4 @@ def _commits_made(detail: str, time: str, changes: list[GitCommit]) -> set[str]:
 def _is_rebased_copy(change: GitCommit, subject: str, time: str) -> bool:
     """Whether a commit is the rebased copy of one made at `time` with that subject."""
     is_same = bool(subject) and change.subject.startswith(subject.removesuffix("…"))
-    return is_same and abs(_seconds_between(time, change.time)) <= _SAME_COMMIT
-
-
-def _seconds_between(earlier: str, later: str) -> float:
-    return (datetime.fromisoformat(later) - datetime.fromisoformat(earlier)).total_seconds()
+    return is_same and abs(clock.to_epoch(change.time) - clock.to_epoch(time)) <= _SAME_COMMIT

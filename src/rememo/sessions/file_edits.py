@@ -8,7 +8,6 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -56,7 +55,7 @@ def after_call(workspace: Workspace, tool: ToolUse) -> list[str]:
 
 def after_recording(workspace: Workspace, agent: Actor, entries: list[Entry]) -> None:
     """Like `after_call`, for calls that no hook saw. Each ran between the entries around it."""
-    times = [datetime.fromisoformat(entry.time).timestamp() for entry in entries]
+    times = [clock.to_epoch(entry.time) for entry in entries]
     bounds = list(pairwise([(times or [0])[0] - _LONGEST_CALL, *times, float("inf")]))
     for entry, (since, _), (_, until) in zip(entries, bounds, bounds[1:], strict=False):
         files = (entry.text,) if entry.kind == "edit" else ()

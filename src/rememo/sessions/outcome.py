@@ -4,7 +4,6 @@ line for each commit and pull request, or a check's last line where a pipe hid i
 
 import re
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -62,7 +61,7 @@ class Outcomes:
 
     def _commits_in_reflog(self, command: Entry) -> list[tuple[str, str]]:
         """The reflog's commits of that time whose subjects the command gave, oldest first."""
-        ran = datetime.fromisoformat(command.time or clock.now()).timestamp()
+        ran = clock.to_epoch(command.time or clock.now())
         # Some hosts date a command by its start. But after a failure, a later commit is a retry's.
         latest = ran if command.exit_status else ran + _LONGEST_COMMAND
         # A subject is a line of an argument, or of a here-document.

@@ -55,7 +55,7 @@ def update_contents(workspace: Workspace, also: Iterable[str] = ()) -> list[str]
     forced = set(also)
     for root in workspace.roots:
         if root.scope != "team" and not root.mount:
-            with after_saving(workspace, warnings, f"{keys.INDEX_NAME}.md was not updated"):
+            with warning_on_failure(workspace, warnings, f"{keys.INDEX_NAME}.md was not updated"):
                 path = contents_file.path_in(root.folder)
                 if root.scope in forced or contents_mark.is_due(workspace.index, root.scope, path):
                     _rewrite_contents(workspace, root)
@@ -63,7 +63,7 @@ def update_contents(workspace: Workspace, also: Iterable[str] = ()) -> list[str]
 
 
 @contextmanager
-def after_saving(workspace: Workspace, warnings: list[str], loss: str) -> Iterator[None]:
+def warning_on_failure(workspace: Workspace, warnings: list[str], loss: str) -> Iterator[None]:
     """Turn a failure into a warning: an error would have the caller make the change twice."""
     try:
         yield

@@ -8,7 +8,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import some_of
 from rememo.records import Forgotten, Saved
-from rememo.store.aftermath import after_saving
+from rememo.store.aftermath import warning_on_failure
 from rememo.store.files import slots, tombstones
 from rememo.store.index import catalog, links, successions
 from rememo.store.index.documents import Index
@@ -35,7 +35,7 @@ def remove(workspace: Workspace, key: Key, if_version: str | None = None) -> For
         # The team's folder holds only notes, so its tombstones stay with the project.
         tombstones.leave(workspace.folder_of(key.scope), note.text("id"), note.body, sources)
     warnings: list[str] = []
-    with after_saving(workspace, warnings, "What it superseded was not checked"):
+    with warning_on_failure(workspace, warnings, "What it superseded was not checked"):
         warnings += [
             f"{older} is current again, since {key} superseded it."
             for older in sorted(successions.predecessors(workspace.index, key, note))
@@ -52,7 +52,7 @@ def warn_of_links(workspace: Workspace, key: Key | None, change: Callable[[], _R
     before = set(links.reaching(workspace.index, str(key))) if key else set()
     result: _Result = change()
     warnings: list[str] = list(result.warnings)
-    with after_saving(workspace, warnings, "Links to it were not checked"):
+    with warning_on_failure(workspace, warnings, "Links to it were not checked"):
         warnings += _describe_moved_links(workspace.index, result.key, before)
     return replace(result, warnings=tuple(warnings))
 
@@ -73,7 +73,7 @@ def warn_of_rewriting(
     old = _note(workspace, key)
     saved = change() if old and is_of_body else warn_of_links(workspace, key, change)
     warnings = list(saved.warnings)
-    with after_saving(workspace, warnings, "What it supersedes was not checked"):
+    with warning_on_failure(workspace, warnings, "What it supersedes was not checked"):
         new, index = _note(workspace, key), workspace.index
         before, after = (successions.predecessors(index, key, note) for note in (old, new))
         warnings += [

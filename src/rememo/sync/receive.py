@@ -92,7 +92,7 @@ class Receiver:
         if flag:  # The flag is saved first, so that a crash cannot lose the text that it holds.
             self._flag(flag)
         if result != ours:
-            routine = key.path.startswith(CHECKPOINTS) and ours == base
+            routine = key.is_checkpoint and ours == base
             writer = self._scope.workspace.writer
             writer.receive(key, result, if_version=version_of(ours or b""), routine=routine)
         if result and result == theirs and (own := self._repository.object_id(result)) != blob:
@@ -170,9 +170,7 @@ def _merge_versions(
         return survivor, None
     if not note_merge.says_more(base, survivor):
         return None, None
-    return survivor, None if key.path.startswith(CHECKPOINTS) else clashes.flag_revived(
-        key, survivor
-    )
+    return survivor, None if key.is_checkpoint else clashes.flag_revived(key, survivor)
 
 
 def _follow_renames(

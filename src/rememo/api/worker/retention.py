@@ -2,7 +2,6 @@
 
 import time
 from contextlib import closing, suppress
-from datetime import datetime
 
 from rememo.core import clock, disk
 from rememo.core.format import blocks
@@ -28,7 +27,7 @@ def expire(workspace: Workspace) -> str:
     state = workspace.state
     if not (confirmed := expiry.confirmed_time(state)):
         return "nothing expires until the clock has been seen on more days"
-    unconfirmed = int(time.time() - datetime.fromisoformat(confirmed).timestamp()) // clock.DAY
+    unconfirmed = int(time.time() - clock.to_epoch(confirmed)) // clock.DAY
     log, history = (
         workspace.settings.number(f"{kind}.days") + unconfirmed for kind in ("log", "history")
     )

@@ -86,6 +86,11 @@ class Key(NamedTuple):
         return self.path.startswith(SLOTS) and self.path.count("/") == 1
 
     @property
+    def is_checkpoint(self) -> bool:
+        """Whether it lies among the checkpoints. Ask the index's `kind` where a note is at hand."""
+        return self.path.startswith(CHECKPOINTS)
+
+    @property
     def is_mounted(self) -> bool:
         return self.path.startswith(MOUNTED)
 

@@ -70,6 +70,13 @@ _JSON = ("conversations.outline", "conversations.position", "marks.value", "memo
 _TEXT_IN_A_CONVERSATION = ("memo", "masked", "words")  # of its position and its outline
 
 
+class _Row(NamedTuple):
+    table: str
+    identity: Any  # the values of its primary key
+    project: str | None
+    texts: dict[str, Any]  # by column, those that may hold users' text
+
+
 class PurgeTally:
     """What a purge changed, or would change, and what it saw and left."""
 
@@ -164,14 +171,15 @@ class PurgeSweep:
         quoted, size = [f'"{column}"' for column in columns], len(keys)
         select = f"SELECT {', '.join([*keys, project, *quoted])} FROM {name}"
         where = " AND ".join(f"{key} = ?" for key in keys)
+        update = f"UPDATE OR REPLACE {name} SET {' = ?, '.join(quoted)} = ? WHERE {where}"
+
+        def parse(row: Any) -> _Row:
+            texts = dict(zip(columns, row[size + 1 :], strict=True))
+            return _Row(name, row[:size], row[size], texts)
+
         # This only reads, so it stops no writer.
-        found = [
-            row[:size]
-            for row in (self._rows_to_check(name, select, size, progress) if columns else ())
-            if self._tally_row(
-                name, row[:size], row[size], dict(zip(columns, row[size + 1 :], strict=True))
-            )
-        ]
+        rows = map(parse, self._rows_to_check(name, select, size, progress) if columns else ())
+        found = [row.identity for row in rows if self._tally_row(row)]
         for start in range(0, 0 if self._dry_run else len(found), _ROWS_AT_ONCE):
             with self._state.transaction():  # Each row is read again: a hook may have changed it.
                 for identity in found[start : start + _ROWS_AT_ONCE]:
@@ -179,11 +187,7 @@ class PurgeSweep:
                     if name == "proposals" or self._repeats_a_file(name, identity):
                         self._state.run(f"DELETE FROM {name} WHERE {where}", identity)
                     elif row := self._state.row(f"{select} WHERE {where}", identity):
-                        new = self._masked_row(
-                            name, row[size], dict(zip(columns, row[size + 1 :], strict=True))
-                        )
-                        update = f"UPDATE OR REPLACE {name} SET {' = ?, '.join(quoted)} = ?"
-                        self._state.run(f"{update} WHERE {where}", [*new.values(), *identity])
+                        self._state.run(update, [*self._masked_row(parse(row)).values(), *identity])
 
     def _rows_to_check(
         self, name: str, select: str, at: int, progress: Progress | None
@@ -201,15 +205,10 @@ class PurgeSweep:
             if progress:
                 progress(done := min(done + len(group), total), total)
 
-    def _tally_row(
-        self, name: str, identity: Any, project: str | None, old: dict[str, Any]
-    ) -> bool:
+    def _tally_row(self, row: _Row) -> bool:
         """Enters the row in the tally, and returns whether it is to be masked."""
-        new, tally, is_covered = (
-            self._masked_row(name, project, old),
-            self.tally,
-            self._covers(project),
-        )
+        name, identity, project, old = row
+        new, tally, is_covered = self._masked_row(row), self.tally, self._covers(project)
         if name == "entries" and is_covered:
             tally.count_rare_words(_joined(new.values()))
         if new == old or (is_covered and self._repeats_a_file(name, identity)):
@@ -232,7 +231,8 @@ class PurgeSweep:
             tally.add(_TABLES.get(name, _TablePolicy(name)).place, shown)
         return may_change
 
-    def _masked_row(self, name: str, project: str | None, texts: dict[str, Any]) -> dict[str, Any]:
+    def _masked_row(self, row: _Row) -> dict[str, Any]:
+        name, _, project, texts = row
         mask = self.mask if project in self._own else self.mask_elsewhere
         masked = {c: _masked_value(f"{name}.{c}", value, mask) for c, value in texts.items()}
         if name == "versions":
@@ -281,7 +281,7 @@ class PurgeSweep:
         if path.name.endswith(disk.TEMPORARY_SUFFIX):
             if mask.finds(decode(data)):
                 self._delete(path)
-        elif is_note and key.path.startswith(CHECKPOINTS):
+        elif is_note and key.is_checkpoint:
             self._rewrite(path, data, "checkpoints", mask)
         elif is_note and not self.traces.key:
             self._mask_note(folder, key, data, mask)

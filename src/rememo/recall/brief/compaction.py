@@ -40,7 +40,7 @@ def still_held(workspace: Workspace, session: Session, *, is_fresh: bool) -> str
     a summary that a whole turn has followed is an older one.
     """
     talk = workspace.conversation(session.host, session.id)
-    compacted_at = int(talk.position.get("compacted_at", 0)) if talk else 0
+    compacted_at = talk.compacted_at if talk else 0
     if not (talk and compacted_at):
         return "" if is_fresh else None
     entries = talk.entries(after=compacted_at - 1)  # Some hosts write the summary first.

@@ -8,7 +8,7 @@ from rememo.core import clock
 from rememo.core.config.settings import Settings
 from rememo.core.database import Database
 from rememo.core.events import Actor
-from rememo.core.format.keys import CHECKPOINTS, Key
+from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import rewritten
 from rememo.store.files import slots
@@ -142,7 +142,7 @@ class Journal:
 
 def _keeps_history(key: Key) -> bool:
     """False for a host's own memory, and for checkpoints, which only repeat conversations."""
-    return not key.is_mounted and not key.path.startswith(CHECKPOINTS)
+    return not key.is_mounted and not key.is_checkpoint
 
 
 def _version(key: Key, step: versions.OldVersion, writes: list[versions.Write]) -> "Version":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rememo.core import clock, disk
 from rememo.core.format import blocks
-from rememo.core.format.keys import CHECKPOINTS, CLASHES, TODOS, Key
+from rememo.core.format.keys import CLASHES, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, Note, version_of
 from rememo.core.text import decode, fingerprint, headline, rewritten
 from rememo.store.index import catalog, contents_mark, successions
@@ -132,7 +132,7 @@ def _kind_of(key: Key, note: Note) -> Kind:
     if key.is_slot:
         return "slot"
     # Someone may have saved an ordinary note among the checkpoints. It then has an id.
-    if note.type == "checkpoint" or (key.path.startswith(CHECKPOINTS) and not note.text("id")):
+    if note.type == "checkpoint" or (key.is_checkpoint and not note.text("id")):
         return "checkpoint"
     if key.path.startswith(TODOS):
         return "todo"

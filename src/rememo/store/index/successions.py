@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from rememo.core.format import links
-from rememo.core.format.keys import CHECKPOINTS, SCOPES, Key
+from rememo.core.format.keys import SCOPES, Key
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
@@ -42,12 +42,12 @@ def _superseding(key: Key, written: str, note_id: object = None) -> IndexedLink:
 
 
 def _may_have_links(key: Key, note: "Note") -> bool:
-    return "[[" in note.body or not key.path.startswith(CHECKPOINTS)
+    return "[[" in note.body or not key.is_checkpoint
 
 
 def _may_lead_to_a_note(key: Key, path: str) -> bool:
     """A checkpoint quotes its conversation, where a path is one in the repository."""
-    return not key.path.startswith(CHECKPOINTS) and links.key_at(key, path) is not None
+    return not key.is_checkpoint and links.key_at(key, path) is not None
 
 
 def predecessors(index: Index, key: Key, note: "Note | None") -> set[str]:

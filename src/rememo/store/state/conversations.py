@@ -56,6 +56,11 @@ class Conversation:
         """The `seq` of the last message copied from another conversation; 0 if it is no fork."""
         return int(self.position.get("copied", 0))
 
+    @property
+    def compacted_at(self) -> int:
+        """The `seq` of the last entry before its latest compaction; 0 if it has had none."""
+        return int(self.position.get("compacted_at", 0))
+
     def seq_at(self, entry_id: str) -> int | None:
         """The tip as it was just after the entry with that id. None if the id is unknown."""
         query = "SELECT seq FROM anchors WHERE conversation = ? AND id = ?"

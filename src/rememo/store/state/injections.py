@@ -5,10 +5,10 @@ An injection is also an entry of the audit, which has its text. Its rows expire 
 
 import zlib
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
+from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.entries import Entry
 from rememo.core.events import Actor
@@ -155,4 +155,4 @@ def match_prompts(sent: Sequence[Injection], prompts: Iterable[Entry]) -> dict[i
 
 
 def _seconds_between(time: str, prompt: Entry) -> float:
-    return abs((datetime.fromisoformat(prompt.time) - datetime.fromisoformat(time)).total_seconds())
+    return abs(clock.to_epoch(prompt.time) - clock.to_epoch(time))
