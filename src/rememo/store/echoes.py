@@ -84,7 +84,9 @@ def find_echoes(
         asked = subject(prompt.text)
         for answer in (entry for entry in rest if entry.kind == "assistant"):
             said = sentences(answer.text)
-            if cause:  # Having changed nothing, the agent had only this to report.
+            # A message may have said more than what was taken back, and its answer be about that.
+            is_aside = own and own.distinctive.isdisjoint(subject(answer.text))
+            if cause and not is_aside:  # Having changed nothing, the agent had only this to report.
                 echoes[answer.seq] = _echo_of(cause, said)
             elif found := {s: c for s in said for c in in_sight if c.is_echoed(s, asked)}:
                 echoes[answer.seq] = _echo_of(next(iter(found.values())), found)

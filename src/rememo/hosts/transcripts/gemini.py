@@ -53,7 +53,7 @@ class GeminiReader(Reader):
 
 def _message(record: Json, memo: Json) -> Iterator[Entry]:
     """A message's entries. Gemini CLI writes a message again each time that it grows."""
-    entry = Entry(record["id"], "anchor", time=text_in(record, "timestamp"))
+    entry = Entry(text_in(record, "id"), "anchor", time=text_in(record, "timestamp"))
     said = texts_in(record.get("displayContent") or record.get("content"))
     yield entry._replace(id=f"before {entry.id}")
     if record["type"] == "gemini":

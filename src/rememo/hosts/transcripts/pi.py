@@ -24,7 +24,9 @@ class PiReader(Reader):
             memo["thread"] = text_in(record, "id")
             return
         if "parentId" in record:
-            line = Entry(record["id"], "anchor", time=time, follows=text_in(record, "parentId"))
+            line = Entry(
+                text_in(record, "id"), "anchor", time=time, follows=text_in(record, "parentId")
+            )
         else:  # pi's first format has no branches, and its lines have no ids.
             memo["events"] = memo.get("events", 0) + 1
             line = Entry(f"{memo['thread']} {memo['events']}", "anchor", time=time)

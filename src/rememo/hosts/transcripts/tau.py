@@ -18,7 +18,9 @@ class TauReader(Reader):
         if record["type"] == "leaf":
             return
         time = clock.parse(record.get("timestamp")) or ""
-        line = Entry(record["id"], "anchor", time=time, follows=text_in(record, "parent_id"))
+        line = Entry(
+            text_in(record, "id"), "anchor", time=time, follows=text_in(record, "parent_id")
+        )
         if record["type"] == "message":
             yield _message(record["message"], line, memo)
         elif record["type"] == "compaction":
