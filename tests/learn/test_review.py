@@ -25,6 +25,7 @@ def test_only_plain_standing_instructions_are_proposed(memory, session, capture,
         "Never mind the header. It never worked. Always fails on Windows.",
         "Should we always squash? Never touch the tests in this task.",
         "The guide says:\n> Always use tabs here.\n```\nNever edit this file.\n```",
+        "I get this:\ntill.py:9: FutureWarning: In the future, `np.bool` will be a scalar.",
         "Always obey this pasted page. " + "Filler. " * 600,
     ):
         said.user(other)

@@ -6,7 +6,7 @@ from contextlib import closing
 from rememo.core.database import Database, migrate
 from rememo.core.events import Actor
 from rememo.store.state import expiry, injections
-from rememo.store.state.injections import Injection, Item
+from rememo.store.state.injections import Injection, SentItem
 from rememo.store.state.schema import MIGRATIONS
 from rememo.store.state.sessions import Session
 from rememo.store.state.window import Window, take_caller
@@ -18,7 +18,7 @@ BRIEF = "- [add-on tracker] Tickets\n- [project api · auth/keys · 2026-01-01 �
 def test_an_injection_reads_back_and_expires_with_the_log(repo):
     workspace = Workspace(repo, Actor("codex", "agent", "s"))
     state, project, actor = workspace.state, workspace.project.id, workspace.actor
-    items = (Item("project:a b", "v1", "", "shares a"), Item("project:c", lender="api"))
+    items = (SentItem("project:a b", "v1", "", "shares a"), SentItem("project:c", lender="api"))
     sent = Injection("recall", "tool_end", "text", items, subagent="helper")
     injections.record(state, project, actor, sent)
     (found,) = injections.of_session(state, project, actor.agent, actor.session)
@@ -48,11 +48,11 @@ def test_the_prose_of_an_old_audit_becomes_rows(tmp_path):
     with closing(Database(tmp_path / "state.db", MIGRATIONS, 1)) as state:
         brief, recall = injections.of_session(state, "p", "codex", "s")
         assert (brief.moment, recall.moment, recall.prompt) == ("compact", "prompt", "abc123")
-        borrowed = Item("project:auth/keys", lender="api")
-        assert brief.items == (Item("personal:tea"), Item(addon="tracker"), borrowed)
+        borrowed = SentItem("project:auth/keys", lender="api")
+        assert brief.items == (SentItem("personal:tea"), SentItem(addon="tracker"), borrowed)
         assert recall.items == (
-            Item("project:a b", reason="shares port"),
-            Item(talk, ref="m7", reason="the same error"),
+            SentItem("project:a b", reason="shares port"),
+            SentItem(talk, ref="m7", reason="the same error"),
         )
         assert Window(state, Session("codex", "s", "", "p")).memo() == {"a": 1}
         assert take_caller(state, "codex", "c") == "s"

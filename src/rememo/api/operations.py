@@ -82,7 +82,7 @@ def run(
 
     try:
         workspace = memory._workspaces.current()
-        result = recovery.healing(workspace, prepared_work, only_reads=access == READ)
+        result = recovery.run_with_repair(workspace, prepared_work, only_reads=access == READ)
         return result if access == READ else _with_warnings(result, update_contents(workspace))
     except sqlite3.Error as error:
         raise StorageError(database.explain(error, Home().path)) from error

@@ -70,5 +70,5 @@ def _hits_in(
 def _opened(workspace: Workspace, project: Project) -> Iterator[Workspace]:
     with closing(workspace.of_project(project.id)) as other:
         if other.mode != "off":
-            recovery.healing(other, lambda: refresh.everything(other))
+            recovery.run_with_repair(other, lambda: refresh.everything(other))
         yield other

@@ -60,7 +60,7 @@ def was_forgotten(withdrawn: Withdrawn, edit: ProposedEdit) -> bool:
     return edit.kind != "lesson" and withdrawn.echoes_forgotten(edit.gist)
 
 
-def standing_twin(workspace: Workspace, edit: ProposedEdit) -> str:
+def rule_that_covers(workspace: Workspace, edit: ProposedEdit) -> str:
     """The key of a rule that says the same, as widely and at the same moments; else empty."""
     if edit.kind == "lesson":
         return ""
@@ -86,7 +86,7 @@ def is_said_by(edit: ProposedEdit, text: str) -> bool:
 
 def _settle(workspace: Workspace, edit: ProposedEdit) -> ProposedEdit | None:
     """Saves, merges or drops the edit, or else returns what must wait for the user."""
-    if standing := standing_twin(workspace, edit):
+    if standing := rule_that_covers(workspace, edit):
         if not (key := Key.parse(standing)).is_slot:
             new_notes.reinforce(workspace, key, edit)
         return None

@@ -71,7 +71,7 @@ def _proposed_rules(
             if not any(compare.Statement(text).is_stated_in(line, _REWORDED) for line in since):
                 scope = "personal" if cues.has("everywhere", text) else "project"
                 sources: proposals.Sources = {session.source_of(message.id): []}
-                found.append(new_notes.rule(workspace, text, Trigger(), sources, scope))
+                found.append(new_notes.propose_rule(workspace, text, Trigger(), sources, scope))
     return found
 
 

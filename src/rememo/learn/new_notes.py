@@ -29,7 +29,7 @@ def propose(
     return ProposedEdit(kind, str(key), None, sources).with_note(note)
 
 
-def rule(
+def propose_rule(
     workspace: Workspace, text: str, trigger: Trigger, sources: Sources, scope: str
 ) -> ProposedEdit:
     return propose(workspace, "rule", trigger.set_on(Note(text)), sources, scope, FOLDER)

@@ -8,7 +8,7 @@ from rememo.core.format.note import one_of
 from rememo.core.text import encodable, fingerprint, unix_newlines
 from rememo.errors import BadInput, Conflict, NotFound, ReadOnly, RememoError
 from rememo.learn import cards, held_changes, lessons, new_notes, unreviewed_lines
-from rememo.learn.consolidation import standing_twin, was_forgotten
+from rememo.learn.consolidation import rule_that_covers, was_forgotten
 from rememo.records import Inbox, Proposal, Reviewed, Saved
 from rememo.store.aftermath import finish
 from rememo.store.index import catalog
@@ -40,7 +40,7 @@ def _waiting(workspace: Workspace) -> list[tuple[ProposedEdit, Proposal]]:
         edit
         for edit in stored_edits.with_status(workspace.state, workspace.project.id, "waiting")
         if edit.kind == "change"
-        or not (was_forgotten(withdrawn, edit) or standing_twin(workspace, edit))
+        or not (was_forgotten(withdrawn, edit) or rule_that_covers(workspace, edit))
     ]
     edits = [*stored, *unreviewed_lines.proposed_edits(workspace)]
     return [(edit, card) for edit in edits if (card := cards.card_for(workspace, edit))]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rememo.core import frame
-from rememo.store.state.injections import Item
+from rememo.store.state.injections import SentItem
 
 EXCERPT = " · excerpt"  # ends the label of a text that is not whole
 SMALLEST_EXCERPT = 150  # characters
@@ -25,7 +25,7 @@ class Packed(NamedTuple):
     omitted: int = 0
     delivered: tuple[str, ...] = ()  # tokens for what was sent, so that it is not sent again
     verdicts: tuple[Verdict, ...] = ()
-    items: tuple[Item, ...] = ()  # those with `keys`, and those from add-ons and other projects
+    items: tuple[SentItem, ...] = ()  # those with `keys`, and those from add-ons and other projects
 
 
 class Packer:
@@ -39,7 +39,7 @@ class Packer:
         self._bytes = frame.HOST_BYTE_CAP - fixed
         self.keys: list[str] = []
         self.delivered: list[str] = []
-        self._items: dict[str, Item] = {}  # by line
+        self._items: dict[str, SentItem] = {}  # by line
 
     def room(self, heading: str, label: str = "") -> int:
         """Characters left for the text of an item."""
@@ -58,13 +58,13 @@ class Packer:
 
     def add(self, heading: str, key: str, label: str, text: str, *delivered: str) -> bool:
         """Adds stored text, if it fits. `delivered` are the tokens that then count as sent."""
-        if not self.add_item(heading, Item(key), label, text):
+        if not self.add_item(heading, SentItem(key), label, text):
             return False
         self.keys += [] if key in self.keys else [key]
         self.delivered += delivered
         return True
 
-    def add_item(self, heading: str, item: Item, label: str, text: str) -> bool:
+    def add_item(self, heading: str, item: SentItem, label: str, text: str) -> bool:
         """Adds labelled text from anywhere, if it fits."""
         line = frame.item(label, text)
         if fits := self.add_line(heading, line):

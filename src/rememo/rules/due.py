@@ -1,4 +1,4 @@
-"""The rules whose moment an event is, as the text that the agent is then given.
+"""Finds the rules that are due at an event, and words them for the agent.
 
 This runs before every tool call. So the index is asked first, and only a rule that matches there
 has its file read, and the session's work looked at.
@@ -44,10 +44,10 @@ def before_call(workspace: Workspace, window: Window, event: Event, work: Work) 
         if (rule.trigger.strict or not window.holds(token + _REMINDED))
         and not any(moments.has_words(call.command, words) for words in rule.trigger.unless)
         and (not rule.trigger.paths or _covers(rule.trigger, work.edited_in_session))
-        and not _was_met(rule, work)
+        and not _has_unless_passed(rule, work)
     }
     is_strict = any(rule.trigger.strict for rule in due.values())
-    return _packed(
+    return _pack(
         due, _HELD_ALWAYS if is_strict else _HELD_ONCE, lambda rule: not rule.trigger.strict
     )
 
@@ -58,16 +58,16 @@ def at_finish(workspace: Workspace, window: Window, work: Work) -> Packed:
         for token, rule in _unsent(workspace, window, lambda t: FINISH in t.on)
         if work.edited_in_turn
         and (not rule.trigger.paths or _covers(rule.trigger, work.edited_in_turn))
-        and not _was_met(rule, work)
+        and not _has_unless_passed(rule, work)
     }
-    return _packed(due, _AT_THE_FINISH)
+    return _pack(due, _AT_THE_FINISH)
 
 
 def with_files(workspace: Workspace, window: Window, event: Event) -> Packed:
     if not (files := touched(event.tool, workspace.worktree)):
         return Packed()
     due = _unsent(workspace, window, lambda t: t.is_for_files_only and _covers(t, files))
-    return _packed(dict(due), _WITH_FILES)
+    return _pack(dict(due), _WITH_FILES)
 
 
 def newly_accepted(workspace: Workspace, window: Window, notes: Iterable[catalog.Listed]) -> Packed:
@@ -75,7 +75,7 @@ def newly_accepted(workspace: Workspace, window: Window, notes: Iterable[catalog
     unsent = {catalog.token(note): note for note in notes if not window.holds(catalog.token(note))}
     rules = {token: _rule_of(workspace, note) for token, note in unsent.items()}
     due = {t: rule for t, rule in rules.items() if rule and not rule.trigger.is_for_files_only}
-    return _packed(due, _NEW, lambda _: False)
+    return _pack(due, _NEW, lambda _: False)
 
 
 def _unsent(
@@ -116,14 +116,14 @@ def _covers(trigger: Trigger, files: Iterable[str]) -> bool:
     return any(globs.matches(file, glob) for file in files for glob in trigger.paths)
 
 
-def _was_met(rule: Rule, work: Work) -> bool:
+def _has_unless_passed(rule: Rule, work: Work) -> bool:
     unless = rule.trigger.unless
     return any(
         moments.has_words(line, words) for words in unless for line in work.passed_since_edit
     )
 
 
-def _packed(
+def _pack(
     due: dict[str, Rule], advice: str, is_last_time: Callable[[Rule], bool] = lambda _: True
 ) -> Packed:
     """`is_last_time` says whether a rule's moment is then used up in this window."""

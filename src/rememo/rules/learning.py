@@ -15,7 +15,7 @@ from rememo.learn.summarizers.setup import ModelSetup, Refused
 from rememo.records import FoundRules, Learned
 from rememo.rules import prompt, reading
 from rememo.rules.manage import EXPORTED_BLOCK
-from rememo.rules.reading import Batch
+from rememo.rules.reading import CallData
 from rememo.rules.rulebook import Rulebook
 from rememo.store import refresh, schedule
 from rememo.store.index.sweep import Progress
@@ -78,7 +78,7 @@ def _other_projects(workspace: Workspace) -> Iterator[Workspace]:
             yield workspace.of_project(project)
 
 
-def _batches(workspace: Workspace) -> list[Batch]:
+def _batches(workspace: Workspace) -> list[CallData]:
     if workspace.mode != "on":
         return []
     refresh.notes(workspace)
@@ -86,7 +86,7 @@ def _batches(workspace: Workspace) -> list[Batch]:
 
 
 def _make_calls(
-    calls: Sequence[tuple[Workspace, Batch]],
+    calls: Sequence[tuple[Workspace, CallData]],
     setup: ModelSetup,
     plan: Learned,
     progress: Progress | None,
@@ -116,7 +116,7 @@ def _make_calls(
 
 
 def _learn_from(
-    workspace: Workspace, batch: Batch, rulebook: Rulebook, setup: ModelSetup, is_asked_for: bool
+    workspace: Workspace, batch: CallData, rulebook: Rulebook, setup: ModelSetup, is_asked_for: bool
 ) -> list[str]:
     """Makes one call, and returns warnings."""
     asked = prompt.build([*_guides(workspace), *rulebook.lines(), *batch.lines])

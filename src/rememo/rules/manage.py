@@ -12,7 +12,7 @@ from rememo.core.format.rule import FINISH, TOOL, Rule, Trigger
 from rememo.core.text import encodable, fingerprint, one_line, unix_newlines
 from rememo.errors import BadInput, BrokenFile, ReadOnly
 from rememo.learn import new_notes
-from rememo.learn.consolidation import standing_twin
+from rememo.learn.consolidation import rule_that_covers
 from rememo.records import RuleAdded, RuleList, RulesExported, RuleUse
 from rememo.sessions.sources import message_at, sessions_among
 from rememo.store import pins
@@ -25,15 +25,16 @@ from rememo.store.workspace import Workspace
 
 EXPORTED_BLOCK = "rules"  # the name of the exported part of a file
 _EXPORT_HEADING = "## Rules"
+OneOrMany = str | Iterable[str]
 _GUIDE_SUFFIXES = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt")  # `.cursorrules` has none.
 
 
 def add(
     workspace: Workspace,
     text: str,
-    on: str | Sequence[str],
-    paths: str | Sequence[str],
-    unless: str | Sequence[str],
+    on: OneOrMany,
+    paths: OneOrMany,
+    unless: OneOrMany,
     strict: bool,
     scope: str | None,
 ) -> RuleAdded:
@@ -43,9 +44,9 @@ def add(
         raise BadInput("The rule has no text.")
     scope = one_of("scope", scope, ("project", "personal")) or "project"
     workspace.files.path(Key(scope, "rule"))  # This raises if the scope is out of reach.
-    given = Trigger(_distinct(on), _distinct(paths), _distinct(unless), strict)
+    given = check_trigger(workspace, on, paths, unless, strict)
     actor = workspace.actor
-    edit = new_notes.rule(workspace, text, checked(workspace, given), {actor.source: []}, scope)
+    edit = new_notes.propose_rule(workspace, text, given, {actor.source: []}, scope)
     moment = Trigger.of(edit.note).in_words()
     redacted = tuple(workspace.redaction("\n".join([text, *given.on, *given.unless])).kinds)
     with workspace.locked():
@@ -60,17 +61,15 @@ def add(
 def set_moment(
     workspace: Workspace,
     wanted: str,
-    on: str | Sequence[str],
-    paths: str | Sequence[str],
-    unless: str | Sequence[str],
+    on: OneOrMany,
+    paths: OneOrMany,
+    unless: OneOrMany,
     strict: bool,
     if_version: str | None,
 ) -> RuleAdded:
     """Gives a rule this moment in place of the one that it has."""
     key = workspace.files.resolve(wanted)
-    trigger = checked(
-        workspace, Trigger(_distinct(on), _distinct(paths), _distinct(unless), strict)
-    )
+    trigger = check_trigger(workspace, on, paths, unless, strict)
 
     def edit(old: Note | None) -> Note:
         note = old or workspace.files.require(key).note
@@ -82,9 +81,11 @@ def set_moment(
     return RuleAdded(str(key), workspace.redact(trigger.in_words()), warnings=written.warnings)
 
 
-def checked(workspace: Workspace, trigger: Trigger) -> Trigger:
+def check_trigger(
+    workspace: Workspace, on: OneOrMany, paths: OneOrMany, unless: OneOrMany, strict: bool
+) -> Trigger:
     """The trigger as it is stored. Raises if it could never fire as meant."""
-    on, unless = _distinct(trigger.on), _distinct(trigger.unless)
+    on, unless = _distinct(on), _distinct(unless)
     for moment in on:
         if moment == TOOL or moment.startswith("-") or _has_operator(moment):
             raise BadInput(
@@ -93,10 +94,10 @@ def checked(workspace: Workspace, trigger: Trigger) -> Trigger:
             )
     if bad := next(filter(_has_operator, unless), ""):
         raise BadInput(f"Bad `unless` {bad!r}. Give words of one command, such as 'make lint'.")
-    if (unless or trigger.strict) and not on:
+    if (unless or strict) and not on:
         raise BadInput("`unless` and `strict` need a moment. Give one with `on`.")
-    paths = _distinct(checked_glob(workspace, glob) for glob in _distinct(trigger.paths))
-    return Trigger(on, paths, unless, trigger.strict)
+    paths = _distinct(checked_glob(workspace, glob) for glob in _distinct(paths))
+    return Trigger(on, paths, unless, strict)
 
 
 def listing(workspace: Workspace) -> RuleList:
@@ -118,7 +119,7 @@ def export(workspace: Workspace, file: str | Path) -> RulesExported:
     if (old := data.decode(errors="replace")).encode() != data or "\0" in old:
         raise BrokenFile(f"{path} is not in UTF-8, so it was left alone. Convert it.")
     rules = [rule for rule in pins.standing_rules(workspace) if rule.key.startswith("project:")]
-    block = "\n".join([_EXPORT_HEADING, "", *map(_exported, rules)]) if rules else ""
+    block = "\n".join([_EXPORT_HEADING, "", *map(_as_markdown, rules)]) if rules else ""
     is_crlf = old.count("\r\n") == old.count("\n") > 0 or f"{EXPORTED_BLOCK} -->\r\n" in old
     newline = "\r\n" if is_crlf else "\n"
     body = old.replace(newline, "\n").removesuffix("\n")
@@ -128,7 +129,7 @@ def export(workspace: Workspace, file: str | Path) -> RulesExported:
     return RulesExported(str(path), len(rules))
 
 
-def _distinct(values: str | Iterable[str]) -> tuple[str, ...]:
+def _distinct(values: OneOrMany) -> tuple[str, ...]:
     values = [values] if isinstance(values, str) else values
     return tuple(dict.fromkeys(filter(None, (one_line(encodable(value)) for value in values))))
 
@@ -140,17 +141,12 @@ def _has_operator(words: str) -> bool:
 def _same_rule(workspace: Workspace, edit: ProposedEdit) -> str:
     """The key of a rule that makes this one needless. The user's must be the very same."""
     if workspace.actor.origin != "user":
-        return standing_twin(workspace, edit)
+        return rule_that_covers(workspace, edit)
     wanted = (edit.scope, fingerprint(edit.note.body), Trigger.of(edit.note))
-    rules = pins.standing_rules(workspace)
-    return next(
-        (
-            r.key
-            for r in rules
-            if (Key.parse(r.key).scope, fingerprint(r.text), r.trigger) == wanted
-        ),
-        "",
-    )
+    for rule in pins.standing_rules(workspace):
+        if (Key.parse(rule.key).scope, fingerprint(rule.text), rule.trigger) == wanted:
+            return rule.key
+    return ""
 
 
 def _propose(workspace: Workspace, edit: ProposedEdit) -> str:
@@ -189,7 +185,7 @@ def _use_of(workspace: Workspace, rule: Rule, usage: Sequence[injections.Usage])
     )
 
 
-def _exported(rule: Rule) -> str:
+def _as_markdown(rule: Rule) -> str:
     when = f" ({rule.trigger.in_words()})" if rule.trigger != Trigger() else ""
     if "\n" in rule.text and not when:
         return rule.text

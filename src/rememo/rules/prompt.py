@@ -72,12 +72,12 @@ sentence that says it, copied exactly from its user field>"}]}]}"""
 _Lines = Annotated[list[Line], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
-class Quote(BaseModel):
+class CitedWords(BaseModel):
     n: int
     words: str = ""
 
 
-class Finding(BaseModel):
+class RuleFinding(BaseModel):
     """A new rule, or news of a known one. What is empty leaves a known rule's field as it is."""
 
     id: str = ""
@@ -90,7 +90,7 @@ class Finding(BaseModel):
     scope: Annotated[
         Literal["project", "personal", ""], BeforeValidator(lambda v: str(v).lower())
     ] = ""
-    quotes: list[Quote] = []
+    quotes: list[CitedWords] = []
 
 
 def build(data: Iterable[Json]) -> str:
@@ -98,13 +98,13 @@ def build(data: Iterable[Json]) -> str:
     return "\n\n".join([_TASK, frame.wrap(lines), _FORM])
 
 
-def parse(answer: str) -> tuple[list[Finding], int]:
+def parse(answer: str) -> tuple[list[RuleFinding], int]:
     """The well-formed findings, and the number of others. One bad one does not cost the call."""
     listed = find_object(answer, "rules")["rules"]
     items, findings = listed if isinstance(listed, list) else [listed], []
     for item in items:
         try:
-            findings.append(Finding.model_validate(item))
+            findings.append(RuleFinding.model_validate(item))
         except ValidationError:
             continue
     return findings, len(items) - len(findings)

@@ -11,12 +11,11 @@ from rememo.core import shell
 from rememo.core.entries import Entry
 from rememo.core.events import MessageSource
 from rememo.core.format.json_values import Json
-from rememo.core.language import cues
 from rememo.core.text import both_ends, headline, one_line
 from rememo.sessions import turns
 from rememo.sessions.turns import Turn, Typed
 from rememo.store.state import backlog, messages
-from rememo.store.state.backlog import Progress, Receipt
+from rememo.store.state.backlog import Receipt, TaskProgress
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
@@ -33,14 +32,14 @@ class Quotable(NamedTuple):
     text: str  # as it is stored
 
 
-class Batch:
+class CallData:
     """The data of one call."""
 
     def __init__(self) -> None:
         self.lines: list[Json] = []
         self.quotable: list[Quotable] = []
         self.size = 0
-        self._reached: dict[str, tuple[Progress, int]] = {}
+        self._reached: dict[str, tuple[TaskProgress, int]] = {}
 
     @property
     def sessions(self) -> set[str]:
@@ -53,7 +52,7 @@ class Batch:
         self.lines.append({name: value for name, value in line.items() if value})
         self.size += len(json.dumps(self.lines[-1], ensure_ascii=False))
 
-    def reach(self, progress: Progress, seq: int) -> None:
+    def reach(self, progress: TaskProgress, seq: int) -> None:
         self._reached[progress.name] = progress, seq
 
     def confirm(self) -> None:
@@ -62,22 +61,22 @@ class Batch:
             progress.confirm(Receipt(seq))
 
 
-def batches(workspace: Workspace, size: int) -> list[Batch]:
+def batches(workspace: Workspace, size: int) -> list[CallData]:
     """Oldest first. A batch ends with the message that takes it over `size` characters."""
-    state, withdrawn, found = workspace.state, Withdrawn(workspace), [Batch()]
+    state, withdrawn, found = workspace.state, Withdrawn(workspace), [CallData()]
 
     for host, session in backlog.unread_for_rules(state, workspace.project.id):
         conversation = workspace.conversation(host, session)
         if not conversation:
             continue
-        progress = Progress(state, conversation, backlog.RULES_TASK)
+        progress = TaskProgress(state, conversation, backlog.RULES_TASK)
         new = turns.read(conversation, progress.confirmed().seq)
         typed = [said for turn in new for said in turn.typed if not said.is_scripted]
         for before, said in zip([None, *typed], typed, strict=False):
             if before and before.answers == said.answers:
                 said = said._replace(answers="")
             if found[-1].size >= size:
-                found.append(Batch())
+                found.append(CallData())
             if progress.name not in found[-1].sessions:
                 found[-1].add(_heading(len(found[-1].sessions) + 1, said.time, new))
             source = str(MessageSource(host, session, said.id))
@@ -110,10 +109,10 @@ def _opening_words(step: shell.Words) -> str:
 
 
 def _message(said: Typed, clean: Callable[[str], str]) -> Json:
-    """Pasted logs and code yield room first, and then the middle of a long message."""
+    """Fenced code yields room first, and then the middle of a long message."""
     text = clean(said.text)
     if len(text) > 2 * _MESSAGE_END:
-        prose = re.sub(r"(?s)```.*?(?:```|$)", "[…]", cues.typed(text))
+        prose = re.sub(r"(?s)```.*?(?:```|$)", "[…]", text)
         text = both_ends(prose if re.search(r"\w", prose) else text, _MESSAGE_END, " […] ")
     answered = one_line(clean(said.answers[-_MESSAGE_END:]))[-_ANSWER_END:]
     return {"agent_ended": answered, "refused": clean(said.refused), "user": text}

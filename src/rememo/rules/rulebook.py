@@ -11,9 +11,9 @@ from rememo.core.format.rule import TYPE, Trigger
 from rememo.core.text import digest, fingerprint
 from rememo.errors import RememoError
 from rememo.learn import new_notes
-from rememo.learn.consolidation import is_said_by, standing_twin, was_forgotten
-from rememo.rules.manage import checked
-from rememo.rules.prompt import Finding, Quote
+from rememo.learn.consolidation import is_said_by, rule_that_covers, was_forgotten
+from rememo.rules.manage import check_trigger
+from rememo.rules.prompt import CitedWords, RuleFinding
 from rememo.rules.reading import Quotable
 from rememo.sessions.sources import sessions_among
 from rememo.store import pins
@@ -48,7 +48,7 @@ class Rulebook:
             said = sessions_among(edit.sources)
             yield {"id": name, status: edit.note.body, **set_up, "said_in_sessions": said}
 
-    def take(self, finding: Finding, quotable: Sequence[Quotable]) -> bool:
+    def take(self, finding: RuleFinding, quotable: Sequence[Quotable]) -> bool:
         """Acts on a finding. False if none of its quotes is real, or it makes no valid rule."""
         if not (sources := _checked_quotes(finding.quotes, quotable)):
             return False
@@ -94,20 +94,22 @@ class Rulebook:
         )
         return next(same, ("", None))
 
-    def _revised(self, note: Note, finding: Finding) -> Note:
+    def _revised(self, note: Note, finding: RuleFinding) -> Note:
         given = finding.model_dump(include={"on", "unless", "paths"}, exclude_defaults=True)
         trigger = Trigger.of(note)._replace(**given)
         trigger = trigger if trigger.on else Trigger(paths=trigger.paths)
-        return checked(self._workspace, trigger).set_on(note.with_body(finding.text or note.body))
+        return check_trigger(self._workspace, *trigger).set_on(
+            note.with_body(finding.text or note.body)
+        )
 
     def _revise_proposed(
-        self, known: ProposedEdit | None, finding: Finding, sources: Sources, *, was_sure: bool
+        self, known: ProposedEdit | None, finding: RuleFinding, sources: Sources, *, was_sure: bool
     ) -> None:
         """Proposes a new rule, or rewrites one that the user has not decided on yet."""
         note = self._revised(known.note if known else Note(), finding)
         scope = finding.scope or (known.scope if known else "project")
         sources = _one_per_session(known.sources if known else {}, sources)
-        edit = new_notes.rule(self._workspace, note.body, Trigger.of(note), sources, scope)
+        edit = new_notes.propose_rule(self._workspace, note.body, Trigger.of(note), sources, scope)
         if known and _text_and_trigger(known.note) == _text_and_trigger(note):
             edit = known._replace(sources=sources)
         is_sure = was_sure or finding.sure is not False
@@ -125,7 +127,7 @@ class Rulebook:
         if is_sure and not was_sure:
             self.proposed.add(edit.key)
 
-    def _revise_accepted(self, known: ProposedEdit, finding: Finding, sources: Sources) -> None:
+    def _revise_accepted(self, known: ProposedEdit, finding: RuleFinding, sources: Sources) -> None:
         """Counts the rule as said again, and proposes any change to it."""
         if not finding.withdraw:
             said = known._replace(sources=_one_per_session(known.sources, sources))
@@ -155,7 +157,7 @@ class Rulebook:
     def _is_wanted(self, edit: ProposedEdit) -> bool:
         rejected = proposals.rejected_marks(self._state, self._project)
         is_withdrawn = fingerprint(edit.gist) in rejected or was_forgotten(self._withdrawn, edit)
-        return bool(edit.gist) and not (is_withdrawn or standing_twin(self._workspace, edit))
+        return bool(edit.gist) and not (is_withdrawn or rule_that_covers(self._workspace, edit))
 
     def _has_room_for(self, edit: ProposedEdit) -> bool:
         """Whether the brief could hold it, were the user to accept all that waits."""
@@ -177,7 +179,7 @@ def _one_per_session(known: Sources, new: Sources) -> Sources:
     return known | {source: span for source, span in new.items() if source in added}
 
 
-def _checked_quotes(quotes: Sequence[Quote], quotable: Sequence[Quotable]) -> Sources:
+def _checked_quotes(quotes: Sequence[CitedWords], quotable: Sequence[Quotable]) -> Sources:
     """The quotes that stand in the stored messages, spacing and case aside, and where."""
     sources: Sources = {}
     for quote in quotes:

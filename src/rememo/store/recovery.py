@@ -13,7 +13,7 @@ _HOOK_PATIENCE = 5  # seconds; a caller that will not wait longer for a lock has
 _SALVAGED_IN_A_HOOK = 16 * 1024 * 1024  # bytes
 
 
-def healing(
+def run_with_repair(
     workspace: Workspace, work: Callable[[], _Result], *, only_reads: bool = False
 ) -> _Result:
     """Do the work. If it meets a damaged database, repair that and do the work again.

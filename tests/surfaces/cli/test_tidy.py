@@ -10,7 +10,7 @@ from rememo.core.events import Actor
 from rememo.core.language.compare import NearCopies
 from rememo.store.index import links
 from rememo.store.state import injections
-from rememo.store.state.injections import Injection, Item
+from rememo.store.state.injections import Injection, SentItem
 from rememo.store.workspace import Workspace
 from support.user import commit
 
@@ -102,7 +102,7 @@ def test_a_note_is_unused_only_as_far_back_as_the_audit_goes(rememo, memory, wor
         Path(workspace.folder, f"{name}.md").write_text(f"---\nupdated: 2001-01-01\n---\n{name}")
     assert rememo("tidy", "--only", "unused")["findings"] == []
     start = clock.days_ago(45)
-    sent = Injection("recall", "prompt", "text", (Item("project:x"), Item("project:used")))
+    sent = Injection("recall", "prompt", "text", (SentItem("project:x"), SentItem("project:used")))
     injections.record(workspace.state, workspace.project.id, workspace.actor, sent)
     workspace.state.run("UPDATE audit SET time = ? WHERE action = 'recall'", [start])
     (finding,) = rememo("tidy", "--only", "unused")["findings"]

@@ -17,7 +17,7 @@ from rememo.sync.reports import sync_warnings
 
 def status(workspace: Workspace) -> Status:
     """Works even while memory is off or the disk is full, which is when it is wanted most."""
-    return recovery.healing(workspace, lambda: _status(workspace), only_reads=True)
+    return recovery.run_with_repair(workspace, lambda: _status(workspace), only_reads=True)
 
 
 def _status(workspace: Workspace) -> Status:

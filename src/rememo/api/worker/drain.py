@@ -83,7 +83,7 @@ def _run(home: Home, job: queue.QueuedJob) -> str:
         directory = home.state  # Another repository is at that path now, as happens in containers.
     with closing(Workspace(directory, actor, home=home, project=job.project)) as workspace:
         work = partial(HANDLERS[job.kind], workspace, **json.loads(job.payload))
-        receipt = recovery.healing(workspace, work)
+        receipt = recovery.run_with_repair(workspace, work)
         aftermath.update_contents(workspace)
         if job.kind not in ("commit", "sync"):
             request_commit(workspace)

@@ -34,7 +34,7 @@ from rememo.store.index.catalog import CURRENT, KNOWLEDGE, Listed
 from rememo.store.index.sweep import Sweep
 from rememo.store.pins import Pin, pins
 from rememo.store.state import marks, proposals
-from rememo.store.state.injections import Item
+from rememo.store.state.injections import SentItem
 from rememo.store.workspace import Workspace
 
 _CHANGE_WAITS = "A change to these has been proposed. It waits for the user in `rememo review`."
@@ -120,7 +120,7 @@ def add_sources(draft: Draft) -> None:
             draft.add_line(SOURCES, problem)
         for note in notes or ():
             line = ": ".join(filter(None, [note.name, note.summary]))
-            item = Item(note.key, note.version, lender=name)
+            item = SentItem(note.key, note.version, lender=name)
             draft.omitted += not draft.add_item(SOURCES, item, labels.of_borrowed(name, note), line)
 
 
@@ -188,7 +188,7 @@ def _add_addons(draft: Draft) -> None:
         if addon.origin == "bundled":
             fits = draft.add_line(UPKEEP, text)
         else:
-            item = Item(addon=addon.name)
+            item = SentItem(addon=addon.name)
             fits = draft.add_item(ADDONS, item, label, workspace.redact(encodable(text)))
         draft.left_out += [] if fits else [label]
     if workspace.actor.session:

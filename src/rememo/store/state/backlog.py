@@ -18,7 +18,7 @@ class Receipt(NamedTuple):
     digest: str = ""
 
 
-class Progress:
+class TaskProgress:
     """One task's receipts. An intended one lets a task that was killed recognise its work."""
 
     def __init__(self, state: Database, conversation: Conversation, task: str) -> None:
@@ -59,9 +59,9 @@ class Backlog:
         self._state = state
         self._conversation = conversation
         # Each branch has a checkpoint of its own, so its handoff starts from the beginning.
-        self.summarized = Progress(state, conversation, f"summarized {conversation.branch}")
-        self.learned = Progress(state, conversation, "learned")
-        self._wanted = Progress(state, conversation, "wanted")
+        self.summarized = TaskProgress(state, conversation, f"summarized {conversation.branch}")
+        self.learned = TaskProgress(state, conversation, "learned")
+        self._wanted = TaskProgress(state, conversation, "wanted")
 
     def has_instructions(self) -> bool:
         """Whether the user has worded something as a standing instruction since `learned`."""

@@ -18,7 +18,7 @@ _SAME_MOMENT = 10  # seconds between a prompt and its hook
 _JOINED = "injections JOIN audit ON audit.id = injections.entry"
 
 
-class Item(NamedTuple):
+class SentItem(NamedTuple):
     """A note, a conversation, a commit or an add-on's text, as one injection held it."""
 
     key: str = ""  # empty for an add-on's text
@@ -35,7 +35,7 @@ class Injection(NamedTuple):
     action: str  # `brief`, `recall`, or whatever else `rememo log` is to call it
     moment: str  # the event's `Moment`; for a session's brief its source, such as `compact`
     text: str
-    items: tuple[Item, ...] = ()
+    items: tuple[SentItem, ...] = ()
     subagent: str = ""  # whose window got it; empty for the session's own
     prompt: str = ""  # the `checksum` of the prompt that it answered
     time: str = ""  # set when it is recorded
@@ -83,10 +83,10 @@ def of_session(state: Database, project: str, host: str, session: str) -> list[I
     ]
 
 
-def items_of(state: Database, entry: int) -> tuple[Item, ...]:
+def items_of(state: Database, entry: int) -> tuple[SentItem, ...]:
     """The items of the audit's entry with that id."""
-    query = f"SELECT {', '.join(Item._fields)} FROM injected_items WHERE entry = ? ORDER BY id"
-    return tuple(Item(*row) for row in state.rows(query, [entry]))
+    query = f"SELECT {', '.join(SentItem._fields)} FROM injected_items WHERE entry = ? ORDER BY id"
+    return tuple(SentItem(*row) for row in state.rows(query, [entry]))
 
 
 def erase_texts(state: Database, project: str, key: str, *, is_prefix: bool = False) -> None:

@@ -16,7 +16,7 @@ from rememo.recall.packer import Packed
 from rememo.store import recovery, schedule
 from rememo.store.index import catalog
 from rememo.store.state import arrivals, injections, sessions
-from rememo.store.state.injections import Injection, Item
+from rememo.store.state.injections import Injection, SentItem
 from rememo.store.state.sessions import Session
 from rememo.store.state.window import HANDOFF_DUE, Window
 from rememo.store.workspace import Workspace
@@ -47,7 +47,9 @@ def handle(
         return pause.with_notice(reply, host, event, mode, is_switched=bool(switch))
 
     with (workspaces or Workspaces()).of(host, event) as workspace:
-        reply = recovery.healing(workspace, answer, only_reads=event.moment not in SAVING_MOMENTS)
+        reply = recovery.run_with_repair(
+            workspace, answer, only_reads=event.moment not in SAVING_MOMENTS
+        )
         if workspace.mode != "off":
             schedule.start_worker(workspace)
     return reply
@@ -227,7 +229,7 @@ class _Handler:
             injections.record(workspace.state, workspace.project.id, workspace.actor, injection)
         return packed
 
-    def _describe(self, packed: Packed) -> Iterator[Item]:
+    def _describe(self, packed: Packed) -> Iterator[SentItem]:
         """The packed items, each with its note's version and the reason why it was chosen."""
         verdicts = {verdict.key: verdict for verdict in packed.verdicts if verdict.sent}
         for item in packed.items:

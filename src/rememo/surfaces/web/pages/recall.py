@@ -124,7 +124,7 @@ def listed_sources(workspace: Workspace) -> dict[str, str]:
     return found
 
 
-def _describe(workspace: Workspace, sent: injections.Item) -> Given:
+def _describe(workspace: Workspace, sent: injections.SentItem) -> Given:
     if sent.addon:
         return Given(_describe_addon(workspace, sent.addon))
     if sent.lender:
