@@ -53,7 +53,7 @@ def commit_folder(
     # The audit is read before the scan, so that every entry's change is in the scan.
     audited = [entry for entry in scope.changes_after(done or 0) if entry.action != "sync"]
     committed = repository.files(head)
-    scan = Scan(scope, repository, committed)
+    scan = FolderComparison(scope, repository, committed)
     latest = {entry.path: entry for entry in audited}
     changed = {
         path: content
@@ -139,7 +139,7 @@ def _data(content: bytes) -> bytes:
     return b"data %d\n%s\n" % (len(content), content)
 
 
-class Scan:
+class FolderComparison:
     """Compares the folder with a commit. `changed` has each path's new bytes, or None if gone."""
 
     def __init__(self, scope: Scope, repository: Repository, committed: dict[str, str]) -> None:

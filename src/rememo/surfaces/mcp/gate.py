@@ -16,7 +16,7 @@ PATH = "/mcp"
 GRANT = "rememo.grant"  # where in the ASGI scope the application finds it
 
 
-class Gate:
+class TokenCheck:
     """ASGI middleware. It reads nothing of the body before it has accepted the token."""
 
     def __init__(self, app: ASGIApp, home: Home, per_minute: int) -> None:

@@ -18,7 +18,7 @@ from rememo.core.home import Home
 from rememo.errors import Unavailable
 from rememo.records import Grant
 from rememo.store.index import watcher
-from rememo.surfaces.mcp.gate import GRANT, PATH, Gate
+from rememo.surfaces.mcp.gate import GRANT, PATH, TokenCheck
 from rememo.surfaces.mcp.server import Request, build
 from rememo.surfaces.tools.builtin import TOOLS
 from rememo.surfaces.tools.tool import Tool
@@ -69,7 +69,7 @@ def _run(home: Home, listener: socket.socket, per_minute: int) -> None:
         max_request_body_size=MAX_REQUEST_BYTES,
     )
     config = uvicorn.Config(
-        Gate(manager.handle_request, home, per_minute),
+        TokenCheck(manager.handle_request, home, per_minute),
         lifespan="off",
         ws="none",
         log_level="warning",
