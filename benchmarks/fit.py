@@ -84,7 +84,7 @@ def history_examples(data, model):
                 own = [m for m in found if decisions.is_of(prompt.get("task"), m.candidate.docs[0])]
                 best = max(own, key=lambda match: match.signals.shared, default=None)
                 for match in found:
-                    is_judged = match.formula.endswith(method) and not match.is_slight
+                    is_judged = match.formula.endswith(method) and not match.is_routine
                     if is_judged and (match is best or match not in own):
                         yield match, match is best
 

@@ -14,7 +14,7 @@ from rememo.recall.prompt.candidates import Candidate
 from rememo.store.index.query import Query
 
 _SHORT_PROMPT = 5  # uncommon words
-_FEW = 10  # documents
+_FEW = 6  # documents
 _MOTTO = 30  # characters in a note such as "Lint with ruff."
 _ALL_OF_IT, _HALF_OF_IT = 0.75, 0.42  # shares of a weight; "what do we use for X?" is 0.8 X
 _QUESTION_WORD = r"(?i)\W*(?:\w+, )?(?:how|what|whats|where|which|who|why|when)\b"

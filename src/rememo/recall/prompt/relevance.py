@@ -23,7 +23,7 @@ ENOUGH = {
     "history by meaning": 0.44,
 }
 _ENOUGH_IF_BARE = 0.29  # for a note with neither a vector nor `when` lines
-_ENOUGH_IF_NAMED = 0.1  # for history that names the same rare file or identifier as the prompt
+_ENOUGH_IF_NAMED = 0.05  # for history that names the same rare file or identifier as the prompt
 _ANSWER = 0.5  # the least chance of what answers a short prompt in one line
 # History must share this much, or any "commit and push" and any pasted log would bring some.
 _LEAST_WEIGHT, _LEAST_SHARE = 1.8, 0.2
@@ -69,11 +69,9 @@ class Match(NamedTuple):
     closest_line: str  # in meaning
 
     @property
-    def is_slight(self) -> bool:
-        """Whether it is history that shares too little to be judged."""
-        is_plenty = self.signals.shared >= math.log1p(_LEAST_WEIGHT)
-        is_plenty &= self.signals.share >= _LEAST_SHARE
-        return self.candidate.kind != "note" and not is_plenty
+    def is_routine(self) -> bool:
+        """Whether it is history that shares only common words, as any "commit and push" does."""
+        return self.candidate.kind != "note" and self.signals.shared < math.log1p(_LEAST_WEIGHT)
 
     @property
     def enough(self) -> float:
@@ -87,7 +85,9 @@ class Match(NamedTuple):
         """From 0 to 1. The weight named `base` belongs to no signal, and always counts."""
         own = weights[self.formula].items()
         odds = sum(weight * getattr(self.signals, name, 1) for name, weight in own)
-        chance = 0 if self.is_slight and not self.is_named else 1 / (1 + math.exp(-odds))
+        is_sliver = self.candidate.kind != "note" and self.signals.share < _LEAST_SHARE
+        is_slight = (self.is_routine or is_sliver) and not self.is_named
+        chance = 0 if is_slight else 1 / (1 + math.exp(-odds))
         return _ANSWER + chance * (1 - _ANSWER) if self.is_answer else chance
 
 
