@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support.docs import python_example
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -31,12 +33,12 @@ def test_console_examples_print_what_they_show(user, page):
 
 
 def test_the_python_example_runs(repo):
-    (example,) = blocks(ROOT / "docs/getting-started.md", "python")
+    example = python_example("From Python")
     assert subprocess.run([sys.executable, "-c", example], cwd=repo).returncode == 0
 
 
 def test_the_example_note_reads_as_described(memory):
-    (example,) = blocks(ROOT / "docs/format.md", "markdown")
+    (example,) = blocks(ROOT / "docs/storage.md", "markdown")
     Path(memory.write("rounding", "x").path).write_text(example, encoding="utf-8")
     note = memory.show("rounding")
     assert (note.type, note.cites) == ("decision", ("billing/money.py::round_cents",))

@@ -15,7 +15,7 @@ from rememo.adapters.anthropic import AsyncMemoryTool, MemoryTool
 from rememo.adapters.files import file_key, file_of
 from rememo.core.format.keys import Key
 from rig.steps import call, say
-from support.docs import python_examples
+from support.docs import python_example
 from support.user import files_holding
 
 REQUEST = {"model": "scripted", "max_tokens": 99, "messages": [{"role": "user", "content": "Go."}]}
@@ -99,7 +99,7 @@ def test_all_six_commands_answer_as_the_reference_does(model, memory, tmp_path):
 def test_the_manuals_example_saves_an_ordinary_note(model, memory, repo, monkeypatch):
     monkeypatch.chdir(repo)
     model.script(call("memory", create("/tastes.md", "Likes oolong tea.\n")), say("Noted."))
-    exec(python_examples("adapters.md")[0], {})
+    exec(python_example("Anthropic's memory tool"), {})
     assert memory.search("oolong").hits[0].key == "project:memories/tastes"
     assert memory.show("memories/tastes").origin == "agent"
 

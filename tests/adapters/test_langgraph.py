@@ -14,7 +14,7 @@ from rememo import Memory
 from rememo.adapters.langgraph import MemoryStore
 from rememo.errors import BadInput
 from rig.steps import say
-from support.docs import python_examples
+from support.docs import python_example
 from support.user import files_holding
 
 ITEMS = [
@@ -96,7 +96,7 @@ def test_a_query_ranks_within_the_namespace_and_the_rest_follow(store, memory):
 
 def test_history_forget_and_hand_edits_reach_the_store(store, memory, repo, monkeypatch):
     monkeypatch.chdir(repo)
-    exec(python_examples("adapters.md")[1], {})
+    exec(python_example("LangGraph's store"), {})
     store.put(("users", "7"), "diet", {"likes": "mate"})
     key = "store/users/7/diet"
     assert [version.body for version in memory.history(key).versions] == [

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from rememo import Memory, View
-from support.docs import python_examples
+from support.docs import python_example
 from support.mcp_client import connect
 from support.transcript import Transcript
 from support.user import files_holding
@@ -15,7 +15,7 @@ TOKEN = "trk_0123456789abcdef"
 
 @pytest.fixture(autouse=True)
 def example(add):
-    add("tickets", *python_examples("addons.md"))
+    add("tickets", python_example("Add-ons"))
 
 
 def test_it_imports_redacts_and_answers_as_a_command_and_a_tool(memory, user, repo, home, tmp_path):

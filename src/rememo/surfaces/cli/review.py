@@ -66,7 +66,7 @@ def review_reject(proposal_id: str | None, everything: bool) -> None:
 
 @click.command(cls=Command)
 def reflect() -> None:
-    """Update the slots from todo lists and recent sessions."""
+    """Note the commands that keep failing, and retire surplus lessons."""
     output.emit(memory().reflect(), _reflected)
 
 
