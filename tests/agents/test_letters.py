@@ -3,12 +3,12 @@
 import re
 
 from rememo.core import frame
-from rememo.store.state import mail
+from rememo.store.state import sessions
 from support.user import inside
 
 
 def post(memory, session, label, text):
-    inside(memory, lambda w: mail.post(w.state, session, label, text))
+    inside(memory, lambda w: sessions.post_mail(w.state, session, label, text))
 
 
 def test_answers_arrive_once_as_data_and_only_in_their_session(memory, user):

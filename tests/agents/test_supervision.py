@@ -9,12 +9,12 @@ import psutil
 import pytest
 
 from rememo import Memory
-from rememo.agents import control, processes
+from rememo.agents import control, limits
 from rememo.agents.limits import OverLimit
 from rememo.agents.tools import agent_send, agent_spawn
 from rememo.errors import BadInput, NotFound, ReadOnly, Unavailable
 from rememo.store.state import agents as roster
-from rememo.store.state import mail
+from rememo.store.state import sessions
 from rig.waiting import wait_until
 from support.user import files_holding, inside
 
@@ -67,7 +67,7 @@ class Agents:
 
 def marked(agent_id):
     found = psutil.process_iter(["environ"])
-    return [p for p in found if (p.info["environ"] or {}).get(processes.MARKER) == agent_id]
+    return [p for p in found if (p.info["environ"] or {}).get(limits.MARKER) == agent_id]
 
 
 @pytest.fixture
@@ -134,7 +134,7 @@ def test_the_spawner_hears_of_a_host_that_failed(agents, repo, task, status, cau
     with Memory(repo, agent="claude-code", session="s1") as spawner:
         agent_id = agent_spawn(spawner, task).split()[1]
     assert agents.ended(agent_id) == status
-    label, text = agents.run(lambda w: mail.take(w.state, "s1"))
+    label, text = agents.run(lambda w: sessions.take_mail(w.state, "s1"))
     assert status in label and cause in text
 
 

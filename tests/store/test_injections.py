@@ -8,8 +8,7 @@ from rememo.core.events import Actor
 from rememo.store.state import expiry, injections
 from rememo.store.state.injections import Injection, SentItem
 from rememo.store.state.schema import MIGRATIONS
-from rememo.store.state.sessions import Session
-from rememo.store.state.window import Window, take_caller
+from rememo.store.state.sessions import Session, Window, take_caller
 from rememo.store.workspace import Workspace
 
 BRIEF = "- [add-on tracker] Tickets\n- [project api · auth/keys · 2026-01-01 · active fact] Keys"

@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import closing
 
-from rememo.agents import processes
+from rememo.agents import limits
 from rememo.agents.supervisor import Supervisor
 from rememo.core.events import Actor
 from rememo.core.home import Home
@@ -18,7 +18,7 @@ def main(agent_id: str) -> None:
     with closing(open_state(Home(), patience=60)) as state, state.transaction():
         agent = agents.find(state, agent_id)
     if agent:
-        os.environ[processes.MARKER] = agent.id
+        os.environ[limits.MARKER] = agent.id
         with closing(Workspace(agent.directory, Actor(agent.host, "agent"))) as workspace:
             Supervisor(workspace, agent.id).run()
 

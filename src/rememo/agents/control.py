@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from rememo.agents import headless, limits, processes
+from rememo.agents import headless, limits
 from rememo.core.text import encodable, headline, slug
 from rememo.errors import BadInput, NotFound, SeveralMatches
 from rememo.store import schedule
@@ -85,7 +85,7 @@ def stop(workspace: Workspace, wanted: str) -> AgentSummary:
             if agent.status == "running":
                 agents.update(workspace.state, agent.id, status="stopped")
     for agent in reversed(family):
-        processes.end(agent.id, processes.living(agent.pid, agent.born))
+        limits.end_process(agent.id, limits.living(agent.pid, agent.born))
     return _summary(require(workspace, family[0].id))
 
 
@@ -122,7 +122,7 @@ def _start(workspace: Workspace, agent: Agent, parent: Agent | None) -> None:
     """Start the supervisor. Call it in a transaction, so that two callers cannot both start one."""
     limits.check_room(workspace)
     pid = schedule.start_detached(workspace.home, "rememo.agents", agent.id)
-    process = {"pid": pid, "born": processes.birth(pid), "parent": parent.id if parent else ""}
+    process = {"pid": pid, "born": limits.birth(pid), "parent": parent.id if parent else ""}
     agents.update(workspace.state, agent.id, status="running", **process)
 
 

@@ -19,7 +19,7 @@ from rememo.errors import RememoError
 from rememo.recall.brief.build import Brief
 from rememo.sessions.on_request import checkpoint
 from rememo.store import refresh
-from rememo.store.state import agents, mail, sessions
+from rememo.store.state import agents, sessions
 from rememo.store.state.agents import Agent
 from rememo.store.workspace import Workspace
 
@@ -115,7 +115,7 @@ class Supervisor:
         text = self._last.get("assistant" if status == "done" else "error", "It said nothing.")
         label = f"background agent {agent.name} · {status} · rememo agent log {agent.id}"
         if agent.reply_to:
-            mail.post(self._state, agent.reply_to, label, text)
+            sessions.post_mail(self._state, agent.reply_to, label, text)
 
 
 def _build_opening(workspace: Workspace, agent: Agent) -> str:

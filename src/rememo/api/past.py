@@ -13,7 +13,7 @@ from rememo.recall.filters import Filters, check_limit, notes_about
 from rememo.records import Commit, PastSession, SessionList, Why
 from rememo.sessions.authors import Contribution, contributions
 from rememo.sessions.past import Name, PastSessions, by_day_and_branch, count_edits
-from rememo.store.files import forgotten_keys
+from rememo.store.files import tombstones
 from rememo.store.index import commits
 from rememo.store.workspace import Workspace
 
@@ -139,7 +139,7 @@ def _describe_commits(workspace: Workspace, changes: list[GitCommit]) -> list[Co
     return [
         Commit(doc.key, doc.ref, doc.time, doc.role, doc.text)
         for doc in docs
-        if not forgotten_keys.hides(workspace.folder, doc)
+        if not tombstones.hides(workspace.folder, doc)
     ]
 
 

@@ -7,7 +7,7 @@ from rememo.core.entries import Entry
 from rememo.core.text import digest, slug
 from rememo.importers.base import Chat, Outcome, Tally
 from rememo.sessions.recorder import Recorder
-from rememo.store.files import forgotten_keys
+from rememo.store.files import tombstones
 from rememo.store.index import messages
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
@@ -23,7 +23,7 @@ def take(workspace: Workspace, chat: Chat, tally: Tally, dry_run: bool) -> Outco
     """
     pairs = [_with_anchor(workspace, message) for message in chat.messages]
     for session in _session_ids(_safe_id(workspace, chat.id), [anchor for _, anchor in pairs]):
-        if forgotten_keys.holds(workspace.folder, messages.key_of(HOST, session)):
+        if tombstones.holds_key(workspace.folder, messages.key_of(HOST, session)):
             return "forgotten"
         held = Conversation.find(workspace.state, workspace.project.id, HOST, session)
         new = [pair for pair in pairs if not held or held.seq_at(pair[1].id) is None]

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format import links
+from rememo.core.format.keys import is_conflicted_copy
 from rememo.core.format.links import SUFFIXES
 from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.text import decode, encodable, some_of

@@ -1,20 +1,24 @@
 """Stores records as notes: once each, keeping the user's edits and what they have forgotten."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
 
-from rememo.core.format.keys import Key
+from rememo.core.format.keys import MAX_LENGTH, MOUNTED, RESERVED, Key
 from rememo.core.format.note import Note
-from rememo.core.text import fingerprint
-from rememo.errors import BrokenFile
-from rememo.importers import links, note_names
+from rememo.core.text import digest, encodable, fingerprint, slug
+from rememo.errors import BadKey, BrokenFile
+from rememo.importers import links
 from rememo.importers.base import Outcome, SourceNote, Tally
 from rememo.importers.dates import FileDates
-from rememo.importers.provenance import NoteDigests, Provenance, marks_of
+from rememo.importers.provenance import ImportHistory, NoteDigests, marks_of
 from rememo.store.files import slots, tombstones, validate
 from rememo.store.files.reader import Stored
 from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
+
+_LONGEST_NAME = 240  # bytes, within what file systems allow
+_SUFFIX_ROOM = 12  # characters left free, for a suffix that makes a taken key unique
 
 
 class NoteIntake:
@@ -22,7 +26,7 @@ class NoteIntake:
         self, workspace: Workspace, records: Iterable[SourceNote], tally: Tally, dry_run: bool
     ) -> None:
         self._workspace, self._tally, self._dry_run = workspace, tally, dry_run
-        self._provenance = Provenance(workspace)
+        self._provenance = ImportHistory(workspace)
         self._marks = self._provenance.marks(records)
         self._dates = FileDates(record.file for record in self._marks)
         self._forgotten = tombstones.forgotten(workspace.roots)
@@ -71,7 +75,7 @@ class NoteIntake:
 
     def _candidates(self, record: SourceNote, note: Note) -> Iterator[Key]:
         title, mark = note.name or note.body, self._marks[record]
-        return note_names.candidates(record, title, mark, self._workspace.redact)
+        return candidate_keys(record, title, mark, self._workspace.redact)
 
     def _store(self, record: SourceNote, note: Note) -> Outcome:
         """Updates the note that came from this record, or finds a copy of it, or creates one."""
@@ -171,3 +175,37 @@ class NoteIntake:
 
     def _warn(self, record: SourceNote, reason: str) -> None:
         self._tally.problems.warn(record.where, reason)
+
+
+def topic_for(folder_name: str) -> str:
+    """The folder for a source's notes: its own name, unless rememo reserves that."""
+    name = folder_name.lstrip(f".{MOUNTED}") or "imported"
+    return f"{name}-imported" if f"{name.lower()}/".startswith(RESERVED) else name
+
+
+def candidate_keys(
+    record: SourceNote, title: str, mark: str, redact: Callable[[str], str]
+) -> Iterator[Key]:
+    """The key that it should have, then others in case that is taken. `title` is redacted."""
+    name = record.file_name or f"{slug(title) or 'note'}-{digest(mark, 6)}"
+    parts = [_safe(part, redact) for part in (*record.folders, name)]
+    path = "/".join(parts)
+    if len(path) > MAX_LENGTH - (0 if record.exported_at else _SUFFIX_ROOM) or redact(path) != path:
+        path = f"{slug(parts[0]) or 'imported'}/{slug(parts[-1]) or 'note'}-{digest(path, 6)}"
+    key = Key(record.scope, path)
+    yield key
+    stem = path[: MAX_LENGTH - _SUFFIX_ROOM] + ("_" if key.is_slot else "-")
+    yield from (key._replace(path=stem + digest(f"{mark} {n}", 6)) for n in count())
+
+
+def _safe(part: str, redact: Callable[[str], str]) -> str:
+    """A part of a key as it is, or a slug and a digest if it holds a secret or is not portable."""
+    clean = redact(encodable(part))
+    try:
+        key = Key.parse(f"project:x/{clean}")
+        key.check_portable()
+        if key.name == part and len(part.encode()) < _LONGEST_NAME - _SUFFIX_ROOM:
+            return part
+    except BadKey:
+        pass
+    return f"{slug(clean) or 'note'}-{digest(part, 6)}"

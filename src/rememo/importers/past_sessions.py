@@ -10,7 +10,7 @@ from rememo.importers.base import Outcome, Tally, TranscriptFile
 from rememo.sessions import checkpoint
 from rememo.sessions.recorder import Recorder
 from rememo.sessions.transcript import has_news, has_turns
-from rememo.store.files import forgotten_keys
+from rememo.store.files import tombstones
 from rememo.store.index import messages
 from rememo.store.state import activity, marks, sessions
 from rememo.store.state.conversations import Conversation
@@ -22,7 +22,7 @@ _MOST_NAMED = 3  # transcripts in a warning
 
 def take(workspace: Workspace, item: TranscriptFile, tally: Tally, dry_run: bool) -> Outcome:
     """Imports one session. Its record is written last, so an interrupted import can resume."""
-    if forgotten_keys.holds(workspace.folder, messages.key_of(item.host, item.session)):
+    if tombstones.holds_key(workspace.folder, messages.key_of(item.host, item.session)):
         return "forgotten"
     reader, held = hosts.reader(item.host), _conversation(workspace, item)
     if reader.extent(item.file) == 0 and item.file.is_file():

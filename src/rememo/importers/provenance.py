@@ -79,7 +79,7 @@ def _digest(value: object) -> str:
     return digest(json.dumps(value or None, sort_keys=True), 8)
 
 
-class Provenance:
+class ImportHistory:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._home = Path.home().resolve()

@@ -6,8 +6,8 @@ from rememo.core.language.compare import Statement, subject
 from rememo.core.text import headline, sentences
 from rememo.learn import lessons, new_notes
 from rememo.learn.answer import Answer, BadAnswer, Fact, Lesson
-from rememo.learn.chunks import Chunk
 from rememo.learn.consolidation import log_drop
+from rememo.learn.prompt import Chunk
 from rememo.store.state import injections
 from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session

@@ -3,7 +3,7 @@
 from rememo.core.events import MessageSource
 from rememo.core.format.rule import Trigger
 from rememo.core.language import compare, cues
-from rememo.core.language.instructions import instructions_in
+from rememo.core.language.cues import instructions_in
 from rememo.learn import new_notes, reflection
 from rememo.learn.consolidation import consolidate
 from rememo.sessions import turns

@@ -1,13 +1,18 @@
-"""What a summarizer is asked."""
+"""What a summarizer is asked, about a part of a conversation that fits one call."""
 
 import json
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from rememo.core import frame, shell
 from rememo.core.entries import REFUSING, Entry
 from rememo.learn.answer import CATEGORIES, FACT_TYPES, MOST_FACTS, MOST_LESSONS, RELATIONS
-from rememo.learn.chunks import SPOKEN
+from rememo.store.state.backlog import Receipt
+from rememo.store.state.conversations import Conversation
 
+SPOKEN = ("user", "assistant", "approved_plan")
+_REPEATS = ("summary", "title")  # kinds that only repeat the conversation
+_OVERHEAD = 40  # characters around each entry in the prompt
 _TASK = f"""\
 Write a handoff that lets another coding agent continue the session below, and extract what is \
 worth remembering.
@@ -48,6 +53,41 @@ Answer with one JSON object of this form, and nothing else:
  "notes": [{{"note": "<a needs_when key>", "when": ["<a request>"]}}],
  "lessons": [{{"summary": "<one sentence>", "worked": "<what worked>", "failed": "<what failed>",
    "applies": "<when it applies>", "confidence": <0 to 1>, "message": <n of its message>}}]}}"""
+
+
+class Chunk(NamedTuple):
+    entries: list[Entry]
+    end: Receipt  # where the next one starts
+
+    def message(self, number: int) -> Entry | None:
+        """The message with that number in the prompt; None for a command or an edit."""
+        entry = self.entries[number - 1] if 0 < number <= len(self.entries) else None
+        return entry if entry and entry.kind in SPOKEN else None
+
+
+def next_chunk(conversation: Conversation, start: Receipt, size: int) -> Chunk:
+    """The entries from `start` on that fit in `size` characters."""
+    entries: list[Entry] = []
+    end, room = start, size
+    for entry in conversation.entries(after=start.seq - 1):
+        skipped = start.characters if entry.seq == start.seq else 0
+        text = "" if entry.kind in _REPEATS else entry.text[skipped:]
+        if len(text) > room:
+            if not entries or (len(text) > size and room > size // 2):
+                cut = _break_before(text, room)
+                entries.append(entry._replace(text=text[:cut]))
+                end = Receipt(entry.seq, skipped + cut)
+            break
+        if text:
+            entries.append(entry._replace(text=text))
+            room -= len(text) + _OVERHEAD
+        end = Receipt(entry.seq + 1)
+    return Chunk(entries, end)
+
+
+def _break_before(text: str, room: int) -> int:
+    breaks = (text.rfind(separator, room // 2, room) for separator in ("\n", ". ", " "))
+    return next((found + 1 for found in breaks if found > 0), room)
 
 
 def build(

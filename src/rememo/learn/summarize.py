@@ -10,9 +10,9 @@ from rememo.core.format.checkpoint import FOCUS, HANDOFF, checkpoint_key
 from rememo.core.format.note import Note
 from rememo.core.text import digest, headline
 from rememo.learn import answer, extraction, handoff, prompt, when_lines
-from rememo.learn.chunks import Chunk, next_chunk
 from rememo.learn.consolidation import consolidate
 from rememo.learn.model import ask, setup_for
+from rememo.learn.prompt import Chunk, next_chunk
 from rememo.learn.summarizers.setup import Refused
 from rememo.sessions import checkpoint
 from rememo.store import refresh, schedule

@@ -6,9 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from rememo.core.citations import verify
-from rememo.core.format.keys import Key
+from rememo.core.format.keys import TEAM_FOLDER, Key, Root
 from rememo.core.format.note import MAX_BYTES
-from rememo.core.format.roots import TEAM_FOLDER, Root
 from rememo.core.text import decode
 from rememo.records import Checked, CitationState
 from rememo.store.index import catalog, links

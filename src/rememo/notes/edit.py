@@ -23,7 +23,7 @@ from rememo.store.files.reader import Stored
 from rememo.store.workspace import Workspace
 
 
-class Draft(NamedTuple):
+class EditorDraft(NamedTuple):
     original: Stored
     path: Path
 
@@ -34,7 +34,7 @@ class Draft(NamedTuple):
         return (edited.header, edited.body) != (old.header, old.body)
 
 
-def begin(workspace: Workspace, wanted: str) -> Draft:
+def begin(workspace: Workspace, wanted: str) -> EditorDraft:
     """Write the draft. A note that cannot be changed is refused now, before anyone types."""
     workspace.check_writable()
     stored = workspace.files.require(workspace.files.resolve(wanted))
@@ -44,12 +44,12 @@ def begin(workspace: Workspace, wanted: str) -> Draft:
         raise BrokenFile(f"{stored.key}: {stored.note.problem}. Fix {stored.path} itself.")
     slots.check_writable(stored.key, stored.note)
     name = f"{_draft_prefix(stored.key)}{os.urandom(3).hex()}.md"
-    draft = Draft(stored, workspace.home.state / "drafts" / name)
+    draft = EditorDraft(stored, workspace.home.state / "drafts" / name)
     disk.save(draft.path, stored.note.to_bytes())
     return draft
 
 
-def save(workspace: Workspace, draft: Draft) -> Saved:
+def save(workspace: Workspace, draft: EditorDraft) -> Saved:
     key, old = draft.original.key, draft.original.note
     if not draft.is_changed():
         draft.path.unlink(missing_ok=True)
@@ -73,7 +73,7 @@ def save(workspace: Workspace, draft: Draft) -> Saved:
     return consequences.warn_of_rewriting(workspace, key, change)
 
 
-def keep_draft(workspace: Workspace, draft: Draft, error: RememoError) -> RememoError:
+def keep_draft(workspace: Workspace, draft: EditorDraft, error: RememoError) -> RememoError:
     """Keep a refused draft, without its secrets, and return an error that also names it."""
     if not draft.is_changed():
         draft.path.unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from rememo.core.text import digest, encodable, some_of
 from rememo.errors import BadInput, NotFound, ReadOnly, SeveralMatches
 from rememo.records import Forgotten, Message, Shown
 from rememo.store import schedule
-from rememo.store.files import forgotten_keys, tombstones
+from rememo.store.files import tombstones
 from rememo.store.index import catalog, commits, messages, selection
 from rememo.store.index.documents import Doc
 from rememo.store.state import activity, audit, forks, injections
@@ -80,7 +80,9 @@ def forget(workspace: Workspace, key: str) -> Forgotten:
         if key.startswith(messages.PREFIX):
             warnings = _forget_conversation(workspace, key)
         else:
-            forgotten_keys.leave(workspace.folder, key, selection.passages(workspace.index, key))
+            tombstones.leave_for_key(
+                workspace.folder, key, selection.passages(workspace.index, key)
+            )
         erase_from_log(workspace, key)
         audit.record(workspace.state, workspace.project.id, workspace.actor, "forget", key=key)
     return Forgotten(key, warnings=tuple(warnings))
@@ -130,8 +132,8 @@ def _candidates(workspace: Workspace, key: str) -> list[str]:
 def _is_forgotten(workspace: Workspace, key: str) -> bool:
     passages = selection.passages(workspace.index, key) if key.startswith(commits.PREFIX) else []
     if passages:
-        return forgotten_keys.hides(workspace.folder, passages[0])
-    return forgotten_keys.holds(workspace.folder, key)
+        return tombstones.hides(workspace.folder, passages[0])
+    return tombstones.holds_key(workspace.folder, key)
 
 
 def _commit(workspace: Workspace, key: str, passages: list[Doc]) -> Shown:
@@ -179,7 +181,7 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     state, (host, session) = workspace.state, messages.session_of(key)
     conversation = workspace.conversation(host, session)
     entries = forks.own_entries(state, conversation) if conversation else []
-    forgotten_keys.leave(workspace.folder, key, entries=entries)
+    tombstones.leave_for_key(workspace.folder, key, entries=entries)
     for checkpoint in _checkpoints(workspace, host, session):
         workspace.writer.remove(Key.parse(checkpoint.key), "forget", routine=True)
         workspace.journal.erase(Key.parse(checkpoint.key), checkpoint.id)

@@ -15,7 +15,7 @@ from rememo.rules import moments
 from rememo.rules.work import Work
 from rememo.store import refresh
 from rememo.store.index import catalog
-from rememo.store.state.window import Window
+from rememo.store.state.sessions import Window
 from rememo.store.workspace import Workspace
 
 _REMINDED = " again"  # after a note's token, which the brief has left already

@@ -12,7 +12,7 @@ from rememo.core.git import find_checkout, git
 from rememo.core.text import headline, some_of
 from rememo.sessions import checks, objective, secrets, turns
 from rememo.sessions.outline import MOST_MADE, MOST_STEPS, Outline
-from rememo.store.files import forgotten_keys
+from rememo.store.files import tombstones
 from rememo.store.files.writer import Written
 from rememo.store.index import catalog, messages
 from rememo.store.state import activity, marks
@@ -76,7 +76,7 @@ def save(
     conversation = workspace.conversation(session.host, session.id)
     outline = Outline.of(conversation) if conversation else Outline([])
     whole, conversation_key = from_outline(outline), messages.key_of(session.host, session.id)
-    is_forgotten = forgotten_keys.holds(workspace.folder, conversation_key)
+    is_forgotten = tombstones.holds_key(workspace.folder, conversation_key)
     if routine and (is_forgotten or not whole.objective):
         return None
     key = checkpoint_key(session.host, session.id, conversation.branch if conversation else "")

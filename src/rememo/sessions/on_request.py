@@ -11,7 +11,7 @@ from rememo.sessions import session as capture
 from rememo.sessions.checkpoint import save
 from rememo.store import schedule
 from rememo.store.aftermath import finish
-from rememo.store.files import forgotten_keys
+from rememo.store.files import tombstones
 from rememo.store.index import messages
 from rememo.store.state import sessions
 from rememo.store.state.sessions import Session
@@ -42,7 +42,7 @@ def checkpoint(
         workspace.project.id,
         str(transcript.resolve()) if transcript else "",
     )
-    if forgotten_keys.holds(workspace.folder, key := messages.key_of(host, session.id)):
+    if tombstones.holds_key(workspace.folder, key := messages.key_of(host, session.id)):
         raise BadInput(f"{key} was forgotten, so it gets no checkpoint.")
     session = sessions.see(workspace.state, session)
     if transcript or capture.is_behind(workspace, session):

@@ -13,7 +13,7 @@ from rememo.records import PastSession, SessionPart
 from rememo.sessions import checkpoint, turns
 from rememo.sessions.resume import resume_command
 from rememo.sessions.turns import Turn
-from rememo.store.files import forgotten_keys
+from rememo.store.files import tombstones
 from rememo.store.index import catalog, messages
 from rememo.store.index.catalog import Listed
 from rememo.store.state import activity
@@ -51,7 +51,7 @@ class PastSessions:
 
     def is_forgotten(self, name: Name) -> bool:
         """Whether the session was forgotten, perhaps on another machine, leaving its text here."""
-        return forgotten_keys.holds(self._workspace.folder, messages.key_of(*name))
+        return tombstones.holds_key(self._workspace.folder, messages.key_of(*name))
 
     def turns_of(self, name: Name) -> list[Turn]:
         """A session's own turns. An entry without a branch has that of the one before it."""

@@ -11,23 +11,25 @@ from pathlib import Path
 from typing import Any
 
 from rememo.core import clock, frame
+from rememo.core.database import Database
 from rememo.core.entries import UNATTENDED, Entry
 from rememo.core.format.json_values import Json
 from rememo.core.git import find_checkout
-from rememo.core.language.instructions import instructions_in
+from rememo.core.language.cues import instructions_in
 from rememo.core.secrets.phrases import MASK
 from rememo.core.text import encodable, headline, unix_newlines
 from rememo.hosts.transcripts.base import Reader
-from rememo.sessions import moves, secrets
+from rememo.sessions import moves, secrets, turns
 from rememo.sessions.outcome import Outcomes
 from rememo.sessions.outline import Outline
 from rememo.sessions.pauses import Paused
-from rememo.sessions.rewind import rewind
 from rememo.sessions.transcript import Transcript, bookmark, without_words
-from rememo.store.files import forgotten_keys
+from rememo.store.files import tombstones
 from rememo.store.gate import Gate
 from rememo.store.index import messages
+from rememo.store.state import proposals
 from rememo.store.state.conversations import Conversation
+from rememo.store.state.sessions import forget_sent
 from rememo.store.workspace import Workspace
 
 _BYTES_A_BATCH = 2 * 1024 * 1024
@@ -52,8 +54,8 @@ class Recorder:
         self._keeps_text = workspace.settings.flag("conversations.enabled")
         keeps_errors = workspace.settings.flag("recall.errors")
         self._outcomes = Outcomes(self._directory, self._clean, keeps_errors=keeps_errors)
-        self._is_forgotten = forgotten_keys.holds(workspace.folder, messages.key_of(host, session))
-        self._forgotten_entries = forgotten_keys.entry_marks(workspace.folder)
+        self._is_forgotten = tombstones.holds_key(workspace.folder, messages.key_of(host, session))
+        self._forgotten_entries = tombstones.entry_marks(workspace.folder)
         self._paused = Paused(workspace.state, host, session)
         self._moves = moves.projects_of(workspace.state, host, session)
         self._gate = self._new_gate()
@@ -189,7 +191,7 @@ class Recorder:
         """
         for read in entries:
             entry, forgotten = self._cleaned_entry(read), self._forgotten_entries
-            is_forgotten = bool(forgotten) and forgotten_keys.mark_of(entry) in forgotten
+            is_forgotten = bool(forgotten) and tombstones.mark_of(entry) in forgotten
             is_withheld = self._is_elsewhere(read, position) or is_forgotten
             is_withheld = is_withheld or self._paused.holds(read)
             if is_withheld or (position.get("withheld") == "now" and read.kind != "anchor"):
@@ -254,3 +256,17 @@ def _as_plain_text(text: str) -> str:
     if "\x1b" in text or "\0" in text:
         text = re.sub(_TERMINAL_CODES, "", text)
     return frame.without_injections(text)
+
+
+def rewind(state: Database, conversation: Conversation, seq: int) -> None:
+    """Makes the entry at `seq` the tip."""
+    project, host, session = conversation.name
+    sent = [sent for turn in turns.read(conversation, after=seq) for sent in turn.sent]
+    were_active = conversation.active_ids()
+    conversation.drop_unanswered(after=seq)
+    conversation.go_to(seq)
+    abandoned = were_active - conversation.active_ids()
+    proposals.drop_sources(state, project, host, session, abandoned)
+    # The host has dropped that text from the window, along with the turns.
+    recalled = (item.key for each in sent if each.action != "brief" for item in each.items)
+    forget_sent(state, host, session, filter(None, recalled))

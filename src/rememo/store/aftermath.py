@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from rememo.core import disk
 from rememo.core.database import is_damage
 from rememo.core.format import keys
-from rememo.core.format.keys import Key
+from rememo.core.format.keys import Key, Root
 from rememo.core.format.note import MAX_BYTES, Note
-from rememo.core.format.roots import Root
 from rememo.core.text import decode, is_unicode
 from rememo.errors import RememoError, StorageError
 from rememo.store.files import contents_file, slots

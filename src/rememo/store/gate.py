@@ -10,9 +10,8 @@ from itertools import groupby
 
 from rememo.core.database import Database
 from rememo.core.format.note import Note
-from rememo.core.secrets.phrases import Phrase, Phrases
+from rememo.core.secrets.phrases import Phrase, Phrases, repeats_of
 from rememo.core.secrets.redaction import Redacted, redact, secrets_in
-from rememo.core.secrets.repeats import repeats_of
 from rememo.store.state import purged
 
 

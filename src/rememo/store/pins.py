@@ -6,9 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rememo.core import frame
-from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.format import blocks
-from rememo.core.format.keys import SCOPES, SLOTS, Key
+from rememo.core.format.keys import SCOPES, SLOTS, Key, is_conflicted_copy
 from rememo.core.format.note import Note
 from rememo.core.format.rule import TYPE, Rule, Trigger
 from rememo.core.period import local_day

@@ -17,8 +17,8 @@ from rememo.core.language.words import words
 from rememo.core.secrets.phrases import MASK
 from rememo.core.text import decode, fingerprint, headline, sentences
 from rememo.store.echoes import Claim, Echo, find_echoes
-from rememo.store.files import forgotten_keys, tombstones
-from rememo.store.index import catalog, exchanges, messages, successions
+from rememo.store.files import tombstones
+from rememo.store.index import catalog, messages, successions
 from rememo.store.index.catalog import KNOWLEDGE, Listed
 from rememo.store.index.documents import Doc
 from rememo.store.state import injections
@@ -48,7 +48,7 @@ class Withdrawn:
 
     def objection(self, doc: Doc) -> str:
         """Why a commit, a message or a passage of a checkpoint is withdrawn. Empty if it is not."""
-        if forgotten_keys.hides(self._workspace.folder, doc):
+        if tombstones.hides(self._workspace.folder, doc):
             return "forgotten"
         if doc.is_checkpoint:
             return self._objection_to_checkpoint(doc)
@@ -57,7 +57,7 @@ class Withdrawn:
         if echo := self._echoes_in(doc.key).get(doc.seq):
             return echo.reason
         is_answer = doc.role != "user" and self._general_claims
-        turn = exchanges.turn_before(self._workspace.index, doc) if is_answer else None
+        turn = messages.turn_before(self._workspace.index, doc) if is_answer else None
         return self.objection_to_text(doc.text, turn.text if turn else "")
 
     def objection_to_text(self, text: str, asked: str = "", conversation: str = "") -> str:

@@ -11,7 +11,7 @@ from rememo import hosts
 from rememo.core import disk
 from rememo.core.config.settings import MODE_VARIABLE, Settings
 from rememo.core.events import Actor
-from rememo.core.format.roots import TEAM_FOLDER, Root
+from rememo.core.format.keys import TEAM_FOLDER, Root
 from rememo.core.git import Head, find_checkout
 from rememo.core.home import Home
 from rememo.errors import BadInput, ReadOnly

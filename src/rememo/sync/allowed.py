@@ -8,8 +8,7 @@ import glob
 import re
 from fnmatch import fnmatchcase
 
-from rememo.core.conflicted_copies import is_conflicted_copy
-from rememo.core.format.keys import MOUNTED, Key
+from rememo.core.format.keys import MOUNTED, Key, is_conflicted_copy
 from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.text import decode, is_unicode, rewritten
 from rememo.errors import RememoError

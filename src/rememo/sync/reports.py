@@ -1,8 +1,7 @@
 """What syncs have left for the user to look at: failures, clashes, and notes that were removed."""
 
-from rememo.core.format.keys import CLASHES
+from rememo.core.format.keys import CLASHES, TEAM_FOLDER
 from rememo.core.format.note import version_of
-from rememo.core.format.roots import TEAM_FOLDER
 from rememo.store.files import remotes, slots
 from rememo.store.index import catalog
 from rememo.store.pins import visible_slots

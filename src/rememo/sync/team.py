@@ -3,9 +3,8 @@
 from contextlib import closing
 
 from rememo.core.format import rule
-from rememo.core.format.keys import CHECKPOINTS, TODOS, Key
+from rememo.core.format.keys import CHECKPOINTS, TEAM_FOLDER, TODOS, Key
 from rememo.core.format.note import Note
-from rememo.core.format.roots import TEAM_FOLDER
 from rememo.core.git import git
 from rememo.errors import AlreadyExists, BadInput, NotFound, ReadOnly
 from rememo.records import Saved, Trust

@@ -104,7 +104,9 @@ class _HostChecker:
             message = "It works, but lacks some of this release's set-up, such as newer hooks."
             yield Finding(host.name, "note", message, fix)
 
-    def _probe(self, host: Host, present: written.Written, fix: str) -> list[tuple[str, str]]:
+    def _probe(
+        self, host: Host, present: written.InstalledCommands, fix: str
+    ) -> list[tuple[str, str]]:
         """(message, fix) for whatever does not answer."""
         commands = filter(None, dict.fromkeys(present.hooks.values()))
         failure = next(filter(None, map(_probe_hook, commands)), "")
@@ -126,7 +128,9 @@ class _HostChecker:
         if not (program := shutil.which("rememo")):
             yield Finding(host.name, "problem", "The plugin finds no `rememo`.", "Put it on PATH.")
             return
-        plugin = written.Written({"": (program, "hook", "plugin")}, (program, "mcp"), False, True)
+        plugin = written.InstalledCommands(
+            {"": (program, "hook", "plugin")}, (program, "mcp"), False, True
+        )
         for problem in self._probe(host, plugin, "Put this rememo first on PATH."):
             yield Finding(host.name, "problem", *problem)
 

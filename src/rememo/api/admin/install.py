@@ -11,7 +11,7 @@ from rememo.core import disk
 from rememo.core.secrets.redaction import redact
 from rememo.core.text import decode
 from rememo.hosts.base import Host
-from rememo.hosts.install.base import FileChange, Setup
+from rememo.hosts.install.base import SettingsChange, Setup
 from rememo.records import ChangedFile, Installed
 from rememo.store.workspace import Workspace
 
@@ -73,6 +73,6 @@ def _apply(name: str, setup: Setup, dry_run: bool) -> Installed:
     return Installed(name, changed, dry_run, tuple(advice))
 
 
-def _diff(change: FileChange) -> str:
+def _diff(change: SettingsChange) -> str:
     before, after = (decode(data or b"").splitlines() for data in (change.before, change.after))
     return redact("\n".join(list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:])).text

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.core import notices
-from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.database import is_disk_full
-from rememo.core.format.keys import INDEX_NAME, MAX_LENGTH, Key, is_key
-from rememo.core.format.roots import Root
+from rememo.core.format.keys import INDEX_NAME, MAX_LENGTH, Key, Root, is_conflicted_copy, is_key
 from rememo.notes.purge import requests as purging
 from rememo.records import Finding
 from rememo.store.workspace import Workspace

@@ -1,30 +1,86 @@
-"""Runs queued jobs, one at a time, until none is due."""
+"""Runs queued jobs, one at a time, until none is due.
+
+A job's handler is safe to repeat, and returns a one-line receipt.
+"""
 
 import json
 import sqlite3
 import time
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from rememo.api.worker.handlers import HANDLERS
+from rememo.api.worker import retention
 from rememo.core.database import Database, is_damage
 from rememo.core.events import Actor
+from rememo.core.format.checkpoint import checkpoint_key
 from rememo.core.home import Home
 from rememo.core.secrets.redaction import redact
 from rememo.core.text import encodable, headline
-from rememo.store import aftermath, recovery
+from rememo.learn import jobs as learning
+from rememo.notes.purge import requests as purging
+from rememo.rules.learning import learn_unasked
+from rememo.sessions import checkpoint
+from rememo.sessions import session as capture
+from rememo.store import aftermath, meaning, recovery, refresh, schedule
+from rememo.store.index import catalog
 from rememo.store.project.registry import Registry
 from rememo.store.project.resolver import is_taken
 from rememo.store.schedule import worker_lock
-from rememo.store.state import queue
+from rememo.store.state import queue, sessions
 from rememo.store.state.schema import open_state
 from rememo.store.workspace import Workspace
+from rememo.sync import jobs as sharing
 from rememo.sync.jobs import request_commit
 
 PATIENCE = 60  # seconds to wait for the state
 _LONGEST_ERROR = 600  # characters
 _BACKUP_SECONDS = 3600  # the age at which a worker renews the state's backup
+
+
+def _reindex(workspace: Workspace) -> str:
+    refresh.everything(workspace)
+    if meaning.is_in_use(workspace):
+        meaning.catch_up(workspace)
+    return f"{workspace.index.size()} passages"
+
+
+def _capture(workspace: Workspace, host: str, session: str) -> str:
+    if not (known := sessions.find(workspace.state, host, session)):
+        return "the session has expired"
+    capture.read(workspace, known)
+    wanted = workspace.settings.flag("checkpoint.turn_end")
+    written = checkpoint.save(workspace, known, late=True) if wanted else None
+    refresh.everything(workspace)
+    schedule.after(workspace, known, "end" if known.ended else "turn_end")
+    return written.version if written else "no checkpoint"
+
+
+def _checkpoint(workspace: Workspace, host: str, session: str, only_if_held: bool = False) -> str:
+    """Write a session's checkpoint again from its stored conversation, dated by its last entry."""
+    known = sessions.find(workspace.state, host, session)
+    if only_if_held:
+        refresh.everything(workspace)
+        if not catalog.under(workspace.index, str(checkpoint_key(host, session))):
+            return "no checkpoint"
+    written = checkpoint.save(workspace, known, past=True) if known else None
+    return written.version if written else "no checkpoint"
+
+
+HANDLERS: dict[str, Callable[..., str]] = {
+    "capture": _capture,
+    "checkpoint": _checkpoint,
+    "commit": sharing.commit,
+    "expire": retention.expire,
+    "learn": learning.learn,
+    "purge": purging.finish,
+    "reflect": learning.reflect,
+    "reindex": _reindex,
+    "rules": learn_unasked,
+    "summarize": learning.summarize,
+    "sync": sharing.sync,
+}
 
 
 def drain(home: Home, *, patience: float, back_off: bool) -> None:

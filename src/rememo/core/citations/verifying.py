@@ -29,7 +29,7 @@ class Seal(NamedTuple):
         return Seal(*parts[1:]) if len(parts) == 3 and parts[0] == _FORMAT else None
 
 
-class Verdict(NamedTuple):
+class CitationVerdict(NamedTuple):
     state: Literal["fresh", "moved", "changed", "gone"]
     now_at: str | None = None
 
@@ -40,14 +40,18 @@ def split_citation(citation: str) -> tuple[str, str]:
     return path, symbol.replace("::", ".").removesuffix("()")
 
 
-def verify(worktree: Path, citation: str, seal: str | None, *, search: bool = True) -> Verdict:
+def verify(
+    worktree: Path, citation: str, seal: str | None, *, search: bool = True
+) -> CitationVerdict:
     """Judge a citation: without a seal, only whether it exists. `search` looks for moved code."""
     path, symbol = split_citation(citation)
     sealed = Seal.parse(seal)
     data = read_file(worktree, path)
     if data is not None:
         untouched = digest(data) == sealed.file if sealed else not symbol
-        verdict = Verdict("fresh") if untouched else _judge_content(path, data, symbol, sealed)
+        verdict = (
+            CitationVerdict("fresh") if untouched else _judge_content(path, data, symbol, sealed)
+        )
         if verdict:
             return verdict
     if sealed and search:
@@ -58,24 +62,28 @@ def verify(worktree: Path, citation: str, seal: str | None, *, search: bool = Tr
         else:
             now_at = find_file(worktree, path, sealed)
         if now_at:
-            return Verdict("moved", now_at)
-    return Verdict("gone")
+            return CitationVerdict("moved", now_at)
+    return CitationVerdict("gone")
 
 
-def _judge_content(path: str, data: bytes, symbol: str, sealed: Seal | None) -> Verdict | None:
+def _judge_content(
+    path: str, data: bytes, symbol: str, sealed: Seal | None
+) -> CitationVerdict | None:
     """The verdict on a symbol in this file, or None if it is not there."""
     from rememo.core.citations.source import SourceFile
 
     source = SourceFile(path, data)
     if not symbol or source.defines(symbol):
         same = sealed is None or source.content_digest(symbol) == sealed.content
-        return Verdict("fresh" if same else "changed")
+        return CitationVerdict("fresh" if same else "changed")
     if sealed is None:
-        return Verdict("fresh") if source.symbols_called(symbol) else None
+        return CitationVerdict("fresh") if source.symbols_called(symbol) else None
     if now_at := source.find_sealed(symbol, sealed):
-        return Verdict("moved", now_at)
+        return CitationVerdict("moved", now_at)
     # A half-finished edit can hide a definition from the parser.
-    return Verdict("changed") if source.has_syntax_errors and source.mentions(symbol) else None
+    return (
+        CitationVerdict("changed") if source.has_syntax_errors and source.mentions(symbol) else None
+    )
 
 
 def digest(data: bytes) -> str:

@@ -1,12 +1,12 @@
-"""Keys: a note's path in its scope, without `.md`."""
+"""Keys: how a note is named, and the file that a key stands for."""
 
 import os
 import re
+from pathlib import Path
 from typing import NamedTuple
 
-from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.text import slug
-from rememo.errors import BadKey
+from rememo.errors import BadKey, NotFound
 
 SCOPES = ("project", "team", "personal")  # the order in which a bare key is looked up
 SEARCHED_KINDS = ("note", "message", "commit", "checkpoint")
@@ -26,6 +26,19 @@ MOUNTED = "@"  # `@claude-code/…`: a host's own memory, read-only
 
 _HISTORY = rf"{CONVERSATIONS}[^/]+/.+|{COMMITS}[0-9a-f]{{7,64}}"
 WINDOWS_DEVICES = r"(?:con|prn|aux|nul|com\d|lpt\d)"  # names that no file may have there
+_CONFLICT = "[ck]onfli|конфл|競合|冲突|衝突|충돌"  # Dropbox writes it in the user's language.
+_COPY = "[ck][oó]p[iyj]|коп|コピー|副本|複本|사본"
+_NAMES = (
+    r"\([^/]*(?:conflicted copy|case conflict|sync conflict|SFConflict)[^/]*\)",
+    rf"\((?=[^/()]*(?:{_COPY}))[^/()]*(?:{_CONFLICT})[^/]*\d{{4}}-\d\d-\d\d[^/()]*\)",
+    r"[._](?:sync-)?conflict-\d{8}-\d{6}",  # Syncthing, ownCloud
+    r"\[conflict(?:ed)?(?: \d+)?\]",  # Google Drive, pCloud
+    # iCloud's `x 2`, Drive's `x (1)` and OneDrive's `x-MACHINE` could be real names of notes,
+    # so they count only for slots, whose labels never look like that.
+    r"^slots/[a-z0-9_]+(?: \d+| ?\(\d+\)|(?: -)? copy\b.*|-(?-i:[A-Z]).*)$",
+)
+_CLUES = ("(", "conflict", "slots/")  # checked first, as the patterns are slow to compile
+TEAM_FOLDER = ".team-memory"
 
 
 class DefaultSlot(NamedTuple):
@@ -155,3 +168,47 @@ def generate(title: str, topic: str = "") -> str:
     """A path for a new note. Its random suffix keeps two machines from picking the same one."""
     name = f"{slug(title) or 'note'}-{os.urandom(3).hex()}"
     return f"{topic.strip('/')}/{name}" if topic.strip("/") else name
+
+
+def is_conflicted_copy(path: str) -> bool:
+    """Takes a key's path: relative to its scope, and without `.md`."""
+    has_clue = any(clue in path.lower() for clue in _CLUES)
+    return has_clue and re.search("|".join(_NAMES), path, re.IGNORECASE) is not None
+
+
+class Root(NamedTuple):
+    scope: str
+    folder: Path
+    mount: str = ""  # `@host/`, for a host's own memory
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.scope}:{self.mount}"
+
+    def parts_of(self, key: Key) -> list[str]:
+        """The path of the key's file inside the folder."""
+        return f"{key.path.removeprefix(self.mount)}.md".split("/")
+
+
+def root_of(roots: list[Root], key: Key) -> Root:
+    mount = key.path.partition("/")[0] + "/" if key.path.startswith(MOUNTED) else ""
+    for root in roots:
+        if (root.scope, root.mount) == (key.scope, mount):
+            return root
+    if key.scope == "team" and not mount:
+        raise NotFound(
+            "Team notes are not in use here. `rememo share KEY` starts them; "
+            f"`rememo trust` accepts a repository's existing {TEAM_FOLDER} folder."
+        )
+    raise NotFound(f"{key.scope}:{mount} is not available here.")
+
+
+def path_of(roots: list[Root], key: Key) -> Path:
+    """The key's file. A path through a symbolic link is refused: it could leave the scope."""
+    root = root_of(roots, key)
+    path = root.folder
+    for part in root.parts_of(key):
+        path = path / part
+        if os.path.islink(path):
+            raise BadKey(f"{path} is a symbolic link, which rememo does not follow. Use a copy.")
+    return path

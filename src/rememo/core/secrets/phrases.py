@@ -8,7 +8,10 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from rememo.core.text import digest
+from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words
+from rememo.core.secrets.scan import MARK
+from rememo.core.secrets.values import Grade, grade
+from rememo.core.text import digest, sentences
 
 # `exact`: these characters, anywhere. `words`: these words in this order, whatever the case,
 # spacing or emphasis. `sentence`: the same, but not as part of a longer sentence.
@@ -25,6 +28,9 @@ _LONGEST_GAP = 12  # characters between two words
 # What stands before and after a sentence that is not part of a longer one.
 _OPENS = r"(?:^|[\n.!?:;。！？：\"“'(\]]|^\s*[-*])[\s*`]*$"
 _CLOSES = r"[*`]*(?:$|[\n.!?;。！？\"”')…])"
+_LONG_SECRET = 8  # characters, from which a secret counts even inside a longer word
+_SHORTEST = 4  # characters
+_RUN = 4  # words of a private text that give it away; and the most that are taken for a name
 
 
 class Phrase(NamedTuple):
@@ -150,3 +156,27 @@ def _by_words(
 def _stands_alone(text: str, start: int, end: int) -> bool:
     before = text[max(start - 2 * len(MASK), 0) : start]
     return bool(re.search(_OPENS, before) and re.match(_CLOSES, text[end : end + 4]))
+
+
+def repeats_of(secret: str, kind: str) -> list[Phrase]:
+    """The phrases to mask. A password that is one plain word has none: it has other uses."""
+    mark = f"{MARK}{kind}]"
+    if kind == "private":
+        parts = _parts_of(re.sub(r"(?i)</?private>", "\n", secret))
+        return [Phrase.of(part, "words", mark) for part in dict.fromkeys(parts)]
+    is_plain = grade(secret) <= Grade.WORDS and len(re.findall(WORD, secret)) < 3
+    if len(secret) < _SHORTEST or is_plain:
+        return []
+    return [Phrase.of(secret, "exact" if len(secret) >= _LONG_SECRET else "words", mark)]
+
+
+def _parts_of(private: str) -> Iterator[str]:
+    """Its sentences, its runs of words, and each name or number. None is all everyday words."""
+    for sentence in sentences(private):
+        words = re.findall(WORD, sentence)
+        runs = (" ".join(words[at : at + _RUN]) for at in range(len(words) - _RUN + 1))
+        # In a longer sentence, the first word's capital says nothing.
+        names = (word for word in words[len(words) > _RUN :] if not word.islower())
+        for part in (sentence, *runs, *(name for name in names if len(name) >= _SHORTEST)):
+            if len(part) >= 3 and not EVERYDAY_WORDS.issuperset(content_words(part)):
+                yield part

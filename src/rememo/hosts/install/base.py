@@ -24,7 +24,7 @@ class Setup(NamedTuple):
     command_hooks: bool = False  # a process for every hook, even where the server could answer
 
 
-class FileChange(NamedTuple):
+class SettingsChange(NamedTuple):
     path: Path
     before: bytes | None  # None when there is no file
     after: bytes | None
@@ -65,7 +65,7 @@ class Installer(ABC):
         return False
 
     @abstractmethod
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         """The edits that install or uninstall rememo. Nothing is written."""
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from rememo.core.format.json_values import Json, value_at
 from rememo.hosts.claude_code import HOST
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import PLUGIN, FileChange, Installer, Obstacle, Setup
+from rememo.hosts.install.base import PLUGIN, Installer, Obstacle, SettingsChange, Setup
 
 MATCHERS = {
     "PostToolUse": files.tool_matcher(HOST),
@@ -41,7 +41,7 @@ class ClaudeCodeInstaller(Installer):
                 break
         return found
 
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         settings = self.host.hooks_file(setup.project)
         server = {"type": "stdio", **files.server_command(setup), "alwaysLoad": True}
         hooks = {} if setup.remove else self._hooks(setup)

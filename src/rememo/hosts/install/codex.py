@@ -13,7 +13,7 @@ from rememo.core.format.json_values import Json
 from rememo.hosts.codex import HOST
 from rememo.hosts.install import codex_review
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import PLUGIN, FileChange, Installer, Obstacle, Setup
+from rememo.hosts.install.base import PLUGIN, Installer, Obstacle, SettingsChange, Setup
 
 # Codex passes a server only the variables that it is told to. The server needs those that move
 # the other hosts' own memory, or it would answer a hook differently from a new process.
@@ -37,7 +37,7 @@ _OUR_TABLE = rf"(?m)(?:^\n)?^\[{_SERVERS}\.{files.NAME}[.\]].*\n?(?:{_SETTING})*
 
 
 class CodexInstaller(Installer):
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         is_cold = setup.command_hooks or setup.remove
         is_cold = is_cold or self.is_older_than(*_FIRST_WITH_MCP_TOOL_HOOKS)
         command = files.native_hook_command(setup, HOST.name)

@@ -12,13 +12,13 @@ from pathlib import Path
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.hosts.codex import HOST
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import FileChange, Obstacle, Setup
+from rememo.hosts.install.base import Obstacle, SettingsChange, Setup
 
 _REVIEW = "Start `codex`, and trust rememo's hooks when it asks you to review them, or in /hooks."
 _SECONDS = 20
 
 
-def advice(hooks: FileChange, setup: Setup, reviews: Json) -> list[str]:
+def advice(hooks: SettingsChange, setup: Setup, reviews: Json) -> list[str]:
     """`reviews` is the table `hooks.state` of Codex's settings."""
     if setup.remove:
         places = list(_places(hooks.path))

@@ -9,7 +9,7 @@ from rememo.core.format.json_values import Json, text_in
 from rememo.hosts.copilot import HOST
 from rememo.hosts.install import settings_files as files
 from rememo.hosts.install import written
-from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
+from rememo.hosts.install.base import Installer, Obstacle, SettingsChange, Setup
 
 _MATCHERS = {"PostToolUse": files.tool_matcher(HOST)}
 
@@ -26,7 +26,7 @@ class CopilotInstaller(Installer):
         """Goes by the CLI's folder or VS Code's: other programs are named `copilot`."""
         return self.host.folder().is_dir() or any(Path.home().glob(".vscode*/extensions"))
 
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         # A PreToolUse hook that fails, as a rememo that has been removed does, denies the call.
         command = f"{files.native_hook_command(setup, self.host.name)}; exit 0"
         hook = {"type": "command", "command": command, "timeout": 10}
@@ -36,7 +36,7 @@ class CopilotInstaller(Installer):
             self._edit_servers(server, setup),
         ]
 
-    def _edit_servers(self, server: Json, setup: Setup) -> FileChange:
+    def _edit_servers(self, server: Json, setup: Setup) -> SettingsChange:
         if not setup.project:
             return files.edit_servers_file(self.host.folder() / "mcp-config.json", server, setup)
         path = setup.project / ".github" / "mcp.json"

@@ -6,14 +6,14 @@ from pathlib import Path
 from rememo.core.format.json_values import value_at
 from rememo.hosts.gemini import HOST
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
+from rememo.hosts.install.base import Installer, Obstacle, SettingsChange, Setup
 
 # PreCompress also fires as `auto` before every request, whether or not anything is compressed.
 _MATCHERS = {"PreCompress": "manual"}
 
 
 class GeminiInstaller(Installer):
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         # Any exit status above 1, as from a rememo that has been removed, blocks the prompt.
         command = f"{files.native_hook_command(setup, self.host.name)}; exit 0"
         hook = {"name": files.NAME, "type": "command", "command": command, "timeout": 10_000}

@@ -2,14 +2,14 @@
 
 from rememo.core.format.json_values import value_at
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import FileChange, Installer, Setup
+from rememo.hosts.install.base import Installer, SettingsChange, Setup
 from rememo.hosts.opencode import HOST
 
 _PLUGIN = ("client.js", "opencode_plugin.js")
 
 
 class OpenCodeInstaller(Installer):
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         server = {"type": "local", "command": [*setup.launcher, "mcp"]}
         # OpenCode merges both files. Ours goes where it already is, else into one that exists.
         paths = [(setup.project or self.host.folder()) / f"opencode.{e}" for e in ("json", "jsonc")]

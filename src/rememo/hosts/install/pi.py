@@ -1,7 +1,7 @@
 """rememo in pi's settings."""
 
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import FileChange, Installer, Setup
+from rememo.hosts.install.base import Installer, SettingsChange, Setup
 from rememo.hosts.pi import HOST
 
 _EXTENSION = ("client.js", "pi_extension.js")
@@ -13,7 +13,7 @@ class PiInstaller(Installer):
     def is_present(self) -> bool:
         return self.host.folder().is_dir()  # Other programs are named `pi` too.
 
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         # By default the model could reach the tools only from a script.
         server = {**files.server_command(setup), "exposure": "direct"}
         extension = self.host.hooks_file(setup.project)

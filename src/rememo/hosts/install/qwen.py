@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from rememo.hosts.install import settings_files as files
-from rememo.hosts.install.base import FileChange, Installer, Obstacle, Setup
+from rememo.hosts.install.base import Installer, Obstacle, SettingsChange, Setup
 from rememo.hosts.qwen import HOST
 
 _MATCHERS = {
@@ -16,7 +16,7 @@ _MATCHERS = {
 class QwenInstaller(Installer):
     project_advice = "Qwen Code withholds a project's memory tools until you approve them in /mcp."
 
-    def changes(self, setup: Setup) -> list[FileChange]:
+    def changes(self, setup: Setup) -> list[SettingsChange]:
         command = files.native_hook_command(setup, self.host.name)
         # Older versions read any timeout as milliseconds, and newer ones those of 1000 or more.
         hook = {"name": files.NAME, "type": "command", "command": command, "timeout": 10_000}

@@ -17,7 +17,7 @@ from rememo.core.format import jsonc
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.errors import BrokenFile
 from rememo.hosts.base import HOOK_TOOL, OWN_FILE, Host, calls_our_hook
-from rememo.hosts.install.base import FileChange, Obstacle, Setup
+from rememo.hosts.install.base import Obstacle, SettingsChange, Setup
 
 NAME = "rememo"
 SERVER_IS_OFF = "Its MCP server is switched off, so the tools and any hooks sent there fail."
@@ -81,7 +81,7 @@ def read_json(path: Path) -> Json:
     return document if isinstance(document, dict) else {}
 
 
-def edit_text(path: Path, edit: Callable[[str], str]) -> FileChange:
+def edit_text(path: Path, edit: Callable[[str], str]) -> SettingsChange:
     """The change that `edit` makes. The file keeps its line ends and its byte-order mark."""
     before = path.read_bytes() if os.path.exists(path) else None
     try:
@@ -94,25 +94,25 @@ def edit_text(path: Path, edit: Callable[[str], str]) -> FileChange:
     except (ValueError, RecursionError) as error:
         raise BrokenFile(f"{path} was left as it is: {error}. Fix it and try again.") from error
     if edited == text:
-        return FileChange(path, before, before)
+        return SettingsChange(path, before, before)
     mark = codecs.BOM_UTF8 if (before or b"").startswith(codecs.BOM_UTF8) else b""
     after = edited.replace("\n", newline).encode(errors="surrogateescape")
-    return FileChange(path, before, mark + after)
+    return SettingsChange(path, before, mark + after)
 
 
-def own_file(path: Path, parts: Sequence[str], setup: Setup) -> FileChange:
+def own_file(path: Path, parts: Sequence[str], setup: Setup) -> SettingsChange:
     """Writes or removes a program joined from files in `bridges/`, but never another's file."""
     before = path.read_bytes() if path.exists() else None
     if before and OWN_FILE.encode() not in before:
         if setup.remove:
-            return FileChange(path, before, before)
+            return SettingsChange(path, before, before)
         raise BrokenFile(f"{path} was not written by rememo. Move it away and try again.")
     source = "\n".join((_BRIDGES / part).read_text("utf-8") for part in parts)
     source = source.replace(json.dumps([NAME]), json.dumps(setup.launcher), 1)
-    return FileChange(path, before, None if setup.remove else source.encode())
+    return SettingsChange(path, before, None if setup.remove else source.encode())
 
 
-def edit_json(path: Path, edit: Callable[[Json], None]) -> FileChange:
+def edit_json(path: Path, edit: Callable[[Json], None]) -> SettingsChange:
     """The change that `edit` makes. Comments, layout and all other values stay as they are."""
 
     def edit_source(text: str) -> str:
@@ -125,12 +125,14 @@ def edit_json(path: Path, edit: Callable[[Json], None]) -> FileChange:
     return edit_text(path, edit_source)
 
 
-def edit_servers(path: Path, server: Json, setup: Setup, table: str = "mcpServers") -> FileChange:
+def edit_servers(
+    path: Path, server: Json, setup: Setup, table: str = "mcpServers"
+) -> SettingsChange:
     """Adds our MCP server to a table in a host's general settings, or removes it."""
     return edit_json(path, lambda document: _set_in_table(document, table, server, setup))
 
 
-def edit_servers_file(path: Path, server: Json, setup: Setup) -> FileChange:
+def edit_servers_file(path: Path, server: Json, setup: Setup) -> SettingsChange:
     """Adds our MCP server to a file that is only for servers, or removes it."""
     edit = partial(_set_in_table, table="mcpServers", server=server, setup=setup)
     return _edit_keeping({"mcpServers": {}}, path, edit)
@@ -138,7 +140,7 @@ def edit_servers_file(path: Path, server: Json, setup: Setup) -> FileChange:
 
 def edit_hooks_and_server(
     host: Host, hook: Json, matchers: Mapping[str, str], server: Json, setup: Setup
-) -> FileChange:
+) -> SettingsChange:
     """For Gemini CLI and Qwen Code, which keep hooks and servers in one file."""
 
     def edit(document: Json) -> None:
@@ -150,14 +152,14 @@ def edit_hooks_and_server(
 
 def edit_flat_hooks(
     host: Host, hook: Json, matchers: Mapping[str, str], setup: Setup
-) -> FileChange:
+) -> SettingsChange:
     """For Copilot and Cursor, whose hooks file has a `version` and a plain list for each event."""
     hooks = dict.fromkeys(host.moments, hook)
     edit = partial(set_hooks, hooks=hooks, setup=setup, matchers=matchers, flat=True)
     return _edit_keeping({"version": 1, "hooks": {}}, host.hooks_file(setup.project), edit)
 
 
-def _edit_keeping(required: Json, path: Path, edit: Callable[[Json], None]) -> FileChange:
+def _edit_keeping(required: Json, path: Path, edit: Callable[[Json], None]) -> SettingsChange:
     """Edits a file that its host rejects without the `required` members.
 
     A file that is left with nothing else is deleted, unless it is a link.

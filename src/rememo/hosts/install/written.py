@@ -18,14 +18,14 @@ _SERVER_PATHS = (("mcpServers", NAME), ("mcp_servers", NAME), ("mcp", NAME), (NA
 _LAUNCHER = r"(?:LAUNCHER|ARGS\]) = (\[.*\])"  # in a bridge
 
 
-class Written(NamedTuple):
+class InstalledCommands(NamedTuple):
     hooks: dict[str, Command]  # by event; empty for a hook that only names the server
     server: Command
     is_server_off: bool
     asks_server: bool  # some hooks go to the server
 
 
-def read(host: Host, files: Iterable[bytes | None]) -> Written:
+def read(host: Host, files: Iterable[bytes | None]) -> InstalledCommands:
     hooks: dict[str, Command] = {}
     server: Json = {}
     asks_server = False
@@ -40,7 +40,7 @@ def read(host: Host, files: Iterable[bytes | None]) -> Written:
         entries = objects_in([value_at(document, *path) for path in _SERVER_PATHS])
         server = next(iter(entries), server)
     is_off = server.get("enabled") is False or server.get("disabled") is True
-    return Written(hooks, _program(server), is_off, asks_server)
+    return InstalledCommands(hooks, _program(server), is_off, asks_server)
 
 
 def _parsed(text: str) -> object:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from rememo.core.text import digest, one_line
-from rememo.importers import dates, headers, note_names
+from rememo.importers import dates, headers, note_intake
 from rememo.importers.base import Destination, Importer, Item, Problems, SourceNote, note_of
 from rememo.importers.json_files import text_of
 from rememo.store.workspace import Workspace
@@ -30,5 +30,5 @@ def _read(
         fields = {name: one_line(text_of(given, name)) for name in ("name", "description", "type")}
         note = headers.without_control_fields(note_of(text, **fields, created=created))
         yield SourceNote(
-            source, note, text_of(given, "id") or digest(text), (note_names.topic_for(kind),)
+            source, note, text_of(given, "id") or digest(text), (note_intake.topic_for(kind),)
         )

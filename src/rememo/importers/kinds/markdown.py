@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rememo.importers import export, folders, note_names
+from rememo.importers import export, folders, note_intake
 from rememo.importers.base import Destination, Importer, Item, Problems
 
 _DECISIONS = ("adr", "adrs", "decisions", "architecture/decisions")
@@ -13,7 +13,7 @@ def read(source: Path, into: Destination, problems: Problems) -> Iterable[Item]:
     if (source / export.MANIFEST).is_file():
         return export.records(source, problems)
     folder = source if source.is_dir() else source.parent
-    return folders.records_with_index(source, note_names.topic_for(folder.name), problems)
+    return folders.records_with_index(source, note_intake.topic_for(folder.name), problems)
 
 
 def find(into: Destination) -> Iterator[Path]:

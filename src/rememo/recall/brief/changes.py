@@ -5,13 +5,13 @@ from contextlib import suppress
 from rememo.core import clock
 from rememo.core.git import git
 from rememo.core.text import some_of
-from rememo.recall.brief.work import Saved
+from rememo.recall.brief.work import SavedWork
 from rememo.store.workspace import Workspace
 
 _MOST_NAMED = 3  # files
 
 
-def moved_since(workspace: Workspace, saved: Saved) -> str:
+def moved_since(workspace: Workspace, saved: SavedWork) -> str:
     """What has happened in the repository after the checkpoint; empty if nothing."""
     head, changes = workspace.head(), []
     if head.branch != saved.fields.get("branch", head.branch):
@@ -25,7 +25,7 @@ def moved_since(workspace: Workspace, saved: Saved) -> str:
     return " ".join(changes)
 
 
-def _commits_since(workspace: Workspace, saved: Saved) -> list[str]:
+def _commits_since(workspace: Workspace, saved: SavedWork) -> list[str]:
     """The latest few, each as its hash and subject, without those that the session made itself."""
     span = f"{saved.commit}..HEAD" if saved.commit else f"--since={saved.date}"
     log = git(workspace.worktree, "log", "-5", "--format=%h %<(70,trunc)%s", span, "--") or ""
@@ -33,7 +33,7 @@ def _commits_since(workspace: Workspace, saved: Saved) -> list[str]:
     return [line.strip() for line in log.split("\n") if line and f"commit {line[:7]}" not in made]
 
 
-def _edited_since(workspace: Workspace, saved: Saved) -> list[str]:
+def _edited_since(workspace: Workspace, saved: SavedWork) -> list[str]:
     """The checkpoint's files that are newer than it.
 
     One that is gone has the date of its nearest folder, as the session may have removed it itself.

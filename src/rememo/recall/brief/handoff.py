@@ -16,7 +16,7 @@ from rememo.recall.brief.draft import EARLIER, LOST, OWN, RECENT, Draft
 from rememo.recall.brief.sections import add_linked
 from rememo.recall.brief.still_open import unsettled
 from rememo.recall.brief.uptake import naming_words
-from rememo.recall.brief.work import Checkpoints, Saved, Work, handoff_token, main_session
+from rememo.recall.brief.work import Checkpoints, SavedWork, Work, handoff_token, main_session
 
 # Shares of the budget: for a handoff, and beside a summary for all of it but the user's words.
 _SHARE, _SHARE_BESIDE_A_SUMMARY = 0.69, 0.12
@@ -65,7 +65,7 @@ def add(
 
 
 def add_session(
-    draft: Draft, heading: str, saved: Saved, part: Checkpoint, room: int, *, is_last: bool
+    draft: Draft, heading: str, saved: SavedWork, part: Checkpoint, room: int, *, is_last: bool
 ) -> None:
     """Adds that part of the checkpoint. The last session's comes with what has changed since."""
     moved = changes.moved_since(draft.workspace, saved) if is_last else ""
@@ -102,7 +102,7 @@ def add_lines(draft: Draft, checkpoints: Checkpoints) -> None:
         draft.add_line(RECENT, frame.quoted(line))
 
 
-def _label(saved: Saved) -> str:
+def _label(saved: SavedWork) -> str:
     parts = [saved.key, local_day(saved.date), saved.branch, saved.fields.get("folder")]
     return " · ".join(filter(None, parts))
 

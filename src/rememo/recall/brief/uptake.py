@@ -13,7 +13,7 @@ from rememo.core.language.vocabulary import (
     prior,
 )
 from rememo.core.language.words import is_unspaced, words
-from rememo.recall.brief.work import Checkpoints, Saved, Work
+from rememo.recall.brief.work import Checkpoints, SavedWork, Work
 from rememo.store.index import catalog
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
@@ -67,7 +67,9 @@ def naming_words(text: str) -> list[str]:
     return [word for word in content_words(text) if prior(word) > prior("work")]
 
 
-def _on_the_subject(workspace: Workspace, checkpoints: Checkpoints, prompt: str) -> Saved | None:
+def _on_the_subject(
+    workspace: Workspace, checkpoints: Checkpoints, prompt: str
+) -> SavedWork | None:
     query = Query(workspace.index, prompt)
     passages = catalog.hidden_docs(workspace.index, catalog.SHOWN_BY_DEFAULT)
     keys = {doc.key for doc, _ in query.ranked(_CANDIDATES, only=passages)}
@@ -87,7 +89,7 @@ def _on_the_subject(workspace: Workspace, checkpoints: Checkpoints, prompt: str)
     return best
 
 
-def _subject(saved: Saved) -> str:
+def _subject(saved: SavedWork) -> str:
     """What the session was asked and what it delivered, without all that was said on the way."""
     content = saved.content
     aims = (aim for aim in content.aims if not aim.startswith(ANSWERED))

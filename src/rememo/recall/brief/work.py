@@ -27,7 +27,7 @@ _DISCUSSION = 600  # characters of talk that are more than a passing question
 _TRUNKS = ("", "main", "master", "trunk", "develop", "development", "dev")
 
 
-class Saved:
+class SavedWork:
     """A checkpoint that the index lists. Its file is read on first use, and only once."""
 
     def __init__(self, workspace: Workspace, listed: Listed, outdated: Outdated) -> None:
@@ -93,10 +93,10 @@ class Saved:
         return stored.note if stored else Note()
 
 
-Work = list[Saved]  # the sessions of one piece of work, latest first
+Work = list[SavedWork]  # the sessions of one piece of work, latest first
 
 
-def main_session(work: Work) -> Saved:
+def main_session(work: Work) -> SavedWork:
     return next((saved for saved in work if saved.is_work), work[0])
 
 
@@ -117,11 +117,11 @@ class Checkpoints:
         return Outdated(self._workspace)
 
     @cached_property
-    def by_key(self) -> dict[str, Saved]:
+    def by_key(self) -> dict[str, SavedWork]:
         """Those of other sessions, newest first. Of a rewound session's, only the latest."""
         found, seen = {}, {self._session[:2]} if self._session else set()
         for note in catalog.checkpoints(self._workspace.index, limit=_MOST):
-            saved = Saved(self._workspace, note, self.outdated)
+            saved = SavedWork(self._workspace, note, self.outdated)
             name = (saved.host, saved.session or saved.key)
             if note.scope == "project" and note.is_current and name not in seen:
                 seen.add(name)
@@ -129,7 +129,7 @@ class Checkpoints:
         return found
 
     @property
-    def recent(self) -> list[Saved]:
+    def recent(self) -> list[SavedWork]:
         return [saved for saved in self.by_key.values() if saved.date >= self.since]
 
     def own(self) -> Work:
@@ -140,9 +140,9 @@ class Checkpoints:
         talk = workspace.conversation(session.host, session.id)
         key = checkpoint_key(session.host, session.id, talk.branch if talk else "")
         note = catalog.find(workspace.index, str(key))
-        return self.up_to(Saved(workspace, note, self.outdated)) if note else []
+        return self.up_to(SavedWork(workspace, note, self.outdated)) if note else []
 
-    def up_to(self, last: Saved) -> Work:
+    def up_to(self, last: SavedWork) -> Work:
         work = [last]
         while len(work) < _LONGEST_CHAIN and (earlier := self._before(work[-1])):
             if earlier in work:
@@ -177,7 +177,7 @@ class Checkpoints:
         return branch not in _TRUNKS and branch != self._default_branch
 
     @cached_property
-    def here(self) -> list[Saved]:
+    def here(self) -> list[SavedWork]:
         """Those of this branch and worktree: from this folder, or else from above or below it.
 
         The worktree's latest work also follows its commits to a new branch, or to the trunk.
@@ -200,13 +200,13 @@ class Checkpoints:
             s for s, other in theirs if other.is_relative_to(folder) or other in folder.parents
         ]
 
-    def _goes_on(self, saved: Saved) -> bool:
+    def _goes_on(self, saved: SavedWork) -> bool:
         """Whether it took up earlier work, and was a person's session or at least edited files."""
         if not saved.continues or (saved.is_scripted and not saved.content.files):
             return False
         return main_session(self.up_to(saved)).is_work or not saved.is_scripted
 
-    def _before(self, saved: Saved) -> Saved | None:
+    def _before(self, saved: SavedWork) -> SavedWork | None:
         if (taken_up := self.by_key.get(saved.continues)) and taken_up.date <= saved.date:
             return taken_up
         if not self.is_feature_branch(saved.branch):
@@ -219,7 +219,7 @@ class Checkpoints:
         ref = git(self._workspace.worktree, "symbolic-ref", "-q", "refs/remotes/origin/HEAD") or ""
         return ref.removeprefix("refs/remotes/origin/")
 
-    def _is_another_worktrees(self, saved: Saved) -> bool:
+    def _is_another_worktrees(self, saved: SavedWork) -> bool:
         """False for a path that this machine no longer has: this checkout, moved or mounted."""
         workspace = self._workspace
         path = saved.fields.get("worktree", str(workspace.worktree))
@@ -230,7 +230,7 @@ class Checkpoints:
             and not workspace.worktree.samefile(path)
         )
 
-    def _has_joined_this_branch(self, saved: Saved) -> bool:
+    def _has_joined_this_branch(self, saved: SavedWork) -> bool:
         """Whether this branch has just been started from the checkpoint's commit, or has merged it.
 
         Once HEAD is more than one commit past it, the branch is taken to be about something else.

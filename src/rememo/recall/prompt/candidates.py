@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rememo.core import commit_message
 from rememo.store import meaning
-from rememo.store.index import catalog, exchanges
+from rememo.store.index import catalog, messages
 from rememo.store.index.documents import Doc, Index
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
@@ -65,6 +65,6 @@ def from_hits(index: Index, hits: Iterable[Doc], admits: Callable[[Doc], bool]) 
             is_merge = doc.kind == "commit" and commit_message.is_merge(doc.text)
             passages += [] if is_merge else [Candidate((doc,))]
         elif len(talk) < _MOST_EXCHANGES and not any(doc in known.docs for known in talk):
-            for exchange in exchanges.starting_at(index, doc, 1):
+            for exchange in messages.exchange_at(index, doc, 1):
                 talk.append(Candidate(tuple(filter(admits, exchange))))
     return [c for c in [*passages, *dict.fromkeys(talk)] if c.docs and (c.text or c.kind == "note")]

@@ -15,7 +15,7 @@ from rememo.core.language.vocabulary import content_words, prior
 from rememo.core.text import COLONS, QUESTION_MARKS, one_line, sentences
 from rememo.recall.excerpts import GAP
 from rememo.recall.prompt.candidates import Candidate
-from rememo.store.index import exchanges
+from rememo.store.index import messages
 from rememo.store.index.documents import Doc, Index
 from rememo.store.index.query import Query
 
@@ -58,7 +58,7 @@ def thread(
     index: Index, query: Query, start: Candidate, admits: Callable[[Doc], bool]
 ) -> Candidate:
     """The exchange, with those after it that stay on its subject or come back to it."""
-    following = exchanges.starting_at(index, start.docs[0], _MOST_EXCHANGES)[1:]
+    following = messages.exchange_at(index, start.docs[0], _MOST_EXCHANGES)[1:]
     parts = [start, *map(Candidate, following)]
     asked = query.matches([part.docs[0].text for part in parts[:_NEARBY]])
     weights = [query.mass(held) for held in query.matches([part.text for part in parts])]

@@ -5,10 +5,10 @@ Every prompt waits for this, and most get nothing. What only sending needs is im
 
 from collections.abc import Callable
 
+from rememo.core import frame
 from rememo.hosts.transcripts.speech import typed
-from rememo.recall.packer import Packed, Verdict
+from rememo.recall.packer import EXCERPT, Packed, Verdict
 from rememo.recall.prompt import candidates, relevance
-from rememo.recall.prompt.mail import with_letters
 from rememo.recall.prompt.rank import Ranking
 from rememo.recall.prompt.relevance import Match
 from rememo.recall.screen import Screen
@@ -16,10 +16,12 @@ from rememo.recall.tool.errors import known_error
 from rememo.store import meaning, refresh
 from rememo.store.index.documents import Doc
 from rememo.store.index.query import Query
+from rememo.store.state import sessions
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
 _TRIES = 3  # until the relevant notes agree with their files, which may have been edited in place
+_LEAST_ROOM = 800  # bytes; a letter that would get fewer waits for the next prompt
 
 
 def on_prompt(workspace: Workspace, session: Session, prompt: str) -> Packed:
@@ -66,3 +68,26 @@ def matches(workspace: Workspace, query: Query, admits: Callable[[Doc], bool]) -
     found = candidates.gather(workspace, query, admits)
     cosines = meaning.cosines(workspace, query.text, [doc.id for c in found for doc in c.docs])
     return relevance.matches(query, found, cosines)
+
+
+def with_letters(workspace: Workspace, session: Session, packed: Packed) -> Packed:
+    room = frame.HOST_BYTE_CAP - len(f"{frame.wrap([frame.WARNING])}\n{packed.text}".encode())
+    letters: list[tuple[str, str]] = []
+    while len(letters) < room // _LEAST_ROOM and (
+        letter := sessions.take_mail(workspace.state, session.id)
+    ):
+        letters.append(letter)
+    if not letters:
+        return packed
+    items = [_item(*letter, room // len(letters) - 1) for letter in letters]
+    return packed._replace(text=f"{frame.wrap([frame.WARNING, *items])}\n{packed.text}".strip())
+
+
+def _item(label: str, text: str, most_bytes: int) -> str:
+    from rememo.recall.excerpts import excerpt  # Most prompts have no mail.
+
+    item, room = frame.item(label, text), most_bytes
+    while len(item.encode()) > most_bytes and room:
+        room = room * 3 // 4
+        item = frame.item(label + EXCERPT, excerpt(text, room, ""))
+    return item

@@ -13,8 +13,7 @@ from rememo.recall.tool.reminder import Reminder, remark_token
 from rememo.store import refresh
 from rememo.store.index import catalog
 from rememo.store.state import messages
-from rememo.store.state.sessions import Session
-from rememo.store.state.window import Window
+from rememo.store.state.sessions import Session, Window
 from rememo.store.workspace import Workspace
 
 _FOOTER = "{} more matched; `rememo why PATH` lists a file's notes."

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.format.checkpoint import Checkpoint
-from rememo.core.format.keys import SCOPES, Key
+from rememo.core.format.keys import SCOPES, Key, Root, path_of, root_of
 from rememo.core.format.note import MAX_BYTES, Note, one_of, version_of
-from rememo.core.format.roots import Root, path_of, root_of
 from rememo.errors import BadKey, NotFound, RememoError, StorageError, TooLarge
 from rememo.store.files import slots
 from rememo.store.index import catalog

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from rememo.core import clock
-from rememo.core.conflicted_copies import is_conflicted_copy
 from rememo.core.events import Actor
-from rememo.core.format.keys import Key
+from rememo.core.format.keys import Key, is_conflicted_copy
 from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.secrets.redaction import Redacted
 from rememo.core.text import encodable

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from rememo.core import disk
-from rememo.core.format.keys import INDEX_NAME, MOUNTED, Key, is_key, is_nameable
-from rememo.core.format.roots import Root
+from rememo.core.format.keys import INDEX_NAME, MOUNTED, Key, Root, is_key, is_nameable
 from rememo.core.text import digest
 from rememo.store.index.catalog import file_of, stamp
 from rememo.store.index.documents import Index

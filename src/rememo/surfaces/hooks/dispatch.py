@@ -17,8 +17,7 @@ from rememo.store import recovery, schedule
 from rememo.store.index import catalog
 from rememo.store.state import arrivals, injections, sessions
 from rememo.store.state.injections import Injection, SentItem
-from rememo.store.state.sessions import Session
-from rememo.store.state.window import HANDOFF_DUE, Window
+from rememo.store.state.sessions import HANDOFF_DUE, Session, Window
 from rememo.store.workspace import Workspace
 from rememo.surfaces.hooks import pause
 from rememo.surfaces.hooks.workspaces import Workspaces

@@ -20,8 +20,7 @@ from rememo.store import refresh, schedule
 from rememo.store.aftermath import update_contents
 from rememo.store.index import catalog
 from rememo.store.state import sessions
-from rememo.store.state.sessions import Session
-from rememo.store.state.window import HANDOFF_DUE, Window
+from rememo.store.state.sessions import HANDOFF_DUE, Session, Window
 from rememo.store.workspace import Workspace
 
 _NEW = ("startup", "clear", "new")  # sources of a start that has no conversation behind it

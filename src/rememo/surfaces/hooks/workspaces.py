@@ -17,8 +17,7 @@ from rememo.store.project.registry import Registry
 from rememo.store.project.resolver import resolve
 from rememo.store.state import sessions
 from rememo.store.state.schema import open_state
-from rememo.store.state.sessions import Session
-from rememo.store.state.window import Window
+from rememo.store.state.sessions import Session, Window
 from rememo.store.workspace import Workspace
 
 _PATIENCE = 1.0  # seconds to wait for a lock

@@ -20,7 +20,7 @@ from rememo.core.home import Home
 from rememo.hosts.base import Host
 from rememo.store.state import sessions
 from rememo.store.state.schema import open_state
-from rememo.store.state.window import take_caller
+from rememo.store.state.sessions import take_caller
 from rememo.surfaces.hooks.warm import WarmHooks
 from rememo.surfaces.mcp import roots
 from rememo.surfaces.mcp.server import Request, build

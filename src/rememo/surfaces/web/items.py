@@ -20,7 +20,7 @@ _BOLD = re.compile(r"(?<![\w/])\*\*(?![\s/])([^*]{1,300})(?<!\s)\*\*", re.A)
 _LINK = re.compile(r"(?<![\w\]])\[([^\[\]]{1,200})\]\((?:[^\s()]|\([^\s()]*\)){1,500}\)")
 
 
-class Item(NamedTuple):
+class ListedItem(NamedTuple):
     key: str
     type: str  # a note's type, or message, conversation, commit or add-on
     title: str  # empty if it has none
@@ -49,13 +49,13 @@ class NoteSource(NamedTuple):
     ref: str = ""  # of the message
 
 
-def of_note(note: Listed) -> Item:
+def of_note(note: Listed) -> ListedItem:
     title = note.name or (note.path.removeprefix(SLOTS) if note.type == "slot" else "")
     text = plain(note.summary)
-    return Item(note.key, note.type, title, text, note.date, note.status, bool(note.pinned))
+    return ListedItem(note.key, note.type, title, text, note.date, note.status, bool(note.pinned))
 
 
-def describe(workspace: Workspace, key: str, ref: str = "") -> Item:
+def describe(workspace: Workspace, key: str, ref: str = "") -> ListedItem:
     """The item with this key; a conversation as its message `ref`, or else its first request.
 
     If nothing has the key, the item's status is `forgotten`.
@@ -66,14 +66,14 @@ def describe(workspace: Workspace, key: str, ref: str = "") -> Item:
     kind = next((kind for prefix, kind in kinds.items() if key.startswith(prefix)), "")
     docs = selection.passages(workspace.index, key) if _is_kept(workspace, key) else []
     if not docs:
-        return Item(key, kind or "note", "", "", status="forgotten")
+        return ListedItem(key, kind or "note", "", "", status="forgotten")
     if kind == "commit":
         subject, _, body = docs[0].text.partition("\n")
-        return Item(key, kind, subject, body.strip(), docs[0].time, author=docs[0].role)
+        return ListedItem(key, kind, subject, body.strip(), docs[0].time, author=docs[0].role)
     if message := next((doc for doc in docs if doc.ref == ref), None):
-        return Item(key, kind, "", message.text, message.time, ref=ref)
+        return ListedItem(key, kind, "", message.text, message.time, ref=ref)
     first = next((doc for doc in docs if doc.role == "user"), docs[0])
-    return Item(key, kind, "", first.text, first.time)
+    return ListedItem(key, kind, "", first.text, first.time)
 
 
 def parse_source(workspace: Workspace, given: str) -> NoteSource:

@@ -10,7 +10,7 @@ from rememo.store.index import catalog, links
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import graph, items
 from rememo.surfaces.web.graph import Edge
-from rememo.surfaces.web.items import Item
+from rememo.surfaces.web.items import ListedItem
 from rememo.surfaces.web.site import Visit
 
 _PAGE = 8  # pictures
@@ -18,8 +18,8 @@ _PAGE = 8  # pictures
 
 class Network(NamedTuple):
     edges: list[Edge]
-    notes: dict[str, Item]  # by key, each that has a link in either direction
-    dead: list[tuple[Item, str]]  # a current note, and a target in it that names nothing
+    notes: dict[str, ListedItem]  # by key, each that has a link in either direction
+    dead: list[tuple[ListedItem, str]]  # a current note, and a target in it that names nothing
 
 
 def picture(visit: Visit) -> Response:

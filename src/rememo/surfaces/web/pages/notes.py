@@ -14,13 +14,13 @@ from rememo.errors import BadKey, NotFound
 from rememo.notes import check, read
 from rememo.records import CitationState, Link, Shown, Version
 from rememo.sessions.resume import resume_command
-from rememo.store.files import authorship, forgotten_keys, slots
+from rememo.store.files import authorship, slots, tombstones
 from rememo.store.index import catalog, successions
 from rememo.store.index.catalog import Listed
 from rememo.store.index.links import leaving
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
-from rememo.surfaces.web.items import Item, NoteSource
+from rememo.surfaces.web.items import ListedItem, NoteSource
 from rememo.surfaces.web.pages.edit import NO_NOTE
 from rememo.surfaces.web.site import Visit
 
@@ -41,7 +41,7 @@ class Surroundings(NamedTuple):
     link_keys: dict[str, str]  # what each target in its text leads to; empty for a dead link
     links: list[tuple[Link, str]]  # each with the heading of the note at its other end
     backlinks: list[tuple[Link, str]]
-    successors: list[Item]
+    successors: list[ListedItem]
     sources: list[NoteSource]
 
 
@@ -55,7 +55,7 @@ def note(visit: Visit) -> Response:
         shown = _show(visit)
     except NotFound:
         key = f"project:{visit['key'].removeprefix('project:')}"
-        if not visit.look_up(lambda workspace: forgotten_keys.holds(workspace.folder, key)):
+        if not visit.look_up(lambda workspace: tombstones.holds_key(workspace.folder, key)):
             raise
         return visit.render("forgotten", key=key)
     if shown.type == "conversation" and not shown.path:
@@ -111,7 +111,7 @@ def _conversation(visit: Visit, whole: Shown) -> Response:
     )
 
 
-def brought_back(visit: Visit, shown: Shown) -> list[Item]:
+def brought_back(visit: Visit, shown: Shown) -> list[ListedItem]:
     """The notes that would be current again if this one were forgotten."""
     if not any(link.relation == "supersedes" for link in shown.links):
         return []

@@ -13,7 +13,7 @@ from rememo.store.index import catalog, messages
 from rememo.store.state import injections, sessions
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
-from rememo.surfaces.web.items import Item
+from rememo.surfaces.web.items import ListedItem
 from rememo.surfaces.web.site import Visit
 
 _STEPS = 100
@@ -31,12 +31,12 @@ class RecentSession(NamedTuple):
 class Given(NamedTuple):
     """One item of an injection."""
 
-    item: Item
+    item: ListedItem
     reason: str = ""  # why it was sent, if that is known
     project: str = ""  # the id of the project that it is from, if that is another one
 
 
-class Step(NamedTuple):
+class SeenStep(NamedTuple):
     """A prompt, an injection, or the two together."""
 
     time: str
@@ -97,7 +97,7 @@ def _list_sessions(workspace: Workspace, limit: int) -> list[RecentSession]:
     ]
 
 
-def _list_steps(workspace: Workspace, agent: str, session: str) -> list[Step]:
+def _list_steps(workspace: Workspace, agent: str, session: str) -> list[SeenStep]:
     """A session's prompts, and all that rememo added to it, oldest first."""
     conversation = workspace.conversation(agent, session)
     entries = conversation.entries() if conversation else ()
@@ -106,11 +106,11 @@ def _list_steps(workspace: Workspace, agent: str, session: str) -> list[Step]:
     asked = injections.match_prompts(sent, prompts)
     describe = cache(partial(_describe, workspace))
     steps = [
-        Step(one.time, one.moment, asked.get(place), one.text, tuple(map(describe, one.items)))
+        SeenStep(one.time, one.moment, asked.get(place), one.text, tuple(map(describe, one.items)))
         for place, one in enumerate(sent)
     ]
     answered = set(asked.values())
-    steps += [Step(entry.time, "prompt", entry) for entry in prompts if entry not in answered]
+    steps += [SeenStep(entry.time, "prompt", entry) for entry in prompts if entry not in answered]
     steps.sort(key=lambda step: (step.time, _ORDER_IN_A_SECOND.get(step.occasion, 0)))
     return steps
 
@@ -132,9 +132,9 @@ def _describe(workspace: Workspace, sent: injections.SentItem) -> Given:
     return Given(items.describe(workspace, sent.key, sent.ref), sent.reason)
 
 
-def _describe_addon(workspace: Workspace, name: str) -> Item:
+def _describe_addon(workspace: Workspace, name: str) -> ListedItem:
     is_off = name in workspace.settings.names("addons.disabled")
-    return Item(name, "add-on", name, "", status="off" if is_off else "active")
+    return ListedItem(name, "add-on", name, "", status="off" if is_off else "active")
 
 
 def _describe_borrowed(workspace: Workspace, name: str, key: str) -> Given:
@@ -145,7 +145,7 @@ def _describe_borrowed(workspace: Workspace, name: str, key: str) -> Given:
         with closing(workspace.of_project(project.id)) as other:
             item = items.describe(other, key)
     except RememoError:
-        return Given(Item(key, "note", "", "", status="forgotten"), reason)
+        return Given(ListedItem(key, "note", "", "", status="forgotten"), reason)
     is_read = project.id in listed_sources(workspace).values()
     if item.status != "forgotten" and not is_read and project != relatives.parent(workspace):
         item = item._replace(status="off")

@@ -22,7 +22,7 @@ from rememo.store.index.catalog import Listed
 from rememo.store.index.links import folded
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
-from rememo.surfaces.web.items import Item
+from rememo.surfaces.web.items import ListedItem
 from rememo.surfaces.web.markdown import MOST_WORDS
 from rememo.surfaces.web.site import Visit
 
@@ -49,7 +49,7 @@ class Wanted(NamedTuple):
 
 
 class Found(NamedTuple):
-    items: list[Item]
+    items: list[ListedItem]
     warnings: tuple[str, ...]
 
 
@@ -96,9 +96,9 @@ def _list_rows(visit: Visit) -> dict[str, Any]:
     }
 
 
-def _interleave(lists: list[list[tuple[str, Item]]]) -> list[tuple[str, Item]]:
+def _interleave(lists: list[list[tuple[str, ListedItem]]]) -> list[tuple[str, ListedItem]]:
     """The projects' rows in turns, as their scores do not compare. A personal note comes once."""
-    unique: dict[object, tuple[str, Item]] = {}
+    unique: dict[object, tuple[str, ListedItem]] = {}
     for project, item in filter(None, chain(*zip_longest(*lists))):
         is_personal = item.key.startswith("personal:")
         unique.setdefault(item.key if is_personal else (project, item), (project, item))
@@ -110,7 +110,7 @@ def _find(workspace: Workspace, wanted: Wanted, limit: int) -> Found:
     return Found(_find_items(workspace, wanted, limit)[:limit], workspace.files.problems())
 
 
-def _find_items(workspace: Workspace, wanted: Wanted, limit: int) -> list[Item]:
+def _find_items(workspace: Workspace, wanted: Wanted, limit: int) -> list[ListedItem]:
     if wanted.status == "forgotten" and not wanted.speaker:
         return _find_forgotten(workspace, wanted)
     may_be_history = wanted.scope in ("", "project") and not wanted.status
@@ -146,27 +146,29 @@ def _note_keys(workspace: Workspace, wanted: Wanted) -> list[str]:
     return [note.key for note in notes if is_narrowed or note.type != "slot"]
 
 
-def _search(workspace: Workspace, wanted: Wanted, limit: int, filters: Filters) -> list[Item]:
+def _search(workspace: Workspace, wanted: Wanted, limit: int, filters: Filters) -> list[ListedItem]:
     hits = search(workspace, wanted.text, limit, filters).hits
     return [_of_hit(workspace, hit, wanted.words) for hit in hits]
 
 
-def _of_hit(workspace: Workspace, hit: Hit, words: list[str]) -> Item:
+def _of_hit(workspace: Workspace, hit: Hit, words: list[str]) -> ListedItem:
     if note := catalog.find(workspace.index, hit.key) if hit.kind == "note" else None:
         return _of_passage(note, hit.text, words)._replace(weak=hit.weak)
     if hit.kind == "commit":
         commit = items.describe(workspace, hit.key)
         snippet = _snippet(hit.text.removeprefix(commit.title), words)
         return commit._replace(text=snippet, weak=hit.weak)
-    message = Item(hit.key, hit.kind, "", _snippet(hit.text, words), hit.date, ref=hit.ref)
+    message = ListedItem(hit.key, hit.kind, "", _snippet(hit.text, words), hit.date, ref=hit.ref)
     return message._replace(author=hit.name.replace("_", " "), weak=hit.weak)
 
 
-def _of_passage(note: Listed, passage: str, words: list[str]) -> Item:
+def _of_passage(note: Listed, passage: str, words: list[str]) -> ListedItem:
     return items.of_note(note)._replace(text=items.plain(_snippet(passage, words)))
 
 
-def _find_retired(workspace: Workspace, wanted: Wanted, limit: int, keys: list[str]) -> list[Item]:
+def _find_retired(
+    workspace: Workspace, wanted: Wanted, limit: int, keys: list[str]
+) -> list[ListedItem]:
     """The retired notes that hold every word. Ranked search would leave them out."""
     stored = filter(None, map(workspace.files.usable, keys))
     holding = (s for s in stored if _holds(str(s.key), s.note, wanted.words))
@@ -180,7 +182,7 @@ def _holds(key: str, note: Note, words: list[str]) -> bool:
     return all(folded(word) in folded(text) for word in words)
 
 
-def _find_forgotten(workspace: Workspace, wanted: Wanted) -> list[Item]:
+def _find_forgotten(workspace: Workspace, wanted: Wanted) -> list[ListedItem]:
     found = []
     for key, time, note in read.forgotten_notes(workspace):
         kind = note.type or "project"
@@ -190,7 +192,7 @@ def _find_forgotten(workspace: Workspace, wanted: Wanted) -> list[Item]:
             and wanted.scope in ("", key.scope)
         ):
             snippet = items.plain(_snippet(blocks.without_markers(note.body), wanted.words))
-            found.append(Item(str(key), kind, note.name, snippet, time, "forgotten"))
+            found.append(ListedItem(str(key), kind, note.name, snippet, time, "forgotten"))
     return found
 
 
