@@ -88,7 +88,7 @@ def test_the_start_hook_outlives_sections_that_print_raise_die_or_hang(add, user
     add("raises", BRIEF.format("raise ValueError('no')"))
     add("dies", BRIEF.format("os._exit(1)"))
     add("hangs", BRIEF.format("import time; time.sleep(600)"))
-    memory.remember("Invoices round half to even.")
+    memory.rule_add("Round invoices half to even.")
     brief = user.hook("SessionStart")
     assert "half to even" in brief and "Heard." in brief
     assert brief.count(CLOSE) == 1

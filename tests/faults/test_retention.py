@@ -83,7 +83,7 @@ def test_a_project_that_is_never_opened_again_expires_by_its_own_setting(
             talk = Transcript(tmp_path / f"{days}.jsonl").user(f"Count each {word}.").edit("a.py")
             key = client.checkpoint(host="claude-code", transcript=talk.path, focus=word).key
             client.append(key, "Ask about the storks.")
-            assert word in User(tmp_path / str(days)).hook("SessionStart", "next", source="startup")
+            assert word in User(tmp_path / str(days)).hook("SessionStart", word, source="startup")
             client.config_set("mode", mode)
     for day in range(30, 40, 2):
         on_day(day)

@@ -90,7 +90,8 @@ def test_damage_met_after_the_save_does_not_repeat_it(memory, folder, monkeypatc
         raise sqlite3.DatabaseError("no such table: notes")
 
     monkeypatch.setattr(consequences, "_describe_moved_links", damaged)
-    assert "no such table" in memory.append("slots/guidance", "Two.").warnings[0]
+    saved = memory.write("slots/guidance", f"{RULE}\nTwo.", force=True)
+    assert "no such table" in saved.warnings[0]
     monkeypatch.setattr(write, "finish", damaged)
     with pytest.raises(errors.StorageError, match="had been saved"):
         memory.append("slots/guidance", "Three.")

@@ -20,7 +20,7 @@ def test_codex_is_left_to_ask_for_the_review_and_doctor_tells(codex, sandbox):
 
     assert "until you review them" in sandbox.run("rememo", "install", "codex").stderr
     assert "trusted_hash" not in (sandbox.home / ".codex/config.toml").read_text()
-    assert "skips 7 of 7 hooks" in doctor()["codex"]["message"]
+    assert "skips 8 of 8 hooks" in doctor()["codex"]["message"]
     codex.trust_hooks()
     assert "review" not in sandbox.run("rememo", "install", "codex").stderr
     findings = doctor()

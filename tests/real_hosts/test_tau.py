@@ -50,7 +50,7 @@ def test_each_branch_has_its_own_checkpoint(agent, sandbox, store):
     assert "Redis" not in tau.prompt("Try an index. Never lock the table.").text
     tau.ask("fork", entryId=cache_branch)
     back = tau.prompt("Carry on.")
-    assert "Never use Redis." in back.memory
+    assert back.text.count("Never use Redis.") == 1
     assert "lock the table" not in back.text
     tau.process.finish()
 

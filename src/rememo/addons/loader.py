@@ -1,23 +1,17 @@
-"""Runs an add-on so that its faults stay its own: in this process, or in one of its own."""
+"""Imports one add-on into this process, and turns its failures into errors that name it."""
 
-import json
-import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache
 from importlib import util
 from pkgutil import resolve_name
-from typing import Any
 
 import pluggy
 
 from rememo.addons import specs
 from rememo.addons.sources import Source
-from rememo.core.home import Home
 from rememo.errors import RememoError, Unavailable
-
-_INSIDE = "REMEMO_INSIDE_ADDON"
 
 
 @cache
@@ -66,38 +60,3 @@ def _import_folder(source: Source) -> object:
     module = sys.modules[name] = util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
-
-
-def is_inside() -> bool:
-    """Whether this is an add-on's own process, where `Memory` must not ask the add-ons again."""
-    return _INSIDE in os.environ
-
-
-def ask(
-    home: Home, sources: Sequence[Source], seconds: float, question: str, *arguments: str
-) -> list[dict[str, Any]]:
-    """Ask each add-on in a child process. A failure has `problem`, and `waited` if it was slow."""
-    if not sources:
-        return []
-    import subprocess
-    from concurrent.futures import ThreadPoolExecutor
-
-    def answer(source: Source) -> dict[str, Any]:
-        request = json.dumps([source, question, arguments])
-        try:
-            done = subprocess.run(
-                [sys.executable, "-P", "-m", "rememo.addons", request],
-                env={**os.environ, "REMEMO_HOME": str(home.path), _INSIDE: "1"},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                timeout=seconds,
-            )
-            return dict(json.loads(done.stdout))
-        except subprocess.TimeoutExpired:
-            return {"problem": f"it did not answer within {seconds:g} s", "waited": seconds}
-        except ValueError:
-            return {"problem": f"it ended its process, with status {done.returncode}"}
-
-    with ThreadPoolExecutor(len(sources)) as pool:
-        return list(pool.map(answer, sources))

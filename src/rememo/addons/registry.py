@@ -7,7 +7,7 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any
 
-from rememo.addons import loader, sources
+from rememo.addons import isolation, sources
 from rememo.addons.survey import Surveyed, survey
 from rememo.core import disk
 from rememo.core.config.settings import Settings
@@ -34,7 +34,7 @@ class Addons:
         """From the cache, unless it is stale or an add-on timed out with less time than now."""
         stamp, known = self._cached()
         may_load_now = any(0 < addon.waited < self._seconds for addon in known)
-        if loader.is_inside() or (stamp == self._stamp_now(known) and not may_load_now):
+        if isolation.is_inside() or (stamp == self._stamp_now(known) and not may_load_now):
             self._stamp = stamp
             return known
         return self.look_again()
@@ -97,9 +97,9 @@ class Addons:
 
     def briefs(self, directory: Path, agent: str) -> Iterator[tuple[Surveyed, str]]:
         """Each add-on's section of the brief. A failure is logged, and its section left out."""
-        asked = [addon for addon in self.all if addon.has_brief and not loader.is_inside()]
+        asked = [addon for addon in self.all if addon.has_brief and not isolation.is_inside()]
         whom = [addon.source for addon in asked]
-        answers = loader.ask(self._home, whom, self._seconds, "brief", str(directory), agent)
+        answers = isolation.ask(self._home, whom, self._seconds, "brief", str(directory), agent)
         for addon, answer in zip(asked, answers, strict=True):
             if "problem" in answer:
                 self._report(addon, f"Its part of the brief failed: {answer['problem']}.")

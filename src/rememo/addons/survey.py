@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from rememo.addons import loader, sources
+from rememo.addons import isolation, sources
 from rememo.addons.reserved import RESERVED
 from rememo.addons.sources import Source
 from rememo.core.config.settings import Settings
@@ -31,7 +31,7 @@ def survey(home: Home, settings: Settings, seconds: float) -> list[Surveyed]:
     found = sources.find(home)
     owners = {source.name: source for source in reversed(found)}
     wanted = [source for source in owners.values() if _is_on(source, settings)]
-    answers = dict(zip(wanted, loader.ask(home, wanted, seconds, "offers"), strict=True))
+    answers = dict(zip(wanted, isolation.ask(home, wanted, seconds, "offers"), strict=True))
     taken = {hook: dict.fromkeys(names, "rememo itself") for hook, names in RESERVED.items()}
     surveyed = []
     for source in found:
