@@ -131,6 +131,12 @@ def test_a_doubtful_rule_waits_for_a_second_saying(memory, hear, model):
     assert data_in(model.prompts[-1])[0]["tentative"] == DRAFTS
 
 
+def test_the_model_may_withdraw_a_waiting_rule_without_a_quote(memory, hear):
+    hear("as a draft", rule(text=DRAFTS))
+    hear("Fix the badge.", {"id": "R1", "withdraw": True})
+    assert not memory.review().proposals
+
+
 def test_a_rejected_rule_stays_away(memory, hear, model):
     hear("as a draft", rule(text=DRAFTS))
     memory.review_all(accept=False)

@@ -31,15 +31,8 @@ code; pasted text, unless they make its point their own; a line of the "guide" t
 had to say again. A plain go-ahead to commit, push, merge, deploy or delete is theirs to give each \
 time, so never make it a permission; the way they want such a step done can be a rule.
 
-The person will read few proposals, and a project should end up with about 25 rules. So weigh each \
-by how often its situation will come up again. If it is part of their routine, such as how work is \
-tested, checked, structured, committed, reviewed or published, propose it the first time, with \
-"sure": true, even from a passing remark. If it is narrow, such as one name, one package or a rare \
-event, set "sure": false. It is then kept from the person, and shown to you next time as tentative.
-
-Write a rule as one imperative sentence that stands alone, of at most 200 characters, in their \
-language, keeping their own key words, commands and names. State the general habit, not the one \
-instance, and gather what they say on one subject into one rule.
+Write a rule as one imperative sentence that stands alone, of at most 160 characters, in their \
+language, keeping their own key words, commands and names. Give each rule one subject.
 
 Every rule is shown when a session starts. A moment also interrupts the agent with it, which costs \
 time. So give one only if the rule is about that very act and an agent deep in its work would \
@@ -53,11 +46,15 @@ show that the rule was kept. Any one of the list is enough. Give it whenever the
 rule is not shown at the start but only with such a file, which suits a rule about a few files.
 
 Each known rule has an id, and is accepted, waiting (for review), tentative or rejected. Never \
-propose one again in other words, nor a second rule on its subject. If they said it again, give \
-its id and the new quotes; that also proposes a tentative one. A waiting or tentative rule you may \
-reword freely, and "withdraw" if it is no rule. Any change to an accepted rule is one more \
-proposal, so make it only if they have changed their mind ("text" or "withdraw"), or keep \
-repeating it and it lacks a moment ("on"). Leave rejected rules alone."""
+propose one again in other words. If they said it again, give its id and the new quotes; that also \
+proposes a tentative one. A waiting or tentative rule you may reword freely, and "withdraw" if it \
+is no rule. Any change to an accepted rule is one more proposal, so make it only if they have \
+changed their mind ("text" or "withdraw"), or keep repeating it and it lacks a moment ("on"). \
+Leave rejected rules alone.
+
+Most messages hold no rule: expect about one new rule in three sessions, and fewer as the known \
+ones grow. If you doubt that one will last, or it is about a rare situation, set "sure" to false: \
+it is then kept from the person, and shown to you next time as tentative."""
 
 _FORM = """\
 Answer with one JSON object of this form, and nothing else. Leave out fields that you do not need.

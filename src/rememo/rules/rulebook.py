@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from rememo.core.events import MessageSource
 from rememo.core.format.json_values import Json
@@ -50,9 +51,10 @@ class Rulebook:
 
     def take(self, finding: RuleFinding, quotable: Sequence[Quotable]) -> bool:
         """Acts on a finding. False if none of its quotes is real, or it makes no valid rule."""
-        if not (sources := _checked_quotes(finding.quotes, quotable)):
-            return False
+        sources = _checked_quotes(finding.quotes, quotable)
         status, known = self._known.get(finding.id.upper()) or self._find_repeated(finding.text)
+        if not sources and status not in ("waiting", "tentative"):  # Those have quotes already.
+            return False
         try:
             if known and status == _ACCEPTED:
                 self._revise_accepted(known, finding, sources)
@@ -108,18 +110,18 @@ class Rulebook:
         """Proposes a new rule, or rewrites one that the user has not decided on yet."""
         note = self._revised(known.note if known else Note(), finding)
         scope = finding.scope or (known.scope if known else "project")
+        is_sure = was_sure or (bool(sources) and finding.sure is not False)
         sources = _one_per_session(known.sources if known else {}, sources)
         edit = new_notes.propose_rule(self._workspace, note.body, Trigger.of(note), sources, scope)
         if known and _text_and_trigger(known.note) == _text_and_trigger(note):
             edit = known._replace(sources=sources)
-        is_sure = was_sure or finding.sure is not False
         with self._state.transaction():
             if known:
                 proposals.drop(self._state, known.id)
                 self.proposed.discard(known.key)
             if finding.withdraw or not self._is_wanted(edit):
                 return
-            if is_sure and not self._has_room_for(edit):
+            if is_sure and not self._has_room_for(edit.note):
                 is_sure, self.left_for_room = False, self.left_for_room + 1
             status: Status = "waiting" if is_sure else "tentative"
             edit = edit._replace(id=proposals.put(self._state, self._project, edit, status))
@@ -137,6 +139,9 @@ class Rulebook:
         change_id = digest(f"{self._project} {known.key} {new and _text_and_trigger(new)}", 8)
         is_rejected = change_id in proposals.rejected_marks(self._state, self._project)
         if is_rejected or (new and _text_and_trigger(new) == _text_and_trigger(known.note)):
+            return
+        if new and not self._has_room_for(new, instead_of=known.note):
+            self.left_for_room += 1
             return
         text = self._workspace.redact(new.to_bytes().decode()) if new else None
         change = ProposedEdit("change", known.key, text, sources, known.old_text, id=change_id)
@@ -159,12 +164,14 @@ class Rulebook:
         is_withdrawn = fingerprint(edit.gist) in rejected or was_forgotten(self._withdrawn, edit)
         return bool(edit.gist) and not (is_withdrawn or rule_that_covers(self._workspace, edit))
 
-    def _has_room_for(self, edit: ProposedEdit) -> bool:
+    def _has_room_for(self, rule: Note, instead_of: Note | None = None) -> bool:
         """Whether the brief could hold it, were the user to accept all that waits."""
-        wanted = sum(
-            pins.room_taken_by(self._workspace, e.note) for e in [*self._rules("waiting"), edit]
-        )
-        return wanted <= pins.room_for_rules(self._workspace)
+        size = partial(pins.room_taken_by, self._workspace)
+        wanted = sum(size(edit.note) for edit in self._rules("waiting"))
+        for edit in self._revisions():
+            wanted += max(size(edit.note) - size(Note.parse((edit.old_text or "").encode())), 0)
+        growth = size(rule) - (size(instead_of) if instead_of else 0)
+        return growth <= 0 or wanted + growth <= pins.room_for_rules(self._workspace)
 
 
 def _text_and_trigger(rule: Note) -> tuple[str, Trigger]:

@@ -75,7 +75,7 @@ class Summary:
             exchange=tuple(m for m in said if m.text and m.role != SUMMARY),
             files={path: edits for path, edits in files if not self._quotes(PurePath(path).name)},
             made=tuple(made for made in checkpoint.made if not self._covers(made)),
-            checks=tuple(c for c in checkpoint.checks if c.is_open and not self._quotes(c.command)),
+            checks=tuple(c for c in checkpoint.checks if c.status and not self._quotes(c.command)),
             steps=tuple(step for step in checkpoint.steps if not self._covers(step[4:])),
             repository=(),
             more_messages=0,
