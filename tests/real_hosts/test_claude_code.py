@@ -33,10 +33,9 @@ def test_constraint_edit_and_failure_survive_compaction_and_a_new_session(agent,
         agent.shell("sh -c 'exit 3' # greeting-check"),
         say("One check still fails."),
     )
-    after_compaction = agent.compact("Go on.", say("Ok.")).turns[0].text
-    in_a_new_session = agent.run("Where were we?", say("Ok.")).turns[0].text
-    for received in (after_compaction, in_a_new_session):
-        brief = received[received.index("<rememo-memory>\n") :].partition("</rememo-memory>")[0]
+    after_compaction = agent.compact("Go on.", say("Ok.")).turns[0].memory
+    in_a_new_session = agent.run("Where were we?", say("Ok.")).turns[0].memory
+    for brief in (after_compaction, in_a_new_session):
         assert "Never touch the legacy_billing folder." in brief
         assert "- greeting.py" in brief
         assert "# greeting-check`: exit 3" in brief

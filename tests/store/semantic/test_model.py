@@ -20,7 +20,8 @@ def test_asking_about_the_extra_loads_none_of_it(tmp_path):
 def test_a_missing_extra_is_named(tmp_path, monkeypatch, request):
     is_installed.cache_clear()
     request.addfinalizer(is_installed.cache_clear)
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    for package in ("onnxruntime", "tokenizers"):
+        monkeypatch.setitem(sys.modules, package, None)
     with pytest.raises(Unavailable, match=r"\[semantic\]"):
         Model(DEFAULT_MODEL, tmp_path).fetch()
 
