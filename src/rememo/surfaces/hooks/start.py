@@ -51,7 +51,7 @@ def on_start(
     update_contents(workspace)
     held = sessions.already_sent(workspace.state, session) if is_kept else ()
     brief = Brief(workspace, session, held=held)
-    if source in _NEW:
+    if source in _NEW or (source == "attach" and not _has_spoken(workspace, session)):
         packed = _for_new_session(brief, host, event)
         is_due = "prompt" in host.brief_moments and not brief.continues
         if is_due and catalog.checkpoints(workspace.index, limit=1):
@@ -95,6 +95,12 @@ def _for_new_session(brief: Brief, host: Host, event: Event) -> Packed:
         return brief.on_request(encodable(topic))
     was_cleared = event.source == "clear"
     return brief.for_start(typed(encodable(prompt)), encodable(topic), was_cleared=was_cleared)
+
+
+def _has_spoken(workspace: Workspace, session: Session) -> bool:
+    """Whether it has a conversation behind it. OpenCode attaches to new and old sessions alike."""
+    talk = workspace.conversation(session.host, session.id)
+    return bool(talk and any(talk.entries()))
 
 
 def _note_uptake(workspace: Workspace, session: Session, brief: Brief) -> None:
