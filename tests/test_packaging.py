@@ -30,7 +30,7 @@ def test_a_wheel_and_a_git_url_give_the_same_small_working_install(tmp_path, rep
         run(*pip, "-c", ROOT / "requirements-dev.txt", *source)
         (packages,) = programs.parent.glob("lib/*/site-packages")
         assert [name for name in tracked if not (packages / name).exists()] == []
-        assert "Never retry a 4xx response." in run(programs / "rememo", "demo")
+        assert "This call did not run" in run(programs / "rememo", "demo")
         key = json.loads(run(programs / "rememo", "remember", "Quokka.", "--json", cwd=repo))["key"]
         found = json.loads(run(programs / "rememo", "search", "quokka", "--json", cwd=repo))
         assert found["hits"][0]["key"] == key and "not installed" in found["method"]

@@ -15,7 +15,8 @@ def test_ui_prints_an_address_on_loopback_that_works_at_once(repo, memory):
         try:
             started = json.loads(process.stdout.readline())
             assert started["url"].startswith(f"http://127.0.0.1:{started['port']}/")
-            assert b"half to even" in build_opener(ProxyHandler({})).open(started["url"]).read()
+            notes = build_opener(ProxyHandler({})).open(f"{started['url']}notes")
+            assert b"half to even" in notes.read()
         finally:
             process.terminate()
 

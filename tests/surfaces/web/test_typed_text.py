@@ -208,8 +208,10 @@ def test_a_second_try_keeps_what_changed_in_fields_that_were_left_alone(page, me
     assert now.description == "Mine"
 
 
-@pytest.mark.parametrize("form", ["key", "supersedes"])
-def test_unsaved_text_outlives_its_note_through_a_reload(page, memory, form):
+@pytest.mark.parametrize(
+    ("form", "cause"), [("key", "was forgotten"), ("supersedes", "was removed")]
+)
+def test_unsaved_text_outlives_its_note_through_a_reload(page, memory, form, cause):
     memory.write("ports", "first")
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"edit?{form}=ports")
@@ -218,7 +220,7 @@ def test_unsaved_text_outlives_its_note_through_a_reload(page, memory, form):
     page.reload()
     expect(text_box(page)).to_have_value("an hour of thought")
     press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("was removed")
+    expect(page.get_by_role("alert")).to_contain_text(cause)
     press(page, "Save")
     expect(page.locator("article")).to_have_text("an hour of thought")
 
