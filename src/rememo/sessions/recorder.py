@@ -261,7 +261,9 @@ def _as_plain_text(text: str) -> str:
 def rewind(state: Database, conversation: Conversation, seq: int) -> None:
     """Makes the entry at `seq` the tip."""
     project, host, session = conversation.name
-    sent = [sent for turn in turns.read(conversation, after=seq) for sent in turn.sent]
+    # A title that came before the first prompt is passed over too, and no turn is lost with it.
+    undone = [turn for turn in turns.read(conversation, after=seq) if turn.typed]
+    sent = [sent for turn in undone for sent in turn.sent]
     were_active = conversation.active_ids()
     conversation.drop_unanswered(after=seq)
     conversation.go_to(seq)
