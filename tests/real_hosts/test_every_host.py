@@ -50,12 +50,12 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
     assert resumed.memory.count(RULE) == resumed.memory.count(FACT) == 1
     assert CONSTRAINT in resumed.text and CONSTRAINT not in resumed.memory
 
-    # Gemini CLI takes context only with a prompt or a tool's result.
-    steps = [host.shell("true")] if host.name == "gemini" else []
+    # Gemini CLI takes context only with a prompt or a tool's result. Qwen Code does not wait.
+    steps = [host.shell("sleep 2")] if host.name in ("gemini", "qwen") else []
     after = host.compact("Go on.", *steps, say("Ok.")).turns[-1].memory
     assert after.count(RULE) == 1
     assert CONSTRAINT in after
-    assert "- rounding.py" in after
+    assert ("- rounding.py" in after) == (host.name != "pi")  # Its summary lists the edited files.
     assert "# rounding-check` fails (exit 3)" in after or "# rounding-check`: exit 3" in after
 
     (checkpoint,) = checkpoints(store)
