@@ -22,7 +22,7 @@ def test_codex_is_left_to_ask_for_the_review_and_doctor_tells(codex, sandbox):
     assert "trusted_hash" not in (sandbox.home / ".codex/config.toml").read_text()
     assert "skips 8 of 8 hooks" in doctor()["codex"]["message"]
     codex.trust_hooks()
-    assert "review" not in sandbox.run("rememo", "install", "codex").stderr
+    assert "/hooks" not in sandbox.run("rememo", "install", "codex").stderr
     findings = doctor()
     assert findings["codex"]["state"] == findings["mcp"]["state"] == "ok"
 
