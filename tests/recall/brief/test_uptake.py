@@ -11,7 +11,7 @@ from rememo import Memory
 from rememo.core.format import blocks
 from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.note import Note
-from rememo.recall.brief.uptake import has_subject
+from rememo.recall.brief.subject import has_subject
 from support.host_sessions import ClaudeCode, Gemini
 from support.transcript import Transcript
 from support.user import commit, git
@@ -53,6 +53,8 @@ def handoff(folder, prompt="Carry on."):
     "prompt",
     [
         *("continue", "that PR", "Pick up where we left off, please.", "What is still open?"),
+        *("Sorry, my laptop died. Continue.", "finish what you started", "ship it", "open a PR"),
+        *("kaldığımız yerden devam edelim", "请继续完成剩下的任务", "continue le travail d'hier"),
         *("sigue con eso", "weiter machen", "Mach bitte da weiter, wo wir aufgehört haben."),
         *(
             "продолжай с того места, где остановились",
@@ -70,6 +72,7 @@ def test_a_prompt_with_no_subject_is_known_in_any_language(prompt):
     "prompt",
     [
         *("add dark mode", "fix cart.py", UNRELATED, "Añade un modo oscuro al panel de ventas"),
+        *("add pagination", "write a README", "Set up continuous deployment for the docs"),
         *("Die Rechnung zeigt falsche Steuersätze", "请修复登录页面在横屏时的闪烁问题"),
     ],
 )

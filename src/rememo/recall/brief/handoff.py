@@ -15,7 +15,7 @@ from rememo.recall.brief.compaction import Summary
 from rememo.recall.brief.draft import EARLIER, LOST, OWN, RECENT, Draft
 from rememo.recall.brief.sections import add_linked
 from rememo.recall.brief.still_open import unsettled
-from rememo.recall.brief.uptake import naming_words
+from rememo.recall.brief.subject import naming_words
 from rememo.recall.brief.work import Checkpoints, SavedWork, Work, handoff_token, main_session
 
 # Shares of the budget: for a handoff, and beside a summary for all of it but the user's words.

@@ -5,14 +5,7 @@ from pathlib import PurePath
 
 from rememo.core.format.checkpoint import ANSWERED
 from rememo.core.language.mentions import code_names
-from rememo.core.language.vocabulary import (
-    EVERYDAY_WORDS,
-    STOP_WORDS,
-    content_words,
-    is_english,
-    prior,
-)
-from rememo.core.language.words import is_unspaced, words
+from rememo.recall.brief.subject import has_subject
 from rememo.recall.brief.work import Checkpoints, SavedWork, Work
 from rememo.store.index import catalog
 from rememo.store.index.query import Query
@@ -44,27 +37,6 @@ def taken_up(
     edited = {PurePath(path).name for saved in latest[:1] for path in saved.content.files}
     names_its_file = any(PurePath(name).name in edited for name in code_names(said))
     return latest if names_its_file or not has_subject(said) else []
-
-
-def has_subject(prompt: str) -> bool:
-    """False for "carry on" or "that PR", which are known by how little they name.
-
-    Only English has a list of everyday words. Elsewhere the verb counts too, so more is allowed.
-    """
-    every = words(prompt)
-    named = naming_words(prompt)
-    size = sum(0.5 * prior(word) if is_unspaced(word) else 1 for word in named)
-    listed = sum(word in STOP_WORDS or word in EVERYDAY_WORDS for word in every)
-    if 3 * listed >= len(every) and is_english(prompt):
-        most = 1
-    else:
-        most = 3 if 2 * len(named) <= len(every) else 2
-    return size > most or bool(code_names(prompt))
-
-
-def naming_words(text: str) -> list[str]:
-    """Its words, less function words and everyday ones."""
-    return [word for word in content_words(text) if prior(word) > prior("work")]
 
 
 def _on_the_subject(
