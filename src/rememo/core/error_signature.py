@@ -43,6 +43,7 @@ _UNINFORMATIVE = (
     r"(?i)(?:hint|help|note|warning|info|debug)\b|(?:pass|ok)\b|\$ |[=#>]|traceback \("
     r"|\W*(?:\w+\W+){0,3}(?:exit(?:ed)?(?: with)? (?:code|status)|(?:task|command|build) failed)"
     r"|.*(?:\*\*\* .*error \d|\b\d+ (?:previous )?errors?\b|a complete log|failed to push some|:$)"
+    r"|.*too many errors"
 )
 _VOLATILE = (
     (r"(?:/private)?/(?:tmp|var/folders)/\S*/|(?:/(?:home|Users)/|[A-Z]:\\)\S*[/\\]", ""),
@@ -73,6 +74,11 @@ def error_lines(output: str, *, has_failed: bool = True) -> list[str]:
         if telling := [line for line in stated if len(line) >= _SHORTEST_LINE]:
             return list(dict.fromkeys(telling))
     return []
+
+
+def stated_errors(known: str) -> list[str]:
+    """The lines of a signature that are errors."""
+    return known.partition(f"\n{_PLACE}")[0].split("\n")
 
 
 def raised_in(output: str) -> str:

@@ -15,7 +15,7 @@ _READ_ONLY = (
     r"(?:ls|cat|head|tail|less|[ef]?grep|rg|ag|find|fd|which|type|command -v|test|diff|cmp|wc"
     r"|stat|file|pwd|cd|echo|printf|sleep|ps|pgrep|tree|nl|sed -n|sort|uniq|cut|tee|true|rememo|jq"
     r"|awk|set|read|date|curl|wget|dir|(?:Get|Select|Test|Where|Write|Set)-[A-Z]\w+"
-    r"|git (?:status|diff|log|show|grep|blame|rev-parse|ls-files))(?!\S)"
+    r"|git (?:-C \S+ )?(?:status|diff\S*|log|show|grep|blame|rev-parse|ls-\w+|cat-file|fsck))(?!\S)"
 )
 # Commands that move files or use a repository. They test nothing, and their failures don't last.
 _CHORES = (
@@ -159,4 +159,4 @@ def _covers(passed: str, failed: str) -> bool:
 
 
 def _is_read_only(words: Words) -> bool:
-    return not words or "--help" in words or re.match(_READ_ONLY, " ".join(words[:2])) is not None
+    return not words or "--help" in words or re.match(_READ_ONLY, " ".join(words[:4])) is not None

@@ -112,6 +112,7 @@ def recover(repo, *commands):
         ("gh api repos/a/b/notes/41/replies", "gh api repos/a/b/pulls/7/notes/41/replies"),
         ("cd web && npm test", "npm test"),
         ("pytest tests", "uv run pytest tests"),
+        ("sqlite3 shop.db 'select 1 != 2'", "sqlite3 shop.db 'select 1 <> 2'"),
     ],
 )
 def test_a_near_twin_that_passed_is_the_fix(repo, failed, twin):
@@ -127,6 +128,8 @@ def test_a_near_twin_that_passed_is_the_fix(repo, failed, twin):
         ("npm install --save left", "npm install --save right"),
         ("pytest -x tests/unit/a.py", "pytest -x tests/unit/b.py"),
         ("python -m pytest tests", "python -m pytest tests -k quick"),
+        ("git rebase --onto src/a/b/c", "git checkout src/a/b/c"),
+        ("make test", "make test -k | grep PASS"),
         ("./deploy staging", "./deploy staging 2>&1 | tail -3"),
     ],
 )
@@ -134,6 +137,47 @@ def test_asking_for_something_else_or_just_again_is_no_fix(repo, failed, other):
     error = "error: that is not understood here"
     recover(repo, (failed, 1, error), (other,))
     assert f"Then `{other}`" not in ClaudeCode(repo).shell(failed, error, 1)
+
+
+def test_a_twin_comes_with_the_look_up_that_led_to_it(repo):
+    error = "cd: no such file or directory: web"
+    recover(repo, ("cd web && npm test", 1, error), ("pwd",), ("npm test",))
+    assert "It ran: `pwd`" in ClaudeCode(repo).shell("cd web && npm run lint", error, 1)
+
+
+def test_of_two_twins_for_one_message_that_of_the_like_command_comes(repo):
+    error = "error: 404 Not Found"
+    recover(repo, ("api get shops/4/tags", 1, error), ("api get v2/shops/4/tags",))
+    recover(repo, ("api put --json users/7/key", 1, error), ("api put --form users/7/key",))
+    assert "v2/shops" in ClaudeCode(repo).shell("api get shops/9/tags", error, 1)
+
+
+@pytest.mark.parametrize(
+    ("look", "error", "cure", "again"),
+    [
+        ("git log", "fatal: bad object HEAD", "git fetch --refetch", "git log --oneline | head"),
+        ("curl localhost:81", "curl: (7) Connection refused", "./serve -d", "curl -s localhost:81"),
+    ],
+)
+def test_a_look_up_that_fails_has_a_fix_too(repo, look, error, cure, again):
+    recover(repo, (look, 1, error), (cure,), (again,))
+    assert cure in ClaudeCode(repo).shell(look, error, 1)
+
+
+def test_an_explained_fix_beats_a_newer_one_that_was_only_narrated(repo):
+    error = "a.py:3:1: S608 possible SQL injection"
+    why = "Table names come from a fixed whitelist. I will add a noqa comment."
+    for said in (why, "Let me fix the pytest errors."):
+        meet(repo, ("assistant", said), ("edit", "a.py"), ("command", "pytest"), error=error)
+    assert why in ClaudeCode(repo).shell("pytest", error, 1)
+
+
+def test_a_test_that_fails_again_does_not_bring_the_edit_that_once_fixed_it(repo):
+    error, why = "--- FAIL: TestRefundTwice (0.04s)", "The ledger rounds cents before summing."
+    meet(repo, ("assistant", why), ("edit", "ledger.go"), ("command", "pytest"), error=error)
+    assert ClaudeCode(repo).shell("pytest", error, 1) == ""
+    meet(repo, ("command", "./seed-db"), ("command", "pytest"), error=error)
+    assert "./seed-db" in ClaudeCode(repo).shell("pytest", error, 1)
 
 
 def test_an_error_behind_a_pipe_is_learned_too(repo):

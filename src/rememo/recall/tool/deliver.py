@@ -56,8 +56,10 @@ def recall(workspace: Workspace, session: Session, window: Window, use: ToolUse)
 
 def _may_have_failed(use: ToolUse) -> bool:
     """Judged by the output if the status is hidden, as in `make | tail`. `cat log` is no error."""
-    if not use.output or shell.only_looks(use.command):
+    if not use.output:
         return False
+    if shell.only_looks(use.command):  # It mostly fails by finding nothing.
+        return bool(use.failed and signature(use.output))
     is_unknown = use.failed is None or (not use.failed and shell.hides_status(use.command))
     return bool(signature(use.output) if is_unknown else use.failed)
 
