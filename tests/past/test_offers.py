@@ -1,7 +1,5 @@
 import json
-import os
 import shutil
-import subprocess
 import tomllib
 
 import pytest
@@ -9,7 +7,7 @@ from packaging.requirements import Requirement
 
 from support.past_sessions import PastSession
 from support.summarizer import ScriptedSummarizer
-from support.user import REMEMO, make_repository
+from support.user import in_terminal, make_repository
 
 
 @pytest.fixture(autouse=True)
@@ -34,21 +32,7 @@ def claude(programs, tmp_path):
 
 
 def at_a_terminal(folder, answers):
-    pty = pytest.importorskip("pty")
-    keyboard, terminal = pty.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    with subprocess.Popen([*REMEMO, "install", "claude-code"], cwd=folder, **streams) as process:
-        os.close(terminal)
-        os.write(keyboard, answers.encode())
-        assert process.wait(60) == 0
-    shown = b""
-    with open(keyboard, "rb", buffering=0) as screen:
-        try:
-            while chunk := screen.read(4096):
-                shown += chunk
-        except OSError:  # how Linux says that the other end has closed
-            pass
-    return shown.decode()
+    return " ".join(in_terminal(folder, "install", "claude-code", typed=answers).split())
 
 
 def preset(memory):
@@ -75,7 +59,7 @@ def test_a_person_is_asked_once_and_again_only_after_a_failure(memory, repo):
 
     shown = at_a_terminal(repo, "\n\n\n")  # The model cannot be fetched: tests are offline.
 
-    assert "Imported 1 past session." in shown and "100%" in shown and "Could not download" in shown
+    assert "Imported 1 past session." in shown and "Could not download" in shown
     assert (len(memory.sessions().sessions), preset(memory)) == (1, "")
     PastSession(repo, "s2").user("Feed it again.")
     assert at_a_terminal(repo, "n\n").count("[Y/n]") == 1

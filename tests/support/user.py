@@ -4,6 +4,9 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
+
+import pytest
 
 REMEMO = [sys.executable, "-m", "rememo"]
 
@@ -36,6 +39,23 @@ def files_holding(folder, text):
     """Every file below the folder whose name or bytes hold the text, in any letter case."""
     files = (path for path in folder.rglob("*") if path.is_file())
     return [p for p in files if text.lower().encode() in (p.name.encode() + p.read_bytes()).lower()]
+
+
+def in_terminal(folder, *args, typed="", columns=80):
+    """What a command prints to a terminal, without colour, when the user types `typed`."""
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    env = os.environ | {"COLUMNS": str(columns), "NO_COLOR": "1"}
+    shown = b""
+    with subprocess.Popen([*REMEMO, *args], cwd=folder, env=env, **streams) as process:
+        os.close(terminal)
+        os.write(keyboard, typed.encode())
+        # Linux raises when the other end has closed.
+        with open(keyboard, "rb", buffering=0) as screen, suppress(OSError):
+            while chunk := screen.read(4096):
+                shown += chunk
+    assert process.returncode == 0, shown
+    return shown.decode().replace("\r\n", "\n")
 
 
 class User:

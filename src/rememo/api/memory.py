@@ -494,7 +494,7 @@ class Memory:
         return run(self, access, operation, preset, command, all_projects, confirm, progress)
 
     def review(self) -> records.Inbox:
-        """What waits for the user's approval, oldest first. An agent is shown none of it."""
+        """What waits for the user, the most often said first. An agent is shown none of it."""
         from rememo.learn import review
 
         return run(self, READ, review.listing)

@@ -22,7 +22,7 @@ _FOR_THE_USER = "Only the user reviews proposals: `rememo review`, in a terminal
 
 
 def listing(workspace: Workspace) -> Inbox:
-    found = _waiting(workspace)
+    found = sorted(_waiting(workspace), key=lambda waiting: -waiting[1].sessions)
     if found and workspace.actor.origin != "user":
         return Inbox((), (f"{len(found)} waiting. {_FOR_THE_USER}",))
     return Inbox(tuple(cards.with_quotes(workspace, edit, card) for edit, card in found))

@@ -12,17 +12,17 @@ def test_bare_rememo_shows_the_project_with_a_command_for_each_part(user, memory
 
     done = user.run()
 
-    name, rules, waiting, unfinished, _ = done.stdout.split("\n\n")
+    name, to_fix, waiting, rules, unfinished, _ = done.stdout.split("\n\n")
     assert name == "shop" and "as drafts" in rules and "rememo rule list" in rules
     assert "Never push" in waiting and "rememo review" in waiting and "the till" in unfinished
-    assert "rememo install" in done.stderr
+    assert "rememo install" in to_fix
 
 
 def test_bare_rememo_says_that_memory_is_off_and_shows_none_of_it(user, memory):
     memory.rule_add("Open pull requests as drafts.")
     memory.config_set("mode", "off")
     done = user.run()
-    assert "drafts" not in done.stdout and "config set mode on" in done.stderr
+    assert "drafts" not in done.stdout and "config set mode on" in done.stdout
 
 
 def test_only_the_user_gives_a_rule_another_moment(user, memory, repo):

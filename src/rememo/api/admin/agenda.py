@@ -21,16 +21,21 @@ def agenda(workspace: Workspace) -> Agenda:
     troubles = [*status(workspace).warnings, *_set_up_troubles(workspace)]
     if workspace.mode == "off":
         return Agenda(workspace.name, warnings=tuple(troubles))
-    if left_out := ", ".join(dict.fromkeys(Brief(workspace).pins_left_out())):
-        troubles.append(f"The brief has no room for {left_out}. Shorten or unpin something.")
-    inbox = review.listing(workspace)
+    troubles += crowded_out(workspace)
+    rules, inbox = manage.listing(workspace).rules, review.listing(workspace)
     return Agenda(
         workspace.name,
-        manage.listing(workspace).rules,
+        tuple(sorted(rules, key=lambda use: (-use.said_again, -use.said))),
         inbox.proposals,
         tuple(_open_work(workspace)),
         (*troubles, *inbox.warnings),
     )
+
+
+def crowded_out(workspace: Workspace) -> list[str]:
+    """A warning, if there is pinned text that no session is given."""
+    keys = ", ".join(dict.fromkeys(Brief(workspace).pins_left_out()))
+    return [f"The brief has no room for {keys}. Shorten or unpin something."] if keys else []
 
 
 def _open_work(workspace: Workspace) -> Iterator[OpenWork]:

@@ -16,7 +16,7 @@ _global = click.option("--global", "global_", is_flag=True, help="For every proj
 
 @click.command(cls=Command)
 def status() -> None:
-    """Show the state of this project's memory."""
+    """Show this project's folder, counts, jobs and last error."""
     output.emit(memory().status(), _status)
 
 
@@ -49,7 +49,7 @@ def reindex() -> None:
 
     The model is fetched only if `rememo[semantic]` is installed.
     """
-    with output.progress_bar("Indexing") as progress:
+    with output.progress("Indexing") as progress:
         result = memory().reindex(progress=progress)
     output.emit(result, lambda r: f"Indexed {_counts(r)}.")
 

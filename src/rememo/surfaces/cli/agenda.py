@@ -7,23 +7,25 @@ from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import memory
 
 _MOST_LINES = 5  # in a section
-_LINE_ROOM = 76  # characters
+_LEAST_ROOM = 30  # characters of a line
+_NO_RULES = "No rules yet. `rememo learn` finds them in what you have typed."
+_MORE = "See also `rememo sessions`, `rememo why FILE`, `rememo ui` and `rememo --help`."
 
 
 def show() -> None:
-    output.emit(memory().agenda(), _screen)
+    output.emit(memory().agenda(), _screen, with_warnings=False)
 
 
 def _screen(found: Agenda) -> str:
-    in_trouble_first = sorted(found.rules, key=lambda use: (-use.said_again, -use.said))
-    most_said_first = sorted(found.proposals, key=lambda card: -card.sessions)
-    none = "No rules yet. `rememo learn` finds them in what you have typed."
+    troubles = "\n".join(output.indented(f"- {warning}") for warning in found.warnings)
     parts = [
         output.bold(found.project),
-        _section("Rules", "rememo rule list", [*map(_rule, in_trouble_first)]) or none,
-        _section("Waiting for you", "rememo review", [*map(_proposal, most_said_first)]),
+        troubles and f"{output.styled('To fix', bold=True, fg='yellow')}\n{troubles}",
+        _section("Waiting for you", "rememo review", [*map(_proposal, found.proposals)]),
+        _section("Rules", "rememo rule list", [*map(_rule, found.rules)]),
+        "" if found.rules or found.proposals else _NO_RULES,
         _section("Still open", "rememo show KEY", [*map(_open, found.open)]),
-        output.dim("`rememo ui` has this in a browser, and `rememo --help` the commands."),
+        output.dim(_MORE),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -35,9 +37,8 @@ def _section(heading: str, command: str, lines: list[str]) -> str:
 
 
 def _rule(use: RuleUse) -> str:
-    return _line(
-        use.text, f"said again in {counted(use.said_again, 'session')}" * bool(use.said_again)
-    )
+    again = f"said again in {counted(use.said_again, 'session')}" if use.said_again else ""
+    return _line(use.text, again)
 
 
 def _proposal(card: Proposal) -> str:
@@ -51,4 +52,5 @@ def _open(work: OpenWork) -> str:
 
 
 def _line(text: str, aside: str) -> str:
-    return f"{headline(text, _LINE_ROOM - len(aside))}  {output.dim(aside)}".rstrip()
+    room = max(output.screen_width() - len(f"    {aside}"), _LEAST_ROOM)
+    return f"{headline(text, room)}  {output.dim(aside)}".rstrip()

@@ -52,7 +52,7 @@ def purge(text: str | None, secrets: bool, all_projects: bool, dry_run: bool, ye
 
     def run(*, dry_run: bool) -> Purged:
         how = {"secrets": secrets, "all_projects": all_projects, "dry_run": dry_run}
-        with output.progress_bar("Reading messages") as progress:
+        with output.progress("Reading messages") as progress:
             return memory().purge(text, progress=progress, **how)
 
     if dry_run or yes or _is_confirmed(run):

@@ -32,7 +32,7 @@ def import_(kind: str | None, path: str | None, **how: Any) -> None:
     if not (kind or how["all_projects"]):
         output.emit(memory().import_sources(), _sources)
         return
-    with output.progress_bar("Importing") as progress:
+    with output.progress("Importing") as progress:
         result = memory().import_(kind or "transcripts", path, progress=progress, **how)
     output.emit(result, _imported)
 
@@ -44,7 +44,7 @@ def export(folder: str) -> None:
 
     `rememo import markdown DIR` brings them back, with their keys and fields.
     """
-    with output.progress_bar("Exporting") as progress:
+    with output.progress("Exporting") as progress:
         result = memory().export(folder, progress=progress)
     output.emit(result, lambda r: f"Exported {counted(r.exported, 'note')} to {r.path}")
 

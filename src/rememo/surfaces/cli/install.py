@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 
 import click
@@ -36,7 +36,7 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and m
     "--command-hooks", is_flag=True, help="Run each hook as a command, not in the MCP server."
 )
 def install(host: str | None, dry_run: bool, yes: bool, **how: bool) -> None:
-    """Connect an agent.
+    """Connect your agents, and bring in their past sessions.
 
     With no HOST, it finds the agents on this machine and asks about each.
     """
@@ -76,7 +76,7 @@ def _chosen_hosts(*, ask: bool) -> list[str]:
     if absent := [name for name in hosts.NAMES if name not in present]:
         output.remark(f"Not found: {', '.join(absent)}. `rememo install HOST` connects one anyway.")
     try:
-        return [n for n in present if not ask or click.confirm(f"Connect {n}?", True, err=True)]
+        return [n for n in present if not ask or output.confirm(f"Connect {n}?", default=True)]
     except click.Abort:
         if sys.stdin.isatty():
             raise
@@ -109,7 +109,7 @@ def _report(
     try:
         for result in results:
             done.append(result)
-            output.emit(replace(result, warnings=()), _changes)
+            output.emit(result, _changes, with_warnings=False)
         if not done:
             output.remark("Nothing to change.")
         elif then:
@@ -132,18 +132,22 @@ def _make_offers(*, ask: bool) -> None:
         if not ask:
             output.remark(f"\n{offer.question} If so, run `{offer.command}`.")
             continue
-        accept = click.confirm(f"\n{offer.question}", offer.default, err=True)
+        accept = output.confirm(f"\n{offer.question}", default=offer.default)
         if accept and offer.wait:
             output.remark(f"{offer.wait}…")
         try:
-            with output.progress_bar("") as progress:
+            with output.progress("Working") as progress:
                 answered = memory().offers_answer(offer.name, accept, progress=progress)
-            output.emit(answered, lambda r: rules.learned(r.learned) if r.learned else r.message)
+            output.emit(answered, _answered)
         except RememoError as error:  # The agent is connected all the same.
             output.warn([f"{error} To try again, run `{offer.command}`."])
         else:
             if accept and offer.name == "sessions":  # Learning now has these to read.
                 waiting = list(memory().offers().offers)
+
+
+def _answered(result: records.Answered) -> str:
+    return rules.learned(result.learned) if result.learned else output.wrapped(result.message)
 
 
 def _changes(result: records.Installed) -> str:

@@ -142,6 +142,8 @@ def run(args: list[str]) -> None:
             error.show()
         status = error.exit_code
     except click.Abort:
+        if sys.stderr.isatty():
+            click.echo(err=True)  # The cursor is still after the question.
         status = _fail(as_json, "interrupted", "Stopped.", 1)
     sys.exit(status if isinstance(status, int) else 0)
 

@@ -4,9 +4,11 @@ import dataclasses
 import json
 import os
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import click
@@ -16,6 +18,9 @@ from rememo.records import Saved
 _Record = TypeVar("_Record")
 # Every control character but tab, newline and the escapes that `styled` writes.
 _CONTROLS = re.compile(r"\x1b(?!\[\d+m)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]")
+_COMMAND = re.compile(r"`[^`]+`")
+_LEAD = re.compile(r" *(?:[->] )?")  # a line's indentation, and its bullet or quotation mark
+_LEAST_ROOM = 20  # characters; a narrower column is not worth wrapping into
 
 
 def wants_json() -> bool:
@@ -32,15 +37,20 @@ def can_ask() -> bool:
     return sys.stdin.isatty() and on_screen()
 
 
-def emit(record: _Record, render: Callable[[_Record], str]) -> None:
+def emit(record: _Record, render: Callable[[_Record], str], *, with_warnings: bool = True) -> None:
     """Print the record as JSON, or as `render` words it, with its warnings on stderr."""
     if wants_json():
         fields: Any = record
         click.echo(json.dumps(fields if isinstance(fields, dict) else dataclasses.asdict(fields)))
         return
-    if text := render(record):
+    show(render(record))
+    if with_warnings:
+        warn(getattr(record, "warnings", ()))
+
+
+def show(text: str) -> None:
+    if text:
         print(harmless(text) if sys.stdout.isatty() else text, flush=True)
-    warn(getattr(record, "warnings", ()))
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -51,7 +61,19 @@ def warn(warnings: Iterable[str]) -> None:
 def remark(text: str) -> None:
     """Print on stderr what is no part of the result. With `--json`, print nothing."""
     if not wants_json():
-        click.echo(harmless(text), err=True)
+        click.echo(wrapped(harmless(text)), err=True)
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    return click.confirm(wrapped(harmless(question)), default, err=True)
+
+
+def choose(choices: list[str], default: str) -> str:
+    """Ask for one of the choices by its first letter, and return that choice."""
+    by_letter = {choice[0]: choice for choice in choices}
+    question = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
+    letters = click.Choice(list(by_letter), case_sensitive=False)
+    return by_letter[click.prompt(question, default[0], type=letters, show_choices=False)]
 
 
 def harmless(text: str) -> str:
@@ -76,23 +98,46 @@ def dim(text: str) -> str:
     return styled(text, dim=True)
 
 
+def screen_width() -> int:
+    return shutil.get_terminal_size().columns
+
+
+def wrapped(text: str, margin: int = 0) -> str:
+    """In a terminal, the text with long lines broken between words, and never inside a command.
+
+    `margin` is the column at which the text will start.
+    """
+    room = screen_width() - margin
+    if not sys.stdout.isatty() or room < _LEAST_ROOM:
+        return text
+
+    def fold(line: str) -> str:
+        if len(click.unstyle(line)) <= room:
+            return line
+        lead = _LEAD.findall(line)[0].replace("-", " ")
+        glued = _COMMAND.sub(lambda command: command[0].replace(" ", "\0"), line)
+        return textwrap.fill(
+            glued, room, subsequent_indent=lead, break_long_words=False, break_on_hyphens=False
+        ).replace("\0", " ")
+
+    return "\n".join(map(fold, text.split("\n")))
+
+
 def indented(text: str) -> str:
-    return "\n".join(f"  {line}" for line in text.split("\n"))
+    return "  " + wrapped(text, margin=2).replace("\n", "\n  ")
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:
-    """The rows, with their cells padded into columns."""
+    """The rows, with their cells padded into columns. The last one wraps."""
     rows = list(rows)
-    widths = [
-        max(len(click.unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)
-    ]
-    return "\n".join(
-        "  ".join(
-            cell + " " * (width - len(click.unstyle(cell)))
-            for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    )
+    widths = [max(map(len, map(click.unstyle, column))) for column in zip(*rows, strict=True)]
+    lines = []
+    for *cells, last in rows:
+        padded = zip(cells, widths, strict=False)
+        start = "".join(c + " " * (width + 2 - len(click.unstyle(c))) for c, width in padded)
+        margin = len(click.unstyle(start))
+        lines.append((start + wrapped(last, margin).replace("\n", "\n" + " " * margin)).rstrip())
+    return "\n".join(lines)
 
 
 def saved(result: Saved) -> str:
@@ -108,22 +153,18 @@ def saved(result: Saved) -> str:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields a (done, total) callback. The bar is drawn on stderr, if that is a terminal."""
-    with ExitStack() as stack:
-        bar: Any = None
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a (done, total) callback. In a terminal it keeps one line, and erases it when done."""
+    shown = ""
 
-        def update(done: int, total: int) -> None:
-            nonlocal bar
-            if sys.stderr.isatty():
-                if bar is None or bar.length != total:
-                    stack.close()
-                    bar = stack.enter_context(
-                        click.progressbar(length=total, label=label, file=sys.stderr)
-                    )
-                bar.update(done - bar.pos)
-                if done >= total:  # The line is ended now, as the caller may print next.
-                    stack.close()
-                    bar = None
+    def update(done: int, total: int) -> None:
+        nonlocal shown
+        line = f"{label}… {100 * done // total}%" if done < total else ""
+        if line != shown and sys.stderr.isatty():
+            click.echo(f"\r{' ' * len(shown)}\r{line}", nl=False, err=True)
+            shown = line
 
+    try:
         yield update
+    finally:
+        update(0, 0)

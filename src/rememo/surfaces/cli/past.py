@@ -82,25 +82,26 @@ def why(place: str, limit: int) -> None:
     output.emit(memory().why(place, limit=limit), _why)
 
 
-def _listed(listed: Iterable[items.Item], between: str = "\n") -> str:
+def _listed(listed: Iterable[items.Item]) -> str:
     """A session's command is given once, with the first of its items."""
     texts, told = [], {""}
     for item in listed:
-        reopen = [] if item.resume in told else [output.dim(f"Reopen: {item.resume}")]
-        text = "\n".join([item.text, *reopen])
+        lines = [f"{output.key(item.key)}  {output.dim(item.facts)}", output.indented(item.text)]
+        if item.resume not in told:  # It is not wrapped, so that it can be copied.
+            lines.append(output.dim(f"  Reopen: {item.resume}"))
         told.add(item.resume)
-        texts.append(f"{output.key(item.key)}  {output.dim(item.facts)}\n{output.indented(text)}")
-    return between.join(texts) or "No matches."
+        texts.append("\n".join(lines))
+    return "\n\n".join(texts) or "No matches."
 
 
 def _sessions(found: records.SessionList) -> str:
     more = f"\n\n{found.omitted:,} earlier. Use --since or --limit." if found.omitted else ""
-    return _listed(map(items.session, found.sessions), "\n\n") + more if found.sessions else ""
+    return _listed(map(items.session, found.sessions)) + more if found.sessions else ""
 
 
 def _why(found: records.Why) -> str:
     sections = [
-        f"{output.bold(heading)}\n\n" + _listed(listed, "\n\n")
+        f"{output.bold(heading)}\n\n{_listed(listed)}"
         for heading, listed in items.why(found).items()
     ]
     return "\n\n".join(sections) or f"No note, commit or session is known for {found.path}."

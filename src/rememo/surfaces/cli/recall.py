@@ -20,7 +20,7 @@ _budget = click.option(
 @click.argument("topic", required=False, type=TEXT)
 @_budget
 def brief(topic: str | None, budget: int | None) -> None:
-    """Print the rules, and the work and notes that are latest or on a TOPIC."""
+    """Print your rules and the latest work, or the work on a TOPIC."""
     output.emit(memory().brief(topic, budget=budget), _context)
 
 

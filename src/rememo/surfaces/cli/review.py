@@ -24,7 +24,7 @@ _DIFF_HEADERS = {
 
 @click.group(cls=Group)
 def review() -> None:
-    """Accept or reject proposed facts, rules and changes.
+    """Accept or reject the rules, facts and changes that wait for you.
 
     In a terminal, it asks about each. Elsewhere, it lists them.
     """
@@ -77,44 +77,46 @@ def _decide_all(*, accept: bool, ids: list[str] | None = None) -> None:
 
 def _ask_about_all(proposals: Sequence[records.Proposal]) -> None:
     """Several are shown together first, so that one answer can settle them."""
+    answer = "one by one"
     if len(proposals) > 1:
-        output.emit(proposals, lambda _: "\n\n".join([*map(_proposal, proposals), ""]))
-        answer = _choose(["one by one", "accept all", "reject all"], "o")
-        if answer != "o":
-            _decide_all(accept=answer == "a", ids=[proposal.id for proposal in proposals])
+        output.show("\n\n".join(map(_proposal, proposals)) + "\n")
+        answer = output.choose([answer, "accept all", "reject all", "quit"], answer)
+    if answer.endswith("all"):
+        _decide_all(accept=answer == "accept all", ids=[proposal.id for proposal in proposals])
+    elif answer != "quit":
+        _ask_about_each(proposals)
+
+
+def _ask_about_each(proposals: Sequence[records.Proposal]) -> None:
+    for number, proposal in enumerate(proposals, 1):
+        output.show(f"\n{output.bold(f'{number} of {len(proposals)}')}  {_proposal(proposal)}")
+        edit = ["edit"] if proposal.text else []
+        both = ["both"] if proposal.replaces and not proposal.diff else []
+        answer = output.choose(["accept", *edit, "reject", *both, "skip", "quit"], "skip")
+        if answer == "quit":
             return
-    for proposal in proposals:
         try:
-            _ask_about(proposal)
+            _decide(proposal, answer)
         except RememoError as error:  # It goes on waiting, and the others can still be settled.
             output.warn([str(error)])
 
 
-def _choose(choices: list[str], default: str) -> str:
-    question = ", ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
-    letters = click.Choice([choice[0] for choice in choices], case_sensitive=False)
-    return str(click.prompt(question, default, type=letters, show_choices=False))
-
-
-def _ask_about(proposal: records.Proposal) -> None:
-    output.emit(proposal, lambda shown: f"\n{_proposal(shown)}")
-    edit = ["edit"] if proposal.text else []
-    both = ["both"] if proposal.replaces and not proposal.diff else []
-    answer = _choose(["accept", *edit, "reject", *both, "skip"], "s")
-    text = click.edit(proposal.text, extension=".md") if answer == "e" else None
-    if answer == "r":
+def _decide(proposal: records.Proposal, answer: str) -> None:
+    if answer == "reject":
         output.emit(memory().review_reject(proposal.id), _rejected)
-    elif answer in "ab" or (text and text.strip()):
-        saved = memory().review_accept(
-            proposal.id, text=text and text.strip(), keep_both=answer == "b"
-        )
-        output.emit(saved, _accepted)
+    elif answer in ("accept", "both"):
+        output.emit(memory().review_accept(proposal.id, keep_both=answer == "both"), _accepted)
+    elif answer == "edit":
+        if text := (click.edit(proposal.text, extension=".md") or "").strip():
+            output.emit(memory().review_accept(proposal.id, text=text), _accepted)
+        else:
+            output.remark("You saved no wording, so it goes on waiting.")
 
 
 def _proposal(proposal: records.Proposal) -> str:
     where = proposal.key if proposal.diff else proposal.scope
     about = joined(proposal.kind, where, local_day(proposal.time))
-    lines = [_diff(proposal.diff) or proposal.text]
+    lines = [_diff(proposal.diff) or output.bold(proposal.text)]
     if proposal.replaces and not proposal.diff:
         lines.append(output.dim(f"supersedes {proposal.key}: {proposal.replaces}"))
     lines += [proposal.about] if proposal.about else []

@@ -93,7 +93,7 @@ def learn(yes: bool, **how: Any) -> None:
     It reads what is new since the last run. By default it asks the CLI of the agent that you use
     most, on your own login.
     """
-    with output.progress_bar("Waiting for the model") as progress:
+    with output.progress("Waiting for the model") as progress:
         done = memory().learn(confirm=partial(_confirm, yes=yes), progress=progress, **how)
     output.emit(done, learned)
 
@@ -102,21 +102,24 @@ def _confirm(plan: records.Learned, *, yes: bool) -> bool:
     if not (yes or output.can_ask()):
         raise BadInput(f"{_plan(plan)} Add --yes to go ahead.")
     output.remark(_plan(plan))
-    return yes or click.confirm("Go ahead?", True, abort=True, err=True)
+    if not (yes or output.confirm("Go ahead?", default=True)):
+        raise click.Abort
+    return True
 
 
 def _plan(plan: records.Learned) -> str:
     return (
         f"Learning from {counted(plan.sessions, 'session')} takes {counted(plan.calls, 'call')}. "
-        "What you typed, the ends of the agents' answers, their commands, errors and edited paths, "
-        f"your rules and AGENTS.md or CLAUDE.md go, without secrets, to {plan.destination}."
+        f"They go to {plan.destination}. They hold what you typed, the ends of the agents' "
+        "answers, their commands, errors and edited paths, your rules, and AGENTS.md or CLAUDE.md. "
+        "Secrets are removed."
     )
 
 
 def learned(done: records.Learned) -> str:
     """What `learn` did, ending with the rules that the user has said most often."""
     if done.dry_run:
-        return _plan(done)
+        return output.wrapped(_plan(done))
     said = "Nothing new to learn from. `rememo import transcripts` brings in past sessions."
     if done.calls:
         result = (
@@ -125,7 +128,7 @@ def learned(done: records.Learned) -> str:
         said = f"Read {counted(done.sessions, 'session')}, and {result}."
     if done.every:
         said += f" After every {done.every} sessions, rememo will now ask {done.destination}."
-    return "\n\n".join([said, *map(_found, done.found)])
+    return "\n\n".join([output.wrapped(said), *map(_found, done.found)])
 
 
 def _found(found: records.FoundRules) -> str:
@@ -133,7 +136,8 @@ def _found(found: records.FoundRules) -> str:
     for card in found.rules[:_MOST_FOUND]:
         count = output.dim(f"  ({counted(card.sessions, 'session')})") if card.sessions else ""
         quotes = [quote.text for quote in card.quotes if quote.role == "user"][-_MOST_QUOTES:]
-        lines += [f"  {card.text}{count}", *(f"    > {headline(q, _QUOTE_ROOM)}" for q in quotes)]
+        said = (f"  > {headline(quote, _QUOTE_ROOM)}" for quote in quotes)
+        lines += map(output.indented, [f"{card.text}{count}", *said])
     command = shell_line(found.directory, "rememo review")
     return "\n".join(
         [*lines, f"{counted(len(found.rules), 'rule')} to accept or reject: {command}"]
@@ -150,14 +154,14 @@ def _added(added: records.RuleAdded) -> str:
 
 
 def _rules(found: records.RuleList) -> str:
-    waiting = f"Waiting for `rememo review`: {counted(found.waiting, 'rule')}."
-    return "\n\n".join([*map(_rule, found.rules), *[waiting] * bool(found.waiting)]) or _NO_RULES
+    parts = [*map(_rule, found.rules)]
+    if found.rules and output.on_screen():
+        parts.append(output.dim("`rememo edit KEY` rewords one, and `rememo forget KEY` ends it."))
+    if found.waiting:
+        parts.append(f"Waiting for `rememo review`: {counted(found.waiting, 'rule')}.")
+    return "\n\n".join(parts) or _NO_RULES
 
 
 def _rule(use: records.RuleUse) -> str:
-    facts = [f"Arrives {use.moment}", use.record]
-    return "\n".join([output.key(use.key), output.indented(use.text), *map(_aside, facts)])
-
-
-def _aside(text: str) -> str:
-    return output.indented(output.dim(text))
+    facts = output.dim(f"Arrives {use.moment}. {use.record}.")
+    return "\n".join([output.key(use.key), output.indented(use.text), output.indented(facts)])

@@ -14,6 +14,7 @@ from rememo.surfaces.cli.output import dim, indented, table
 from rememo.surfaces.tools.items import joined
 
 _TITLE_ROOM = 70  # characters
+_MOST_FILES = 3  # named for a session
 _NO_NOTES = "No notes. Save one with `rememo remember TEXT`."
 
 
@@ -151,6 +152,6 @@ def _provenance(note: records.Provenance) -> str:
 
 
 def _session(session: records.SessionSummary) -> str:
-    edited = f"edited {', '.join(session.files)}" if session.files else ""
+    edited = f"edited {some_of(session.files, _MOST_FILES)}" if session.files else ""
     about = joined(session.host, local_time(session.seen), session.checkpoint, edited)
     return f"{output.key(session.id)}  {session.objective}\n  {output.dim(about)}"

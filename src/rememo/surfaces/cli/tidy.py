@@ -1,6 +1,5 @@
 """Commands that find the notes which are worth a second look."""
 
-from dataclasses import replace
 from functools import partial
 
 import click
@@ -37,7 +36,7 @@ def tidy(only: tuple[str, ...], yes: bool) -> None:
     """
     at_most = None if only else _SHOWN
     ask = partial(_ask, at_most=at_most) if output.can_ask() and not yes else None
-    with output.progress_bar("Comparing notes") as progress:
+    with output.progress("Comparing notes") as progress:
         result = memory().tidy(only=only, yes=yes, choose=ask, progress=progress)
     listed = "" if ask else f"{_findings(result.findings, at_most)}\n"
     output.emit(result, lambda r: (listed + _outcome(r)).rstrip())
@@ -55,7 +54,7 @@ def check(ctx: click.Context, strict: bool) -> None:
 
 def _ask(found: Tidied, at_most: int | None) -> list[Untidy]:
     """List the findings, and return those that the user agrees to retire."""
-    output.emit(replace(found, warnings=()), lambda r: _findings(r.findings, at_most))
+    output.show(_findings(found.findings, at_most))
     offered = [finding for finding in found.findings if finding.can_retire]
     if not (offered and click.confirm("\nGo through them now?")):
         return []
@@ -73,7 +72,7 @@ def _ask(found: Tidied, at_most: int | None) -> list[Untidy]:
 
 def _finding(finding: Untidy) -> str:
     summary, reason = one_line(finding.summary), one_line(finding.reason)
-    return f"  {output.key(finding.key)}  {summary}\n    {output.dim(reason)}"
+    return output.indented(f"{output.key(finding.key)}  {summary}\n  {output.dim(reason)}")
 
 
 def _findings(findings: tuple[Untidy, ...], at_most: int | None) -> str:

@@ -11,7 +11,7 @@ from rememo.core.text import headline, one_line, some_of
 from rememo.recall.excerpts import excerpt
 from rememo.records import Commit, Hit, PastSession, SessionPart, Why
 
-_CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 600, 400, 100  # characters
+_OBJECTIVE_ROOM, _CONCLUSION_ROOM, _COMMIT_ROOM, _UNFINISHED_ROOM = 600, 600, 400, 100  # characters
 _MOST_FILES, _MOST_MADE, _MOST_PARTS, _MOST_UNFINISHED = 6, 5, 6, 2
 
 
@@ -39,7 +39,7 @@ def hit(found: Hit, query: str, room: int) -> Item:
 
 def session(past: PastSession) -> Item:
     """A session. One that was resumed, or matches only in part, is told part by part."""
-    lines = [f"About: {_objective(past)}"] if past.objective else []
+    lines = [f"About: {headline(past.objective, _OBJECTIVE_ROOM)}"] if past.objective else []
     if [(part.started, part.ended) for part in past.parts] in ([], [(past.started, past.ended)]):
         lines += [*(line for part in past.parts for line in _asked(part, past)), *_results(past)]
     else:
@@ -94,7 +94,7 @@ def _part(part: SessionPart, past: PastSession) -> list[str]:
 
 def _asked(part: SessionPart, past: PastSession) -> list[str]:
     """A line for the part's request, without what the session's objective has said already."""
-    objective = _objective(past)
+    objective = headline(past.objective, _OBJECTIVE_ROOM)
     excerpts = [text.strip() for text in one_line(part.request).split(GAP)]
     new = ["" if text in objective else text for text in excerpts]
     if not any(new):
@@ -102,12 +102,6 @@ def _asked(part: SessionPart, past: PastSession) -> list[str]:
     if excerpts[0] and not new[0]:
         return [f"Then asked: {with_gaps(new).removeprefix(f'{GAP} ')}"]
     return [f"Asked: {with_gaps(new)}"]
-
-
-def _objective(past: PastSession) -> str:
-    from rememo.sessions.objective import _ROOM  # A search has no use for that module.
-
-    return headline(past.objective, _ROOM)
 
 
 def _results(work: PastSession | SessionPart) -> list[str]:
