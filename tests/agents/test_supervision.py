@@ -10,8 +10,8 @@ import pytest
 
 from rememo import Memory
 from rememo.agents import control, limits
+from rememo.agents.commands import agent_send, agent_spawn
 from rememo.agents.limits import OverLimit
-from rememo.agents.tools import agent_send, agent_spawn
 from rememo.errors import BadInput, NotFound, ReadOnly, Unavailable
 from rememo.store.state import agents as roster
 from rememo.store.state import sessions

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from rememo.core import clock
-from rememo.store.files import contents_file
 
 
 @pytest.fixture
@@ -31,7 +30,7 @@ def test_a_hand_edit_reaches_it(contents, user, first):
 
 
 def test_it_is_written_again_on_a_new_day_and_not_before(contents, memory, monkeypatch):
-    monkeypatch.setattr(contents_file, "render", lambda *_: ["Written again."])
+    monkeypatch.setattr("rememo.store.contents._render", lambda *_: ["Written again."])
     memory.list()
     assert "7100" in contents.read_text(encoding="utf-8")
     monkeypatch.setattr(clock, "today", lambda: "2099-01-01")

@@ -13,7 +13,7 @@ from rememo import Memory
 from rememo.core import disk, notices
 from rememo.core.home import Home
 from rememo.store import relatives
-from rememo.store.project import resolver, sighting
+from rememo.store.project import resolver
 from rememo.store.project.registry import Registry
 from support.user import User, commit, git, inside, make_repository
 
@@ -287,7 +287,7 @@ def test_a_folder_made_where_another_was_deleted_is_another_project(tmp_path):
     first = os.stat(folder).st_ino
     with Memory(folder) as memory:
         memory.remember("The first client's queue drains nightly.")
-    before = sighting.observe(folder, None).birth
+    before = resolver.observe(folder, None).birth
     folder.rmdir()
     folder.mkdir()
     if before == str(first) and os.stat(folder).st_ino == first:

@@ -3,10 +3,12 @@
 import asyncio
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
+import yaml
 from langgraph.store.base import (
     BaseStore,
     GetOp,
@@ -20,12 +22,12 @@ from langgraph.store.base import (
 )
 from langgraph.store.memory import InMemoryStore
 
-from rememo.adapters import values
 from rememo.api.memory import Memory
 from rememo.api.shelf import Shelf, Topic
 from rememo.core import clock
 from rememo.core.format.keys import WINDOWS_DEVICES
 from rememo.core.format.note import Note
+from rememo.core.secrets.redaction import Redacted
 from rememo.core.text import digest, slug
 from rememo.errors import BadInput
 from rememo.store.files.reader import Stored
@@ -34,6 +36,8 @@ __all__ = ["MemoryStore"]
 
 _ADDRESS = "item"  # the field with the namespace and key, where the path does not spell them
 _PLAIN = rf"(?!{WINDOWS_DEVICES}$)[a-z0-9][a-z0-9_-]{{0,39}}"
+
+Redactor = Callable[[str], Redacted]
 
 
 class MemoryStore(BaseStore):
@@ -105,7 +109,7 @@ def _write(shelf: Shelf, puts: list[PutOp]) -> None:
         if kinds := redact("\n".join(address)).kinds:
             raise BadInput(f"The namespace or key holds a secret ({kinds[0]}). Choose another.")
         shelf.key(_path(address))
-        bodies[address] = None if op.value is None else values.to_body(op.value, redact)
+        bodies[address] = None if op.value is None else _to_body(op.value, redact)
     for address, body in bodies.items():
         stored = shelf.load(path := _path(address))
         if body is not None:
@@ -131,9 +135,52 @@ def _item(path: str, stored: Stored) -> Item:
     updated = stored.note.date or clock.from_epoch(stored.path.stat().st_mtime)
     created = clock.parse(stored.note.text("created")) or updated
     return Item(
-        value=values.from_body(stored.note.body),
+        value=_from_body(stored.note.body),
         key=key,
         namespace=tuple(namespace),
         created_at=datetime.fromisoformat(created),
         updated_at=datetime.fromisoformat(updated),
     )
+
+
+def _to_body(value: Mapping[str, Any], redact: Redactor) -> str:
+    try:
+        plain = json.loads(json.dumps(dict(value)))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise BadInput(f"The value must be JSON: {error}.") from None
+    body = _dumped(_without_secrets(plain, redact))
+    if kinds := redact(body).kinds:  # Redacting it now would leave no value to read back.
+        raise BadInput(f"The value holds a secret ({kinds[0]}) in several parts. Leave it out.")
+    return body
+
+
+def _from_body(body: str) -> dict[str, Any]:
+    """A note that someone wrote as prose is `{"text": body}`."""
+    try:
+        value = yaml.safe_load(body)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        value = None
+    return value if isinstance(value, dict) else {"text": body}
+
+
+def _dumped(value: dict[str, Any]) -> str:
+    readable = yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=2**30)
+    # PyYAML loses some of Unicode's line breaks unless it escapes them.
+    is_exact = _from_body(readable) == value
+    return readable if is_exact else yaml.safe_dump(value, sort_keys=False, width=2**30)
+
+
+def _without_secrets(value: Any, redact: Redactor) -> Any:
+    """Redact each string apart: quoting could hide a secret, and redacting could break quotes."""
+    if isinstance(value, list):
+        return [_without_secrets(item, redact) for item in value]
+    if not isinstance(value, dict):
+        return redact(value).text if isinstance(value, str) else value
+    clean = {}
+    for name, item in value.items():
+        name, item = redact(name).text, _without_secrets(item, redact)
+        # A field's name, such as `password`, may be what makes its value a secret.
+        pair = "" if isinstance(item, dict | list) else f"{json.dumps({name: item})}\n"
+        kinds = redact(pair + _dumped({name: item})).kinds if pair else ()
+        clean[name] = f"[redacted {kinds[0]}]" if kinds else item
+    return clean

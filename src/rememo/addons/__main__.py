@@ -1,4 +1,4 @@
-"""The child process of `isolation.ask`: loads one add-on, and answers one question on stdout."""
+"""The child process of `registry`: loads one add-on, and answers one question on stdout."""
 
 import inspect
 import json

@@ -1,14 +1,20 @@
-"""What the add-ons give. A cache answers until a file changes, so hooks import no add-on."""
+"""What the add-ons give. A cache answers until a file changes, so hooks import no add-on.
+
+Each is asked in a process of its own, where a hang or a crash harms nothing.
+"""
 
 import json
-from collections.abc import Callable, Iterator
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from rememo.addons import isolation, sources
-from rememo.addons.survey import Surveyed, survey
+from rememo.addons import sources
+from rememo.addons.reserved import RESERVED
+from rememo.addons.sources import Source
 from rememo.core import disk
 from rememo.core.config.settings import Settings
 from rememo.core.home import Home
@@ -17,6 +23,26 @@ from rememo.errors import StorageError
 
 _LEAST_WAIT, _LONGEST_WAIT = 2, 20  # seconds, for one add-on
 _PATTERNS = "secret_patterns"
+
+_INSIDE = "REMEMO_INSIDE_ADDON"
+
+
+class Surveyed(NamedTuple):
+    """What loading one add-on showed, in plain JSON values so that it can be cached."""
+
+    name: str
+    origin: str
+    location: str
+    state: str  # loaded, off or failed
+    notices: list[str]
+    gives: dict[str, dict[str, str]]  # {hook: {name: a secret's pattern, else empty}}
+    has_brief: bool = False
+    file: str = ""  # of its module, which an editable install changes in place
+    waited: float = 0  # seconds, if it failed only by being slow
+
+    @property
+    def source(self) -> Source:
+        return Source(self.name, self.origin, self.location)
 
 
 class Addons:
@@ -34,7 +60,7 @@ class Addons:
         """From the cache, unless it is stale or an add-on timed out with less time than now."""
         stamp, known = self._cached()
         may_load_now = any(0 < addon.waited < self._seconds for addon in known)
-        if isolation.is_inside() or (stamp == self._stamp_now(known) and not may_load_now):
+        if _is_inside_addon() or (stamp == self._stamp_now(known) and not may_load_now):
             self._stamp = stamp
             return known
         return self.look_again()
@@ -42,7 +68,7 @@ class Addons:
     def look_again(self) -> list[Surveyed]:
         """Load every add-on in a child process, and renew the cache."""
         before = self._stamp_now([])  # Taken first, so an edit meanwhile shows next time.
-        self.all = survey(self._home, Settings(self._home), self._seconds)
+        self.all = _survey(self._home, Settings(self._home), self._seconds)
         # A typo or a slow start must not let through the secrets that an add-on was stopping.
         patterns = {addon.source: addon.gives.get(_PATTERNS) for addon in self._cached()[1]}
         for addon in self.all:
@@ -97,9 +123,9 @@ class Addons:
 
     def briefs(self, directory: Path, agent: str) -> Iterator[tuple[Surveyed, str]]:
         """Each add-on's section of the brief. A failure is logged, and its section left out."""
-        asked = [addon for addon in self.all if addon.has_brief and not isolation.is_inside()]
+        asked = [addon for addon in self.all if addon.has_brief and not _is_inside_addon()]
         whom = [addon.source for addon in asked]
-        answers = isolation.ask(self._home, whom, self._seconds, "brief", str(directory), agent)
+        answers = _ask_each(self._home, whom, self._seconds, "brief", str(directory), agent)
         for addon, answer in zip(asked, answers, strict=True):
             if "problem" in answer:
                 self._report(addon, f"Its part of the brief failed: {answer['problem']}.")
@@ -126,3 +152,79 @@ class Addons:
 
 def _stamp_of_files(known: list[Surveyed]) -> str:
     return "".join(f" {disk.stamp(addon.file)}" for addon in known if addon.file)
+
+
+def _survey(home: Home, settings: Settings, seconds: float) -> list[Surveyed]:
+    found = sources.find(home)
+    owners = {source.name: source for source in reversed(found)}
+    wanted = [source for source in owners.values() if _is_on(source, settings)]
+    answers = dict(zip(wanted, _ask_each(home, wanted, seconds, "offers"), strict=True))
+    taken = {hook: dict.fromkeys(names, "rememo itself") for hook, names in RESERVED.items()}
+    surveyed = []
+    for source in found:
+        if (owner := owners[source.name]) != source:
+            notice = f"Not loaded: its name is taken by the {owner.origin} add-on {owner.location}."
+            surveyed.append(Surveyed(*source, "failed", [notice], {}))
+        elif source in answers:
+            surveyed.append(_claim_names(source, answers[source], taken))
+        else:
+            surveyed.append(Surveyed(*source, "off", [], {}))
+    return surveyed
+
+
+def _is_on(source: Source, settings: Settings) -> bool:
+    chosen = source.origin != "bundled" or source.name in settings.names("addons.enabled")
+    return chosen and source.name not in settings.names("addons.disabled")
+
+
+def _claim_names(
+    source: Source, answer: dict[str, Any], taken: dict[str, dict[str, str]]
+) -> Surveyed:
+    """The add-on without the names that others have. Its own are added to `taken`."""
+    if "problem" in answer:
+        notice = f"Not loaded: {answer['problem']}."
+        return Surveyed(*source, "failed", [notice], {}, waited=answer.get("waited", 0))
+    addon = Surveyed(*source, "loaded", **answer)
+    for hook, offered in addon.gives.items():
+        for name in list(offered):
+            if owner := taken[hook].get(name):
+                addon.notices.append(f"{name!r} in {hook}() was dropped: it is taken by {owner}.")
+                del offered[name]
+            else:
+                taken[hook][name] = f"the add-on {source.name}"
+    return addon
+
+
+def _is_inside_addon() -> bool:
+    """Whether this is an add-on's own process, where `Memory` must not ask the add-ons again."""
+    return _INSIDE in os.environ
+
+
+def _ask_each(
+    home: Home, sources: Sequence[Source], seconds: float, question: str, *arguments: str
+) -> list[dict[str, Any]]:
+    """Ask each add-on in a child process. A failure has `problem`, and `waited` if it was slow."""
+    if not sources:
+        return []
+    import subprocess
+    from concurrent.futures import ThreadPoolExecutor
+
+    def answer(source: Source) -> dict[str, Any]:
+        request = json.dumps([source, question, arguments])
+        try:
+            done = subprocess.run(
+                [sys.executable, "-P", "-m", "rememo.addons", request],
+                env={**os.environ, "REMEMO_HOME": str(home.path), _INSIDE: "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                timeout=seconds,
+            )
+            return dict(json.loads(done.stdout))
+        except subprocess.TimeoutExpired:
+            return {"problem": f"it did not answer within {seconds:g} s", "waited": seconds}
+        except ValueError:
+            return {"problem": f"it ended its process, with status {done.returncode}"}
+
+    with ThreadPoolExecutor(len(sources)) as pool:
+        return list(pool.map(answer, sources))

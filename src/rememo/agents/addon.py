@@ -14,7 +14,7 @@ _GUIDE = (
 
 @hookimpl
 def tools() -> Mapping[str, Callable[..., str]]:
-    from rememo.agents.tools import agent_send, agent_spawn
+    from rememo.agents.commands import agent_send, agent_spawn
 
     return {"agent_spawn": agent_spawn, "agent_send": agent_send}
 

@@ -15,7 +15,7 @@ from rememo.core import database
 from rememo.core.home import Home
 from rememo.errors import RememoError, StorageError
 from rememo.store import recovery, refresh, schedule
-from rememo.store.aftermath import update_contents
+from rememo.store.contents import update_contents
 from rememo.store.state import audit
 from rememo.store.workspace import Workspace
 from rememo.sync.jobs import request_commit

@@ -10,7 +10,7 @@ from rememo.core.format.note import Note
 from rememo.recall import results
 from rememo.records import Saved
 from rememo.store import consequences
-from rememo.store.aftermath import finish
+from rememo.store.consequences import finish
 from rememo.store.files import validate
 from rememo.store.files.reader import Stored
 from rememo.store.index import catalog

@@ -16,7 +16,7 @@ from rememo.errors import BadInput, RememoError, TooLarge
 from rememo.importers import headers
 from rememo.importers.base import MOST_NAMED, Problems, SourceNote, check_encoding, note_of
 from rememo.importers.links import comparable
-from rememo.store.files import contents_file
+from rememo.store import contents
 
 _INSTALLED = ("node_modules", "site-packages", "__MACOSX")
 _NOT_WORTH_NAMING = (".git", ".gitignore", ".gitattributes", ".gitkeep", ".obsidian", ".DS_Store")
@@ -179,7 +179,7 @@ def _with_hint(record: SourceNote, hints: dict[str, str]) -> SourceNote:
 
 def _without_empty_sections(lines: list[str]) -> str:
     """The text without the headings that had only index entries under them."""
-    lines = contents_file.added_by_others("\n".join(lines), None)
+    lines = contents.added_by_others("\n".join(lines), None)
     followed = zip(lines, [*lines[1:], "# "], strict=False)
     heading = re.compile(r"#+ ").match
     return "\n".join(line for line, after in followed if not (heading(line) and heading(after)))

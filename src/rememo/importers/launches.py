@@ -14,7 +14,7 @@ from rememo.core.home import Home
 from rememo.errors import RememoError
 from rememo.importers.base import Problems, TranscriptFile
 from rememo.sessions.outcome import printed_commits
-from rememo.store.project import sighting
+from rememo.store.project import resolver
 
 _MOST_READ = 10  # sessions of a folder that is gone, read in search of their commits
 
@@ -83,7 +83,7 @@ class _Repositories:
         by_origin = defaultdict(list)  # Several repositories may have had the path in turn.
         for transcript in transcripts:
             url = hosts.reader(transcript.host).origin_of(transcript.file)
-            by_origin[sighting.normalise_origin(url)].append(transcript)
+            by_origin[resolver.normalise_origin(url)].append(transcript)
         for origin, group in by_origin.items():
             yield Launch(folder, self._successor(folder, origin, group), group)
 
@@ -108,7 +108,7 @@ class _Repositories:
 
     @cached_property
     def _origins(self) -> dict[Checkout, str]:
-        return {checkout: sighting.origin_of(checkout) for checkout in self._checkouts.values()}
+        return {checkout: resolver.origin_of(checkout) for checkout in self._checkouts.values()}
 
     @cached_property
     def _worktrees(self) -> dict[Checkout, list[Path]]:

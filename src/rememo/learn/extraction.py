@@ -1,14 +1,24 @@
-"""Turns a model's facts and lessons into proposed notes, by what the conversation supports."""
+"""What is kept of a summarizer's answer, held to the evidence: notes, a handoff, `when` lines."""
 
+import random
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from rememo.core import shell
 from rememo.core.entries import Entry
+from rememo.core.format.checkpoint import render_sections
+from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.language.compare import Statement, subject
-from rememo.core.text import headline, sentences
+from rememo.core.text import headline, one_line, sentences
+from rememo.errors import RememoError
 from rememo.learn import lessons, new_notes
-from rememo.learn.answer import Answer, BadAnswer, Fact, Lesson
+from rememo.learn.answer import RELATIONS, Answer, BadAnswer, Fact, Lesson, Relation, WhenLines
 from rememo.learn.consolidation import log_drop
 from rememo.learn.prompt import Chunk
+from rememo.store.index import catalog, links
 from rememo.store.state import injections
+from rememo.store.state.conversations import Conversation
 from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
@@ -17,6 +27,13 @@ from rememo.store.workspace import Workspace
 _IN_ITS_EXCHANGE, _IN_THE_CHUNK, _ANY_TRACE = 0.5, 0.8, 0.2
 _LESSON_SUPPORT = 0.3  # A lesson generalises.
 _ECHO, _UNSUPPORTED = "it repeats what memory told the agent", "the conversation does not say it"
+
+_LONGEST_HANDOFF = 10_000  # characters; it is part of the next prompt
+_CAUTION = "A model wrote what follows."
+
+_NOTES_A_CALL = 8
+_FILES_OPENED = 200
+_SHOWN = 500  # characters of a note
 
 
 def proposed_notes(
@@ -76,3 +93,91 @@ def _recalled(workspace: Workspace, session: Session) -> set[str]:
     """The sentences that rememo itself has told this session."""
     sent = injections.of_session(workspace.state, workspace.project.id, session.host, session.id)
     return {sentence for injection in sent for sentence in sentences(injection.text)}
+
+
+def handoff_text(
+    workspace: Workspace, conversation: Conversation, answer: Answer, earlier: str
+) -> str:
+    """The handoff's Markdown. `earlier` is the key of the checkpoint that this one continues."""
+    runs = [entry for entry in conversation.entries() if entry.kind == "command"]
+    verified, unknown, claimed = [], [], []
+    for check in answer.verified:
+        command = one_line(check.command).strip("`")
+        if not (run := _last_run(runs, command)):
+            claimed.append(f"{check.shows} (no run shows it)")
+        elif (status := shell.known_status(run.text, run.exit_status)) is None:
+            unknown.append(f"`{headline(command, 300)}`: {check.shows}")
+        elif status:
+            claimed.append(f"{check.shows} (its command last exited with {status})")
+        else:
+            verified.append(f"`{headline(command, 300)}`, exit 0: {check.shows}")
+    relations = [_relation(workspace, relation) for relation in answer.relations]
+    sections = {
+        "Objective": [answer.objective],
+        "Unfinished work": answer.unfinished,
+        "Next action": [answer.next_action],
+        "Decisions": answer.decisions,
+        "Observations": [f"[{remark.category}] {remark.text}" for remark in answer.observations],
+        "Verified work": verified,
+        "Ran, with the result as the agent reported it": unknown,
+        "Claimed, not verified": claimed,
+        "Relations": [*relations, _link(workspace, "continues", earlier)],
+    }
+    once = {heading: list(dict.fromkeys(lines)) for heading, lines in sections.items()}
+    text = workspace.redact(f"## {_CAUTION}\n\n{workspace.gate.masked(render_sections(once))}")
+    if len(text) > _LONGEST_HANDOFF:
+        raise BadAnswer(
+            f"has a handoff of {len(text):,} characters; the limit is {_LONGEST_HANDOFF:,}"
+        )
+    return text
+
+
+def _last_run(runs: list[Entry], command: str) -> Entry | None:
+    """The command's last run. A model may have copied it without its `cd` or its pipe."""
+    same = (run for run in reversed(runs) if one_line(run.text) == command)
+    alike = (run for run in reversed(runs) if shell.settles(run.text, command))
+    return next(same, None) or next(alike, None)
+
+
+def _relation(workspace: Workspace, relation: Relation) -> str:
+    name = relation.relation if relation.relation in RELATIONS else RELATIONS[0]
+    return _link(workspace, name, relation.note)
+
+
+def _link(workspace: Workspace, relation: str, target: str) -> str:
+    note = catalog.find(workspace.index, links.Resolver(workspace.index).key_of(target))
+    return f"{relation} [[{note.key}]]" if note else ""
+
+
+def notes_needing_when(workspace: Workspace) -> dict[str, str]:
+    """A few notes without `when` lines, picked at random so that none blocks the others."""
+    own = [
+        note
+        for note in catalog.knowledge(workspace.index)
+        if note.scope == "project" and not note.pinned and not Key.parse(note.key).is_mounted
+    ]
+    texts: dict[str, str] = {}
+    for listed in random.sample(own, min(len(own), _FILES_OPENED)):
+        stored = workspace.files.usable(listed.key)
+        if stored and not stored.note.when and listed.type != "lesson":
+            texts[listed.key] = headline(f"{listed.name} {stored.note.body}", _SHOWN)
+        if len(texts) == _NOTES_A_CALL:
+            break
+    return dict(sorted(texts.items()))
+
+
+def save_when_lines(
+    workspace: Workspace, asked: Collection[str], answers: Sequence[WhenLines]
+) -> None:
+    for answer in answers:
+        if answer.note in asked and answer.when:
+            with suppress(RememoError):  # The note was forgotten or locked during the call.
+                _add_when_lines(workspace, Key.parse(answer.note), answer.when)
+
+
+def _add_when_lines(workspace: Workspace, key: Key, lines: list[str]) -> None:
+    def edit(old: Note | None) -> Note:
+        note = old or workspace.files.require(key).note
+        return note.with_fields({"when": note.when or lines})
+
+    workspace.writer.change(key, edit, "learn", keeps_date=True)

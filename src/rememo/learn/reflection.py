@@ -16,7 +16,7 @@ from rememo.records import Reflected
 from rememo.store import refresh
 from rememo.store.files import authorship, slots
 from rememo.store.index import catalog
-from rememo.store.state import reflections
+from rememo.store.state import backlog
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
@@ -25,7 +25,7 @@ _DAYS, _MOST_LINES = 14, 8
 
 def reflect(workspace: Workspace) -> Reflected:
     refresh.notes(workspace)
-    seen = reflections.activity(workspace.state, workspace.project.id)
+    seen = backlog.latest_work(workspace.state, workspace.project.id)
     withdrawn = Withdrawn(workspace)
     failures = [workspace.redact(x) for x in _failures(workspace) if not withdrawn.was_forgotten(x)]
     # The other two are emptied of what version 0.2 wrote, which would else stay in every brief.
@@ -44,7 +44,7 @@ def reflect(workspace: Workspace) -> Reflected:
             left_out += no_room
             warnings.append(f"{key} has no room for {len(no_room)} of {len(lines)} lines.")
     changed += lessons.retire_overflow(workspace)
-    reflections.record(workspace.state, workspace.project.id, seen, bool(failures))
+    backlog.record_reflection(workspace.state, workspace.project.id, seen, bool(failures))
     return Reflected(tuple(changed), tuple(left_out), tuple(warnings))
 
 

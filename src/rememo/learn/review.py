@@ -2,16 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from rememo.core.format.keys import Key
-from rememo.core.format.note import one_of
+from rememo.core.format.note import Note, one_of
+from rememo.core.format.rule import TYPE, Trigger
 from rememo.core.text import encodable, fingerprint, unix_newlines
 from rememo.errors import BadInput, Conflict, NotFound, ReadOnly, RememoError
-from rememo.learn import cards, held_changes, lessons, new_notes, unreviewed_lines
+from rememo.learn import changed_notes, lessons, new_notes
 from rememo.learn.consolidation import rule_that_covers, was_forgotten
-from rememo.records import Inbox, Proposal, Reviewed, Saved
-from rememo.store.aftermath import finish
-from rememo.store.index import catalog
+from rememo.records import Inbox, Proposal, Quote, Reviewed, Saved
+from rememo.sessions import sources
+from rememo.store.consequences import finish
+from rememo.store.files import rules
+from rememo.store.index import catalog, messages
 from rememo.store.state import audit
 from rememo.store.state import proposals as stored_edits
 from rememo.store.state.proposals import ProposedEdit
@@ -20,12 +24,14 @@ from rememo.store.workspace import Workspace
 
 _FOR_THE_USER = "Only the user reviews proposals: `rememo review`, in a terminal of their own."
 
+_MOST_QUOTES = 3
+
 
 def listing(workspace: Workspace) -> Inbox:
     found = sorted(_waiting(workspace), key=lambda waiting: -waiting[1].sessions)
     if found and workspace.actor.origin != "user":
         return Inbox((), (f"{len(found)} waiting. {_FOR_THE_USER}",))
-    return Inbox(tuple(cards.with_quotes(workspace, edit, card) for edit, card in found))
+    return Inbox(tuple(_with_quotes(workspace, edit, card) for edit, card in found))
 
 
 def proposals(workspace: Workspace) -> list[Proposal]:
@@ -42,8 +48,8 @@ def _waiting(workspace: Workspace) -> list[tuple[ProposedEdit, Proposal]]:
         if edit.kind == "change"
         or not (was_forgotten(withdrawn, edit) or rule_that_covers(workspace, edit))
     ]
-    edits = [*stored, *unreviewed_lines.proposed_edits(workspace)]
-    return [(edit, card) for edit in edits if (card := cards.card_for(workspace, edit))]
+    edits = [*stored, *changed_notes.unreviewed_lines(workspace)]
+    return [(edit, card) for edit in edits if (card := _card_for(workspace, edit))]
 
 
 def accept(
@@ -66,20 +72,20 @@ def accept(
     if edit.kind == "change":
         saved = _accept_change(workspace, edit, wording)
     else:
-        saved = finish(workspace, unreviewed_lines.settle(workspace, edit, wording))
+        saved = finish(workspace, changed_notes.settle_lines(workspace, edit, wording))
     if wording is not None:
-        unreviewed_lines.refuse(workspace, card, kept=f"{card.replaces}\n{wording}")
+        changed_notes.refuse_lines(workspace, card, kept=f"{card.replaces}\n{wording}")
     return saved
 
 
 def reject(workspace: Workspace, proposal_id: str) -> Proposal:
     edit, card = _require(workspace, proposal_id)
     if edit.kind == "pinned":
-        unreviewed_lines.settle(workspace, edit, "")
+        changed_notes.settle_lines(workspace, edit, "")
     else:
         stored_edits.reject(workspace.state, edit)
     if edit.kind in ("pinned", "change"):
-        unreviewed_lines.refuse(workspace, card, kept=card.replaces)
+        changed_notes.refuse_lines(workspace, card, kept=card.replaces)
     audit.record(workspace.state, workspace.project.id, workspace.actor, "reject", detail=edit.id)
     return card
 
@@ -117,12 +123,12 @@ def _accept_change(workspace: Workspace, edit: ProposedEdit, wording: str | None
         for other, card in _waiting(workspace)
         if other.kind == "change" and other.key == edit.key and other.id != edit.id
     ]
-    saved = held_changes.apply(workspace, edit, wording)
+    saved = changed_notes.apply_change(workspace, edit, wording)
     overtaken = [
         f"Proposal {card.id} changed the same text, and no longer applies. It would have "
         + (f"made it “{card.text}”." if card.text else "removed it.")
         for other, card in rivals
-        if not cards.card_for(workspace, other)
+        if not _card_for(workspace, other)
     ]
     return replace(saved, warnings=(*saved.warnings, *overtaken))
 
@@ -165,3 +171,57 @@ def _require(workspace: Workspace, proposal_id: str) -> tuple[ProposedEdit, Prop
 def _check_is_user(workspace: Workspace) -> None:
     if workspace.actor.origin != "user":
         raise ReadOnly(_FOR_THE_USER)
+
+
+def _card_for(workspace: Workspace, edit: ProposedEdit) -> Proposal | None:
+    """The card without its quotes. None if the user's own edits have overtaken the proposal."""
+    note, trigger = edit.note, Trigger.of(edit.note)
+    card = Proposal(
+        edit.id,
+        edit.kind,
+        note.body,
+        edit.scope,
+        edit.time,
+        sources=tuple(edit.sources),
+        sessions=sources.sessions_among(edit.sources),
+        on=trigger.on,
+        moment=trigger.in_words() if note.type == TYPE else "",
+    )
+    if edit.kind == "pinned":
+        lines = rules.Edit(Key.parse(edit.key), Note.parse((edit.old_text or "").encode()), note)
+        return _with_diff(workspace, card, lines, [])
+    if edit.kind == "change":
+        now = changed_notes.rebased(workspace, edit)
+        effects = rules.side_effects(workspace.files, workspace.index, now) if now else []
+        return _with_diff(workspace, card, now, effects) if now else None
+    card = replace(card, topic=Key.parse(edit.key).path.rpartition("/")[0])
+    rival = new_notes.replaced_by(workspace, edit)
+    if stored := rival and workspace.files.usable(rival.key):
+        return replace(card, key=str(stored.key), replaces=workspace.redact(stored.note.body))
+    return card
+
+
+def _with_quotes(workspace: Workspace, edit: ProposedEdit, card: Proposal) -> Proposal:
+    """The card with the latest messages that the edit came from, for the user to judge it by."""
+    quotes = [
+        Quote(messages.key_of(*source.conversation), said.id, said.time, said.kind, words)
+        for source, said, words in islice(sources.sayings(workspace.state, edit), _MOST_QUOTES)
+    ]
+    return replace(card, quotes=tuple(reversed(quotes)))
+
+
+def _with_diff(
+    workspace: Workspace, card: Proposal, edit: rules.Edit, effects: list[rules.Edit]
+) -> Proposal | None:
+    """`effects` are the rules that the edit would supersede or bring back."""
+    if not (diff := "\n".join(filter(None, map(rules.diff, [*effects, edit])))):
+        return None
+    passage = changed_notes.passage_of(edit)
+    retired = [effect.old.body for effect in effects if effect.old]
+    return replace(
+        card,
+        text=workspace.redact("\n".join(passage.new)),
+        key=str(edit.key),
+        replaces=workspace.redact("\n".join([*retired, *passage.old])),
+        diff=workspace.redact(diff),
+    )

@@ -9,7 +9,7 @@ from rememo.core.format import blocks
 from rememo.core.format.checkpoint import FOCUS, HANDOFF, checkpoint_key
 from rememo.core.format.note import Note
 from rememo.core.text import digest, headline
-from rememo.learn import answer, extraction, handoff, prompt, when_lines
+from rememo.learn import answer, extraction, prompt
 from rememo.learn.consolidation import consolidate
 from rememo.learn.model import ask, setup_for
 from rememo.learn.prompt import Chunk, next_chunk
@@ -67,7 +67,7 @@ class SummaryJob:
     def _summarize_chunk(self) -> None:
         workspace, session = self._workspace, self._session
         chunk = next_chunk(self._conversation, self._progress.confirmed(), self._batch)
-        needing_when = when_lines.pick_notes(workspace)
+        needing_when = extraction.notes_needing_when(workspace)
         try:
             reply = answer.parse(
                 ask(
@@ -77,7 +77,7 @@ class SummaryJob:
         except Refused as refusal:
             self._pass_over(chunk, refusal)
             return
-        text = handoff.render(workspace, self._conversation, reply, session.continues)
+        text = extraction.handoff_text(workspace, self._conversation, reply, session.continues)
         found = extraction.proposed_notes(workspace, session, chunk, reply)
         has_checkpoint = self._ensure_checkpoint()
         as_stored = blocks.read(blocks.replace("", HANDOFF, text), HANDOFF)
@@ -88,7 +88,7 @@ class SummaryJob:
         if has_checkpoint:
             self._write(text, is_complete=chunk.end.seq > self._conversation.tip)
         self._confirm(intent)
-        when_lines.save(workspace, needing_when, reply.notes)
+        extraction.save_when_lines(workspace, needing_when, reply.notes)
 
     def _pass_over(self, chunk: Chunk, refusal: Refused) -> None:
         """Goes on after a chunk that would be refused again, and says so in `status`."""

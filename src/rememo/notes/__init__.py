@@ -1,1 +1,1 @@
-"""What people and agents do with notes. Every change ends in `store.writer`."""
+"""What people and agents do with notes. Every change ends in `store.files.writer`."""

@@ -16,7 +16,7 @@ from rememo.core.text import digest, rewritten
 from rememo.errors import BadInput, BrokenFile, ReadOnly, RememoError
 from rememo.records import Saved
 from rememo.store import consequences
-from rememo.store.aftermath import finish
+from rememo.store.consequences import finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots
 from rememo.store.files.reader import Stored

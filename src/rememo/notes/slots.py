@@ -6,8 +6,8 @@ from rememo.core.format.keys import DEFAULT_SLOTS, Key
 from rememo.core.format.note import Note
 from rememo.errors import AlreadyExists, BadInput
 from rememo.records import Saved, Slot, SlotList
-from rememo.store.aftermath import finish
-from rememo.store.files import authorship, slots, succession
+from rememo.store.consequences import finish
+from rememo.store.files import authorship, slots, superseding
 from rememo.store.files.authorship import AuthoredLine
 from rememo.store.files.reader import Stored
 from rememo.store.pins import visible_slots
@@ -78,7 +78,7 @@ def configure(
 
 
 def _check_current(workspace: Workspace, key: Key, note: Note) -> None:
-    why = succession.why_lapsed(workspace.index, key)
+    why = superseding.why_lapsed(workspace.index, key)
     if why or note.status == "retired":
         why = why or f"{key} is retired. Make it active first."
         raise BadInput(f"No session would be given it, so it was not pinned: {why}")

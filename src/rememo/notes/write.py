@@ -22,11 +22,12 @@ from rememo.errors import (
 )
 from rememo.records import Saved
 from rememo.store import consequences
-from rememo.store.aftermath import finish, warning_on_failure
+from rememo.store.consequences import finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots, validate
 from rememo.store.files.writer import Written
 from rememo.store.index import successions
+from rememo.store.recovery import warning_on_failure
 from rememo.store.similar import may_replace, twin_of
 from rememo.store.workspace import Workspace
 

@@ -10,7 +10,7 @@ from rememo.records import Saved
 from rememo.sessions import session as capture
 from rememo.sessions.checkpoint import save
 from rememo.store import schedule
-from rememo.store.aftermath import finish
+from rememo.store.consequences import finish
 from rememo.store.files import tombstones
 from rememo.store.index import messages
 from rememo.store.state import sessions

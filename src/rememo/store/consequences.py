@@ -1,6 +1,6 @@
 """Makes a change to a note, and tells what else it did: to links, to other notes, to the pin."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,10 +8,11 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import some_of
 from rememo.records import Forgotten, Saved
-from rememo.store.aftermath import warning_on_failure
 from rememo.store.files import slots, tombstones
+from rememo.store.files.writer import Written
 from rememo.store.index import catalog, links, successions
 from rememo.store.index.documents import Index
+from rememo.store.recovery import warning_on_failure
 from rememo.store.similar import messages_saying
 from rememo.store.workspace import Workspace
 
@@ -112,3 +113,31 @@ def _describe_moved_links(index: Index, key: str, before: set[links.Resolved]) -
         sources.setdefault(f"`[[{link.target}]]` {what}", set()).add(link.source)
     for what, keys in sorted(sources.items()):
         yield f"{what}, in {some_of(sorted(keys), _MOST_NAMED)}."
+
+
+def finish(
+    workspace: Workspace, written: Written, *, repeat: bool = False, may_replace: Sequence[str] = ()
+) -> "Saved":
+    """The record of a change, with warnings about what it means."""
+    from rememo.records import Saved
+
+    warnings = [*written.warnings, *_warn_of_shadowing(workspace, written)]
+    return Saved(
+        str(written.key),
+        written.version,
+        str(written.path),
+        repeat,
+        written.redacted,
+        tuple(may_replace),
+        tuple(warnings),
+        written.changed,
+    )
+
+
+def _warn_of_shadowing(workspace: Workspace, written: Written) -> list[str]:
+    if not written.key.is_slot or not slots.shadows(written.key, written.note):
+        return []
+    personal = workspace.files.usable(f"personal:{written.key.path}")
+    if personal and personal.note.body:
+        return [f"In this project, {written.key} takes the place of {personal.key}."]
+    return []

@@ -1,10 +1,12 @@
 """Gets a piece of work done although a database is damaged or the disk is full."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from rememo.core.database import is_damage, is_unwritable
+from rememo.errors import RememoError, StorageError
 from rememo.store import schedule
 from rememo.store.workspace import Workspace
 
@@ -44,3 +46,15 @@ def _repair_state(workspace: Workspace) -> bool:
         schedule.start_repair(workspace.home)
         return False
     return state.repair()
+
+
+@contextmanager
+def warning_on_failure(workspace: Workspace, warnings: list[str], loss: str) -> Iterator[None]:
+    """Turn a failure into a warning: an error would have the caller make the change twice."""
+    try:
+        yield
+    except (RememoError, OSError, sqlite3.Error) as error:
+        warnings.append(f"{loss}: {error}")
+        if is_damage(error):
+            with suppress(StorageError):
+                workspace.index.db.discard()

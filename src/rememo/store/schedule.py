@@ -36,7 +36,7 @@ def request_for(workspace: Workspace, kind: str, session: Session) -> None:
 def after(workspace: Workspace, session: Session, moment: Moment) -> None:
     """Queue what a moment in a session calls for, which after most turns is nothing."""
     from rememo.store.files import remotes
-    from rememo.store.state import backlog, reflections
+    from rememo.store.state import backlog
 
     if moment == "start":
         _catch_up(workspace)
@@ -45,7 +45,9 @@ def after(workspace: Workspace, session: Session, moment: Moment) -> None:
     if moment not in ("start", "end"):
         return
     settings, folders = workspace.settings, (workspace.folder, workspace.home.personal)
-    if settings.flag("learn.reflect") and reflections.is_due(workspace.state, workspace.project.id):
+    if settings.flag("learn.reflect") and backlog.is_reflection_due(
+        workspace.state, workspace.project.id
+    ):
         request(workspace, "reflect")
     every = settings.number("learn.every")
     if every and len(backlog.unread_for_rules(workspace.state, workspace.project.id)) >= every:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rememo.core.text import digest, slug
 from rememo.errors import BadInput, BrokenFile
 from rememo.store.files import remotes
-from rememo.store.project.sighting import normalise_origin
+from rememo.store.project.resolver import normalise_origin
 from rememo.sync.scope import Scope
 
 PREFIX = "rememo/"

@@ -10,7 +10,7 @@ from dataclasses import replace
 from rememo.core import clock
 from rememo.errors import BadInput, RememoError, Unavailable
 from rememo.records import Synced
-from rememo.store.aftermath import update_contents
+from rememo.store.contents import update_contents
 from rememo.store.files import remotes
 from rememo.store.files.remotes import Remote
 from rememo.store.state import marks

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rememo.core import disk
-from rememo.core.format.keys import CHECKPOINTS, SLOTS, TODOS, Key
+from rememo.core.format.keys import CHECKPOINTS, Key
 from rememo.core.format.note import Note, version_of
 from rememo.core.text import digest, fingerprint
 from rememo.errors import AlreadyExists, BadInput, BadKey, Conflict, TooLarge
 from rememo.store.files import tombstones
 from rememo.store.index import successions
-from rememo.sync import allowed, clashes, note_merge
+from rememo.sync import allowed, note_merge
 from rememo.sync.repository import FileChange, Repository
 from rememo.sync.scope import Scope
 
@@ -79,7 +79,7 @@ class Receiver:
                 continue
             except (AlreadyExists, BadKey, TooLarge, _InTheWay):
                 # A link, an oversized file or a name that differs only in case is in the way.
-                return self._flag(clashes.flag_other_version(key, theirs)) if theirs else None
+                return self._flag(note_merge.flag_other_version(key, theirs)) if theirs else None
 
     def _merge(self, key: Key, base: bytes | None, theirs: bytes | None, blob: str) -> None:
         if ours := self._load(key):
@@ -88,7 +88,7 @@ class Receiver:
                 version and allowed.restore_masked_lines(version, clean)
                 for version in (base, theirs)
             )
-        result, flag = _merge_versions(key, base, ours, theirs)
+        result, flag = note_merge.merge_versions(key, base, ours, theirs)
         if flag:  # The flag is saved first, so that a crash cannot lose the text that it holds.
             self._flag(flag)
         if result != ours:
@@ -116,7 +116,7 @@ class Receiver:
                 if fingerprint(Note.parse(content).body) not in settled:
                     self._flag((key, content))
 
-    def _find_rival_successors(self) -> Iterator[clashes.Flag]:
+    def _find_rival_successors(self) -> Iterator[note_merge.Flag]:
         """A flag for each note that the two machines superseded by different ones."""
         index, arrived = self._scope.workspace.index, self._successors
         for key, versions in arrived.items():
@@ -127,11 +127,11 @@ class Receiver:
                 for other in sorted(set(successions.successors(index, old)) - arrived.keys()):
                     ours, theirs = (successions.current(index, name) for name in (other, key))
                     if ours and theirs and ours.fingerprint != theirs.fingerprint:
-                        yield clashes.flag_two_successors(
+                        yield note_merge.flag_two_successors(
                             self._scope.name, old, ours.key, theirs.key
                         )
 
-    def _flag(self, flag: clashes.Flag) -> None:
+    def _flag(self, flag: note_merge.Flag) -> None:
         key, content = flag[0], allowed.without_secrets(self._scope, flag[1])
         workspace = self._scope.workspace
         if not workspace.files.load(key):
@@ -153,24 +153,6 @@ def _check_total_size(files: int, size: int) -> None:
             f"The merge brings {files:,} files and {size:,} bytes; the limits are {MAX_FILES:,} "
             f"and {MAX_BYTES:,}. Nothing was changed. Check that it is the right remote."
         )
-
-
-def _merge_versions(
-    key: Key, base: bytes | None, ours: bytes | None, theirs: bytes | None
-) -> tuple[bytes | None, clashes.Flag | None]:
-    """What the file should hold, or None to remove it, and a flag if a person must look."""
-    if ours is not None and theirs is not None:
-        merged = note_merge.merge(base, ours, theirs)
-        if merged.set_aside is not None:
-            return merged.content, clashes.flag_other_version(key, merged.set_aside)
-        needs_flag = merged.joined and not key.path.startswith((SLOTS, TODOS))  # Those are lists.
-        return merged.content, clashes.flag_joined(key, theirs) if needs_flag else None
-    survivor = theirs if ours is None else ours
-    if survivor is None or base is None:
-        return survivor, None
-    if not note_merge.says_more(base, survivor):
-        return None, None
-    return survivor, None if key.is_checkpoint else clashes.flag_revived(key, survivor)
 
 
 def _follow_renames(

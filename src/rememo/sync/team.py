@@ -9,7 +9,7 @@ from rememo.core.git import git
 from rememo.errors import AlreadyExists, BadInput, NotFound, ReadOnly
 from rememo.records import Saved, Trust
 from rememo.store import refresh
-from rememo.store.aftermath import finish
+from rememo.store.consequences import finish
 from rememo.store.files import slots
 from rememo.store.files.reader import Stored
 from rememo.store.index import links

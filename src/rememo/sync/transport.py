@@ -5,10 +5,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from rememo.errors import BadInput, Unavailable
-from rememo.store.project.sighting import normalise_origin
+from rememo.store.project.resolver import normalise_origin
 from rememo.sync.branches import PREFIX
-from rememo.sync.git_process import GitFailed
-from rememo.sync.repository import THEIRS, Repository
+from rememo.sync.repository import THEIRS, GitFailed, Repository
 from rememo.sync.scope import Scope
 
 _USER = re.compile(r"(?<=://)(\S*)@")

@@ -3,10 +3,9 @@
 import re
 
 from rememo.addons import sources
-from rememo.addons.registry import Addons
-from rememo.addons.survey import Surveyed
+from rememo.addons.registry import Addons, Surveyed
 from rememo.core import disk
-from rememo.core.config.editor import set_value
+from rememo.core.config.file import set_value
 from rememo.core.config.settings import GLOBAL, Settings
 from rememo.errors import AlreadyExists, BadInput, NotFound
 from rememo.records import Addon, AddonList

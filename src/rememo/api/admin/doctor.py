@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from rememo.api.admin import problems
 from rememo.api.admin.connections import check_hosts
 from rememo.core import clock, disk, error_log, git, notices
-from rememo.core.config.parser import unknown_settings
+from rememo.core.config.file import unknown_settings
 from rememo.core.database import is_disk_full
 from rememo.core.period import local_time
 from rememo.core.text import counted

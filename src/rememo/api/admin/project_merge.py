@@ -21,9 +21,8 @@ from rememo.core.format.note import Note
 from rememo.core.text import slug
 from rememo.errors import BadInput, RememoError
 from rememo.records import Merged
-from rememo.store import refresh
-from rememo.store.aftermath import update_contents
-from rememo.store.files import contents_file
+from rememo.store import contents, refresh
+from rememo.store.contents import update_contents
 from rememo.store.files.remotes import HISTORY
 from rememo.store.index import links
 from rememo.store.state import audit
@@ -152,7 +151,7 @@ class _Merge:
         folder = self._source.folder
         self._source.index.db.discard()
         self._source.state.run("DELETE FROM marks WHERE instr(name, ?)", [self._source.project.id])
-        contents_file.path_in(folder).unlink(missing_ok=True)
+        contents.path_in(folder).unlink(missing_ok=True)
         for parent, _, _ in os.walk(folder, topdown=False):
             if not {".git", HISTORY} & {*Path(parent).relative_to(folder).parts}:
                 with suppress(OSError):  # Only empty folders go.
@@ -167,9 +166,7 @@ def _list_files(folder: Path) -> list[str]:
         folders[:] = [name for name in folders if name not in (".git", HISTORY)]
         linked = [name for name in folders if Path(parent, name).is_symlink()]
         found += [Path(parent, name) for name in [*names, *linked] if not name.startswith(".git")]
-    return sorted(
-        p.relative_to(folder).as_posix() for p in found if p != contents_file.path_in(folder)
-    )
+    return sorted(p.relative_to(folder).as_posix() for p in found if p != contents.path_in(folder))
 
 
 def _are_equal(one: Path, other: Path) -> bool:

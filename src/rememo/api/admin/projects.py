@@ -35,7 +35,7 @@ def find_or_current(workspace: Workspace, wanted: str | None) -> Project:
 
 def rename(workspace: Workspace, wanted: str | None, name: str) -> ProjectSummary:
     """Rename a project. Its folder keeps its name, so that no saved path goes stale."""
-    from rememo.core.config.editor import set_value  # Its TOML library is slow to load.
+    from rememo.core.config.file import set_value
 
     if not (name := workspace.redact(one_line(encodable(name)))):
         raise BadInput("The name is empty. Give the project's new name.")

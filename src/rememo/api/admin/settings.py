@@ -13,8 +13,7 @@ def listing(workspace: Workspace) -> SettingList:
 
 def change(workspace: Workspace, name: str, value: Value | None, for_all: bool) -> Setting:
     """Set or remove a value, and return the setting as it then applies to this project."""
-    from rememo.core.config.editor import set_value
-    from rememo.core.config.parser import option
+    from rememo.core.config.file import option, set_value
 
     if name == "agents.tool_permission" and workspace.actor.origin != "user":
         raise ReadOnly(f"Only the user can change {name}, in a terminal of their own.")

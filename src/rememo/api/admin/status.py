@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rememo.api.admin.problems import find_losses, find_stray_files
 from rememo.core import error_log, git
+from rememo.core.config.file import unknown_settings
 from rememo.core.config.options import OPTIONS
-from rememo.core.config.parser import unknown_settings
 from rememo.importers.past_sessions import unread_warnings
 from rememo.learn import model, review
 from rememo.records import Status

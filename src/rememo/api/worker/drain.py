@@ -23,7 +23,7 @@ from rememo.notes.purge import requests as purging
 from rememo.rules.learning import learn_unasked
 from rememo.sessions import checkpoint
 from rememo.sessions import session as capture
-from rememo.store import aftermath, meaning, recovery, refresh, schedule
+from rememo.store import contents, meaning, recovery, refresh, schedule
 from rememo.store.index import catalog
 from rememo.store.project.registry import Registry
 from rememo.store.project.resolver import is_taken
@@ -140,7 +140,7 @@ def _run(home: Home, job: queue.QueuedJob) -> str:
     with closing(Workspace(directory, actor, home=home, project=job.project)) as workspace:
         work = partial(HANDLERS[job.kind], workspace, **json.loads(job.payload))
         receipt = recovery.run_with_repair(workspace, work)
-        aftermath.update_contents(workspace)
+        contents.update_contents(workspace)
         if job.kind not in ("commit", "sync"):
             request_commit(workspace)
     return receipt

@@ -12,7 +12,7 @@ from rememo.errors import RememoError
 from rememo.notes import past
 from rememo.notes.edit import expire_drafts
 from rememo.store import refresh
-from rememo.store.aftermath import update_contents
+from rememo.store.contents import update_contents
 from rememo.store.index import catalog, messages
 from rememo.store.index.documents import FILE_ENDING
 from rememo.store.state import expiry, proposals, queue, versions

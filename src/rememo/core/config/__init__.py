@@ -1,1 +1,1 @@
-"""Settings: what exists (`options`), reading them (`settings`) and changing them (`editor`)."""
+"""Settings: what exists (`options`), what is in force (`settings`), and where (`file`)."""

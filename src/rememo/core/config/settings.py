@@ -65,7 +65,7 @@ def _load_sections(home: Home, stamp: str) -> Any:
         cached = json.loads(cache.read_bytes())
         if cached["stamp"] == stamp:
             return cached["sections"]
-    from rememo.core.config.parser import read_sections
+    from rememo.core.config.file import read_sections
 
     sections = read_sections(home.config)
     with suppress(StorageError):

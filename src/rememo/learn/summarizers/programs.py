@@ -1,12 +1,25 @@
 """A command, and the hosts' own CLIs in one-shot mode, under the user's own login."""
 
 import json
+import os
 import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import IO
 
-from rememo.core import disk
+import psutil
+
+from rememo.core import disk, environment
+from rememo.core.config.settings import MODE_VARIABLE
+from rememo.core.text import decode, one_line
+from rememo.errors import Unavailable
 from rememo.hosts.install.base import version_of
-from rememo.learn.summarizers import process
-from rememo.learn.summarizers.setup import ModelSetup
+from rememo.learn.summarizers.setup import LONGEST_ANSWER, ModelSetup
 from rememo.store.state.queue import Hopeless
 
 _ROLE = "You keep a coding agent's memory. You use no tools, and answer with JSON only."
@@ -16,14 +29,14 @@ _GEMINI_SETTINGS = {"hooksConfig": {"enabled": False}, "tools": {"core": []}}
 
 
 def command(prompt: str, setup: ModelSetup) -> str:
-    return process.run(setup.command, prompt, setup)
+    return _run(setup.command, prompt, setup)
 
 
 def claude_code(prompt: str, setup: ModelSetup) -> str:
     """`--safe-mode` turns hooks and MCP off. So does `--bare`, but it ignores a subscription."""
     flags = ["-p", "--safe-mode", "--tools", "", "--no-session-persistence"]
     flags += ["--system-prompt", _ROLE]
-    return process.run(_command_line("claude", flags, setup), _without_mentions(prompt), setup)
+    return _run(_command_line("claude", flags, setup), _without_mentions(prompt), setup)
 
 
 def codex(prompt: str, setup: ModelSetup) -> str:
@@ -31,7 +44,7 @@ def codex(prompt: str, setup: ModelSetup) -> str:
     flags += [f"--config=features.{feature}=false" for feature in _CODEX_FEATURES_OFF]
     flags += ["--config=web_search=disabled"]
     flags += [f"--config=mcp_servers.{name}.enabled=false" for name in _codex_servers(setup)]
-    return process.run([*_command_line("codex", flags, setup), "-"], prompt, setup)
+    return _run([*_command_line("codex", flags, setup), "-"], prompt, setup)
 
 
 def gemini(prompt: str, setup: ModelSetup) -> str:
@@ -40,9 +53,7 @@ def gemini(prompt: str, setup: ModelSetup) -> str:
     disk.save(setup.folder / ".gemini" / "settings.json", settings, durable=False)
     flags = ["--extensions", "none", "--allowed-mcp-server-names", "none", "--prompt", _ROLE]
     trusted = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
-    return process.run(
-        _command_line("gemini", flags, setup), _without_mentions(prompt), setup, trusted
-    )
+    return _run(_command_line("gemini", flags, setup), _without_mentions(prompt), setup, trusted)
 
 
 def opencode(prompt: str, setup: ModelSetup) -> str:
@@ -52,26 +63,24 @@ def opencode(prompt: str, setup: ModelSetup) -> str:
     # Version 2 would hand the call to its background service, which has another environment.
     apart = "--standalone" if version_of(_program("opencode")) >= (2,) else "--pure"
     flags = ["run", apart, "--agent", "rememo-summarizer", "--title", "rememo handoff"]
-    return process.run(
-        _command_line("opencode", flags, setup), _without_mentions(prompt), setup, settings
-    )
+    return _run(_command_line("opencode", flags, setup), _without_mentions(prompt), setup, settings)
 
 
 def copilot(prompt: str, setup: ModelSetup) -> str:
     flags = ["--silent", "--available-tools=none", "--no-custom-instructions"]
     flags += ["--disable-builtin-mcps", "--disable-mcp-server", "rememo"]
-    return process.run(_command_line("copilot", flags, setup), _without_mentions(prompt), setup)
+    return _run(_command_line("copilot", flags, setup), _without_mentions(prompt), setup)
 
 
 def qwen(prompt: str, setup: ModelSetup) -> str:
     """Qwen Code has no flag that removes its read-only tools, so their calls are limited to 0."""
     flags = ["--safe-mode", "--chat-recording=false", "--max-tool-calls", "0"]
-    return process.run(_command_line("qwen", flags, setup), _without_mentions(prompt), setup)
+    return _run(_command_line("qwen", flags, setup), _without_mentions(prompt), setup)
 
 
 def pi(prompt: str, setup: ModelSetup) -> str:
     flags = ["-p", *(f"--no-{feature}" for feature in _PI_FEATURES_OFF)]
-    return process.run(_command_line("pi", flags, setup), _without_mentions(prompt), setup)
+    return _run(_command_line("pi", flags, setup), _without_mentions(prompt), setup)
 
 
 def _without_mentions(prompt: str) -> str:
@@ -81,7 +90,7 @@ def _without_mentions(prompt: str) -> str:
 
 def _codex_servers(setup: ModelSetup) -> list[str]:
     """The names of Codex's MCP servers. It has no switch for all, and refuses an unknown name."""
-    listing = process.run([_program("codex"), "mcp", "list", "--json"], "", setup)
+    listing = _run([_program("codex"), "mcp", "list", "--json"], "", setup)
     return [server["name"] for server in json.loads(listing)]
 
 
@@ -93,3 +102,73 @@ def _program(name: str) -> str:
     if not (path := shutil.which(name)):
         raise Hopeless(f"`{name}` is not on the PATH. Install it, or change summarizer.preset.")
     return path
+
+
+def _run(
+    command: str | list[str],
+    prompt: str,
+    setup: ModelSetup,
+    variables: Mapping[str, str] | None = None,
+) -> str:
+    """Returns what the program printed. A string is a command line for the shell."""
+    inherited = environment.without_session()
+    disk.make_folder(setup.folder)
+    # Files, since a pipe stays open for as long as any of the program's children lives.
+    with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
+        stdin.write(prompt.encode())
+        stdin.seek(0)
+        child = subprocess.Popen(
+            command,
+            shell=isinstance(command, str),
+            cwd=setup.folder,
+            env={**inherited, **(variables or {}), MODE_VARIABLE: "off"},
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            start_new_session=True,
+        )
+        try:
+            status = _wait(child, setup.timeout, (stdout, stderr))
+        except BaseException:
+            _end_tree(child.pid)
+            child.wait()
+            raise
+        if status:
+            said = _last_lines(stderr) or _last_lines(stdout) or "nothing"
+            raise Unavailable(f"The summarizer exited with status {status}, and said: {said}")
+        return _text(stdout)
+
+
+def _end_tree(pid: int) -> None:
+    """Kills a process, its descendants, which may have left its group, and its group's orphans."""
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        for child in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.Error):
+                child.kill()
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _wait(child: subprocess.Popen[bytes], seconds: int, outputs: tuple[IO[bytes], ...]) -> int:
+    give_up = time.monotonic() + seconds
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(0.05)
+        if any(os.fstat(output.fileno()).st_size > LONGEST_ANSWER for output in outputs):
+            raise Unavailable(f"The summarizer printed over {LONGEST_ANSWER:,} bytes.")
+        if child.returncode is not None:
+            return child.returncode
+        if time.monotonic() > give_up:
+            raise Unavailable(f"The summarizer gave no answer in {seconds} s (summarizer.timeout).")
+
+
+def _text(output: IO[bytes]) -> str:
+    output.seek(0)
+    return decode(output.read())
+
+
+def _last_lines(output: IO[bytes]) -> str:
+    """The output's last lines, uncut, since half a secret may no longer be recognised."""
+    return one_line(" ".join(_text(output).strip().split("\n")[-3:]))

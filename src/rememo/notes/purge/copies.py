@@ -11,9 +11,8 @@ from rememo.core.secrets.scan import MARK
 from rememo.core.text import decode
 from rememo.notes.purge.mask import IN_A_NAME
 from rememo.notes.purge.sweep import PurgeSweep
-from rememo.store import meaning, refresh
-from rememo.store.aftermath import update_contents
-from rememo.store.files import contents_file
+from rememo.store import contents, meaning, refresh
+from rememo.store.contents import update_contents
 from rememo.store.index import messages
 from rememo.store.workspace import Workspace
 
@@ -142,7 +141,7 @@ def _pages_hold(database: Database, needles: list[bytes]) -> bool:
 
 def _drop_stale_contents(workspace: Workspace, sweep: PurgeSweep) -> None:
     """Delete a `MEMORY.md` that holds a trace and cannot be regenerated just now."""
-    path = contents_file.path_in(workspace.folder)
+    path = contents.path_in(workspace.folder)
     is_stale = workspace.mode != "on" or not workspace.index.db.path.exists()
     if is_stale and path.is_file() and sweep.mask_elsewhere.finds(decode(path.read_bytes())):
         disk.unlink(path)

@@ -14,7 +14,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note, version_of
 from rememo.core.text import digest, rewritten
 from rememo.errors import AlreadyExists, BadInput, BrokenFile, Conflict, ReadOnly, StorageError
-from rememo.store.files import rules, slots, succession, validate
+from rememo.store.files import rules, slots, superseding, validate
 from rememo.store.files.journal import Journal
 from rememo.store.files.reader import Files, Stored
 from rememo.store.gate import Gate
@@ -85,9 +85,9 @@ class Writer:
             new, kinds = validate.redact_note(edit(old), old, self._redact)
             new, warnings = self._gated(new, old, actor, action)
             if action in (*_AUTHORED, "restore"):
-                warnings += succession.rival_warnings(self._index, key, old, new)
+                warnings += superseding.rival_warnings(self._index, key, old, new)
             if action in _AUTHORED:
-                new, inherited = succession.inherit(self._files, self._index, key, old, new)
+                new, inherited = superseding.inherit(self._files, self._index, key, old, new)
                 warnings += inherited
             if current and (new.body, new.header) == (current.note.body, current.note.header):
                 written = Written(key, new, current.version, current.path, changed=False)
@@ -111,7 +111,7 @@ class Writer:
                 warnings += troubles
             if action == "restore" or (current and action in _AUTHORED):
                 with suppress(sqlite3.Error):
-                    warnings += filter(None, [succession.why_lapsed(self._index, key)])
+                    warnings += filter(None, [superseding.why_lapsed(self._index, key)])
         return written._replace(redacted=tuple(kinds), warnings=tuple(warnings))
 
     def remove(
@@ -187,7 +187,7 @@ class Writer:
 
     def check_revivable(self, key: Key) -> None:
         """Raise if the note is superseded or expired, so that no status can bring it back."""
-        if why := succession.why_lapsed(self._index, key):
+        if why := superseding.why_lapsed(self._index, key):
             raise BadInput(f"Nothing was changed: {why}")
 
     def check_movable(self, key: Key) -> None:
@@ -246,8 +246,8 @@ class Writer:
             return
 
         def edit(successor: Note | None) -> Note:
-            note = succession.take_over(removed.note, successor or Note())
-            return succession.without_id(removed.note, note) if has_copy else note
+            note = superseding.take_over(removed.note, successor or Note())
+            return superseding.without_id(removed.note, note) if has_copy else note
 
         for key in map(Key.parse, successions.successors(self._index, str(removed.key))):
             if key.scope != "team" and self._files.usable(str(key)):

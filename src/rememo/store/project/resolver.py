@@ -4,11 +4,16 @@ A path alone never identifies a project: in containers, every repository has the
 """
 
 import os
+import re
+import sys
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from rememo.core.git import Checkout, find_checkout
-from rememo.store.project import sighting
+from rememo.core import disk
+from rememo.core.git import Checkout, find_checkout, git
 from rememo.store.project.registry import Place, Project, RecordedPlace, Registry
+
+_GET_VERSION = 0x80087601  # Linux's FS_IOC_GETVERSION
 
 
 def resolve(
@@ -19,8 +24,8 @@ def resolve(
     # Identify a repository before following links: another may have taken the linked path.
     if not checkout and (linked := _linked(registry, directory, None)):
         return linked
-    if not known or not sighting.is_current(known, location, checkout):
-        seen = sighting.observe(location, checkout)
+    if not known or not is_current(known, location, checkout):
+        seen = observe(location, checkout)
         if not known or known != _updated(known, seen):
             with registry.editing(patience):
                 _record(registry, location, seen)
@@ -41,7 +46,7 @@ def link(registry: Registry, folder: Path, project: Project) -> None:
     if find_checkout(folder):
         registry.link_births.pop(str(folder), None)
     else:
-        registry.link_births[str(folder)] = sighting.birth(folder, None)
+        registry.link_births[str(folder)] = birth_of(folder, None)
 
 
 def is_taken(registry: Registry, directory: Path, project: Project, patience: float) -> bool:
@@ -62,7 +67,7 @@ def _linked(registry: Registry, directory: Path, checkout: Checkout | None) -> P
 def _is_replaced(registry: Registry, folder: Path) -> bool:
     """Whether the folder was linked outside git, and another has taken its path since."""
     birth = registry.link_births.get(str(folder))
-    return birth is not None and birth != sighting.birth(folder, None)
+    return birth is not None and birth != birth_of(folder, None)
 
 
 def _hand_links_to_repository(registry: Registry, checkout: Checkout) -> None:
@@ -102,9 +107,9 @@ def _migrate_births(registry: Registry, location: Path, seen: Place) -> None:
         keeps_root = old.root_commit == seen.root_commit
         has_moved_here = keeps_root and seen.root_commit and not os.path.exists(path)
         if not old.stamp:
-            registry.places[path] = old._replace(birth=sighting.birth(Path(path), None))
+            registry.places[path] = old._replace(birth=birth_of(Path(path), None))
         elif (path == str(location) or has_moved_here) and old.origin in ("", seen.origin):
-            is_same = keeps_root or not sighting.lacks_commit(location, old.root_commit)
+            is_same = keeps_root or not lacks_commit(location, old.root_commit)
             registry.places[path] = old._replace(birth=seen.birth if is_same else "")
 
 
@@ -157,7 +162,7 @@ def _is_same_repository(
     keeps_origin = not old.origin or not seen.origin or old.origin == seen.origin
     keeps_root = old.root_commit in ("", seen.root_commit)
     if old.birth == seen.birth:
-        return (keeps_origin and keeps_root) or not sighting.lacks_commit(location, old.tip)
+        return (keeps_origin and keeps_root) or not lacks_commit(location, old.tip)
     may_be_copy = has_left and bool(old.made and old.root_commit) and keeps_root
     return may_be_copy and _could_be_copy(old, location, seen)
 
@@ -165,7 +170,7 @@ def _is_same_repository(
 def _could_be_copy(old: Place, location: Path, seen: Place) -> bool:
     """Whether age, origin and commits agree, as after a copy or a mount that changes the inode."""
     agrees = old.made == seen.made and old.origin == seen.origin
-    return agrees and not sighting.lacks_commit(location, old.tip)
+    return agrees and not lacks_commit(location, old.tip)
 
 
 def _has_left(registry: Registry, record: RecordedPlace) -> bool:
@@ -177,9 +182,89 @@ def _is_folder_before_git_init(record: RecordedPlace, location: Path, seen: Plac
     folder = location.parent
     if location.name != ".git" or seen.origin or record.path != str(folder) or record.place.stamp:
         return False
-    return sighting.is_current(record.place, folder, None)
+    return is_current(record.place, folder, None)
 
 
 def _name(location: Path) -> str:
     folder = location.parent if location.name.startswith(".") else location
     return folder.name.removesuffix(".git") or "root"
+
+
+def observe(location: Path, checkout: Checkout | None) -> Place:
+    """The place as it is now, with no project. It has no commits if git gave none."""
+    if not checkout:
+        return Place("", birth=birth_of(location, None))
+    stamp = disk.stamp(location / "config")
+    root = git(checkout.worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or ""
+    tip = checkout.head().commit if root else ""
+    return Place("", origin_of(checkout), root.strip(), stamp, birth_of(location, checkout), tip)
+
+
+def origin_of(checkout: Checkout) -> str:
+    url = git(checkout.worktree, "config", "--get", "remote.origin.url")
+    url = url or _written_url(checkout.common_dir)
+    if url.startswith("."):  # A relative path means something else in every clone.
+        url = str((checkout.worktree / url).resolve())
+    return normalise_origin(url)
+
+
+def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:
+    """Whether the record is still up to date. This runs no git, so a hook can afford it."""
+    if place.birth != birth_of(location, checkout):
+        return False
+    if not checkout:
+        return True
+    unchanged = place.stamp == disk.stamp(location / "config")
+    return unchanged and bool(place.root_commit or not checkout.head().commit)
+
+
+def lacks_commit(location: Path, commit: str) -> bool:
+    """Whether git says that the repository has no such commit.
+
+    An amended or abandoned commit is still there for weeks.
+    """
+    answer = git(location, "cat-file", "--batch-check", stdin=f"{commit}\n") if commit else ""
+    return (answer or "").endswith(" missing")
+
+
+def normalise_origin(url: str) -> str:
+    """`host/path`, the same over SSH and HTTPS, and free of credentials."""
+    url = url.strip().removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
+    remote = re.fullmatch(r"[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.*)", url) or re.fullmatch(
+        r"(?:[^/]*@)?([^/:\\]{2,}):/?(.*)", url
+    )
+    return f"{remote[1]}/{remote[2]}".lower() if remote else url
+
+
+def birth_of(location: Path, checkout: Checkout | None) -> str:
+    """The folder's inode, and for a repository the time of a file that git writes only once.
+
+    A rename or a mount keeps both, a copy that keeps times keeps the second, and a clone neither.
+    """
+    marks: list[object] = []
+    with suppress(OSError):  # A template folder of the user's own may lack `description`.
+        marks.append(f"{os.stat(location).st_ino}{_generation(location)}")
+        if checkout:
+            marks.append(os.stat(location / "description").st_mtime_ns)
+    return " ".join(map(str, marks))
+
+
+def _generation(folder: Path) -> str:
+    """The inode's generation, which differs when ext4 reuses a deleted folder's inode."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError), ExitStack() as stack:  # Not every file system counts them.
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            return "." + fcntl.ioctl(descriptor, _GET_VERSION, bytes(8)).hex()
+    return ""
+
+
+def _written_url(common_dir: Path) -> str:
+    """The origin as the config file has it, for when git cannot run."""
+    try:
+        config = (common_dir / "config").read_bytes().decode(errors="replace")
+    except OSError:
+        return ""
+    found = re.search(r'^\[remote "origin"\][^\[]*?^\s*url *= *"?([^"\r\n]+)', config, re.M)
+    return found[1] if found else ""

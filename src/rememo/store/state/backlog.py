@@ -1,13 +1,20 @@
-"""What a conversation holds that has not been learned from yet. Cheap enough for a hook."""
+"""What has not been summarized, learned from or reflected on yet. Cheap enough for a hook."""
 
 from typing import NamedTuple
 
+from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.entries import UNATTENDED
+from rememo.store.state import marks
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.messages import IS_OWN
 
 RULES_TASK = "rules"  # `rememo learn`
+
+_LATEST_ROWS = 2000  # A hook looks no further back, however much is stored.
+_WORK = f"""SELECT seq FROM entries CROSS JOIN conversations ON conversations.id = conversation
+    WHERE seq > (SELECT max(seq) FROM entries) - {_LATEST_ROWS} AND project = ?
+    AND (kind = 'edit' OR exit_status) ORDER BY seq DESC LIMIT 1"""
 
 
 class Receipt(NamedTuple):
@@ -100,3 +107,20 @@ def unread_for_rules(state: Database, project: str) -> list[tuple[str, str]]:
 def projects(state: Database) -> list[str]:
     """The ids of the projects that have conversations."""
     return state.column("SELECT DISTINCT project FROM conversations")
+
+
+def latest_work(state: Database, project: str) -> int:
+    """The `seq` of the latest edit or failure."""
+    return int(state.value(_WORK, [project]) or 0)
+
+
+def record_reflection(state: Database, project: str, seen: int, has_lines: bool) -> None:
+    """Note a run: the `activity` that it saw, and whether it left any lines in the slot."""
+    marks.put(state, f"reflected {project}", [clock.now(), seen, has_lines])
+
+
+def is_reflection_due(state: Database, project: str) -> bool:
+    """Whether there is new activity, or the lines of the last run have aged by a day."""
+    time, seen, has_lines = marks.get(state, f"reflected {project}") or ("", 0, False)
+    has_news = latest_work(state, project) not in (0, seen)
+    return has_news or bool(has_lines and time < clock.days_ago(1))

@@ -17,7 +17,7 @@ from rememo.recall.packer import Packed
 from rememo.sessions import checkpoint, silence
 from rememo.sessions import session as capture
 from rememo.store import refresh, schedule
-from rememo.store.aftermath import update_contents
+from rememo.store.contents import update_contents
 from rememo.store.index import catalog
 from rememo.store.state import sessions
 from rememo.store.state.sessions import HANDOFF_DUE, Session, Window

@@ -7,7 +7,7 @@ from rememo.core.lock import LockBusy
 from rememo.sessions import checkpoint
 from rememo.sessions import session as capture
 from rememo.store import meaning, refresh, schedule
-from rememo.store.aftermath import update_contents
+from rememo.store.contents import update_contents
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 

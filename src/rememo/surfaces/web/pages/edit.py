@@ -11,7 +11,7 @@ from rememo.core.text import digest, one_line, unix_newlines
 from rememo.errors import Conflict, NotFound, RememoError
 from rememo.notes import read
 from rememo.records import Saved
-from rememo.store.files import slots, succession
+from rememo.store.files import slots, superseding
 from rememo.store.index import catalog, successions
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web.site import Visit, status_of
@@ -194,7 +194,7 @@ def _load_circumstances(workspace: Workspace, form: Form) -> Circumstances:
     elif key.is_slot and note.flag("read_only"):
         warning = "This slot is read-only, so it cannot be saved. Unlock it with `rememo slot set`."
     else:
-        warning = succession.why_lapsed(workspace.index, key)
+        warning = superseding.why_lapsed(workspace.index, key)
     return Circumstances(scopes, limit, slots.is_pinned(key, note), warning)
 
 

@@ -1,4 +1,4 @@
-"""Checks `config.toml` and single values against the options."""
+"""`config.toml`: checked against the options when read, and changed with its comments kept."""
 
 import difflib
 import json
@@ -9,8 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rememo.core import disk
 from rememo.core.config.options import OPTIONS, Option, Value
-from rememo.core.text import decode
+from rememo.core.home import Home
+from rememo.core.lock import locked
+from rememo.core.text import decode, is_unicode
 from rememo.errors import BadInput, BrokenFile
 
 _LARGEST = 1_000_000
@@ -97,3 +100,28 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, obj
             yield from _flatten(value, f"{prefix}{key.lower()}.")
         else:
             yield prefix + key.lower(), value
+
+
+def set_value(home: Home, project_id: str, name: str, value: Value | None) -> None:
+    """Set a value for one project, or for all if the id is empty. None removes it."""
+    import tomlkit  # Slow to load, and only a change needs it.
+    from tomlkit.exceptions import TOMLKitError
+
+    value = None if value is None else convert(name, value)
+    *parents, last = (["projects", project_id] if project_id else []) + name.split(".")
+    with locked(home.state / "config.lock", patience=10):
+        data = home.config.read_bytes() if home.config.exists() else b""
+        if not is_unicode(data):
+            raise BrokenFile(f"{home.config} was not changed: it is not in UTF-8. Save it as that.")
+        try:
+            document = tomlkit.parse(decode(data))
+        except TOMLKitError as error:
+            raise BrokenFile(f"Fix {home.config}: {error}") from error
+        table: Any = document
+        for parent in parents:
+            table = table.setdefault(parent, tomlkit.table())
+        if value is None:
+            table.pop(last, None)
+        else:
+            table[last] = value
+        disk.save(home.config.resolve(), tomlkit.dumps(document).encode())
