@@ -3,10 +3,9 @@
 The public API is `Memory`, `View`, `rememo.records` and `rememo.errors`. The rest is internal.
 """
 
-from typing import TYPE_CHECKING
-
 from rememo.errors import RememoError
 
+TYPE_CHECKING = False  # Importing `typing` would slow every hook.
 if TYPE_CHECKING:
     from rememo.api.memory import Memory
     from rememo.api.view import View

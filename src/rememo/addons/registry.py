@@ -18,6 +18,7 @@ from rememo.addons.sources import Source
 from rememo.core import disk
 from rememo.core.config.settings import Settings
 from rememo.core.home import Home
+from rememo.core.relay import by_caller
 from rememo.core.text import digest
 from rememo.errors import StorageError
 
@@ -204,17 +205,20 @@ def _ask_each(
     home: Home, sources: Sequence[Source], seconds: float, question: str, *arguments: str
 ) -> list[dict[str, Any]]:
     """Ask each add-on in a child process. A failure has `problem`, and `waited` if it was slow."""
-    if not sources:
-        return []
+    requests = [json.dumps([source, question, arguments]) for source in sources]
+    return _answers(str(home.path), requests, seconds) if requests else []
+
+
+@by_caller
+def _answers(home: str, requests: list[str], seconds: float) -> list[dict[str, Any]]:
     import subprocess
     from concurrent.futures import ThreadPoolExecutor
 
-    def answer(source: Source) -> dict[str, Any]:
-        request = json.dumps([source, question, arguments])
+    def answer(request: str) -> dict[str, Any]:
         try:
             done = subprocess.run(
                 [sys.executable, "-P", "-m", "rememo.addons", request],
-                env={**os.environ, "REMEMO_HOME": str(home.path), _INSIDE: "1"},
+                env={**os.environ, "REMEMO_HOME": home, _INSIDE: "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -226,5 +230,5 @@ def _ask_each(
         except ValueError:
             return {"problem": f"it ended its process, with status {done.returncode}"}
 
-    with ThreadPoolExecutor(len(sources)) as pool:
-        return list(pool.map(answer, sources))
+    with ThreadPoolExecutor(len(requests)) as pool:
+        return list(pool.map(answer, requests))

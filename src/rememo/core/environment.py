@@ -29,10 +29,7 @@ _adopted: ContextVar[Mapping[str, str]] = ContextVar("variables")
 
 
 def variables() -> Mapping[str, str]:
-    """`os.environ`, or in a server that of the process whose work this thread is doing.
-
-    Programs that a server starts get its own, so that a caller in a sandbox cannot choose them.
-    """
+    """`os.environ`, or in a server that of the process whose work this thread is doing."""
     return _adopted.get(os.environ)
 
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 # Set when rememo runs inside a git hook; they would point git at the wrong repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+_VARIABLES: dict[str, str | None] = dict.fromkeys(_REDIRECTS) | _QUIET
 # Stops a partial clone from fetching objects. Git before 2.45 ignores the first variable.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
 def environment() -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
-    return {**inherited, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    return {name: v for name, v in (os.environ | _VARIABLES).items() if v is not None}
 
 
 def git(
@@ -41,24 +42,16 @@ def _run(
     directory: Path, args: tuple[str, ...], stdin: str, timeout: float | None = None
 ) -> tuple[int, str, str]:
     """The exit status, the output and the error output."""
-    import subprocess
+    from rememo.core import programs
 
-    try:
-        done = subprocess.run(
-            ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *args],
-            cwd=directory,
-            env=environment() | _OFFLINE,
-            input=stdin.encode(),
-            capture_output=True,
-            check=False,
-            timeout=timeout,
-        )
-    except subprocess.TimeoutExpired:
+    command = ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *args]
+    done = programs.run(command, str(directory), _VARIABLES | _OFFLINE, stdin.encode(), timeout)
+    if done is None:
         return -1, "", "git took too long."
-    except OSError as error:
-        return -1, "", f"git cannot be run ({error.strerror}). Install it, or put it on the PATH."
-    output, errors = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
-    return done.returncode, output, errors
+    if isinstance(done, str):
+        return -1, "", f"git cannot be run ({done}). Install it, or put it on the PATH."
+    status, output, errors = done
+    return status, output.decode(errors="replace"), errors.decode(errors="replace")
 
 
 class Head(NamedTuple):

@@ -1,9 +1,8 @@
 """The folder that holds everything rememo keeps."""
 
-import os
 from pathlib import Path
 
-from rememo.core import disk
+from rememo.core import disk, installation
 from rememo.core.text import decode
 from rememo.errors import BrokenFile, StorageError
 
@@ -12,8 +11,7 @@ FORMAT = 1
 
 class Home:
     def __init__(self, path: Path | str | None = None) -> None:
-        chosen = path or os.environ.get("REMEMO_HOME") or "~/.rememo"
-        self.path = Path(chosen).expanduser().resolve()
+        self.path = Path(path or installation.home()).expanduser().resolve()
         self.config = self.path / "config.toml"
         self.personal = self.path / "personal"
         self.projects = self.path / "projects"
@@ -21,7 +19,6 @@ class Home:
         self.state = self.path / "state"
         self.cache = self.path / "cache"
         self.models = self.cache / "models"
-        self.servers = self.cache / "servers"
 
     def open(self) -> "Home":
         """Create the home if need be, and refuse one that a newer release wrote."""

@@ -1,4 +1,4 @@
-"""Notices an upgrade under a running server, which then imports new modules beside its old ones."""
+"""Where this rememo keeps its home, and whether it was upgraded under a running server."""
 
 import os
 
@@ -7,6 +7,10 @@ REPLACED = (
     "Reconnect its MCP server, or restart the agent."
 )
 _HOLDS_VERSION = os.path.join(os.path.dirname(os.path.dirname(__file__)), "__init__.py")
+
+
+def home() -> str:
+    return os.environ.get("REMEMO_HOME") or "~/.rememo"
 
 
 def _identity() -> tuple[int, int] | None:

@@ -4,40 +4,50 @@ Each server listens on a socket of its own, and the oldest that answers is asked
 to hold the model. The server speaks first: one that is suspended or busy is never given the work.
 Where there are no such sockets, as on Windows, or they are forbidden, nobody answers.
 
-A command hook imports this before anything else, so it uses `marshal`, which is built in.
+Importing is most of a command hook's time, so this uses only what Python has built in: `marshal`
+for `json`, `_socket` for `socket`, and no `typing` or `pathlib`.
 """
 
+import _socket
 import marshal
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from functools import wraps
+from importlib import import_module
 
 from rememo.core import installation
-from rememo.core.home import Home
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from socket import socket
+    from typing import Any, TypeVar, TypeVarTuple, Unpack
+
+    _Arguments = TypeVarTuple("_Arguments")
+    _Result = TypeVar("_Result")
 
 Services = Mapping[str, Callable[..., object]]  # by name; one that declines returns None
 
 _GREETING_SECONDS, _ANSWER_SECONDS = 0.3, 30
-_LONGEST_GREETING = 16_384  # bytes
+_LONGEST_ADDRESS = 100  # bytes
+_HEADER = 8  # bytes, which hold a message's length
+_serving = threading.local()  # its `caller` is the connection that this thread answers
 
 
-def ask(service: str, *arguments: Any, patience: float = _GREETING_SECONDS) -> Any:
+def ask(service: str, *arguments: "Any", patience: float = _GREETING_SECONDS) -> "Any":
     """A server's answer, or None if the caller must do the work itself.
 
     `patience` is how many seconds each server has for its greeting.
     """
     with suppress(OSError, EOFError, ValueError):
-        if connection := next(filter(None, (_try_server(p, patience) for p in _sockets())), None):
-            with connection, connection.makefile("rb") as incoming:
-                connection.settimeout(_ANSWER_SECONDS)
-                connection.sendall(marshal.dumps((service, arguments)))
-                return marshal.load(incoming)
+        for path in _sockets():
+            if server := _greeted_by(path, patience):
+                with closing(server):
+                    server.settimeout(_ANSWER_SECONDS)
+                    _send(server, (service, arguments))
+                    return _answer_of(server)
     return None
 
 
@@ -47,8 +57,8 @@ def offer(services: Services) -> None:
     def accept_forever(listener: "socket") -> None:
         with listener, suppress(OSError):  # Once it is closed, callers go elsewhere.
             while True:
-                connection, _ = listener.accept()
-                threading.Thread(target=_answer, args=[connection, services], daemon=True).start()
+                caller, _ = listener.accept()
+                threading.Thread(target=_serve, args=[caller, services], daemon=True).start()
 
     for path in _sockets():
         with suppress(OSError):
@@ -57,37 +67,88 @@ def offer(services: Services) -> None:
         threading.Thread(target=accept_forever, args=[_listen()], daemon=True).start()
 
 
-def _answer(connection: "socket", services: Services) -> None:
+def by_caller(function: "Callable[[*_Arguments], _Result]") -> "Callable[[*_Arguments], _Result]":
+    """Marks a function that starts a program. A server has the process that it serves run it.
+
+    So the program gets that process's variables and stays in its sandbox, as with no server.
+    """
+
+    @wraps(function)
+    def call(*arguments: "Unpack[_Arguments]") -> "_Result":
+        if not (caller := getattr(_serving, "caller", None)):
+            return function(*arguments)
+        _send(caller, (function.__module__, function.__name__, arguments))
+        result: _Result = _receive(caller)
+        return result
+
+    return call
+
+
+def _serve(caller: "socket", services: Services) -> None:
     # After a failure the caller does the work, and reports the failure if it meets it too.
-    with connection, connection.makefile("rb") as incoming, suppress(Exception):
+    with caller, suppress(Exception):
         if not installation.was_replaced():
-            connection.sendall(_greeting())
-            service, arguments = marshal.load(incoming)
-            answer: Any = services[service](*arguments)
-            connection.sendall(marshal.dumps(answer))
+            _serving.caller = caller
+            _send(caller, _greeting())
+            service, arguments = _receive(caller)
+            _send(caller, ("", "", services[service](*arguments)))
 
 
-def _greeting() -> bytes:
+def _answer_of(server: _socket.socket) -> "Any":
+    """Runs the `by_caller` functions that the server names, until it sends its answer."""
+    while True:
+        module, function, content = _receive(server)
+        if not function:
+            return content
+        _send(server, getattr(import_module(module), function)(*content))
+
+
+def _greeting() -> object:
     """What both processes must share: the code, and what the standard library reads by itself."""
     surroundings = os.path.expanduser("~"), os.environ.get("TZ"), sys.getfilesystemencoding()
-    return ascii((sys.prefix, installation.IDENTITY, surroundings)).encode()
+    return sys.prefix, installation.IDENTITY, surroundings
 
 
-def _try_server(path: str, seconds: float) -> "socket | None":
+def _greeted_by(path: str, seconds: float) -> _socket.socket | None:
     """A connection to that server, if it is like this process and greets in time."""
-    with suppress(OSError), _connect(path, seconds) as connection:
-        try:
-            return connection.dup() if connection.recv(_LONGEST_GREETING) == _greeting() else None
-        except TimeoutError:
-            os.utime(path)  # so that other servers are tried first from now on
+    with suppress(OSError):
+        server = _connect(path, seconds)
+        with suppress(OSError, EOFError, ValueError):
+            try:
+                if _receive(server) == _greeting():
+                    return server
+            except TimeoutError:
+                os.utime(path)  # so that other servers are tried first from now on
+        server.close()
     return None
+
+
+def _send(connection: _socket.socket, message: "Any") -> None:
+    data = marshal.dumps(message)
+    connection.sendall(len(data).to_bytes(_HEADER) + data)
+
+
+def _receive(connection: _socket.socket) -> "Any":
+    def exactly(size: int) -> bytearray:
+        data = bytearray()
+        while len(data) < size:
+            if not (part := connection.recv(min(size - len(data), 2**16))):
+                raise EOFError
+            data += part
+        return data
+
+    return marshal.loads(exactly(int.from_bytes(exactly(_HEADER))))
+
+
+def _folder() -> str:
+    return os.path.join(os.path.expanduser(installation.home()), "cache", "servers")
 
 
 def _sockets() -> list[str]:
     """The paths of this user's server sockets, oldest first."""
     found = []
     if sys.platform != "win32":
-        with suppress(OSError, RuntimeError), os.scandir(Home().servers) as entries:
+        with suppress(OSError), os.scandir(_folder()) as entries:
             for entry in entries:
                 with suppress(FileNotFoundError):
                     if entry.stat().st_uid == os.geteuid():
@@ -95,11 +156,12 @@ def _sockets() -> list[str]:
     return [path for _, path in sorted(found)]
 
 
-def _connect(path: str, seconds: float) -> "socket":
-    connection = _new_socket()
+def _connect(path: str, seconds: float) -> _socket.socket:
+    connection = _socket.socket(_family())
     try:
         connection.settimeout(seconds)
-        connection.connect(path)
+        with _address_of(path) as address:
+            connection.connect(address)
     except OSError as error:
         connection.close()
         if isinstance(error, ConnectionRefusedError):
@@ -109,19 +171,37 @@ def _connect(path: str, seconds: float) -> "socket":
 
 
 def _listen() -> "socket":
-    """Open this server's socket. That fails if its path would be over about 100 bytes."""
-    listener, folder = _new_socket(), Home().open().servers
-    folder.mkdir(parents=True, exist_ok=True)
-    folder.chmod(0o700)
-    listener.bind(str(folder / os.urandom(4).hex()))
+    from socket import socket
+
+    from rememo.core.home import Home
+
+    family = _family()
+    Home().open()
+    os.makedirs(folder := _folder(), exist_ok=True)
+    os.chmod(folder, 0o700)
+    listener = socket(family)
+    with _address_of(os.path.join(folder, os.urandom(4).hex())) as address:
+        listener.bind(address)
     listener.listen()
     return listener
 
 
-def _new_socket() -> "socket":
+@contextmanager
+def _address_of(path: str) -> Iterator[str]:
+    """The socket's path. One that is too long for an address goes through a passing link."""
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+        yield path
+        return
+    folder, name = os.path.split(os.path.abspath(path))
+    os.symlink(folder, link := f"/tmp/rememo-{os.urandom(8).hex()}")
+    try:
+        yield os.path.join(link, name)
+    finally:
+        os.unlink(link)
+
+
+def _family() -> int:
     if sys.platform == "win32":
         raise OSError("Python has no Unix sockets on Windows.")
     else:
-        from socket import AF_UNIX, socket  # With no server about, a hook need not load it.
-
-        return socket(AF_UNIX)
+        return _socket.AF_UNIX

@@ -3,7 +3,6 @@
 The prompt hook loads this module, so what only a session's start or end needs is imported late.
 """
 
-import os
 import sqlite3
 import sys
 from contextlib import AbstractContextManager
@@ -135,18 +134,7 @@ def _is_working(home: Home) -> bool:
 
 def start_detached(home: Home, module: str, *args: str) -> int:
     """Run a module so that it outlives its hook and holds none of the host's pipes."""
-    import subprocess
+    from rememo.core import programs
 
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *args],
-        cwd=home.state,
-        env={**os.environ, "REMEMO_HOME": str(home.path)},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=flags,
-    ).pid
+    command = [sys.executable, "-P", "-m", module, *args]
+    return programs.start_detached(command, str(home.state), {"REMEMO_HOME": str(home.path)})

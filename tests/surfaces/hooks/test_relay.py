@@ -3,10 +3,10 @@
 import json
 import os
 import re
+import shutil
 import stat
 import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -31,14 +31,6 @@ _MAIN = (
     "from rememo.core.relay import ask; ask.__kwdefaults__['patience'] = 3\n"
     "from rememo.__main__ import main; main()"
 )
-
-
-@pytest.fixture(autouse=True)
-def home(home, monkeypatch):
-    """Under a short name, since a socket's path has room for few bytes."""
-    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
-        monkeypatch.setenv("REMEMO_HOME", folder)
-        yield Path(folder)
 
 
 @pytest.fixture(autouse=True)
@@ -80,7 +72,8 @@ def test_a_server_gives_each_host_the_hooks_own_answer(new_session, repo, start_
     start_server()
     session = new_session(repo)
     served, is_alone, modules = prompt(session)
-    assert served == alone and was_alone and not is_alone and "sqlite3" not in modules
+    assert served == alone and was_alone and not is_alone
+    assert not modules & {"json", "pathlib", "socket", "sqlite3"}
     assert FACT not in prompt(session)[0]
 
 
@@ -102,6 +95,7 @@ def test_what_only_the_hooks_process_can_tell_stays_there(repo, tmp_path, start_
     for reply, is_alone, _ in (
         run(repo, "hook", "claude-code", stdin=without_folder),
         prompt(ClaudeCode(repo), HOME=str(tmp_path)),
+        prompt(ClaudeCode(repo), PYTHONPATH=str(tmp_path)),
     ):
         assert FACT in reply and is_alone
     assert run(repo, "hook", "claude-code", stdin="{oops")[0] == ""
@@ -155,8 +149,8 @@ def test_sockets_are_private_and_those_of_ended_servers_go(start_server):
     ended.kill()
     wait_until(lambda: not ended.is_running() or ended.status() == "zombie", "its end")
     start_server()
-    assert stat.S_IMODE(Home().servers.stat().st_mode) == 0o700
-    assert len(os.listdir(Home().servers)) == 1
+    assert stat.S_IMODE((Home().cache / "servers").stat().st_mode) == 0o700
+    assert len(os.listdir(Home().cache / "servers")) == 1
 
 
 def test_a_sandbox_that_forbids_sockets_changes_nothing(repo, tmp_path, start_server):
@@ -173,13 +167,42 @@ def test_a_sandbox_that_forbids_sockets_changes_nothing(repo, tmp_path, start_se
     assert prompt(ClaudeCode(repo))[:2] == (reply, False)
 
 
-def test_a_home_too_long_for_a_socket_works_without(repo, tmp_path, monkeypatch, start_server):
+def test_a_home_too_long_for_an_address_has_a_server_too(repo, tmp_path, monkeypatch, start_server):
     monkeypatch.setenv("REMEMO_HOME", str(tmp_path / ("long" * 30)))
     with Memory(repo) as memory:
         memory.write("staging", FACT)
     start_server()
     reply, is_alone, _ = prompt(ClaudeCode(repo))
-    assert FACT in reply and is_alone
+    assert FACT in reply and not is_alone
+
+
+def test_git_add_ons_and_the_worker_are_the_hooks_own(repo, tmp_path, memory, start_server):
+    (programs := tmp_path / "bin").mkdir()
+    (programs / "git").write_text(f'#!/bin/sh\necho >> "$TRACE"\nexec {shutil.which("git")} "$@"\n')
+    (programs / "git").chmod(0o755)
+    (addon := Home().addons / "whose").mkdir(parents=True)
+    (addon / "__init__.py").write_text(
+        "import os\nfrom rememo.addons import hookimpl\n"
+        "@hookimpl\ndef brief(): return 'Traced to ' + os.environ['TRACE']\n"
+    )
+    memory.config_set("summarizer.command", "sh -c 'echo >> \"$TRACE.model\"'", global_=True)
+    servers, hooks = str(tmp_path / "server"), str(tmp_path / "hook")
+    start_server(TRACE=servers)
+    session = ClaudeCode(repo)
+
+    def served(moment):
+        variables = {"TRACE": hooks, "PATH": f"{programs}:{os.environ['PATH']}"}
+        payload = json.dumps(session.payload(moment))
+        reply, is_alone, _ = run(repo, "hook", session.name, stdin=payload, **variables)
+        assert not is_alone
+        return reply
+
+    session.user("Move the staging database to another port.")
+    session.assistant("It is moved.")
+    served("end")
+    wait_until(Path(f"{hooks}.model").exists, "the worker's call of the model")
+    assert Path(hooks).exists() and not [*tmp_path.glob("server*")]
+    assert f"Traced to {hooks}" in served("start")
 
 
 @pytest.mark.model

@@ -5,14 +5,17 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn, TextIO
 
 from rememo.surfaces.hooks.guard import Hook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn, TextIO
 
 _LINES = "--lines"
 
 
-def run(args: list[str]) -> NoReturn:
+def run(args: list[str]) -> "NoReturn":
     name = next((arg for arg in args if arg != _LINES), "")
     stdout, sys.stdout = sys.stdout, sys.stderr  # The host must read only replies.
     if _LINES in args:
@@ -28,7 +31,7 @@ def _all_of_stdin() -> bytes:
     return b""
 
 
-def _serve(name: str, stdout: TextIO) -> None:
+def _serve(name: str, stdout: "TextIO") -> None:
     from rememo.surfaces.hooks.warm import WarmHooks
 
     gc.enable()
@@ -39,7 +42,7 @@ def _serve(name: str, stdout: TextIO) -> None:
         hooks.after(hook)
 
 
-def _answer(hook: Hook, read: Callable[[], bytes], stdout: TextIO, silence: str) -> None:
+def _answer(hook: Hook, read: Callable[[], bytes], stdout: "TextIO", silence: str) -> None:
     """Writes the hook's reply, or else `silence`.
 
     At the deadline the process ends, which frees its locks. A bridge then starts another.

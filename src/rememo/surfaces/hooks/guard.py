@@ -3,7 +3,6 @@
 A command hook that a server answers needs nothing but this module, so the rest is imported late.
 """
 
-import json
 import os
 import sys
 import threading
@@ -11,11 +10,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from rememo.core import relay
 from rememo.errors import RememoError
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rememo.core.events import Event
     from rememo.core.format.json_values import Json
@@ -104,7 +103,11 @@ class Hook:
     def printed(self, reply: "Reply | None") -> str:
         if not reply:  # Cursor blocks a call on an empty answer; `{}` leaves the decision to it.
             return "{}" if self._is_for_cursor else ""
-        return reply if isinstance(reply, str) else json.dumps(reply)
+        if isinstance(reply, str):
+            return reply
+        import json
+
+        return json.dumps(reply)
 
     def _from_a_server(self, received: "bytes | Json") -> str | None:
         printed: str | None = relay.ask(

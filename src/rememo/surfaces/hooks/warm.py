@@ -18,6 +18,7 @@ from rememo.surfaces.hooks.guard import Hook
 from rememo.surfaces.hooks.workspaces import Workspaces
 
 _HANDLERS = ("rememo.recall.prompt.deliver", "rememo.recall.tool.deliver")
+_OWN_PYTHON_PATH = environment.variables().get("PYTHONPATH")
 _Variables = Mapping[str, str]
 
 
@@ -47,7 +48,8 @@ class WarmHooks:
         self, variables: _Variables, name: str, received: bytes, deadline: float
     ) -> str | None:
         """What a command hook is to print, or None if only its own process can tell."""
-        environment.adopt(variables)
+        if not _adopted(variables):
+            return None
         hook = Hook(name, self._workspaces, deadline)
         hook.read(received)
         if not hook.host or not hook.event or _needs_own_process(hook.host, hook.event):
@@ -72,6 +74,12 @@ class WarmHooks:
                     meaning.warm_up(workspace)
 
 
+def _adopted(variables: _Variables) -> bool:
+    """Take on the caller's variables. False if they would give its Python other add-ons."""
+    environment.adopt(variables)
+    return variables.get("PYTHONPATH") == _OWN_PYTHON_PATH
+
+
 def _needs_own_process(host: Host, event: Event) -> bool:
     """Whether the answer depends on the hook's current folder, or on its ancestors."""
     paths = filter(None, [event.directory, event.transcript, event.cwd])
@@ -79,11 +87,12 @@ def _needs_own_process(host: Host, event: Event) -> bool:
     return not all(map(os.path.isabs, paths)) or is_launch
 
 
-def _search(variables: _Variables, directory: str, request: dict[str, Any]) -> bytes:
+def _search(variables: _Variables, directory: str, request: dict[str, Any]) -> bytes | None:
     from rememo.api.memory import Memory
     from rememo.api.view import View
 
-    environment.adopt(variables)
+    if not _adopted(variables):
+        return None
     with Memory(directory, view=View(surface="cli")) as memory:
         return pickle.dumps(memory.search(**request))
 
