@@ -63,6 +63,8 @@ def test_a_purged_notes_sentences_stay_out_until_the_user_saves_them(memory, rep
     [
         (f"The staging password is {PASSWORD}", PASSWORD),
         ("DB_PASSWORD=hunter2", "hunter2"),
+        ("DB_PASSWORD=sunflower", "sunflower"),
+        ("My diagnosis is <private>lupus</private>.", "lupus"),
         ("The PIN is 482173.", "482173"),
         ("Write the offer for <private>Ingrid Falkenrath</private>.", "FALKENRATH"),
         (
@@ -95,5 +97,8 @@ def test_a_repeat_is_caught_in_a_note_that_the_agent_saves(memory, home, repo, h
 def test_ordinary_words_of_a_secret_or_a_private_text_stay(memory, repo):
     session = ClaudeCode(repo)
     session.turn("POSTGRES_PASSWORD=postgres <private>She will be away next week.</private>")
+    session.turn("DB_PASSWORD=harbor", "I have started postgres.")
     session.turn("Is postgres up? It will be slow next week.")
+    session.turn("Push the image to harbor.", "It is in harbor now.")
+    assert "started postgres" in said(memory, session) and "in harbor" in said(memory, session)
     assert "Is postgres up? It will be slow next week." in said(memory, session)

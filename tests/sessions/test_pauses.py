@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -151,3 +152,88 @@ def test_a_typed_switch_leaves_the_brief_due(memory, repo):
     gemini.fire("start", source="startup")
     ask(gemini, "rememo read-only")
     assert "Ask before a migration." in gemini.fire("prompt", prompt="Go on.")
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+@pytest.mark.parametrize("reports_end", [True, False])
+def test_a_typed_pause_outlasts_a_clear(memory, home, repo, kind, reports_end):
+    paused, cleared, later = kind(repo), kind(repo), kind(repo)
+    ask(paused, "rememo off")
+    if reports_end:
+        paused.fire("end")
+    assert "Memory is off" in cleared.reply("start", source="clear")["systemMessage"]
+    ask(cleared, "The quokka team is being let go.")
+    ask(cleared, "rememo on")
+    later.fire("start", source="clear")
+    ask(later, "Count the wombats.")
+    assert "wombats" in said(memory, later) and files_holding(home, "quokka") == []
+
+
+def test_another_sessions_clear_or_start_is_not_paused(memory, repo):
+    paused, other, cleared, fresh = (ClaudeCode(repo) for _ in range(4))
+    ask(paused, "rememo off")
+    fresh.fire("start", source="startup")
+    ask(other, "Hello.")
+    other.fire("end")
+    cleared.fire("start", source="clear")
+    for session in (cleared, fresh):
+        ask(session, "Count the wombats.")
+        assert "wombats" in said(memory, session)
+
+
+@pytest.mark.parametrize("copied_after", ["nothing", "start", "prompt"])
+def test_a_fork_of_a_paused_session_is_paused(memory, home, repo, copied_after):
+    paused, fork = ClaudeCode(repo), ClaudeCode(repo)
+    ask(paused, "Start the payroll report.")
+    ask(paused, "rememo off")
+    if copied_after != "nothing":
+        fork.fire("start", source="fork")
+    if copied_after == "prompt":
+        fork.fire("prompt", prompt="The quokka team is being let go.")
+    shutil.copy(paused.path, fork.path)
+    if copied_after != "prompt":
+        fork.fire("prompt", prompt="The quokka team is being let go.")
+    fork.turn("The quokka team is being let go.")
+    assert "Memory is off" in ask(fork, "Tell the quokkas.")["systemMessage"]
+    ask(fork, "rememo on")
+    ask(fork, "Count the wombats.")
+    assert "wombats" in said(memory, fork) and files_holding(home, "quokka") == []
+    assert "payroll" in said(memory, paused)
+
+
+def test_an_import_heeds_a_pause_that_no_hook_here_saw(memory, home, repo):
+    session = ClaudeCode(repo)
+    for prompt in ("Start the payroll.", "rememo off", "Ask the quokka.", "rememo on", "Wombats?"):
+        session.user(prompt)
+        session.assistant(f"About {prompt}")
+    memory.import_("transcripts", session.path)
+    assert "payroll" in said(memory, session) and "About Wombats" in said(memory, session)
+    assert files_holding(home, "quokka") == []
+
+
+def test_what_the_agent_repeats_after_a_pause_stays_out(memory, home, repo, switch):
+    session = ClaudeCode(repo)
+    ask(session, "Start the Payroll report.")
+    switch(session, "off")
+    ask(session, "Leave Falkenrath out of Payroll and Kestrel. Her biopsy was moved to spring.")
+    switch(session, "on")
+    session.fire("prompt", prompt="Go on.")
+    with Memory(repo, agent="claude-code", session=session.id) as agent:
+        agent.remember("Falkenrath is not in the report.")
+    session.turn("Go on.", "Payroll is done, without Falkenrath.")
+    ask(session, "Now Kestrel.", "Kestrel waits, since her biopsy was moved to spring.")
+    assert all(text in said(memory, session) for text in ("Payroll is done", "Kestrel waits"))
+    assert files_holding(home, "falkenrath") == files_holding(home, "biopsy") == []
+
+
+@pytest.mark.parametrize("mode", ["off", "read-only"])
+def test_an_agents_edit_of_a_rule_in_a_pause_is_undone(memory, repo, switch, monkeypatch, mode):
+    path = Path(memory.append("slots/guidance", "Ask before a migration.").path)
+    session = ClaudeCode(repo)
+    switch(session, mode)
+    session.fire("prompt", prompt="Get the release out.")
+    path.write_text(path.read_text().replace("Ask before", "Never ask before"))
+    session.edit(path)
+    session.turn("Get the release out.")
+    switch(session, "on")
+    assert memory.show("slots/guidance").body == "Ask before a migration."

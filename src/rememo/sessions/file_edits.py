@@ -16,6 +16,7 @@ from rememo.core import clock
 from rememo.core.entries import Entry
 from rememo.core.events import Actor, ToolUse
 from rememo.core.format.keys import Key
+from rememo.core.home import Home
 from rememo.core.text import digest
 from rememo.errors import RememoError
 from rememo.store import refresh
@@ -36,7 +37,7 @@ class _SuspectCall(NamedTuple):
 
 def before_call(workspace: Workspace, tool: ToolUse) -> None:
     """Note the changes that are there already, and so are the user's."""
-    if call := _call_of(workspace, tool):
+    if workspace.mode == "on" and (call := _call_of(workspace.home, tool)):
         for reached in _workspaces_reached(workspace, call):
             changes = _changed_outside(reached, time.time() - _UNANNOUNCED_CALL)
             users = [_digest_of_file(reached, key) for key in changes]
@@ -45,7 +46,7 @@ def before_call(workspace: Workspace, tool: ToolUse) -> None:
 
 def after_call(workspace: Workspace, tool: ToolUse) -> list[str]:
     """Take over the call's edits of rules, and return what the agent is to be told."""
-    if not (call := _call_of(workspace, tool)):
+    if workspace.mode != "on" or not (call := _call_of(workspace.home, tool)):
         return []
     now = time.time()
     began = (marks.get(workspace.state, _mark_name(workspace)) or [0])[0]
@@ -54,28 +55,40 @@ def after_call(workspace: Workspace, tool: ToolUse) -> list[str]:
 
 
 def after_recording(workspace: Workspace, agent: Actor, entries: list[Entry]) -> None:
-    """Like `after_call`, for calls that no hook saw. Each ran between the entries around it."""
-    times = [clock.to_epoch(entry.time) for entry in entries]
+    """Like `after_call`, for calls that no hook saw."""
+    for call in _calls_among(entries, workspace.home, workspace.worktree):
+        with closing(workspace.of_project(workspace.project.id, actor=agent)) as own:
+            _take_over_edits(own, call)
+
+
+def after_pause(host: str, directory: Path, entries: list[Entry]) -> None:
+    """Like `after_recording`, for a paused turn. Its project is opened only for such a call."""
+    for call in _calls_among(entries, Home(), directory):
+        with closing(Workspace(directory, Actor(host, "agent"))) as workspace:
+            workspace.settings.override("mode", "on")
+            _take_over_edits(workspace, call)
+
+
+def _calls_among(entries: list[Entry], home: Home, folder: Path) -> Iterator[_SuspectCall]:
+    """Each is taken to have run between the entries around it."""
+    times = [clock.to_epoch(clock.parse(entry.time) or clock.now()) for entry in entries]
     bounds = list(pairwise([(times or [0])[0] - _LONGEST_CALL, *times, float("inf")]))
     for entry, (since, _), (_, until) in zip(entries, bounds, bounds[1:], strict=False):
         files = (entry.text,) if entry.kind == "edit" else ()
         command = entry.text if entry.kind == "command" else ""
-        tool = ToolUse(files, command, folder=str(workspace.worktree), is_edit=bool(files))
-        if call := _call_of(workspace, tool):
-            with closing(workspace.of_project(workspace.project.id, actor=agent)) as own:
-                _take_over_edits(own, call._replace(since=since, until=until))
+        tool = ToolUse(files, command, folder=str(folder), is_edit=bool(files))
+        if call := _call_of(home, tool):
+            yield call._replace(since=since, until=until)
 
 
-def _call_of(workspace: Workspace, tool: ToolUse) -> _SuspectCall | None:
+def _call_of(home: Home, tool: ToolUse) -> _SuspectCall | None:
     """The call, if it may have changed a file in the home."""
-    home = workspace.home.path
     paths = (os.path.join(tool.folder, os.path.expanduser(file)) for file in tool.files)
     edited = (Path(os.path.realpath(path)) for path in paths) if tool.is_edit else ()
-    files = {file for file in edited if file.is_relative_to(os.path.realpath(home))}
+    files = {file for file in edited if file.is_relative_to(os.path.realpath(home.path))}
     command = tool.command and f"{tool.folder} {tool.command}".replace("\\", "/")
-    names_home = f"/{home.name}" in command or "REMEMO_HOME" in command
-    is_suspect = (files or names_home) and workspace.mode == "on"
-    return _SuspectCall(files, command if names_home else "") if is_suspect else None
+    names_home = f"/{home.path.name}" in command or "REMEMO_HOME" in command
+    return _SuspectCall(files, command if names_home else "") if files or names_home else None
 
 
 def _workspaces_reached(workspace: Workspace, call: _SuspectCall) -> Iterator[Workspace]:
@@ -85,6 +98,7 @@ def _workspaces_reached(workspace: Workspace, call: _SuspectCall) -> Iterator[Wo
     for project in list(workspace.registry.projects.values()):
         if project.id != workspace.project.id and project.folder in named:
             with closing(workspace.of_project(project.id)) as other:
+                other.settings.override("mode", "on")
                 yield other
 
 

@@ -4,11 +4,14 @@ A paused session's hooks read its transcript, and keep only a mark of each entry
 wherever the entries turn up later: when the session is resumed, imported or forked.
 """
 
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
 from rememo import hosts
+from rememo.core.config.options import MODES
 from rememo.core.database import Database
 from rememo.core.entries import Entry
 from rememo.core.events import Event
@@ -16,17 +19,35 @@ from rememo.core.format.json_values import Json
 from rememo.core.text import digest, one_line
 from rememo.errors import RememoError
 from rememo.hosts.transcripts import speech
+from rememo.sessions import file_edits
 from rememo.sessions.transcript import bookmark, news
 from rememo.store.state import conversations, pauses
 from rememo.store.state.pauses import Pause
 
 _SHORTEST_ID = 8  # characters; shorter ids are numbers, which every conversation repeats
+_OPEN_WHILE_IDLE, _OPEN_AFTER_END = 24 * 3600, 30  # seconds
+
+
+def switch_in(prompt: str) -> str:
+    """The mode that the prompt's first line asks for, if it does."""
+    line = speech.typed(prompt).partition("\n")[0].lower().strip(" `.")
+    return next((mode for mode in MODES if line == f"rememo {mode}"), "")
+
+
+def switch_before_fork(state: Database, pause: Pause) -> str:
+    """The last mode that was typed in the transcript that a new session begins with."""
+    if conversations.position_of(state, pause.host, pause.session):
+        return ""
+    entries = _read_news(pause._replace(position={}))[0]
+    typed = (switch_in(entry.text) for entry in reversed(entries) if entry.kind == "user")
+    return next(filter(None, typed), "")
 
 
 def record_paused_event(state: Database, pause: Pause, event: Event) -> None:
     """Record an event of a session that is paused, or that it pauses."""
     is_over = event.moment in ("turn_end", "end")
-    pause = pause._replace(is_in_turn=not is_over)
+    stays_open = _OPEN_AFTER_END if event.moment == "end" else _OPEN_WHILE_IDLE
+    pause = pause._replace(is_in_turn=not is_over, open_until=time.time() + stays_open)
     is_new = pause.position is None
     if is_new:
         recorded = conversations.position_of(state, pause.host, pause.session)
@@ -39,8 +60,7 @@ def record_paused_event(state: Database, pause: Pause, event: Event) -> None:
         entries, position = _read_news(pause)
     else:
         return
-    _mark(state, pause, entries)
-    pauses.save(state, pause._replace(position=position))
+    _withhold(state, pause, entries, position)
 
 
 def end(state: Database, pause: Pause, event: Event) -> None:
@@ -50,8 +70,7 @@ def end(state: Database, pause: Pause, event: Event) -> None:
         entries = entries[: _place_of_prompt(entries, event)]
     else:  # A host may write a turn's last answer after it has reported the turn's end.
         entries = list(takewhile(lambda entry: entry.kind != "user", entries))
-    _mark(state, pause, entries)
-    pauses.save(state, pause._replace(position=None))
+    _withhold(state, pause, entries, None)
 
 
 class Paused:
@@ -60,18 +79,32 @@ class Paused:
     def __init__(self, state: Database, host: str, session: str) -> None:
         self._state, self._identity = state, (host, session)
         self._marks = 0
+        self._is_known_to_hooks = False
 
     def catch_up(self, *, may_be_fork: bool) -> bool:
         """Mark what paused sessions have said since their last hook. True if any mark is new."""
+        own = pauses.find(self._state, *self._identity)
+        self._is_known_to_hooks = own is not None
         others = pauses.latest(self._state, self._identity[0]) if may_be_fork else []
-        for pause in filter(None, [pauses.find(self._state, *self._identity), *others]):
+        for pause in filter(None, [own, *others]):
             _mark(self._state, pause, _read_news(pause)[0])
         known, self._marks = self._marks, pauses.count_marks(self._state)
         return self._marks != known
 
-    def holds(self, entry: Entry) -> bool:
+    def holds(self, entry: Entry, position: Json) -> bool:
+        """A typed pause that no hook saw, as on another machine, is followed in `position`."""
+        if entry.kind == "user" and (mode := switch_in(entry.text)):
+            position["is_paused"] = mode != "on"
+        if position.get("is_paused") and not self._is_known_to_hooks:
+            return entry.kind != "anchor"
         marks = _marks_of(entry, *self._identity) if self._marks else []
         return bool(marks) and pauses.has_mark(self._state, marks)
+
+    def said_openly(self) -> Iterator[str]:
+        """The texts that are stored of the session."""
+        query = """SELECT text FROM entries WHERE text != '' AND conversation IN
+                   (SELECT id FROM conversations WHERE host = ? AND session = ?)"""
+        yield from self._state.column(query, self._identity)
 
 
 def _read_news(pause: Pause) -> tuple[list[Entry], Json | None]:
@@ -90,6 +123,13 @@ def _place_of_prompt(entries: list[Entry], event: Event) -> int:
     said = [place for place, entry in enumerate(entries) if entry.kind in ("user", "assistant")]
     prompt = one_line(speech.typed(event.text)) if event.moment == "prompt" else None
     return said[-1] if said and one_line(entries[said[-1]].text) == prompt else len(entries)
+
+
+def _withhold(state: Database, pause: Pause, entries: list[Entry], position: Json | None) -> None:
+    """Mark the entries, and move the pause on to the position after them."""
+    _mark(state, pause, entries)
+    pauses.save(state, pause._replace(position=position))
+    file_edits.after_pause(pause.host, Path(pause.directory), entries)
 
 
 def _mark(state: Database, pause: Pause, entries: list[Entry]) -> None:

@@ -112,8 +112,8 @@ class Recorder:
     def _load_exclusions(self, reader: Reader, path: Path, position: Json) -> None:
         """Learn what must stay out of the entries that follow the position."""
         self._gate = self._new_gate()
-        secrets.learn_from_earlier_turns(self._gate, reader, path, position)
         self._paused.catch_up(may_be_fork=not position.get("is_own"))
+        secrets.learn_from_earlier_turns(self._gate, self._paused, reader, path, position)
 
     def _new_gate(self) -> Gate:
         workspace = self._workspace
@@ -190,10 +190,11 @@ class Recorder:
         turn, so none is kept after one has been withheld.
         """
         for read in entries:
+            is_paused = self._paused.holds(read, position)
+            secrets.learn_from_prompt(self._gate, read, is_paused=is_paused)
             entry, forgotten = self._cleaned_entry(read), self._forgotten_entries
             is_forgotten = bool(forgotten) and tombstones.mark_of(entry) in forgotten
-            is_withheld = self._is_elsewhere(read, position) or is_forgotten
-            is_withheld = is_withheld or self._paused.holds(read)
+            is_withheld = self._is_elsewhere(read, position) or is_forgotten or is_paused
             if is_withheld or (position.get("withheld") == "now" and read.kind != "anchor"):
                 position["withheld"] = "now" if is_withheld else "earlier"
                 position["memo"] = without_words(position.get("memo", {}))

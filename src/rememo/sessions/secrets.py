@@ -1,4 +1,4 @@
-"""Has a gate learn the secrets of a session's earlier turns, so that it catches their repeats.
+"""Has a gate learn a session's secrets and paused prompts, so that it catches their repeats.
 
 No secret is stored, not even as a digest. A conversation's position lists the stretches of the
 transcript in which a new one came up, and those are read again.
@@ -8,11 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from rememo import hosts
+from rememo.core.entries import Entry
 from rememo.core.format.json_values import Json
 from rememo.core.text import both_ends
 from rememo.errors import RememoError
 from rememo.hosts.transcripts.base import Reader
 from rememo.sessions.outcome import READ_OF_OUTPUT
+from rememo.sessions.pauses import Paused
 from rememo.sessions.transcript import Transcript, bookmark
 from rememo.store.gate import Gate
 from rememo.store.state import conversations, sessions
@@ -31,9 +33,19 @@ def size_of_stretches(position: Json) -> int:
     return sum(size for _, size in position.get("secrets", ()))
 
 
-def learn_from_earlier_turns(gate: Gate, reader: Reader, path: Path, position: Json) -> None:
+def learn_from_prompt(gate: Gate, entry: Entry, *, is_paused: bool) -> None:
+    if entry.kind == "user" and is_paused:
+        gate.learn_paused(entry.text)
+    elif entry.kind == "user":
+        gate.allow([entry.text])
+
+
+def learn_from_earlier_turns(
+    gate: Gate, paused: Paused, reader: Reader, path: Path, position: Json
+) -> None:
+    gate.allow(paused.said_openly())
     for start, size in position.get("secrets", ()):
-        _learn_from(gate, reader, path, bookmark(start), size)
+        _learn_from(gate, paused, reader, path, bookmark(start), size)
 
 
 def learn_from_writers_session(workspace: Workspace) -> None:
@@ -50,13 +62,18 @@ def learn_from_writers_session(workspace: Workspace) -> None:
     if session and session.transcript and session.host in hosts.NAMES:
         reader, path = hosts.reader(session.host), Path(session.transcript)
         position = conversations.position_of(state, session.host, session.id)
+        paused = Paused(state, session.host, session.id)
+        paused.catch_up(may_be_fork=False)
         with suppress(RememoError, OSError):  # The host may not have written it yet.
-            learn_from_earlier_turns(workspace.gate, reader, path, position)
-            _learn_from(workspace.gate, reader, path, bookmark(position), _LONGEST_TURN)
+            learn_from_earlier_turns(workspace.gate, paused, reader, path, position)
+            _learn_from(workspace.gate, paused, reader, path, bookmark(position), _LONGEST_TURN)
 
 
-def _learn_from(gate: Gate, reader: Reader, path: Path, position: Json, size: int) -> None:
+def _learn_from(
+    gate: Gate, paused: Paused, reader: Reader, path: Path, position: Json, size: int
+) -> None:
     for entry in Transcript(reader, path, position).read(size):
+        learn_from_prompt(gate, entry, is_paused=paused.holds(entry, position))
         gate.learn(entry.text)
         if entry.exit_status:
             gate.learn(both_ends(entry.detail, READ_OF_OUTPUT))

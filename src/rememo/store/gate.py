@@ -1,18 +1,21 @@
 """Takes what must not be stored out of all text, other than a note that the user saves.
 
-That is every secret, a repeat of a secret or of private text that it has met, and what was purged.
-It holds the secrets that it has met in memory only; `sessions.secrets` reloads them.
+That is every secret, what was purged, and a repeat of a secret, of private text or of a paused
+prompt. It holds what it has met in memory only; `sessions.secrets` reloads that.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import chain, groupby
 
 from rememo.core.database import Database
 from rememo.core.format.note import Note
-from rememo.core.secrets.phrases import Phrase, Phrases, repeats_of
+from rememo.core.secrets.phrases import Phrase, Phrases, is_plain, repeats_of
 from rememo.core.secrets.redaction import Redacted, redact, secrets_in
+from rememo.core.text import both_ends
 from rememo.store.state import purged
+
+_READ_OF_A_PROMPT = 2000  # characters at either end; between them is a paste
 
 
 class Gate:
@@ -20,9 +23,13 @@ class Gate:
         self._state, self._project, self._patterns = state, project, patterns
         # Each entry of a conversation names its branch again.
         self._redact = lru_cache(maxsize=8)(partial(redact, extra=patterns))
-        self.met: set[str] = set()  # the secrets, and the private texts
+        self.met: set[str] = set()  # the secrets, private texts and paused prompts
         self._secrets, self._private, self._purged = Phrases(), Phrases(), Phrases()
         self._stored: list[Phrase] = []
+        # Plain passwords and paused words have other uses. They pass once they are used openly.
+        self._unless_open = Phrases()
+        self._open: list[str] = []
+        self._unread: list[Iterable[str]] = []
 
     def clean(self, text: str, *, is_path: bool = False) -> Redacted:
         """The text as it may be stored. A path keeps a repeated secret, which may name a folder."""
@@ -30,12 +37,12 @@ class Gate:
         if kinds:
             self.learn(text)
         clean = self._private.masked(self._purged.masked(clean))
-        return Redacted(clean if is_path else self._secrets.masked(clean), kinds)
+        return Redacted(clean if is_path else self._without_secrets(clean), kinds)
 
     def masked(self, text: str) -> str:
         """The text without what was purged or met before. New secrets are left to redaction."""
         self.learn_purges()
-        return self._secrets.masked(self._private.masked(self._purged.masked(text)))
+        return self._without_secrets(self._private.masked(self._purged.masked(text)))
 
     def masked_note(self, new: Note, old: Note | None) -> Note:
         """`masked`, for the lines and the worded fields that a write brings in."""
@@ -52,9 +59,24 @@ class Gate:
     def learn(self, text: str) -> None:
         """Note the text's secrets, so that they are caught when they stand alone."""
         for secret, kind in secrets_in(text, self._patterns).items():
-            if secret not in self.met and (repeats := repeats_of(secret, kind)):
-                self.met.add(secret)
-                (self._private if kind == "private" else self._secrets).add(repeats)
+            if secret in self.met or not (repeats := repeats_of(secret, kind)):
+                continue
+            self.met.add(secret)
+            if kind == "private":
+                self._private.add(repeats)
+            elif not is_plain(secret):
+                self._secrets.add(repeats)
+            elif not Phrases(repeats).found_in(self._redact(text).text):  # MYSQL_PASSWORD=mysql
+                self._unless_open.add(repeats)
+
+    def learn_paused(self, prompt: str) -> None:
+        if prompt not in self.met:
+            self.met.add(prompt)
+            self._unless_open.add(repeats_of(both_ends(prompt, _READ_OF_A_PROMPT), "private"))
+
+    def allow(self, texts: Iterable[str]) -> None:
+        """Note what the session has said openly. It is read only if a repeat turns up."""
+        self._unread.append(texts)
 
     def learn_purges(self) -> bool:
         """Load the purged phrases. True if they have changed since the last call."""
@@ -67,6 +89,15 @@ class Gate:
         self.learn_purges()
         for is_new, text in _runs_of_lines(new, old) if self._stored else ():
             purged.remove(self._state, self._purged.found_in(text) if is_new else ())
+
+    def _without_secrets(self, text: str) -> str:
+        text = self._secrets.masked(text)
+        if not (repeats := self._unless_open.found_in(text)):
+            return text
+        self._open += [self._redact(said).text for said in chain(*self._unread)]
+        self._unread.clear()
+        self._unless_open.remove(set().union(*map(Phrases(repeats).found_in, self._open)))
+        return self._unless_open.masked(text)
 
 
 def _runs_of_lines(new: Note, old: Note | None) -> Iterator[tuple[bool, str]]:

@@ -70,6 +70,10 @@ class Phrases:
             else:
                 self._without_clue.append(phrase)
 
+    def remove(self, phrases: Iterable[Phrase]) -> None:
+        for phrase in phrases:
+            self._by_clue.get(phrase.clue, self._without_clue).remove(phrase)
+
     def masked(self, text: str) -> str:
         """The text without the phrases. One of them may hold the mark that another leaves."""
         for _ in range(2):
@@ -159,15 +163,20 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 
 def repeats_of(secret: str, kind: str) -> list[Phrase]:
-    """The phrases to mask. A password that is one plain word has none: it has other uses."""
+    """The phrases by which a secret, or a private text, is known when it is repeated."""
     mark = f"{MARK}{kind}]"
     if kind == "private":
         parts = _parts_of(re.sub(r"(?i)</?private>", "\n", secret))
         return [Phrase.of(part, "words", mark) for part in dict.fromkeys(parts)]
-    is_plain = grade(secret) <= Grade.WORDS and len(re.findall(WORD, secret)) < 3
-    if len(secret) < _SHORTEST or is_plain:
+    if len(secret) < _SHORTEST or secret.lower() in EVERYDAY_WORDS:
         return []
-    return [Phrase.of(secret, "exact" if len(secret) >= _LONG_SECRET else "words", mark)]
+    is_unmistakable = len(secret) >= _LONG_SECRET and not is_plain(secret)
+    return [Phrase.of(secret, "exact" if is_unmistakable else "words", mark)]
+
+
+def is_plain(secret: str) -> bool:
+    """Whether it is only a word or two, which may have other uses."""
+    return grade(secret) <= Grade.WORDS and len(re.findall(WORD, secret)) < 3
 
 
 def _parts_of(private: str) -> Iterator[str]:

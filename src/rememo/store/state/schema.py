@@ -124,7 +124,7 @@ MIGRATIONS: tuple[Migration, ...] = (
         """
         CREATE TABLE pauses (
             host TEXT, session TEXT, switch TEXT, origin TEXT, transcript TEXT, position TEXT,
-            is_in_turn INTEGER, UNIQUE (host, session));
+            is_in_turn INTEGER, directory TEXT, open_until REAL, UNIQUE (host, session));
         CREATE TABLE paused_entries (mark TEXT UNIQUE);
         CREATE TABLE purged (
             project TEXT, form TEXT, head INTEGER, length INTEGER, salt TEXT, digest TEXT)

@@ -6,7 +6,6 @@ A session is paused by REMEMO_MODE, by the setting `mode`, or by typing `rememo 
 from contextlib import closing
 
 from rememo.core import frame
-from rememo.core.config.options import MODES
 from rememo.core.config.settings import MODE_VARIABLE, mode_from_environment
 from rememo.core.database import Database
 from rememo.core.events import Event
@@ -28,12 +27,13 @@ _EFFECTS = {
 def heed(state: Database, host: Host, event: Event, configured: str) -> str:
     """Note the session's mode, and return its switch. `configured` is the settings file's mode."""
     known = pauses.find(state, host.name, event.session) or Pause(host.name, event.session)
-    pause = _switched(known, host, event)
+    pause = _switched(_inherited(state, known, event), host, event)
     is_paused = (pause.switch or configured) != "on"
     if not event.agent and (is_paused or pause.position is not None):
         from rememo.sessions.pauses import end, record_paused_event
 
-        pause = pause._replace(transcript=event.transcript or pause.transcript)
+        transcript = event.transcript or pause.transcript
+        pause = pause._replace(transcript=transcript, directory=pause.directory or event.directory)
         (record_paused_event if is_paused else end)(state, pause, event)
     elif pause != known:
         pauses.save(state, pause)
@@ -65,10 +65,28 @@ def typed_mode(event: Event) -> str:
     """The mode that the prompt's first line asks for, if it does."""
     if event.moment != "prompt" or "rememo " not in event.text.lower():
         return ""
-    from rememo.hosts.transcripts.speech import typed
+    from rememo.sessions.pauses import switch_in
 
-    line = typed(event.text).partition("\n")[0].lower().strip(" `.")
-    return next((mode for mode in MODES if line == f"rememo {mode}"), "")
+    return switch_in(event.text)
+
+
+def _inherited(state: Database, pause: Pause, event: Event) -> Pause:
+    """A typed pause goes on in the session that a `/clear` or a fork makes of the paused one."""
+    is_known = pause != Pause(pause.host, pause.session)
+    if is_known or event.agent or event.moment in ("before_tool", "tool_end"):
+        return pause
+    if not pauses.was_ever_typed(state, pause.host):
+        return pause
+    if event.source in ("clear", "new"):
+        if not (cleared := pauses.just_cleared(state, pause.host, event.directory)):
+            return pause
+        pauses.save(state, cleared._replace(open_until=0))
+        switch = cleared.switch
+    else:
+        from rememo.sessions.pauses import switch_before_fork
+
+        switch = switch_before_fork(state, pause._replace(transcript=event.transcript))
+    return pause if switch in ("", "on") else pause._replace(switch=switch, origin="prompt")
 
 
 def _switched(pause: Pause, host: Host, event: Event) -> Pause:
