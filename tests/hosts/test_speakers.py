@@ -65,6 +65,19 @@ def test_only_what_a_person_typed_is_theirs(prompt, words):
     assert typed(prompt) == words
 
 
+@pytest.mark.parametrize("is_queued", [False, True])
+def test_a_correction_in_mid_turn_does_not_become_the_objective(talk, is_queued):
+    talk.user("Review the tax branch.").assistant("Let me read the new files.")
+    remark = "Are you using your language server as well?"
+    if is_queued:
+        talk.row("attachment", attachment={"type": "queued_command", "prompt": remark})
+    else:
+        talk.user("[Request interrupted by user]").user(remark)
+    talk.edit("tax.py").assistant("One rounding fault, which I have fixed.")
+    outline = Outline(turns.divide(news(hosts.reader("claude-code"), talk.path, {})))
+    assert from_outline(outline).aims[0] == "Review the tax branch."
+
+
 def test_claude_code_refusals_answers_and_plans(talk):
     talk.tool("Bash", {"command": "git push"}, f"{REFUSED} the user said:\nNot yet.", failed=True)
     talk.tool("Edit", {"file_path": "/a/b.py"}, REFUSED, failed=True)

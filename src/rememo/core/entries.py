@@ -31,7 +31,8 @@ AN_EDIT = "an edit of"  # what was refused, followed by the file's name
 ANSWERING = "answering"  # the question is the entry before
 UNATTENDED = "unattended"  # given to a headless run, by a script or on a schedule
 SAID_BY = {"user": ("user",), "agent": ("assistant", "approved_plan", "report", "summary")}
-# The `detail` of an agent's message that, its host says, does not close the turn.
+# The `detail` of an entry that, its host says, neither closes nor begins a turn: the agent's
+# narration, the user's remark while it works, or the notice that they have stopped it.
 MID_TURN = "mid-turn"
 
 

@@ -76,7 +76,7 @@ def _edits(task: list[_Request]) -> int:
 
 def _is_chore(request: _Request, busiest: _Request) -> bool:
     is_brief = all(len(answer.text) < _FULL_ANSWER for answer in request.answers)
-    return is_brief and request.edits <= _SMALL_SHARE * busiest.edits
+    return is_brief and request.edits < _SMALL_SHARE * busiest.edits
 
 
 def _opening(message: Entry, room: int) -> str:

@@ -171,7 +171,8 @@ def link(groups: Iterable[list[Entry]]) -> list[Turn]:
 def extend(turns: list[Turn], entries: Iterable[Entry]) -> None:
     """Adds each entry to the last turn, or begins a new turn with it."""
     for entry in entries:
-        if entry.kind in ("user", "notice") and (answer := _answer_before(entry, turns[-1])):
+        can_begin = entry.kind in ("user", "notice") and entry.detail != MID_TURN
+        if can_begin and (answer := _answer_before(entry, turns[-1])):
             turns.append(Turn([], answer.text))
         turns[-1].entries.append(entry)
 

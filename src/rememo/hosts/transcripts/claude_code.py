@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rememo.core import frame
-from rememo.core.entries import UNATTENDED, Entry
+from rememo.core.entries import MID_TURN, UNATTENDED, Entry
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.core.text import digest
 from rememo.hosts.claude_code import HOST, project_folder
@@ -104,9 +104,10 @@ def _user_row(record: Json, line: Entry, memo: Json) -> Iterator[Entry]:
         yield line._replace(kind="summary", text=said.partition("\n")[2] or said)
     elif _is_human(record) and typed(said):
         yield from _prompt(record, said, line, memo)
+    elif said.startswith("[Request interrupted"):
+        note_stop(memo)
+        yield line._replace(kind="notice", detail=MID_TURN)
     elif record.get("origin") or not record.get("isMeta"):
-        if said.startswith("[Request interrupted"):
-            note_stop(memo)
         yield line._replace(kind="notice")
 
 
@@ -192,7 +193,7 @@ def _once(said: str, route: str, line: Entry, memo: Json) -> Iterator[Entry]:
         heard.remove(twin)
         return
     memo["heard"] = [*heard[-_RECENT:], [mark, route]]
-    yield line._replace(kind="user", text=said)
+    yield line._replace(kind="user", text=said, detail=MID_TURN)
 
 
 def _title(record: Json, memo: Json) -> Iterator[Entry]:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from rememo.core import frame
 from rememo.core.format import exchange
-from rememo.core.format.checkpoint import CLOSED, DELIVERED, Checkpoint
+from rememo.core.format.checkpoint import BEGAN, CLOSED, DELIVERED, Checkpoint
 from rememo.core.format.exchange import AGENT, USER
 from rememo.core.period import local_day
 from rememo.core.text import headline, one_line, sentences, some_of
@@ -150,7 +150,8 @@ def _line(checkpoint: Checkpoint) -> str:
         if name in sections
     ):
         return f"A model's summary: {summary}"
-    said = checkpoint.aims[0] if checkpoint.aims else checkpoint.focus or checkpoint.remarks
+    began = (aim.removeprefix(BEGAN) for aim in checkpoint.aims if aim.startswith(BEGAN))
+    said = next(filter(None, [*began, *checkpoint.aims, checkpoint.focus, checkpoint.remarks]), "")
     first, *rest = sentences(said) or [""]
     is_telling = len(first.encode()) > _GREETING and naming_words(first)
     about = first if is_telling else " ".join([first, *rest[:1]])
