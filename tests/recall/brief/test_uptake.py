@@ -22,13 +22,13 @@ def work(repo, monkeypatch):
     """A whole session, a minute after the last one."""
     real, minutes = time.time, itertools.count(1)
 
-    def run(request, *, folder=repo, edits="app.py", prompt="", status=0, **fields):
+    def run(request, *, folder=repo, edits="app.py", prompt="", check="pytest", status=0, **fields):
         shift = 60 * next(minutes)
         monkeypatch.setattr(time, "time", lambda: real() + shift)
         session = ClaudeCode(folder)
         session.start(prompt=prompt or request)
         said = Transcript(session.path).user(request, **fields).edit(folder / edits)
-        said.command("pytest", status).assistant(f"I changed {edits}.")
+        said.command(check, status).assistant(f"I changed {edits}.")
         session.fire("turn_end")
         session.fire("end")
 
@@ -129,6 +129,13 @@ def test_open_work_comes_at_the_start_and_only_then(work, repo):
     assert start.count("`pytest` fails") == 1 and BAN in start and BAN not in first
     start, first = opening(repo, source="clear")
     assert BAN not in start and BAN in first
+
+
+@pytest.mark.parametrize("prompt", ["Carry on.", UNRELATED])
+def test_a_failure_is_over_once_its_work_has_gone_on_to_other_tests(work, repo, prompt):
+    work(COUPONS, check="pytest -k percent", status=1)
+    work(prompt, check="make test")
+    assert ("percent` fails" in opening(repo)[0]) == (prompt == UNRELATED)
 
 
 def test_a_session_that_ignored_open_work_does_not_continue_it(work, repo):

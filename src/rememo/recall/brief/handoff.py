@@ -14,7 +14,7 @@ from rememo.recall.brief import changes
 from rememo.recall.brief.compaction import Summary
 from rememo.recall.brief.draft import EARLIER, LOST, OWN, RECENT, Draft
 from rememo.recall.brief.sections import add_linked
-from rememo.recall.brief.still_open import unsettled
+from rememo.recall.brief.still_open import unsettled, worked_on
 from rememo.recall.brief.subject import naming_words
 from rememo.recall.brief.work import Checkpoints, SavedWork, Work, handoff_token, main_session
 
@@ -45,8 +45,7 @@ def add(
     """Hands the work over, its last session first, less what a host's `summary` has kept."""
     if not work:
         return
-    contents = [saved.content for saved in work]
-    parts = [contents[0], *(_earlier(c, contents[:n]) for n, c in enumerate(contents) if n)]
+    parts = [_earlier(saved, work[:n]) if n else saved.content for n, saved in enumerate(work)]
     parts = list(map(select, parts)) if select else parts
     room = int(draft.budget * _SHARE)
     if summary:
@@ -114,11 +113,10 @@ def _typed(checkpoint: Checkpoint) -> int:
     )
 
 
-def _earlier(checkpoint: Checkpoint, later: list[Checkpoint]) -> Checkpoint:
+def _earlier(saved: SavedWork, later: Work) -> Checkpoint:
     """What the later sessions have not overtaken."""
-    return unsettled(checkpoint, later)._replace(
-        files={}, more_files=0, repository=(), is_working=False
-    )
+    left = unsettled(worked_on(saved.content, later), [other.content for other in later])
+    return left._replace(files={}, more_files=0, repository=(), is_working=False)
 
 
 def _full(checkpoint: Checkpoint, room: int, *, handoff_is_current: bool) -> str:

@@ -12,7 +12,7 @@ from rememo.core.period import local_day
 from rememo.core.text import headline, some_of
 from rememo.recall.brief import sections
 from rememo.recall.brief.draft import OPEN, Draft
-from rememo.recall.brief.work import Checkpoints, handoff_token
+from rememo.recall.brief.work import Checkpoints, Work, handoff_token
 from rememo.store.index import catalog
 from rememo.store.workspace import Workspace
 
@@ -40,7 +40,11 @@ def unfinished(
 
     The latest that has a step or a check says how it stands.
     """
-    plans = [(s.date, s.key, s.content) for s in checkpoints.recent[:_MOST_SESSIONS]]
+    successors = {s: work[:n] for work in checkpoints.recent_work() for n, s in enumerate(work)}
+    plans = [
+        (saved.date, saved.key, worked_on(saved.content, successors.get(saved, [])))
+        for saved in checkpoints.recent[:_MOST_SESSIONS]
+    ]
     for note in catalog.under(workspace.index, f"project:{TODOS}"):
         if note.date >= checkpoints.since and (stored := workspace.files.usable(note.key)):
             steps = checklist((item.content, item.status) for item in items_in(stored.note.body))
@@ -53,6 +57,19 @@ def unfinished(
             left = Checkpoint(steps=() if plan.steps_lag else left.steps, checks=left.checks)
             if items := checkpoints.outdated.marked(left, "").unfinished:
                 yield key, date, items
+
+
+def worked_on(checkpoint: Checkpoint, successors: Work) -> Checkpoint:
+    """A copy without the failures that later sessions of the same work have edited their way past.
+
+    Such a session has committed, or has run the same kind of check, and so has its own result.
+    """
+    if not checkpoint.unfinished:
+        return checkpoint
+    later = [saved.content for saved in successors if saved.content.files]
+    kinds = {kind for one in later for run in one.checks for kind in shell.check_kinds(run.command)}
+    left = (run for run in checkpoint.checks if kinds.isdisjoint(shell.check_kinds(run.command)))
+    return checkpoint._replace(checks=() if any(one.made for one in later) else tuple(left))
 
 
 def unsettled(checkpoint: Checkpoint, later: Sequence[Checkpoint]) -> Checkpoint:
