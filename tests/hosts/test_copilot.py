@@ -81,6 +81,7 @@ def test_the_users_words_are_told_from_the_machines(transcript):
         ("approved_plan", "Cache in memory"),
         ("user", "Use tabs."),
         ("notice", ""),
+        ("report", "Seven."),
         ("summary", "A cache is planned."),
         ("compaction", ""),
     ]

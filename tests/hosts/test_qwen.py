@@ -63,7 +63,7 @@ def test_the_users_words_are_told_from_the_machines(path):
         ("user", "Keep the build folder.", "refusing rm -r build"),
         ("assistant", "Which store?"),
         ("user", "Postgres", "answering"),
-        ("user", "Use tabs."),
+        ("user", "Use tabs.", "mid-turn"),
         ("notice", ""),
         ("user", "/ship staging"),
         ("approved_plan", "Cache in memory"),

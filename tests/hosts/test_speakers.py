@@ -9,6 +9,9 @@ import pytest
 from rememo import hosts
 from rememo.core.entries import MESSAGES
 from rememo.hosts.transcripts.speech import typed
+from rememo.sessions import turns
+from rememo.sessions.checkpoint import from_outline
+from rememo.sessions.outline import Outline
 from rememo.sessions.transcript import Transcript as Stream
 from support.host_sessions import Codex, Gemini, OpenCode, Tau
 from support.transcript import Transcript
@@ -67,15 +70,17 @@ def test_only_what_a_person_typed_is_theirs(prompt, words):
 
 @pytest.mark.parametrize("is_queued", [False, True])
 def test_a_correction_in_mid_turn_does_not_become_the_objective(talk, is_queued):
-    talk.user("Review the tax branch.").assistant("Let me read the new files.")
+    talk.user("Review the branch with the new tax rates.").assistant("Let me read the new files.")
     remark = "Are you using your language server as well?"
     if is_queued:
-        talk.row("attachment", attachment={"type": "queued_command", "prompt": remark})
+        talk.line("attachment", "", attachment={"type": "queued_command", "prompt": remark})
     else:
         talk.user("[Request interrupted by user]").user(remark)
     talk.edit("tax.py").assistant("One rounding fault, which I have fixed.")
-    outline = Outline(turns.divide(news(hosts.reader("claude-code"), talk.path, {})))
-    assert from_outline(outline).aims[0] == "Review the tax branch."
+    outline = Outline(
+        turns.divide(e for e in entries("claude-code", talk.path) if e.kind != "anchor")
+    )
+    assert from_outline(outline).aims[0] == "Review the branch with the new tax rates."
 
 
 def test_claude_code_refusals_answers_and_plans(talk):
@@ -93,7 +98,7 @@ def test_claude_code_refusals_answers_and_plans(talk):
         "assistant | Which store?",
         "user | answering | Redis",
         "approved_plan | Add two tables",
-        "user | Go easy.",
+        "user | mid-turn | Go easy.",
         "summary | Tables were added.",
     ]
 
@@ -124,7 +129,7 @@ def test_claude_code_queued_messages_count_once_and_titles_must_be_its_own(talk)
     with talk.path.open("a") as file:  # on one line, as when two processes append at once
         file.write("".join(map(json.dumps, rows)) + "\n")
     assert heard("claude-code", talk.path) == [
-        *("user | Start.", "user | Use tabs.", "user | Like this."),
+        *("user | Start.", "user | mid-turn | Use tabs.", "user | mid-turn | Like this."),
         *("title | Indentation", "title | Tabs"),
     ]
 
@@ -263,7 +268,8 @@ def test_a_queued_message_comes_once_and_in_order_among_the_hosts_records(
 ):
     enqueue(talk, *before)
     enqueue(talk.user(prompt) if prompt else talk, *after)
-    assert heard("claude-code", talk.path) == ["user | Use tabs.", "user | Next."]
+    said = [line.replace(" | mid-turn", "") for line in heard("claude-code", talk.path)]
+    assert said == ["user | Use tabs.", "user | Next."]
 
 
 def test_of_a_question_only_what_the_user_chose_or_typed_is_theirs(talk):

@@ -93,10 +93,11 @@ def test_a_task_is_handed_along_all_eight(host_named, connect, store):
 
 
 @pytest.mark.parametrize("host", sorted(DRIVERS.keys() - {"tau", "pi"}), indirect=True)
-def test_a_subagent_gets_the_rules_and_leaves_no_checkpoint(host, connect, store):
+def test_a_subagent_gets_the_rules_and_its_work_is_its_sessions(host, connect, store):
     connect(host)
     store.append("slots/tool_guidelines", RULE)
-    subagent = host.subagent("Count the coats.", host.shell(COUNT_COATS))
+    work = host.write_file("coats.py", "1\n"), host.shell("sh test.sh"), host.shell(COUNT_COATS)
+    subagent = host.subagent("Count the coats.", work, report="The fence has three coats.")
     run = host.run("Paint the fence.", subagent, say("Counted."))
     its_request = next(turn for turn in run.turns if "coats: 42" in turn.text)
     # Gemini CLI has no event for a subagent, and Qwen Code drops what its hook answers.
@@ -104,8 +105,9 @@ def test_a_subagent_gets_the_rules_and_leaves_no_checkpoint(host, connect, store
     expected = {"gemini": [0], "qwen": [0], "codex": [1, 2]}.get(host.name, [1])
     assert its_request.memory.count(RULE) in expected
     (checkpoint,) = checkpoints(store)
-    assert "Paint the fence." in checkpoint.body
-    assert "echo coats" not in checkpoint.body
+    for part in ("Paint the fence.", "- coats.py", "`sh test.sh` fails", "Subagent: The fence has"):
+        assert part in checkpoint.body
+    assert "Count the coats." not in checkpoint.body
 
 
 @pytest.mark.parametrize(

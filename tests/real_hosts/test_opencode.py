@@ -11,14 +11,16 @@ from rig.waiting import wait_until
 FACT = "Invoices round half to even, because the ledger does and the auditors compare the two."
 
 
-def test_a_commands_template_is_not_taken_for_the_users_words(opencode, connect, store, sandbox):
-    connect(opencode)
+@pytest.mark.parametrize("host", ["opencode", "opencode-2"], indirect=True)
+def test_a_commands_template_is_not_taken_for_the_users_words(host, connect, store, sandbox):
+    connect(host)
     (commands := sandbox.project / ".opencode/commands").mkdir(parents=True)
-    (commands / "audit.md").write_text("Never edit any file. Audit $ARGUMENTS.\n")
-    opencode.model.script(say("Audited."))
-    sandbox.run("opencode", "run", "--command", "audit", "pay.py")
-    assert "Never edit any file." in opencode.model.turns[0].text
-    (checkpoint,) = store.list(type="checkpoint").notes
+    (commands / "audit.md").write_text(
+        "---\ndescription: Audit\n---\nNever edit any file (on !`echo main`). Audit $ARGUMENTS.\n"
+    )
+    host.run_command("audit", "pay.py")
+    host.model.wait_for("Never edit any file (on main")
+    (checkpoint,) = wait_until(lambda: store.list(type="checkpoint").notes, "the turn's end")
     body = store.show(checkpoint.key).body
     assert "/audit pay.py" in body and "Never edit" not in body
 

@@ -1,6 +1,7 @@
 """Reads the JSON Lines files that hosts write, plain or compressed."""
 
 import json
+import math
 import re
 import sys
 from codecs import BOM_UTF8
@@ -48,6 +49,13 @@ def next_records(file: BinaryIO) -> list[Json] | None:
         line = line + piece if len(line) < _LONGEST_LINE // 2 else line[:-1] + piece[-1:]
     records, is_whole = _decoded(line)
     return records if line.endswith(b"\n") or (records and is_whole) else None
+
+
+def records_in(path: Path, end: float = math.inf) -> Iterator[Json]:
+    """The records of the lines that begin before that byte."""
+    with opened(path) as file:
+        while file.tell() < end and (records := next_records(file)) is not None:
+            yield from records
 
 
 def first_record(path: Path) -> Json:

@@ -37,6 +37,10 @@ class OpenCode(Driver):
     def resume_command(self, prompt):
         return ["opencode", "run", "--continue", prompt]
 
+    def run_command(self, name, arguments):
+        """Type `/name arguments` in a new session."""
+        self.sandbox.run("opencode", "run", "--command", name, arguments)
+
     def _compact_and_prompt(self, prompt, steps):
         # There is no command for it, so the turn's first answer reports a full context.
         return self.resume(prompt, self.shell("true").but(tokens=CONTEXT_TOKENS - 1000), *steps)
@@ -63,6 +67,13 @@ class OpenCode2(OpenCode):
     """Its first command starts a background service, which runs every session and plugin."""
 
     installed_as = "opencode2"
+
+    def run_command(self, name, arguments):
+        def post(path, **body):
+            return self.sandbox.run("opencode", "api", "post", path, "-d", json.dumps(body)).stdout
+
+        created = post("/api/session", location={"directory": str(self.sandbox.project)})
+        post(f"/api/session/{json.loads(created)['data']['id']}/command", name=name, text=arguments)
 
     def shell(self, command):
         return call("shell", {"command": command})

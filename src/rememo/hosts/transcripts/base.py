@@ -16,10 +16,11 @@ from rememo.core.shell import OPENS_PULL_REQUEST
 from rememo.core.text import digest
 from rememo.errors import BrokenFile
 from rememo.hosts.base import Host
-from rememo.hosts.json_lines import first_record, next_records, opened
+from rememo.hosts.json_lines import first_record, records_in
 
 # What reading a line may raise. Hosts change their formats; one such line must not stop the rest.
 STRANGE_RECORD = (KeyError, TypeError, ValueError, AttributeError, IndexError)
+_ID = r"[\w-]+"  # of a subagent, which becomes part of a path
 _HEADER_LINES = 50  # in which a transcript names its folder
 _PULL_REQUEST_FIELD = r'url\\?": ?\\?"(https?://[^"\\]+/pull/\d+)'  # in JSON, or JSON in a string
 _RESENT = 1 / 3  # the share of a stopped prompt's words that its replacement has
@@ -123,17 +124,22 @@ class Reader(ABC):
         """What one line of a transcript says. `memo` is JSON that is kept between lines."""
 
     def linked(self, record: Json, memo: Json, transcript: Path) -> Iterable[Entry]:
-        """What other files say happened before this line, such as the work of a subagent."""
+        """What other files say happened before this line: the work of its subagents."""
+        for agent in self.subagents_in(record, memo):
+            for path in self.subagent_files(transcript, agent) if re.fullmatch(_ID, agent) else ():
+                yield from self.work_of_subagent(path, memo)
+
+    def subagents_in(self, record: Json, memo: Json) -> Iterable[str]:
+        """The ids of the subagents that may have ended by this line."""
         return ()
 
     def entries_in(self, path: Path, memo: Json, end: float = math.inf) -> Iterator[Entry]:
         """The entries of a linked file, up to that byte. It has none if it cannot be read."""
-        with suppress(OSError, BrokenFile), opened(path) as file:
-            while file.tell() < end and (records := next_records(file)) is not None:
-                for record in records:
-                    with suppress(*STRANGE_RECORD):
-                        yield from self.linked(record, memo, path)
-                        yield from self.entries(record, memo)
+        with suppress(OSError, BrokenFile):
+            for record in self.stored_records(path, {}) or records_in(path, end):
+                with suppress(*STRANGE_RECORD):
+                    yield from self.linked(record, memo, path)
+                    yield from self.entries(record, memo)
 
     def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
         """Where a subagent's work may be, given the transcript that its events name."""
@@ -145,7 +151,7 @@ class Reader(ABC):
         if (size := self.extent(path)) in (None, sizes.get(path.name)):
             return []
         sizes[path.name] = size
-        entries = list(self.entries_in(path, {"subagents": sizes}))
+        entries = list(self.entries_in(path, {"subagents": sizes, "is_subagent": True}))
         said = [entry for entry in entries if entry.kind == "assistant"][-1:]
         work = [entry for entry in entries if entry.kind in ("command", "edit")]
         return [*work, *(reported(entry._replace(detail=""), entry.text) for entry in said)]
@@ -160,11 +166,10 @@ class Reader(ABC):
 
     def folder_of(self, transcript: Path) -> Path | None:
         """Where a transcript's session was launched, if it says."""
-        with suppress(OSError, BrokenFile), opened(transcript) as file:
-            for records in islice(iter(lambda: next_records(file), None), _HEADER_LINES):
-                for record in records:
-                    if cwd := text_in(record, "cwd") or text_in(record, "payload", "cwd"):
-                        return Path(cwd)
+        with suppress(OSError, BrokenFile):
+            for record in islice(records_in(transcript), _HEADER_LINES):
+                if cwd := text_in(record, "cwd") or text_in(record, "payload", "cwd"):
+                    return Path(cwd)
         return None
 
     def origin_of(self, transcript: Path) -> str:

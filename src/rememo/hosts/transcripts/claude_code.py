@@ -45,17 +45,12 @@ class ClaudeCodeReader(Reader):
                 yield titled(title)
             yield line  # Ignored if the row has given an entry under its id.
 
-    def linked(self, record: Json, memo: Json, transcript: Path) -> Iterator[Entry]:
-        """A subagent's own file, once its result or the notice of its end arrives."""
+    def subagents_in(self, record: Json, memo: Json) -> list[str]:
         result, notice = record.get("toolUseResult"), _notice_in(record)
         named = [text_in(result, "agentId"), text_in(result, "task", "task_id")]
-        named += [frame.inside(tag, notice) for tag in ("task-id", "agent-id")] if notice else []
-        for path in (path for agent in named for path in self.subagent_files(transcript, agent)):
-            yield from self.work_of_subagent(path, memo)
+        return named + [frame.inside(tag, notice) for tag in ("task-id", "agent-id") if notice]
 
     def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
-        if not re.fullmatch(r"[\w-]+", agent):
-            return []
         folders = transcript.with_suffix("") / "subagents", transcript.parent
         return [folder / f"agent-{agent}.jsonl" for folder in folders]
 

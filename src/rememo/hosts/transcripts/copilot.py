@@ -26,10 +26,10 @@ class CopilotReader(Reader):
 
     def entries(self, record: Json, memo: Json) -> Iterator[Entry]:
         """A rewind cuts the file short, so a prompt follows whatever stands before it."""
-        if record.get("agentId") or record["data"].get("parentToolCallId"):  # A subagent's.
-            return
+        is_subagents = record.get("agentId") or record["data"].get("parentToolCallId")
+        read = _subagents_event if is_subagents else _event
         line = Entry(text_in(record, "id"), "anchor", time=text_in(record, "timestamp"))
-        for entry in _event(record["type"], record["data"], line, memo):
+        for entry in read(record["type"], record["data"], line, memo):
             follows = memo.get("last", "") if record["type"] == "user.message" else None
             yield entry._replace(follows=follows, git_branch=memo.get("branch", ""))
             memo["last"] = entry.id
@@ -81,6 +81,12 @@ def _event(kind: str, data: Json, line: Entry, memo: Json) -> Iterator[Entry]:
         yield from (*_title(memo), line)
     else:
         yield from _tool_event(kind, data, line, memo)
+
+
+def _subagents_event(kind: str, data: Json, line: Entry, memo: Json) -> Iterator[Entry]:
+    if kind == "assistant.message" and not data.get("toolRequests"):
+        yield line._replace(kind="report", text=text_in(data, "content"))
+    yield from (entry for entry in _tool_event(kind, data, line, memo) if entry.kind != "plan")
 
 
 def _tool_event(kind: str, data: Json, line: Entry, memo: Json) -> Iterator[Entry]:

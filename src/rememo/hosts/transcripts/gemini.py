@@ -41,6 +41,13 @@ class GeminiReader(Reader):
         elif not memo.get("copying"):
             yield from _message(record, memo)
 
+    def subagents_in(self, record: Json, memo: Json) -> list[str]:
+        calls = () if memo.get("copying") else objects_in(record.get("toolCalls"))
+        return [text_in(call, "agentId") for call in calls if call.get("status") in _FINISHED]
+
+    def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
+        return [transcript.parent / self.session_of(transcript) / f"{agent}.jsonl"]
+
     def launch_folders(self) -> Iterator[Path]:
         return map(Path, first_record(self.host.folder() / "projects.json").get("projects", ()))
 
@@ -97,8 +104,17 @@ def _outcome(call: Json, entry: Entry) -> Iterator[Entry]:
         yield refusal(entry, "a plan", words)
     elif tool in ("replace", "write_file"):
         yield entry._replace(kind="edit", text=text_in(given, "file_path"))
+    elif tool == "complete_task":  # A subagent's last words, under a name that its kind chooses.
+        yield entry._replace(kind="assistant", text="\n".join(_strings_in(given)))
     elif tool == "write_todos":
         yield entry._replace(kind="plan", text=todo_list(given["todos"], "description"))
+
+
+def _strings_in(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return [text for part in parts for text in _strings_in(part)]
+    return [value] if isinstance(value, str) else []
 
 
 READER = GeminiReader(HOST)

@@ -42,6 +42,14 @@ class OpenCodeReader(Reader):
         if record["is_whole"]:
             yield message
 
+    def subagents_in(self, record: Json, memo: Json) -> list[str]:
+        states = objects_in([part.get("state") for part in _in_first_form(record)[1]])
+        ended = (state.get("metadata") for state in states if state["status"] != "running")
+        return [text_in(about, "sessionId") or text_in(about, "sessionID") for about in ended]
+
+    def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
+        return [transcript.with_name(agent)]
+
     def stored_records(self, transcript: Path, position: Json) -> Iterator[Json]:
         return sessions.messages(transcript, position)
 
@@ -67,7 +75,8 @@ def _in_first_form(message: Json) -> tuple[Json, list[Json]]:
     is_summary = kind == "compaction" and message["status"] == "completed"
     content = message["content"] if kind == "assistant" else []
     if kind == "user" or is_summary:
-        content = [{"type": "text", "text": message["summary" if is_summary else "text"]}]
+        text = message["summary" if is_summary else "text"]
+        content = [{"type": "text", "text": text, "metadata": message.get("metadata")}]
     parts = [
         {**part, "id": f"{message['id']} part {number}", "tool": part.get("name")}
         for number, part in enumerate(objects_in(content))

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rememo.core import frame
-from rememo.core.entries import Entry
+from rememo.core.entries import MID_TURN, Entry
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.hosts.base import ATTACHED_FILES
 from rememo.hosts.qwen import HOST, shell_result
 from rememo.hosts.transcripts.base import (
     Reader,
     answered,
+    await_result,
     compacted,
     refusal,
     texts_in,
@@ -19,6 +20,7 @@ from rememo.hosts.transcripts.base import (
 )
 
 _HOOK_CONTEXT = "<qwen:user-prompt-submit-context>"
+_MOST_RUNNING = 20  # subagents
 _REFUSED = "User did not allow tool call"
 
 
@@ -28,22 +30,30 @@ class QwenReader(Reader):
         time, branch = text_in(record, "timestamp"), text_in(record, "gitBranch")
         line = Entry(text_in(record, "uuid"), "anchor", time=time, git_branch=branch)
         parts = objects_in(value_at(record, "message", "parts"))
-        if not line.id or record.get("isSidechain"):
+        if not line.id or (record.get("isSidechain") and not memo.get("is_subagent")):
             return
         if record["type"] == "user" and parts:
             yield _prompt(record, parts, line, memo)
         elif record["type"] == "assistant":
-            memo["calls"] = {
-                c["id"]: _subject(c["args"]) for p in parts if (c := p.get("functionCall"))
-            }
+            for call in objects_in([part.get("functionCall") for part in parts]):
+                await_result(memo, call["id"], _subject(call["args"]))
+                if call["name"] == "agent":
+                    memo["agents"] = [*memo.get("agents", [])[-_MOST_RUNNING:], call["id"]]
             yield line._replace(kind="assistant", text=texts_in(parts))
         elif record["type"] == "tool_result":
             for response in filter(None, (part.get("functionResponse") for part in parts)):
-                call = line._replace(id=f"{line.id} {response['id']}")
-                yield from _outcome(response, record["toolCallResult"], call, memo)
+                entry = line._replace(id=f"{line.id} {response['id']}")
+                yield from _outcome(response, record["toolCallResult"], entry, memo)
             yield line
         else:
             yield from _system(record, line, memo)
+
+    def subagents_in(self, record: Json, memo: Json) -> list[str]:
+        """A subagent's id ends in that of its call. One in the background may end at any time."""
+        return memo.get("agents", []) if record["type"] == "assistant" else []
+
+    def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
+        return [*(transcript.parents[1] / "subagents" / transcript.stem).glob(f"*-{agent}.jsonl")]
 
     def launch_folders(self) -> Iterator[Path]:
         return self.folders_of(HOST.projects_folder().glob("*/chats"))
@@ -63,7 +73,9 @@ def _prompt(record: Json, parts: list[Json], line: Entry, memo: Json) -> Entry:
     said = command or texts_in(parts).partition(ATTACHED_FILES)[0].partition(_HOOK_CONTEXT)[0]
     # "No, suggest changes" ends the turn, and the suggestion is the next prompt.
     refused = memo.pop("refused", "")
-    return refusal(line, refused, said) if refused else line._replace(kind="user", text=said)
+    if refused:
+        return refusal(line, refused, said)
+    return line._replace(kind="user", text=said, detail=MID_TURN if record.get("subtype") else "")
 
 
 def _system(record: Json, line: Entry, memo: Json) -> Iterator[Entry]:
@@ -95,7 +107,7 @@ def _outcome(response: Json, result: Json, call: Entry, memo: Json) -> Iterator[
     elif tool in HOST.shell_tools and result.get("executionStatus") != "not_started":
         output, status = shell_result(frame.without_injections(report))
         yield call._replace(kind="command", text=subject, exit_status=status, detail=output)
-    elif result.get("status") != "success":
+    elif result.get("status", "success") != "success" or text_in(response, "response", "error"):
         return
     elif tool in ("edit", "write_file"):
         yield call._replace(kind="edit", text=subject)

@@ -1,4 +1,9 @@
 // OpenCode's events. Versions 1 and 2 load this same file, and each has its own plugin interface.
+import { readdirSync, readFileSync } from "node:fs"
+import { homedir } from "node:os"
+import { dirname, join } from "node:path"
+
+const SHORTEST_TEMPLATE = 20 // characters; a user may well type a shorter one themselves
 
 // What both versions tell rememo. `parentOf(id)` resolves to the session that started a subagent.
 const trackSessions = (directory, parentOf, tell) => {
@@ -148,6 +153,33 @@ const version1 = async ({ directory, client }) => {
   }
 }
 
+// The name and the template of each command that has a file, here or in the user's settings.
+function* commandFiles(directory) {
+  const folders = [join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode")]
+  for (let at = directory; at !== dirname(at); at = dirname(at)) folders.push(join(at, ".opencode"))
+  for (const folder of folders.flatMap((settings) => [join(settings, "command"), join(settings, "commands")])) {
+    try {
+      for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".md"))) {
+        yield [file.slice(0, -3), readFileSync(join(folder, file), "utf8").replace(/^---\r?\n.*?\n---/s, "").trim()]
+      }
+    } catch {} // Most of these folders do not exist.
+  }
+}
+
+// Version 2 gives a plugin only a command's filled-in template. This finds the `/name arguments` behind it.
+const commandBehind = (text, directory) => {
+  const inPattern = (piece, place) =>
+    place % 2 === 0 ? piece.trim().replace(/[^\w\s]/g, "\\$&") : piece.startsWith("$") ? "(.*?)" : ".*?"
+  for (const [name, template] of commandFiles(directory)) {
+    const pieces = template.split(/(\$ARGUMENTS|\$\d+|!`[^`]+`)/) // Words and placeholders take turns.
+    const words = pieces.filter((piece, place) => place % 2 === 0 && piece.trim())
+    if (words.join("").length < SHORTEST_TEMPLATE || !words.every((piece) => text.includes(piece.trim()))) continue
+    const appended = /\$(ARGUMENTS|\d)/.test(template) ? "" : "(.*)"
+    const given = text.trim().match(new RegExp(`^${pieces.map(inPattern).join("")}${appended}$`, "s"))?.slice(1)
+    if (given) return [`/${name}`, ...new Set(given.map((part) => part.trim()).filter(Boolean))].join(" ")
+  }
+}
+
 const version2 = async ({ location, session, tool, event }) => {
   const parentOf = async (sessionID) => (await session.get({ sessionID })).parentID
   const sessions = trackSessions(location.directory, parentOf, () => {}) // Its server has no way to tell the user.
@@ -155,8 +187,10 @@ const version2 = async ({ location, session, tool, event }) => {
 
   // Recall is kept in the prompt's metadata, so that it is not shown as the user's words.
   await session.hook("prompt", async (given) => {
-    const rememo = await sessions.recall(given.sessionID, given.prompt.text)
+    const rememoTyped = commandBehind(given.prompt.text, location.directory)
+    const rememo = await sessions.recall(given.sessionID, rememoTyped ?? given.prompt.text)
     if (rememo) given.metadata = { ...given.metadata, rememo }
+    if (rememoTyped) given.metadata = { ...given.metadata, rememoTyped }
   })
 
   await session.hook("context", async (request) => {
