@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from rememo import Memory, errors
-from rememo.notes import write
 from rememo.store import consequences
 from support.user import User, commit, git, make_repository
 
@@ -92,7 +91,7 @@ def test_damage_met_after_the_save_does_not_repeat_it(memory, folder, monkeypatc
     monkeypatch.setattr(consequences, "_describe_moved_links", damaged)
     saved = memory.write("slots/guidance", f"{RULE}\nTwo.", force=True)
     assert "no such table" in saved.warnings[0]
-    monkeypatch.setattr(write, "finish", damaged)
+    monkeypatch.setattr(consequences, "report", damaged)
     with pytest.raises(errors.StorageError, match="had been saved"):
         memory.append("slots/guidance", "Three.")
     assert memory.show("slots/guidance").body == f"{RULE}\nTwo.\nThree."

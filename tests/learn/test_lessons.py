@@ -1,14 +1,7 @@
-from pathlib import Path
-
 import pytest
 
 from rememo import Memory
-from rememo.core.format.note import Note
 from support.summarizer import answer
-
-
-def fields(shown):
-    return Note.parse(Path(shown.path).read_bytes())
 
 
 @pytest.fixture
@@ -37,20 +30,17 @@ def test_a_lesson_is_recalled_in_its_situation(memory, teach, learned):
     assert not memory.recall("Rename the invoice column").keys
 
 
-def test_repeated_lessons_merge(teach, learned):
-    for remedy in ("npm ci", "npm ci", "nvm use", "npm dedupe", "npm prune"):
-        teach("when the bundle breaks", remedy)
-    (merged,) = learned()
-    assert (len(merged.sources), merged.body.count("- Worked")) == (5, 3)
-    assert fields(merged).text("confidence") == "0.6"
+def test_a_repeated_lesson_gains_a_source(teach, learned):
+    for _ in range(2):
+        teach("when the bundle breaks", "npm ci")
+    (lesson,) = learned()
+    assert len(lesson.sources) == 2
 
 
-def test_doubtful_repeats_make_one_quiet_lesson(memory, teach, learned):
-    for _ in range(3):
-        teach("when pytest hangs", "Closing the pool", 0.3)
-    (lesson,) = (note for note in learned() if note.type == "lesson")
-    assert fields(lesson).text("confidence") == "0.3"
-    assert not memory.recall("pytest hangs again").keys
+def test_a_lesson_that_the_model_doubts_is_not_kept(memory, teach, learned):
+    teach("when pytest hangs", "Closing the pool", 0.3)
+    assert not learned() and not memory.review().proposals
+    assert any("doubts it" in entry.detail for entry in memory.log().entries)
 
 
 def test_a_forgotten_lesson_stays_gone(memory, teach, learned):

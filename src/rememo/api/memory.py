@@ -18,7 +18,6 @@ from rememo.notes import forget, read, slots, todo, write
 from rememo.notes.todo import TodoItems
 from rememo.recall import results
 from rememo.recall.filters import Filters
-from rememo.store import consequences
 from rememo.store.fields import Details
 from rememo.store.index.sweep import Progress
 
@@ -108,20 +107,12 @@ class Memory:
         """
         details = Details(name, description, type, status, supersedes, cite, when, path, expires)
         return run(
-            self,
-            change("write"),
-            lambda w: write.write(
-                w, w.files.resolve(key, scope, topic), text, details, if_version, force
-            ),
+            self, change("write"), write.write, key, text, details, topic, scope, if_version, force
         )
 
     def append(self, key: str, text: str, *, if_version: str | None = None) -> records.Saved:
         """Add a line, creating the note if need be."""
-        return run(
-            self,
-            change("append"),
-            lambda w: write.append(w, w.files.resolve(key), text, if_version),
-        )
+        return run(self, change("append"), write.append, key, text, if_version)
 
     def replace(
         self,
@@ -136,7 +127,12 @@ class Memory:
         return run(
             self,
             change("replace", searches=bool(match)),
-            lambda w: write.replace(w, read.key_or_match(w, key, match), old, new, if_version),
+            write.replace,
+            key,
+            match,
+            old,
+            new,
+            if_version,
         )
 
     def forget(
@@ -217,11 +213,7 @@ class Memory:
 
     def restore(self, key: str, version: str, *, if_version: str | None = None) -> records.Saved:
         """Bring back an old version of a note, even of a forgotten one."""
-        return run(
-            self,
-            change("restore"),
-            lambda w: write.restore(w, read.resolve_with_history(w, key), version, if_version),
-        )
+        return run(self, change("restore"), write.restore, key, version, if_version)
 
     def log(self, *, limit: int = 50, session: str | None = None) -> records.Log:
         """Changes, refusals and what agents were given, newest first."""
@@ -304,13 +296,7 @@ class Memory:
     ) -> records.Saved:
         """Change a slot's set-up. `accept` adopts lines that agents added as the user's own."""
         setup = slots.SlotSettings(limit, description, read_only, pinned)
-        return run(
-            self,
-            change("slot"),
-            lambda w: slots.configure(
-                w, w.files.slot_key(label, scope), setup, accept=accept, if_version=if_version
-            ),
-        )
+        return run(self, change("slot"), slots.set_up, label, scope, setup, accept, if_version)
 
     def pin(
         self, key: str, *, pinned: bool = True, accept: bool = False, if_version: str | None = None
@@ -318,18 +304,12 @@ class Memory:
         """Put any note in every brief, or take it out. `accept` is as for `slot_set`."""
         setup = slots.SlotSettings(pinned=pinned)
         return run(
-            self,
-            change("slot", searches=True),
-            lambda w: slots.configure(
-                w, w.files.resolve(key), setup, accept=accept, if_version=if_version
-            ),
+            self, change("slot", searches=True), slots.configure, key, setup, accept, if_version
         )
 
     def slot_delete(self, label: str, *, scope: str | None = None) -> records.Forgotten:
         """Delete a slot. A default slot is only emptied."""
-        return run(
-            self, change("slot"), lambda w: consequences.forget(w, w.files.slot_key(label, scope))
-        )
+        return run(self, change("slot"), slots.delete, label, scope)
 
     def todo(self, *, session: str | None = None) -> records.TodoList:
         """This worktree's checklist, or a session's."""

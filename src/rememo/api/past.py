@@ -18,7 +18,6 @@ from rememo.store.index import commits
 from rememo.store.workspace import Workspace
 
 _MOST_TURNS = 3  # shown for one session
-_MOST_SUGGESTED = 5  # files
 
 
 def list_sessions(
@@ -102,7 +101,7 @@ def _suggest_file(workspace: Workspace, path: str) -> str:
     found = [file for file in listed.split("\0") if file.rpartition("/")[2].casefold() == name]
     if not (name and found) or path in found:
         return ""
-    return f"There is no file {path}. Did you mean {some_of(found, _MOST_SUGGESTED)}?"
+    return f"There is no file {path}. Did you mean {some_of(found)}?"
 
 
 def _changes(

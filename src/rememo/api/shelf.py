@@ -10,7 +10,6 @@ from rememo.core.format.note import Note
 from rememo.recall import results
 from rememo.records import Saved
 from rememo.store import consequences
-from rememo.store.consequences import finish
 from rememo.store.files import validate
 from rememo.store.files.reader import Stored
 from rememo.store.index import catalog
@@ -47,7 +46,7 @@ class Shelf:
 
     def save(self, path: str, note: Note, action: str) -> Saved:
         written = self._workspace.writer.change(self.key(path), lambda _: note, action)
-        return finish(self._workspace, written)
+        return consequences.report(self._workspace, written)
 
     def forget(self, path: str) -> None:
         consequences.forget(self._workspace, self.key(path))

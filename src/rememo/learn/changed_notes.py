@@ -15,7 +15,6 @@ from rememo.errors import BadInput, Conflict, NotFound, RememoError
 from rememo.learn.new_notes import with_sources
 from rememo.records import Proposal, Saved
 from rememo.store import consequences, pins
-from rememo.store.consequences import finish
 from rememo.store.files import authorship, rules
 from rememo.store.files.authorship import AuthoredLine
 from rememo.store.files.reader import Stored
@@ -45,7 +44,7 @@ def apply_change(workspace: Workspace, change: ProposedEdit, wording: str | None
                 passage = passage_of(edit)
                 new = new.with_body("\n".join([*passage.above, wording, *passage.below]))
             note = with_sources(new, (source for source in change.sources if "#" in source))
-            saved = finish(workspace, workspace.writer.change(key, lambda _: note, "review"))
+            saved = consequences.save(workspace, key, lambda _: note, "review")
         elif wording is None:
             warnings = consequences.forget(workspace, key).warnings
             saved = Saved(str(key), "", str(workspace.files.path(key)), warnings=warnings)

@@ -8,7 +8,7 @@ from rememo.core.format.rule import Trigger
 from rememo.core.language import compare
 from rememo.core.text import fingerprint
 from rememo.errors import BadInput, BrokenFile
-from rememo.learn import lessons, new_notes
+from rememo.learn import new_notes
 from rememo.store import pins, refresh
 from rememo.store.index import catalog
 from rememo.store.index.catalog import ANY_STATE, CURRENT, KNOWLEDGE, Listed
@@ -41,7 +41,7 @@ def consolidate(workspace: Workspace) -> None:
             proposals.drop(state, edit.id)
             if waiting:
                 proposals.put(state, project, waiting, "waiting")
-    lessons.retire_overflow(workspace)
+    new_notes.retire_surplus_lessons(workspace)
 
 
 def log_drop(workspace: Workspace, edit: ProposedEdit, reason: str) -> None:
@@ -54,16 +54,11 @@ def log_drop(workspace: Workspace, edit: ProposedEdit, reason: str) -> None:
 
 def was_forgotten(withdrawn: Withdrawn, edit: ProposedEdit) -> bool:
     """Whether the edit comes from a forgotten source, or says what was forgotten."""
-    if withdrawn.was_forgotten(edit.gist, edit.sources):
-        return True
-    # Lessons about different commands share most of their words.
-    return edit.kind != "lesson" and withdrawn.echoes_forgotten(edit.gist)
+    return withdrawn.was_forgotten(edit.gist, edit.sources) or withdrawn.echoes_forgotten(edit.gist)
 
 
 def rule_that_covers(workspace: Workspace, edit: ProposedEdit) -> str:
     """The key of a rule that says the same, as widely and at the same moments; else empty."""
-    if edit.kind == "lesson":
-        return ""
     trigger = Trigger.of(edit.note)
     for rule in pins.standing_rules(workspace):
         is_as_wide = rule.key.startswith(("personal:", f"{edit.scope}:"))
@@ -115,11 +110,8 @@ def _settle(workspace: Workspace, edit: ProposedEdit) -> ProposedEdit | None:
 def _note_that_says(workspace: Workspace, edit: ProposedEdit) -> Listed | None:
     """A current note that already says what the edit's does, in these words or others."""
     text = edit.note.body
-    twins = list(filter(None, [twin_of(workspace, text)]))
-    if edit.kind == "lesson":
-        twins += lessons.for_situation(workspace, edit.note.text("description"))
-    twins += [note for note, body in _nearest(workspace, text) if is_said_by(edit, body)]
-    return next(iter(twins), None)
+    reworded = (note for note, body in _nearest(workspace, text) if is_said_by(edit, body))
+    return twin_of(workspace, text) or next(reworded, None)
 
 
 def _note_contradicted(workspace: Workspace, edit: ProposedEdit) -> Listed | None:

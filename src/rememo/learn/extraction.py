@@ -9,10 +9,10 @@ from rememo.core.entries import Entry
 from rememo.core.format.checkpoint import render_sections
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
-from rememo.core.language.compare import Statement, subject
+from rememo.core.language.compare import MOSTLY, PARTLY, SAME, Statement, subject
 from rememo.core.text import headline, one_line, sentences
 from rememo.errors import RememoError
-from rememo.learn import lessons, new_notes
+from rememo.learn import new_notes
 from rememo.learn.answer import RELATIONS, Answer, BadAnswer, Fact, Lesson, Relation, WhenLines
 from rememo.learn.consolidation import log_drop
 from rememo.learn.prompt import Chunk
@@ -23,9 +23,9 @@ from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-# A claim's coverage. A whole chunk holds many words by chance, so it must hold more.
-_IN_ITS_EXCHANGE, _IN_THE_CHUNK, _ANY_TRACE = 0.5, 0.8, 0.2
-_LESSON_SUPPORT = 0.3  # A lesson generalises.
+_ANY_TRACE = 0.2  # of a fact's words; with fewer in the conversation, the model made it up
+_LEAST_CONFIDENCE = 0.5  # of a lesson
+_DOUBTED = "the model doubts it"
 _ECHO, _UNSUPPORTED = "it repeats what memory told the agent", "the conversation does not say it"
 
 _LONGEST_HANDOFF = 10_000  # characters; it is part of the next prompt
@@ -49,19 +49,18 @@ def proposed_notes(
     for fact in answer.facts:
         message, claim = _message(chunk, fact), Statement(fact.text)
         is_echo = message.kind != "user" and any(map(claim.is_echo_of, recalled))
-        is_in_exchange = claim.is_stated_in(_exchange(chunk, fact.message), _IN_ITS_EXCHANGE)
-        is_sure = is_in_exchange or claim.is_stated_in(everything, _IN_THE_CHUNK)
+        is_in_exchange = claim.is_stated_in(_exchange(chunk, fact.message), MOSTLY)
+        # A whole chunk holds many words by chance, so it must hold more of them.
+        is_sure = is_in_exchange or claim.is_stated_in(everything, SAME)
         is_supported = claim.coverage(subject(everything)) >= _ANY_TRACE
         edit = _from_fact(workspace, fact, session.source_of(message.id))._replace(is_sure=is_sure)
         found.append((edit, _ECHO if is_echo else "" if is_supported else _UNSUPPORTED))
     for lesson in answer.lessons:
-        note = lessons.note_of(**lesson.model_dump(exclude={"message"}))
-        source = session.source_of(_message(chunk, lesson).id)
-        edit = new_notes.propose(workspace, "lesson", note, {source: []}, "project", "lessons")
-        edit = edit._replace(is_sure=True)
+        edit = _from_lesson(workspace, lesson, session.source_of(_message(chunk, lesson).id))
         is_echo = any(map(Statement(lesson.summary).is_echo_of, recalled))
-        is_supported = Statement(lesson.worked).is_stated_in(everything, _LESSON_SUPPORT)
-        found.append((edit, _ECHO if is_echo else "" if is_supported else _UNSUPPORTED))
+        is_supported = Statement(lesson.worked).is_stated_in(everything, PARTLY)
+        doubt = _DOUBTED if lesson.confidence < _LEAST_CONFIDENCE else ""
+        found.append((edit, _ECHO if is_echo else doubt if is_supported else _UNSUPPORTED))
     for edit, reason in found:
         if reason:
             log_drop(workspace, edit, f"{reason}: {headline(edit.gist, 300)}")
@@ -87,6 +86,15 @@ def _from_fact(workspace: Workspace, fact: Fact, source: str) -> ProposedEdit:
     fields = {"type": fact.type, "when": fact.when, "supersedes": fact.replaces}
     note = Note(fact.text).with_fields(fields)
     return new_notes.propose(workspace, "fact", note, {source: []}, scope, fact.topic)
+
+
+def _from_lesson(workspace: Workspace, lesson: Lesson, source: str) -> ProposedEdit:
+    lines = {"Applies": lesson.applies, "Failed": lesson.failed, "Worked": lesson.worked}
+    body = "\n".join([lesson.summary, *(f"- {label}: {text}" for label, text in lines.items())])
+    name = headline(lesson.summary.rstrip("."), 100)
+    note = Note(body).with_fields({"type": "lesson", "name": name, "description": lesson.applies})
+    edit = new_notes.propose(workspace, "lesson", note, {source: []}, "project", "lessons")
+    return edit._replace(is_sure=True)
 
 
 def _recalled(workspace: Workspace, session: Session) -> set[str]:

@@ -9,11 +9,10 @@ from rememo.core.format.note import Note
 from rememo.core.format.rule import FOLDER, Trigger
 from rememo.core.text import slug
 from rememo.errors import BadKey
-from rememo.learn import lessons
 from rememo.store.fields import Details, Fields
 from rememo.store.files import validate
 from rememo.store.files.writer import Written
-from rememo.store.index import successions
+from rememo.store.index import catalog, successions
 from rememo.store.index.catalog import Listed
 from rememo.store.state.proposals import ProposedEdit, Sources
 from rememo.store.workspace import Workspace
@@ -63,16 +62,10 @@ def save(workspace: Workspace, edit: ProposedEdit, origin: str, action: str = "l
 
 
 def reinforce(workspace: Workspace, key: Key, repeat: ProposedEdit) -> Written:
-    """Adds the sources to a note that already says it. A lesson may also gain a remedy."""
-    is_automatic = workspace.settings.text("learn.extracted") == "automatic"
+    """Adds the sources to a note that already says it."""
 
     def edit(old: Note | None) -> Note:
-        note = old or workspace.files.require(key).note
-        is_news = not set(repeat.sources) <= set(note.items("sources"))
-        if is_news and repeat.kind == "lesson" and note.text("origin") == "extracted":
-            may_add = is_automatic and key.scope == "project"
-            note = lessons.merged(note, repeat.note, with_remedy=may_add)
-        return with_sources(note, repeat.sources)
+        return with_sources(old or workspace.files.require(key).note, repeat.sources)
 
     return workspace.writer.change(key, edit, "learn")
 
@@ -83,3 +76,12 @@ def takes_sources(note: Listed) -> bool:
 
 def with_sources(note: Note, sources: Iterable[str]) -> Note:
     return reduce(Note.with_source, sources, note)
+
+
+def retire_surplus_lessons(workspace: Workspace) -> list[str]:
+    """Retires the lessons beyond the cap, the least confirmed first, but never a person's own."""
+    active = [note for note in catalog.lessons(workspace.index) if note.scope == "project"]
+    surplus = max(len(active) - workspace.settings.number("learn.lessons"), 0)
+    learned = [n for n in active if n.origin in ("extracted", "agent") and not n.pinned]
+    weakest = sorted(learned, key=lambda note: len(note.fields.get("sources", ())))[:surplus]
+    return [str(workspace.writer.retire(Key.parse(note.key), "retire").key) for note in weakest]

@@ -11,7 +11,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import counted
 from rememo.errors import RememoError
-from rememo.learn import lessons
+from rememo.learn import new_notes
 from rememo.records import Reflected
 from rememo.store import refresh
 from rememo.store.files import authorship, slots
@@ -43,7 +43,7 @@ def reflect(workspace: Workspace) -> Reflected:
         if no_room:
             left_out += no_room
             warnings.append(f"{key} has no room for {len(no_room)} of {len(lines)} lines.")
-    changed += lessons.retire_overflow(workspace)
+    changed += new_notes.retire_surplus_lessons(workspace)
     backlog.record_reflection(workspace.state, workspace.project.id, seen, bool(failures))
     return Reflected(tuple(changed), tuple(left_out), tuple(warnings))
 

@@ -9,11 +9,11 @@ from rememo.core.format.note import Note, one_of
 from rememo.core.format.rule import TYPE, Trigger
 from rememo.core.text import encodable, fingerprint, unix_newlines
 from rememo.errors import BadInput, Conflict, NotFound, ReadOnly, RememoError
-from rememo.learn import changed_notes, lessons, new_notes
+from rememo.learn import changed_notes, new_notes
 from rememo.learn.consolidation import rule_that_covers, was_forgotten
 from rememo.records import Inbox, Proposal, Quote, Reviewed, Saved
 from rememo.sessions import sources
-from rememo.store.consequences import finish
+from rememo.store import consequences
 from rememo.store.files import rules
 from rememo.store.index import catalog, messages
 from rememo.store.state import audit
@@ -72,7 +72,7 @@ def accept(
     if edit.kind == "change":
         saved = _accept_change(workspace, edit, wording)
     else:
-        saved = finish(workspace, changed_notes.settle_lines(workspace, edit, wording))
+        saved = consequences.report(workspace, changed_notes.settle_lines(workspace, edit, wording))
     if wording is not None:
         changed_notes.refuse_lines(workspace, card, kept=f"{card.replaces}\n{wording}")
     return saved
@@ -156,8 +156,8 @@ def _accept_new_note(
         stored_edits.reject(workspace.state, edit)
     else:
         stored_edits.drop(workspace.state, edit.id)
-    lessons.retire_overflow(workspace)
-    return finish(workspace, written, repeat=twin is not None)
+    new_notes.retire_surplus_lessons(workspace)
+    return replace(consequences.report(workspace, written), repeat=twin is not None)
 
 
 def _require(workspace: Workspace, proposal_id: str) -> tuple[ProposedEdit, Proposal]:

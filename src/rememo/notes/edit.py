@@ -16,7 +16,6 @@ from rememo.core.text import digest, rewritten
 from rememo.errors import BadInput, BrokenFile, ReadOnly, RememoError
 from rememo.records import Saved
 from rememo.store import consequences
-from rememo.store.consequences import finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots
 from rememo.store.files.reader import Stored
@@ -63,14 +62,10 @@ def save(workspace: Workspace, draft: EditorDraft) -> Saved:
     if not note.text("id"):  # The id is put back: it keeps the note's history across a rename.
         note = note.with_fields({"id": old.text("id")})
     note = Fields(workspace, key, workspace.redact(note.body), Details()).on(note, is_new=False)
-
-    def change() -> Saved:
-        version = draft.original.version
-        written = workspace.writer.change(key, lambda _: note, "edit", if_version=version)
-        draft.path.unlink()
-        return finish(workspace, written)
-
-    return consequences.warn_of_rewriting(workspace, key, change)
+    version = draft.original.version
+    saved = consequences.save(workspace, key, lambda _: note, "edit", if_version=version)
+    draft.path.unlink()
+    return saved
 
 
 def keep_draft(workspace: Workspace, draft: EditorDraft, error: RememoError) -> RememoError:

@@ -21,7 +21,6 @@ from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 _SHORTEST_ID = 6  # characters that may stand for a session's or a message's whole id
-_MOST_NAMED = 5  # keys in an error
 _FROM_THE_CONVERSATION = ("description", "files", "handoff_entries")  # a checkpoint's fields
 
 
@@ -40,7 +39,7 @@ def find(workspace: Workspace, wanted: str, *, to_forget: bool = False) -> str |
     if key in found or len(found) == 1:
         return key if key in found else found[0]
     if found:
-        raise SeveralMatches(f"{wanted} may be any of: {some_of(found, _MOST_NAMED)}.")
+        raise SeveralMatches(f"{wanted} may be any of: {some_of(found)}.")
     if _is_forgotten(workspace, key):
         raise NotFound(f"{key} was forgotten.")
     return None  # An earlier release let a note have such a key.

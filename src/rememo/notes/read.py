@@ -21,7 +21,6 @@ from rememo.store.workspace import Workspace
 LISTED_STATUSES = (*STATUSES, "pinned", "forgotten")
 _MOST_IN_A_TOPIC = 200  # notes that are shown at once
 _SUMMARY = 200  # characters
-_MOST_NAMED = 5  # keys in an error
 _MOST_ROWS = 10**9  # SQLite refuses a limit that does not fit 64 bits.
 
 
@@ -191,8 +190,7 @@ def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Ke
         return Key.parse(found[0])
     if not found:
         raise NoMatch("No note holds that text. Search to find the note, then give its key.")
-    named = some_of(found, _MOST_NAMED)
-    raise SeveralMatches(f"{len(found)} notes hold that text. Give a key: {named}.")
+    raise SeveralMatches(f"{len(found)} notes hold that text. Give a key: {some_of(found)}.")
 
 
 def _has_status(note: Listed, status: str | None) -> bool:

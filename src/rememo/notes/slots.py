@@ -5,8 +5,8 @@ from typing import NamedTuple
 from rememo.core.format.keys import DEFAULT_SLOTS, Key
 from rememo.core.format.note import Note
 from rememo.errors import AlreadyExists, BadInput
-from rememo.records import Saved, Slot, SlotList
-from rememo.store.consequences import finish
+from rememo.records import Forgotten, Saved, Slot, SlotList
+from rememo.store import consequences
 from rememo.store.files import authorship, slots, superseding
 from rememo.store.files.authorship import AuthoredLine
 from rememo.store.files.reader import Stored
@@ -45,18 +45,31 @@ def create(workspace: Workspace, label: str, scope: str | None, settings: SlotSe
             raise AlreadyExists(f"{key} exists. Change it with `rememo slot set {label}`.")
         return _configured(slots.blank(key), settings)
 
-    return finish(workspace, workspace.writer.change(key, edit, "slot"))
+    return consequences.report(workspace, workspace.writer.change(key, edit, "slot"))
+
+
+def delete(workspace: Workspace, label: str, scope: str | None) -> Forgotten:
+    return consequences.forget(workspace, workspace.files.slot_key(label, scope))
+
+
+def set_up(
+    workspace: Workspace,
+    label: str,
+    scope: str | None,
+    settings: SlotSettings,
+    accept: bool,
+    if_version: str | None,
+) -> Saved:
+    return configure(
+        workspace, str(workspace.files.slot_key(label, scope)), settings, accept, if_version
+    )
 
 
 def configure(
-    workspace: Workspace,
-    key: Key,
-    settings: SlotSettings,
-    *,
-    accept: bool = False,
-    if_version: str | None = None,
+    workspace: Workspace, wanted: str, settings: SlotSettings, accept: bool, if_version: str | None
 ) -> Saved:
     """Change a slot's settings, or pin any note. `accept` makes every line the user's own."""
+    key = workspace.files.resolve(wanted)
 
     def edit(old: Note | None) -> Note:
         note = old or workspace.files.require(key).note
@@ -74,7 +87,7 @@ def configure(
     if accept and workspace.actor.origin != "user":
         refusal = "No line was accepted: only the user can do that, in a terminal of their own."
         written = written._replace(warnings=(*written.warnings, refusal))
-    return finish(workspace, written)
+    return consequences.report(workspace, written)
 
 
 def _check_current(workspace: Workspace, key: Key, note: Note) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rememo.core import clock
 from rememo.core.format.keys import Key
-from rememo.core.format.note import Note, one_of
+from rememo.core.format.note import one_of
 from rememo.core.language.compare import NearCopies
 from rememo.core.text import headline
 from rememo.errors import RememoError
@@ -66,17 +66,11 @@ def retire(workspace: Workspace, found: Tidied, agreed: Sequence[Untidy]) -> Tid
     retired, warnings = [], list(found.warnings)
     for finding in {finding.key: finding for finding in agreed}.values():
         try:
-            workspace.writer.change(
-                Key.parse(finding.key), _retired, "tidy", if_version=finding.version
-            )
+            workspace.writer.retire(Key.parse(finding.key), "tidy", if_version=finding.version)
             retired.append(finding)
         except RememoError as error:
             warnings.append(str(error))
     return Tidied(found.findings, tuple(retired), tuple(warnings))
-
-
-def _retired(note: Note | None) -> Note:
-    return (note or Note()).with_fields({"status": "retired"})
 
 
 def _duplicates(notes: list[Listed]) -> Iterator[tuple[Listed, str]]:

@@ -2,8 +2,6 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Collection
-from functools import partial
 
 from rememo import hosts
 from rememo.core import clock
@@ -20,12 +18,11 @@ from rememo.errors import (
     NotFound,
     SeveralMatches,
 )
+from rememo.notes import read
 from rememo.records import Saved
 from rememo.store import consequences
-from rememo.store.consequences import finish
 from rememo.store.fields import Details, Fields
 from rememo.store.files import slots, validate
-from rememo.store.files.writer import Written
 from rememo.store.index import successions
 from rememo.store.recovery import warning_on_failure
 from rememo.store.similar import may_replace, twin_of
@@ -40,21 +37,9 @@ def remember(
     details: Details,
     topic: str | None,
     scope: str | None,
-    if_version: str | None = None,
-) -> Saved:
-    """Save a fact under a new key, or add to the note that already says it."""
-    save = partial(_remember, workspace, text, details, topic, scope, if_version)
-    return consequences.warn_of_links(workspace, None, save)
-
-
-def _remember(
-    workspace: Workspace,
-    text: str,
-    details: Details,
-    topic: str | None,
-    scope: str | None,
     if_version: str | None,
 ) -> Saved:
+    """Save a fact under a new key, or add to the note that already says it."""
     clean = workspace.redact(_require_text(text))
     title = workspace.redact(details.name or "") or clean
     if workspace.actor.origin != "user":
@@ -78,21 +63,30 @@ def _remember(
                 note = fields.on(old or Note(text), is_new=not old)
             return note.with_source(_source(workspace, twin or key))
 
-        written = workspace.writer.change(twin or key, edit, "remember")
-    redacted = tuple(dict.fromkeys([*written.redacted, *workspace.redaction(text).kinds]))
-    written = written._replace(redacted=redacted, warnings=(*warnings, *written.warnings))
-    return finish(workspace, written, repeat=True) if twin else _finish_new(workspace, written)
+        saved = consequences.save(
+            workspace, twin or key, edit, "remember", retiring=fields.replaced
+        )
+    saved = dataclasses.replace(
+        saved,
+        repeat=twin is not None,
+        redacted=tuple(dict.fromkeys([*saved.redacted, *workspace.redaction(text).kinds])),
+        warnings=(*warnings, *saved.warnings),
+    )
+    return saved if twin else _with_rivals(workspace, saved)
 
 
 def write(
     workspace: Workspace,
-    key: Key,
+    wanted: str,
     text: str | None,
     details: Details,
+    topic: str | None,
+    scope: str | None,
     if_version: str | None,
     force: bool,
 ) -> Saved:
     """Save a note under a given key. With no text, only its fields change."""
+    key = workspace.files.resolve(wanted, scope, topic)
     if text is None:
         return set_fields(workspace, key, details, if_version)
     _check_not_a_history_key(workspace, key)
@@ -107,12 +101,10 @@ def write(
         return fields.on((old or _new_note(workspace, key)).with_body(text), is_new=not old)
 
     is_new_fact = not workspace.files.path(key).exists() and key.reserved_folder not in keys.MANAGED
-
-    def save() -> Saved:
-        written = workspace.writer.change(key, edit, "write", if_version=if_version)
-        return _finish_new(workspace, written) if is_new_fact else finish(workspace, written)
-
-    return consequences.warn_of_rewriting(workspace, key, save, fields.replaced)
+    saved = consequences.save(
+        workspace, key, edit, "write", if_version=if_version, retiring=fields.replaced
+    )
+    return _with_rivals(workspace, saved) if is_new_fact else saved
 
 
 def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str | None) -> Saved:
@@ -125,10 +117,13 @@ def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str
     def edit(old: Note | None) -> Note:
         return fields.on(old or workspace.files.require(key).note, is_new=False)
 
-    return _rewrite(workspace, key, edit, "write", if_version, fields.replaced)
+    return consequences.save(
+        workspace, key, edit, "write", if_version=if_version, retiring=fields.replaced
+    )
 
 
-def append(workspace: Workspace, key: Key, text: str, if_version: str | None) -> Saved:
+def append(workspace: Workspace, wanted: str, text: str, if_version: str | None) -> Saved:
+    key = workspace.files.resolve(wanted)
     _check_not_a_history_key(workspace, key)
     fields = Fields(workspace, key, _require_text(text), Details())
 
@@ -138,12 +133,20 @@ def append(workspace: Workspace, key: Key, text: str, if_version: str | None) ->
 
     is_new = not slots.default_of(key) and not workspace.files.path(key).exists()
     meant = workspace.files.lookalike(key) if is_new else None
-    saved = _rewrite(workspace, key, edit, "append", if_version)
+    saved = consequences.save(workspace, key, edit, "append", if_version=if_version)
     hints = [f"{key} is a new note. Did you mean {meant}?"] if meant else []
     return dataclasses.replace(saved, warnings=(*saved.warnings, *hints))
 
 
-def replace(workspace: Workspace, key: Key, old: str, new: str, if_version: str | None) -> Saved:
+def replace(
+    workspace: Workspace,
+    wanted: str | None,
+    match: str | None,
+    old: str,
+    new: str,
+    if_version: str | None,
+) -> Saved:
+    key = read.key_or_match(workspace, wanted, match)
     if not (old := unix_newlines(old)):
         raise BadInput("The text to replace is empty. Use append to add a line.")
     fields = Fields(workspace, key, new, Details())
@@ -158,40 +161,29 @@ def replace(workspace: Workspace, key: Key, old: str, new: str, if_version: str 
             raise SeveralMatches(f"The text occurs {count} times in {key}. Give more of it.")
         return fields.on(note.with_body(note.body.replace(old, new)), is_new=False)
 
-    return _rewrite(workspace, key, edit, "replace", if_version)
+    return consequences.save(workspace, key, edit, "replace", if_version=if_version)
 
 
-def restore(workspace: Workspace, key: Key, version: str, if_version: str | None = None) -> Saved:
+def restore(workspace: Workspace, wanted: str, version: str, if_version: str | None) -> Saved:
+    key = read.resolve_with_history(workspace, wanted)
     current = workspace.files.load(key)
     known = workspace.journal.old_versions(key, current.note.text("id") if current else "")
-    wanted = [old for old in known if old.version.startswith(version)]
-    if len(wanted) != 1 or len(version) < _SHORTEST_VERSION:
+    found = [old.content for old in known if old.version.startswith(version)]
+    if len(found) != 1 or len(version) < _SHORTEST_VERSION:
         raise NotFound(f"{key} has no old version {version!r}. `rememo history {key}` lists them.")
-
-    def change() -> Saved:
-        if (note := Note.parse(wanted[0].content)).problem:
-            return finish(workspace, workspace.writer.put_back(key, wanted[0].content))
-        return finish(workspace, workspace.writer.change(key, lambda _: note, "restore"))
-
-    with workspace.locked():
-        if if_version is not None:
-            workspace.writer.check_version(key, if_version)
-        return consequences.warn_of_rewriting(workspace, key, change)
+    note = Note.parse(found[0])
+    if note.problem:
+        written = workspace.writer.put_back(key, found[0], if_version=if_version)
+        return consequences.report(workspace, written)
+    return consequences.save(workspace, key, lambda _: note, "restore", if_version=if_version)
 
 
-def _rewrite(
-    workspace: Workspace,
-    key: Key,
-    edit: Callable[[Note | None], Note],
-    action: str,
-    if_version: str | None,
-    retiring: Collection[str] = (),
-) -> Saved:
-    def save() -> Saved:
-        return finish(workspace, workspace.writer.change(key, edit, action, if_version=if_version))
-
-    is_of_body = action in ("append", "replace")
-    return consequences.warn_of_rewriting(workspace, key, save, retiring, is_of_body=is_of_body)
+def _with_rivals(workspace: Workspace, saved: Saved) -> Saved:
+    """The record of a new note, with the older ones that it may replace."""
+    rivals, warnings = [], list(saved.warnings)
+    with warning_on_failure(workspace, warnings, "Similar notes were not looked for"):
+        rivals = may_replace(workspace, saved.key)
+    return dataclasses.replace(saved, may_replace=tuple(rivals), warnings=tuple(warnings))
 
 
 def _check_superseded(workspace: Workspace, details: Details, version: str | None) -> Key | None:
@@ -209,14 +201,6 @@ def _check_no_successor(workspace: Workspace, key: Key) -> None:
     """Superseding leaves the old note's version as it was, so a rival has to be looked for."""
     if later := successions.successors(workspace.index, str(key)):
         raise Conflict(f"{key} is already superseded by {later[0]}. Nothing was changed.")
-
-
-def _finish_new(workspace: Workspace, written: Written) -> Saved:
-    """Tell the writer of a new note which older ones it may replace."""
-    related, warnings = [], list(written.warnings)
-    with warning_on_failure(workspace, warnings, "Similar notes were not looked for"):
-        related = may_replace(workspace, str(written.key))
-    return finish(workspace, written._replace(warnings=tuple(warnings)), may_replace=related)
 
 
 def _require_text(text: str) -> str:

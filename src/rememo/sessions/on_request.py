@@ -9,8 +9,7 @@ from rememo.errors import BadInput
 from rememo.records import Saved
 from rememo.sessions import session as capture
 from rememo.sessions.checkpoint import save
-from rememo.store import schedule
-from rememo.store.consequences import finish
+from rememo.store import consequences, schedule
 from rememo.store.files import tombstones
 from rememo.store.index import messages
 from rememo.store.state import sessions
@@ -50,7 +49,7 @@ def checkpoint(
     written = save(workspace, session, focus=focus, routine=False, late=bool(transcript))
     assert written is not None  # Only routine checkpoints are skipped.
     schedule.after(workspace, session, "compact")
-    saved = finish(workspace, written)
+    saved = consequences.report(workspace, written)
     read = workspace.conversation(host, session.id)
     if transcript and not (read and read.tip):
         doubt = f"No turns were found in {transcript}. Did {host} write it?"

@@ -1,28 +1,67 @@
 """Makes a change to a note, and tells what else it did: to links, to other notes, to the pin."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import some_of
 from rememo.records import Forgotten, Saved
 from rememo.store.files import slots, tombstones
-from rememo.store.files.writer import Written
+from rememo.store.files.writer import Edit, Written
 from rememo.store.index import catalog, links, successions
 from rememo.store.index.documents import Index
 from rememo.store.recovery import warning_on_failure
 from rememo.store.similar import messages_saying
 from rememo.store.workspace import Workspace
 
-_Result = TypeVar("_Result", Saved, Forgotten)
-_MOST_NAMED = 5  # notes, in one warning
+
+def save(
+    workspace: Workspace,
+    key: Key,
+    edit: Edit,
+    action: str,
+    *,
+    if_version: str | None = None,
+    retiring: Collection[str] = (),
+) -> Saved:
+    """Change a note, and warn of moved links, of notes retired or brought back, and of a lost pin.
+
+    `retiring` are the notes that the writer asked to supersede, and needs no warning of.
+    """
+    index, old = workspace.index, workspace.files.usable(str(key))
+    keeps_names = old and action in ("append", "replace")  # and so the links to it
+    linking = links.reaching(index, str(key)) if old and not keeps_names else []
+    written = workspace.writer.change(key, edit, action, if_version=if_version)
+    warnings = list(written.warnings)
+    with warning_on_failure(workspace, warnings, "Other notes were not checked"):
+        warnings += () if keeps_names else _describe_moved_links(index, str(written.key), linking)
+        warnings += _describe_successions(index, old and old.note, written, retiring)
+    if old and slots.is_pinned(key, old.note) and not slots.is_pinned(key, written.note):
+        warnings.append("This note is no longer pinned.")
+    return report(workspace, written._replace(warnings=tuple(warnings)))
+
+
+def report(workspace: Workspace, written: Written) -> Saved:
+    """The record of a write, for whoever asked for it."""
+    return Saved(
+        str(written.key),
+        written.version,
+        str(written.path),
+        redacted=written.redacted,
+        warnings=(*written.warnings, *_warn_of_shadowing(workspace, written)),
+        changed=written.changed,
+    )
 
 
 def forget(workspace: Workspace, key: Key, if_version: str | None = None) -> Forgotten:
     """Like `remove`, and also warn of the links that led to the note."""
-    return warn_of_links(workspace, key, lambda: remove(workspace, key, if_version))
+    linking = links.reaching(workspace.index, str(key))
+    forgotten = remove(workspace, key, if_version)
+    warnings = list(forgotten.warnings)
+    with warning_on_failure(workspace, warnings, "Links to it were not checked"):
+        warnings += _describe_moved_links(workspace.index, forgotten.key, linking)
+    return replace(forgotten, warnings=tuple(warnings))
 
 
 def remove(workspace: Workspace, key: Key, if_version: str | None = None) -> Forgotten:
@@ -45,93 +84,35 @@ def remove(workspace: Workspace, key: Key, if_version: str | None = None) -> For
     return Forgotten(str(key), warnings=tuple(warnings))
 
 
-def warn_of_links(workspace: Workspace, key: Key | None, change: Callable[[], _Result]) -> _Result:
-    """Make the change, and warn of each link that the note has lost or taken from another.
-
-    A note that is still to be made has no `key`.
-    """
-    before = set(links.reaching(workspace.index, str(key))) if key else set()
-    result: _Result = change()
-    warnings: list[str] = list(result.warnings)
-    with warning_on_failure(workspace, warnings, "Links to it were not checked"):
-        warnings += _describe_moved_links(workspace.index, result.key, before)
-    return replace(result, warnings=tuple(warnings))
-
-
-def warn_of_rewriting(
-    workspace: Workspace,
-    key: Key,
-    change: Callable[[], Saved],
-    retiring: Collection[str] = (),
-    *,
-    is_of_body: bool = False,
-) -> Saved:
-    """Make the change, and warn of links, of notes retired or brought back, and of a lost pin.
-
-    `retiring` are the notes that the writer asked to supersede, and needs no warning of. A change
-    that `is_of_body` alone leaves the note its names, and so the links to it.
-    """
-    old = _note(workspace, key)
-    saved = change() if old and is_of_body else warn_of_links(workspace, key, change)
-    warnings = list(saved.warnings)
-    with warning_on_failure(workspace, warnings, "What it supersedes was not checked"):
-        new, index = _note(workspace, key), workspace.index
-        before, after = (successions.predecessors(index, key, note) for note in (old, new))
-        warnings += [
-            f"{other} is now retired, since this note supersedes it."
-            for other in sorted(after - before)
-            if other not in retiring and catalog.is_retired(index, other)
-        ]
-        warnings += [
-            f"{other} is current again, since this note no longer supersedes it."
-            for other in sorted(before - after)
-            if not catalog.is_retired(index, other)
-        ]
-        if old and new and slots.is_pinned(key, old) and not slots.is_pinned(key, new):
-            warnings.append("This note is no longer pinned.")
-    return replace(saved, warnings=tuple(warnings))
+def _describe_successions(
+    index: Index, old: Note | None, written: Written, retiring: Collection[str]
+) -> Iterator[str]:
+    before, after = (successions.predecessors(index, written.key, n) for n in (old, written.note))
+    for other in sorted(after - before):
+        if other not in retiring and catalog.is_retired(index, other):
+            yield f"{other} is now retired, since this note supersedes it."
+    for other in sorted(before - after):
+        if not catalog.is_retired(index, other):
+            yield f"{other} is current again, since this note no longer supersedes it."
 
 
-def _note(workspace: Workspace, key: Key) -> Note | None:
-    stored = workspace.files.usable(str(key))
-    return stored.note if stored else None
-
-
-def _describe_moved_links(index: Index, key: str, before: set[links.Resolved]) -> Iterator[str]:
+def _describe_moved_links(index: Index, key: str, before: list[links.Resolved]) -> Iterator[str]:
+    """A warning for each link that the note has lost, or has taken from another."""
     after, others = set(links.reaching(index, key)), links.Resolver(index, but=key)
     sources: dict[str, set[str]] = {}
-    for link in before ^ after:
+    for link in after.symmetric_difference(before):
         if link.relation == "supersedes":
             continue
         was = others.key_of(link.target, link.source)
-        if link in before:
+        if link not in after:
             what = "no longer leads to this note"
-        elif was and not catalog.is_retired(index, was):
+        elif was not in ("", key) and not catalog.is_retired(index, was):
             what = f"now leads to this note and not to {was}"
         else:
             continue
         sources.setdefault(f"`[[{link.target}]]` {what}", set()).add(link.source)
     for what, keys in sorted(sources.items()):
-        yield f"{what}, in {some_of(sorted(keys), _MOST_NAMED)}."
-
-
-def finish(
-    workspace: Workspace, written: Written, *, repeat: bool = False, may_replace: Sequence[str] = ()
-) -> "Saved":
-    """The record of a change, with warnings about what it means."""
-    from rememo.records import Saved
-
-    warnings = [*written.warnings, *_warn_of_shadowing(workspace, written)]
-    return Saved(
-        str(written.key),
-        written.version,
-        str(written.path),
-        repeat,
-        written.redacted,
-        tuple(may_replace),
-        tuple(warnings),
-        written.changed,
-    )
+        yield f"{what}, in {some_of(sorted(keys))}."
 
 
 def _warn_of_shadowing(workspace: Workspace, written: Written) -> list[str]:

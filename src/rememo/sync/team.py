@@ -8,8 +8,7 @@ from rememo.core.format.note import Note
 from rememo.core.git import git
 from rememo.errors import AlreadyExists, BadInput, NotFound, ReadOnly
 from rememo.records import Saved, Trust
-from rememo.store import refresh
-from rememo.store.consequences import finish
+from rememo.store import consequences, refresh
 from rememo.store.files import slots
 from rememo.store.files.reader import Stored
 from rememo.store.index import links
@@ -84,7 +83,7 @@ def _move(workspace: Workspace, stored: Stored) -> Saved:
             warnings.append(f"[[{link.target}]] is not a team note, so teammates cannot follow it.")
     if git(workspace.worktree, "check-ignore", "--", str(written.path)):
         warnings.append(f"Git ignores {written.path}, so it will not be committed.")
-    return finish(workspace, written._replace(warnings=tuple(warnings)))
+    return consequences.report(workspace, written._replace(warnings=tuple(warnings)))
 
 
 def _record_trust(workspace: Workspace, *, trusted: bool) -> None:

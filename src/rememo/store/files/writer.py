@@ -114,6 +114,12 @@ class Writer:
                     warnings += filter(None, [superseding.why_lapsed(self._index, key)])
         return written._replace(redacted=tuple(kinds), warnings=tuple(warnings))
 
+    def retire(self, key: Key, action: str, *, if_version: str | None = None) -> Written:
+        def edit(old: Note | None) -> Note:
+            return (old or self._files.require(key).note).with_fields({"status": "retired"})
+
+        return self.change(key, edit, action, if_version=if_version)
+
     def remove(
         self, key: Key, action: str, *, if_version: str | None = None, routine: bool = False
     ) -> Stored:
@@ -128,7 +134,7 @@ class Writer:
             self._save_and_record(key, current, None, "" if routine else action)
         return current
 
-    def put_back(self, key: Key, content: bytes) -> Written:
+    def put_back(self, key: Key, content: bytes, *, if_version: str | None) -> Written:
         """Bring back a forgotten file that has a `problem` as it was saved, but for its secrets.
 
         It never takes the place of a note, which could then no longer be edited.
@@ -136,7 +142,7 @@ class Writer:
         note = Note.parse(content := rewritten(content, lambda text: self._redact(text, "").text))
         with self._lock():
             key = self._spelled(key)
-            if self._load_editable(key, None):
+            if self._load_editable(key, if_version):
                 raise BrokenFile(f"{key} was not changed. Of that version, {note.problem}.")
             if key.is_slot:
                 slots.check_change(key, None, note)
