@@ -203,7 +203,7 @@ class Memory:
 
         Retired notes are listed only by that status; checkpoints only by type, topic or session.
         """
-        wanted = read.Filter(type, topic, scope, status, session, since)
+        wanted = read.ListFilter(type, topic, scope, status, session, since)
 
         return run(self, READ, read.listing, wanted)
 

@@ -45,8 +45,7 @@ class Shelf:
         return {hit.key: hit.score for hit in reversed(hits)}
 
     def save(self, path: str, note: Note, action: str) -> Saved:
-        written = self._workspace.writer.change(self.key(path), lambda _: note, action)
-        return consequences.report(self._workspace, written)
+        return consequences.save(self._workspace, self.key(path), lambda _: note, action)
 
     def forget(self, path: str) -> None:
         consequences.forget(self._workspace, self.key(path))

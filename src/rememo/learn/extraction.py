@@ -25,14 +25,15 @@ from rememo.store.workspace import Workspace
 
 _ANY_TRACE = 0.2  # of a fact's words; with fewer in the conversation, the model made it up
 _LEAST_CONFIDENCE = 0.5  # of a lesson
+# Why a fact or a lesson is dropped, as the log gives it.
+_ECHO = "it repeats what memory told the agent"
+_UNSUPPORTED = "the conversation does not say it"
 _DOUBTED = "the model doubts it"
-_ECHO, _UNSUPPORTED = "it repeats what memory told the agent", "the conversation does not say it"
 
 _LONGEST_HANDOFF = 10_000  # characters; it is part of the next prompt
 _CAUTION = "A model wrote what follows."
 
-_NOTES_A_CALL = 8
-_FILES_OPENED = 200
+_NOTES_A_CALL = 8  # for which one call asks for `when` lines
 _SHOWN = 500  # characters of a note
 
 
@@ -159,19 +160,19 @@ def _link(workspace: Workspace, relation: str, target: str) -> str:
 
 def notes_needing_when(workspace: Workspace) -> dict[str, str]:
     """A few notes without `when` lines, picked at random so that none blocks the others."""
-    own = [
+    lacking = [
         note
         for note in catalog.knowledge(workspace.index)
-        if note.scope == "project" and not note.pinned and not Key.parse(note.key).is_mounted
+        if note.scope == "project" and note.type != "lesson"
+        if not (note.pinned or note.fields.get("when"))
     ]
-    texts: dict[str, str] = {}
-    for listed in random.sample(own, min(len(own), _FILES_OPENED)):
-        stored = workspace.files.usable(listed.key)
-        if stored and not stored.note.when and listed.type != "lesson":
-            texts[listed.key] = headline(f"{listed.name} {stored.note.body}", _SHOWN)
-        if len(texts) == _NOTES_A_CALL:
-            break
-    return dict(sorted(texts.items()))
+    picked = random.sample(lacking, min(len(lacking), _NOTES_A_CALL))
+    return {
+        note.key: headline(
+            " ".join([note.name, *catalog.passages(workspace.index, note.key)]), _SHOWN
+        )
+        for note in sorted(picked)
+    }
 
 
 def save_when_lines(

@@ -19,7 +19,6 @@ from rememo.store.workspace import Workspace
 _NOTHING = "the session has expired, or learning from it is off"
 _SAVING = ("remember", "write", "append", "replace")  # actions in the log
 _LOG_LINES = 2000
-_REWORDED = 0.5  # the share of an instruction's words that the agent's note keeps
 
 
 def summarize(workspace: Workspace, host: str, session: str) -> str:
@@ -68,7 +67,9 @@ def _proposed_rules(
     for message in (message for message in typed if not message.is_scripted):
         since = [line for time, line in saved if time >= message.time]
         for text in instructions_in(message.text):
-            if not any(compare.Statement(text).is_stated_in(line, _REWORDED) for line in since):
+            if not any(
+                compare.Statement(text).is_stated_in(line, compare.PARTLY) for line in since
+            ):
                 scope = "personal" if cues.has("everywhere", text) else "project"
                 sources: proposals.Sources = {session.source_of(message.id): []}
                 found.append(new_notes.propose_rule(workspace, text, Trigger(), sources, scope))

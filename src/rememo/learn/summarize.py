@@ -36,12 +36,12 @@ class SummaryJob:
         self._backlog = Backlog(workspace.state, conversation)
         self._progress = self._backlog.summarized
         self._key = checkpoint_key(session.host, session.id, conversation.branch)
+        self._model = setup_for(workspace, session.host)
         self._batch = schedule.summary_batch(workspace)
 
     def advance(self) -> str:
         """Summarizes one chunk. The next is queued as a new run, with attempts of its own."""
-        setup = setup_for(self._workspace, self._session.host)
-        if self._batch and not (setup.command or setup.preset):
+        if self._batch and not (self._model.command or self._model.preset):
             self._progress.confirm(Receipt(self._conversation.tip + 1))
             return f"{self._session.host} has no CLI here that can summarize"
         refresh.notes(self._workspace)
@@ -69,11 +69,7 @@ class SummaryJob:
         chunk = next_chunk(self._conversation, self._progress.confirmed(), self._batch)
         needing_when = extraction.notes_needing_when(workspace)
         try:
-            reply = answer.parse(
-                ask(
-                    workspace, setup_for(workspace, session.host), self._prompt(chunk, needing_when)
-                )
-            )
+            reply = answer.parse(ask(workspace, self._model, self._prompt(chunk, needing_when)))
         except Refused as refusal:
             self._pass_over(chunk, refusal)
             return

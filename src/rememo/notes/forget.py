@@ -33,7 +33,7 @@ def forget(
     if all_projects:
         raise BadInput("--all-projects goes with --purge.")
     if dry_run:
-        return _foresee(workspace, read.key_or_match(workspace, key, match))
+        return _dry_run(workspace, read.key_or_match(workspace, key, match))
     if key and not match and not if_version:
         if found := past.find(workspace, key, to_forget=True):
             return past.forget(workspace, found)
@@ -44,12 +44,12 @@ def forget(
     with workspace.locked():
         if keep_retired and if_version is not None:
             workspace.writer.check_version(wanted, if_version)
-        for older in _foresee(workspace, wanted).brings_back if keep_retired else ():
+        for older in _dry_run(workspace, wanted).brings_back if keep_retired else ():
             write.set_fields(workspace, Key.parse(older), Details(status="retired"), None)
         return consequences.forget(workspace, wanted, if_version)
 
 
-def _foresee(workspace: Workspace, key: Key) -> Forgotten:
+def _dry_run(workspace: Workspace, key: Key) -> Forgotten:
     """Changes nothing, and names the notes that only this one keeps retired."""
     index, (key, note, *_) = workspace.index, workspace.files.require(key)
     older = [

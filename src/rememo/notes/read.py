@@ -81,7 +81,7 @@ def _screen_secrets(workspace: Workspace, text: str) -> str:
     return text if workspace.actor.origin == "user" else workspace.redact(text)
 
 
-class Filter(NamedTuple):
+class ListFilter(NamedTuple):
     type: str | None
     topic: str | None
     scope: str | None
@@ -90,7 +90,7 @@ class Filter(NamedTuple):
     since: str | None
 
 
-def listing(workspace: Workspace, wanted: Filter) -> NoteList:
+def listing(workspace: Workspace, wanted: ListFilter) -> NoteList:
     """The notes that pass the filter, newest first.
 
     Retired and forgotten notes are listed only by that status, and checkpoints only by their type,
@@ -132,7 +132,7 @@ def forgotten_notes(workspace: Workspace) -> Iterator[tuple[Key, str, Note]]:
             yield parsed, time, Note.parse(content)
 
 
-def _list_forgotten(workspace: Workspace, wanted: Filter) -> Iterator[NoteSummary]:
+def _list_forgotten(workspace: Workspace, wanted: ListFilter) -> Iterator[NoteSummary]:
     for key, time, note in forgotten_notes(workspace):
         kind, fields = note.type or "project", {"sources": note.items("sources")}
         if (

@@ -22,7 +22,7 @@ from rememo.notes import read
 from rememo.records import Saved
 from rememo.store import consequences
 from rememo.store.fields import Details, Fields
-from rememo.store.files import slots, validate
+from rememo.store.files import slots, superseding, validate
 from rememo.store.index import successions
 from rememo.store.recovery import warning_on_failure
 from rememo.store.similar import may_replace, twin_of
@@ -111,8 +111,9 @@ def set_fields(workspace: Workspace, key: Key, details: Details, if_version: str
     if details == Details():
         raise BadInput("Give the text, or a field to change, such as the status.")
     fields = Fields(workspace, key, "", details)
-    if (details.status or "").lower() in ("active", "open") and details.expires is None:
-        workspace.writer.check_revivable(key)
+    revives = (details.status or "").lower() in ("active", "open") and details.expires is None
+    if revives and (why := superseding.why_lapsed(workspace.index, key)):
+        raise BadInput(f"Nothing was changed: {why}")
 
     def edit(old: Note | None) -> Note:
         return fields.on(old or workspace.files.require(key).note, is_new=False)

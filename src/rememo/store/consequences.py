@@ -7,8 +7,8 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import some_of
 from rememo.records import Forgotten, Saved
-from rememo.store.files import slots, tombstones
-from rememo.store.files.writer import Edit, Written
+from rememo.store.files import slots, superseding, tombstones
+from rememo.store.files.writer import Rewrite, Written
 from rememo.store.index import catalog, links, successions
 from rememo.store.index.documents import Index
 from rememo.store.recovery import warning_on_failure
@@ -19,7 +19,7 @@ from rememo.store.workspace import Workspace
 def save(
     workspace: Workspace,
     key: Key,
-    edit: Edit,
+    edit: Rewrite,
     action: str,
     *,
     if_version: str | None = None,
@@ -37,6 +37,8 @@ def save(
     with warning_on_failure(workspace, warnings, "Other notes were not checked"):
         warnings += () if keeps_names else _describe_moved_links(index, str(written.key), linking)
         warnings += _describe_successions(index, old and old.note, written, retiring)
+        if old or action == "restore":
+            warnings += filter(None, [superseding.why_lapsed(index, written.key)])
     if old and slots.is_pinned(key, old.note) and not slots.is_pinned(key, written.note):
         warnings.append("This note is no longer pinned.")
     return report(workspace, written._replace(warnings=tuple(warnings)))
@@ -87,13 +89,18 @@ def remove(workspace: Workspace, key: Key, if_version: str | None = None) -> For
 def _describe_successions(
     index: Index, old: Note | None, written: Written, retiring: Collection[str]
 ) -> Iterator[str]:
-    before, after = (successions.predecessors(index, written.key, n) for n in (old, written.note))
-    for other in sorted(after - before):
-        if other not in retiring and catalog.is_retired(index, other):
-            yield f"{other} is now retired, since this note supersedes it."
-    for other in sorted(before - after):
-        if not catalog.is_retired(index, other):
-            yield f"{other} is current again, since this note no longer supersedes it."
+    key = written.key
+    before, after = (successions.predecessors(index, key, note) for note in (old, written.note))
+    for name in sorted(after - before):
+        later = sorted(successions.successors(index, name))
+        if name not in retiring and later == [str(key)]:
+            yield f"{name} is now retired, since this note supersedes it."
+        for other in later:  # A second successor is no error, since a note may be split in two.
+            if (rival := successions.current(index, other)) and str(key) not in (other, rival.key):
+                yield f"{name} was already superseded by {rival.key}, which is still current."
+    for name in sorted(before - after):
+        if not catalog.is_retired(index, name):
+            yield f"{name} is current again, since this note no longer supersedes it."
 
 
 def _describe_moved_links(index: Index, key: str, before: list[links.Resolved]) -> Iterator[str]:

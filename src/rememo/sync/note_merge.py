@@ -34,6 +34,24 @@ class MergedNote(NamedTuple):
     joined: bool = False  # both machines created the note, and it now holds both texts
 
 
+def merge_versions(
+    key: Key, base: bytes | None, ours: bytes | None, theirs: bytes | None
+) -> tuple[bytes | None, Flag | None]:
+    """What the file should hold, or None to remove it, and a flag if a person must look."""
+    if ours is not None and theirs is not None:
+        merged = merge(base, ours, theirs)
+        if merged.set_aside is not None:
+            return merged.content, flag_other_version(key, merged.set_aside)
+        needs_flag = merged.joined and not key.path.startswith((SLOTS, TODOS))  # Those are lists.
+        return merged.content, _flag_joined(key, theirs) if needs_flag else None
+    survivor = theirs if ours is None else ours
+    if survivor is None or base is None:
+        return survivor, None
+    if not says_more(base, survivor):
+        return None, None
+    return survivor, None if key.is_checkpoint else _flag_revived(key, survivor)
+
+
 def merge(base: bytes | None, ours: bytes, theirs: bytes) -> MergedNote:
     """Both sides' changes in one file. Where they clash, the later version's stay."""
     if ours == base or theirs in (base, ours):
@@ -99,11 +117,11 @@ def flag_other_version(key: Key, content: bytes) -> Flag:
     return _key_of_flag(key, content), copy if len(copy) <= MAX_BYTES else content
 
 
-def flag_joined(key: Key, content: bytes) -> Flag:
+def _flag_joined(key: Key, content: bytes) -> Flag:
     return _flag_saying(key, content, "was written on two machines, and now holds both texts.")
 
 
-def flag_revived(key: Key, content: bytes) -> Flag:
+def _flag_revived(key: Key, content: bytes) -> Flag:
     return _flag_saying(
         key, content, "was forgotten on one machine but changed on another, so it stays."
     )
@@ -122,21 +140,3 @@ def _flag_saying(key: Key, content: bytes, what: str) -> Flag:
 
 def _key_of_flag(key: Key, content: bytes) -> Key:
     return Key(key.scope, f"{CLASHES}{slug(key.name) or 'note'}-{digest(content, 8)}")
-
-
-def merge_versions(
-    key: Key, base: bytes | None, ours: bytes | None, theirs: bytes | None
-) -> tuple[bytes | None, Flag | None]:
-    """What the file should hold, or None to remove it, and a flag if a person must look."""
-    if ours is not None and theirs is not None:
-        merged = merge(base, ours, theirs)
-        if merged.set_aside is not None:
-            return merged.content, flag_other_version(key, merged.set_aside)
-        needs_flag = merged.joined and not key.path.startswith((SLOTS, TODOS))  # Those are lists.
-        return merged.content, flag_joined(key, theirs) if needs_flag else None
-    survivor = theirs if ours is None else ours
-    if survivor is None or base is None:
-        return survivor, None
-    if not says_more(base, survivor):
-        return None, None
-    return survivor, None if key.is_checkpoint else flag_revived(key, survivor)

@@ -29,7 +29,7 @@ def overview(workspace: Workspace, session: str | None, scope: str | None) -> Ov
     known = sessions.recent(workspace.state, workspace.project.id)
     session = _complete_id(known, session) if session else None
     is_narrowed = bool(session or scope)
-    listed = read.listing(workspace, read.Filter(None, None, scope, None, session, None))
+    listed = read.listing(workspace, read.ListFilter(None, None, scope, None, session, None))
     keys = [note.key for note in listed.notes if note.type != "checkpoint"]
     edits = _list_edits(workspace, session) if session else ()
     shown = [s for s in known if s.id == session] if is_narrowed else known[:_LATEST_SESSIONS]

@@ -15,7 +15,7 @@ USER, AGENT, PLAN, SUMMARY = "User", "Agent", "Approved plan", "Host's summary"
 SUBAGENT = "Subagent"
 GAP = "[…]"
 
-_WEIGHTS = {USER: 3.5, AGENT: 1.0, PLAN: 4.0, SUMMARY: 1.5, SUBAGENT: 0.5}
+_USERS_WEIGHT = 3.5  # of what the user said or approved; anything else has 1
 _REACTION = 6  # times the weight, for what the user said on refusing a call or answering a question
 _LATEST = 2  # times the weight, for each speaker's last message
 _PASTED = 5  # times its length, for a line of code, a log or a table
@@ -133,7 +133,7 @@ def _is_reply(messages: Sequence[Utterance], at: int) -> bool:
 def _weights(messages: Sequence[Utterance]) -> list[float]:
     last = {message.role: place for place, message in enumerate(messages)}
     return [
-        _WEIGHTS.get(message.role, _WEIGHTS[USER])
+        (1 if message.role in (AGENT, SUMMARY, SUBAGENT) else _USERS_WEIGHT)
         * (_REACTION if message.speaker != message.role else 1)
         * (_LATEST if last[message.role] == place else 1)
         for place, message in enumerate(messages)
@@ -166,7 +166,7 @@ def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Spa
     for sentence in dict.fromkeys([*asked, *sorted(found, key=place)]):
         length = sentence.end - sentence.start
         # A question is worth as much as the user's reply, which means nothing without it.
-        rate = 1 / _WEIGHTS[USER] if sentence in asked else _PASTED if sentence.is_pasted else 1
+        rate = 1 / _USERS_WEIGHT if sentence in asked else _PASTED if sentence.is_pasted else 1
         price += length * rate
         yield price, sentence
 
@@ -206,17 +206,13 @@ def _sentences(message: Utterance) -> Iterator[_Span]:
         yield lead
 
 
-def _lines(text: str) -> list[tuple[re.Match[str], bool]]:
-    """Each line, with whether it is fenced, looks pasted, or stands between two that do."""
-    lines, pasted, in_fence = list(re.finditer(r".+", text)), [], False
+def _lines(text: str) -> Iterator[tuple[re.Match[str], bool]]:
+    """Each line, with whether it is fenced or looks pasted."""
+    lines, in_fence = list(re.finditer(r".+", text)), False
     for line in lines:
         is_fence = line[0].lstrip().startswith("```")
-        pasted.append(is_fence or in_fence or (len(lines) > 3 and _looks_pasted(line[0])))
+        yield line, is_fence or in_fence or (len(lines) > 3 and _looks_pasted(line[0]))
         in_fence ^= is_fence and line[0].count("```") == 1
-    for at in range(1, len(lines) - 1):
-        is_close = lines[at + 1].start() - lines[at - 1].end() == len(lines[at][0]) + 2
-        pasted[at] |= is_close and pasted[at - 1] and pasted[at + 1] and "```" not in text
-    return list(zip(lines, pasted, strict=True))
 
 
 def _parts(line: str, is_pasted: bool) -> Iterator[str]:

@@ -14,7 +14,8 @@ def inherit(
 ) -> tuple[Note, list[str]]:
     """`new` with the pin of what it has come to supersede, and a warning for each difference."""
     warnings = []
-    for name in _newly_superseded(index, key, old, new):
+    before, after = (successions.predecessors(index, key, note) for note in (old, new))
+    for name in sorted(after - before - {str(key)}):
         if not (replaced := files.usable(name)):
             continue
         _check_can_supersede(index, key, replaced.key)
@@ -24,19 +25,6 @@ def inherit(
         if lost := sorted({*replaced.note.items("cites")} - {*new.items("cites")}):
             warnings.append(f"{name} cited {', '.join(lost)}, and {key} does not.")
     return new, warnings
-
-
-def rival_warnings(index: Index, key: Key, old: Note | None, new: Note) -> list[str]:
-    """A warning for each other current successor of what `new` has come to supersede.
-
-    A second successor is no error, since a note may be split in two.
-    """
-    return [
-        f"{name} was already superseded by {rival.key}, which is still current."
-        for name in _newly_superseded(index, key, old, new)
-        for other in sorted(successions.successors(index, name))
-        if (rival := successions.current(index, other)) and str(key) not in (other, rival.key)
-    ]
 
 
 def without_id(removed: Note, successor: Note) -> Note:
@@ -66,11 +54,6 @@ def why_lapsed(index: Index, key: Key) -> str:
     if (expires := note.fields.get("expires")) and expires < clock.today():
         return f"{key} expired on {expires}. A later date brings it back."
     return ""
-
-
-def _newly_superseded(index: Index, key: Key, old: Note | None, new: Note) -> list[str]:
-    before, after = (successions.predecessors(index, key, note) for note in (old, new))
-    return sorted(after - before - {str(key)})
 
 
 def _check_can_supersede(index: Index, key: Key, replaced: Key) -> None:

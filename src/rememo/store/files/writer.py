@@ -13,7 +13,7 @@ from rememo.core.events import Actor
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note, version_of
 from rememo.core.text import digest, rewritten
-from rememo.errors import AlreadyExists, BadInput, BrokenFile, Conflict, ReadOnly, StorageError
+from rememo.errors import AlreadyExists, BrokenFile, Conflict, ReadOnly, StorageError
 from rememo.store.files import rules, slots, superseding, validate
 from rememo.store.files.journal import Journal
 from rememo.store.files.reader import Files, Stored
@@ -22,7 +22,7 @@ from rememo.store.index import catalog, notes, selection, successions
 from rememo.store.index.documents import Index
 from rememo.store.index.sweep import own_change
 
-Edit = Callable[[Note | None], Note]
+Rewrite = Callable[[Note | None], Note]  # from the note as it is, if any, to what it is to be
 # Actions in which someone says what a note is to be. Others carry a note over as it was.
 _AUTHORED = ("remember", "write", "append", "replace", "edit", "learn", "review")
 
@@ -65,7 +65,7 @@ class Writer:
     def change(
         self,
         key: Key,
-        edit: Edit,
+        edit: Rewrite,
         action: str,
         *,
         if_version: str | None = None,
@@ -84,8 +84,6 @@ class Writer:
             old = current.note if current else None
             new, kinds = validate.redact_note(edit(old), old, self._redact)
             new, warnings = self._gated(new, old, actor, action)
-            if action in (*_AUTHORED, "restore"):
-                warnings += superseding.rival_warnings(self._index, key, old, new)
             if action in _AUTHORED:
                 new, inherited = superseding.inherit(self._files, self._index, key, old, new)
                 warnings += inherited
@@ -109,9 +107,6 @@ class Writer:
                 key, troubles = self._save_and_record(key, current, content, recorded, detail)
                 written = Written(key, new, version_of(content), self._files.path(key))
                 warnings += troubles
-            if action == "restore" or (current and action in _AUTHORED):
-                with suppress(sqlite3.Error):
-                    warnings += filter(None, [superseding.why_lapsed(self._index, key)])
         return written._replace(redacted=tuple(kinds), warnings=tuple(warnings))
 
     def retire(self, key: Key, action: str, *, if_version: str | None = None) -> Written:
@@ -191,11 +186,6 @@ class Writer:
         """Raise if a note that another write rests on has changed. Hold the lock until then."""
         _check_version(key, self._files.load(key), version)
 
-    def check_revivable(self, key: Key) -> None:
-        """Raise if the note is superseded or expired, so that no status can bring it back."""
-        if why := superseding.why_lapsed(self._index, key):
-            raise BadInput(f"Nothing was changed: {why}")
-
     def check_movable(self, key: Key) -> None:
         """Raise if the note's removal would be refused, before a copy of it is made."""
         stored = self._files.load(key)
@@ -222,7 +212,9 @@ class Writer:
 
     def _load(self, key: Key, if_version: str | None) -> Stored | None:
         if key.is_mounted:
-            raise ReadOnly(f"{key} is a host's own memory. Edit {self._files.path(key)} instead.")
+            raise ReadOnly(
+                f"{key} is a host's own memory. Rewrite {self._files.path(key)} instead."
+            )
         current = self._files.load(key)
         if if_version is not None:
             _check_version(key, current, if_version)

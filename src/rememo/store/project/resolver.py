@@ -46,7 +46,7 @@ def link(registry: Registry, folder: Path, project: Project) -> None:
     if find_checkout(folder):
         registry.link_births.pop(str(folder), None)
     else:
-        registry.link_births[str(folder)] = birth_of(folder, None)
+        registry.link_births[str(folder)] = _birth_of(folder, None)
 
 
 def is_taken(registry: Registry, directory: Path, project: Project, patience: float) -> bool:
@@ -67,7 +67,7 @@ def _linked(registry: Registry, directory: Path, checkout: Checkout | None) -> P
 def _is_replaced(registry: Registry, folder: Path) -> bool:
     """Whether the folder was linked outside git, and another has taken its path since."""
     birth = registry.link_births.get(str(folder))
-    return birth is not None and birth != birth_of(folder, None)
+    return birth is not None and birth != _birth_of(folder, None)
 
 
 def _hand_links_to_repository(registry: Registry, checkout: Checkout) -> None:
@@ -107,9 +107,9 @@ def _migrate_births(registry: Registry, location: Path, seen: Place) -> None:
         keeps_root = old.root_commit == seen.root_commit
         has_moved_here = keeps_root and seen.root_commit and not os.path.exists(path)
         if not old.stamp:
-            registry.places[path] = old._replace(birth=birth_of(Path(path), None))
+            registry.places[path] = old._replace(birth=_birth_of(Path(path), None))
         elif (path == str(location) or has_moved_here) and old.origin in ("", seen.origin):
-            is_same = keeps_root or not lacks_commit(location, old.root_commit)
+            is_same = keeps_root or not _lacks_commit(location, old.root_commit)
             registry.places[path] = old._replace(birth=seen.birth if is_same else "")
 
 
@@ -162,7 +162,7 @@ def _is_same_repository(
     keeps_origin = not old.origin or not seen.origin or old.origin == seen.origin
     keeps_root = old.root_commit in ("", seen.root_commit)
     if old.birth == seen.birth:
-        return (keeps_origin and keeps_root) or not lacks_commit(location, old.tip)
+        return (keeps_origin and keeps_root) or not _lacks_commit(location, old.tip)
     may_be_copy = has_left and bool(old.made and old.root_commit) and keeps_root
     return may_be_copy and _could_be_copy(old, location, seen)
 
@@ -170,7 +170,7 @@ def _is_same_repository(
 def _could_be_copy(old: Place, location: Path, seen: Place) -> bool:
     """Whether age, origin and commits agree, as after a copy or a mount that changes the inode."""
     agrees = old.made == seen.made and old.origin == seen.origin
-    return agrees and not lacks_commit(location, old.tip)
+    return agrees and not _lacks_commit(location, old.tip)
 
 
 def _has_left(registry: Registry, record: RecordedPlace) -> bool:
@@ -193,11 +193,11 @@ def _name(location: Path) -> str:
 def observe(location: Path, checkout: Checkout | None) -> Place:
     """The place as it is now, with no project. It has no commits if git gave none."""
     if not checkout:
-        return Place("", birth=birth_of(location, None))
+        return Place("", birth=_birth_of(location, None))
     stamp = disk.stamp(location / "config")
     root = git(checkout.worktree, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or ""
     tip = checkout.head().commit if root else ""
-    return Place("", origin_of(checkout), root.strip(), stamp, birth_of(location, checkout), tip)
+    return Place("", origin_of(checkout), root.strip(), stamp, _birth_of(location, checkout), tip)
 
 
 def origin_of(checkout: Checkout) -> str:
@@ -210,7 +210,7 @@ def origin_of(checkout: Checkout) -> str:
 
 def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:
     """Whether the record is still up to date. This runs no git, so a hook can afford it."""
-    if place.birth != birth_of(location, checkout):
+    if place.birth != _birth_of(location, checkout):
         return False
     if not checkout:
         return True
@@ -218,7 +218,7 @@ def is_current(place: Place, location: Path, checkout: Checkout | None) -> bool:
     return unchanged and bool(place.root_commit or not checkout.head().commit)
 
 
-def lacks_commit(location: Path, commit: str) -> bool:
+def _lacks_commit(location: Path, commit: str) -> bool:
     """Whether git says that the repository has no such commit.
 
     An amended or abandoned commit is still there for weeks.
@@ -236,7 +236,7 @@ def normalise_origin(url: str) -> str:
     return f"{remote[1]}/{remote[2]}".lower() if remote else url
 
 
-def birth_of(location: Path, checkout: Checkout | None) -> str:
+def _birth_of(location: Path, checkout: Checkout | None) -> str:
     """The folder's inode, and for a repository the time of a file that git writes only once.
 
     A rename or a mount keeps both, a copy that keeps times keeps the second, and a clone neither.

@@ -141,7 +141,7 @@ def _note_keys(workspace: Workspace, wanted: Wanted) -> list[str]:
     text, kind, scope, status, _ = wanted
     if scope not in ("", *SCOPES) or status not in ("", *read.LISTED_STATUSES):
         return []
-    notes = read.listing(workspace, read.Filter(kind, None, scope, status, None, None)).notes
+    notes = read.listing(workspace, read.ListFilter(kind, None, scope, status, None, None)).notes
     is_narrowed = kind or status or text.strip()  # Else slots are left to the rules.
     return [note.key for note in notes if is_narrowed or note.type != "slot"]
 
