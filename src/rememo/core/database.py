@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ SIDECARS = ("-wal", "-shm")
 _FULL_BELOW = 1024 * 1024  # free bytes below which a disk counts as full
 _LOG_PATIENCE_MS = 100  # Emptying the log stops other writers while it waits for readers.
 _LOG_ATTEMPTS = 15
+_CACHE_KILOBYTES = 16_000  # at most. With the default 2,000, each prompt reads its pages again.
 _OLDEST_SQLITE = (3, 35)
 
 
@@ -62,6 +64,12 @@ def _check_sqlite() -> None:
 
 def _code(error: BaseException | None) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@cache
+def _insertion(table: str, *columns: str) -> str:
+    names = ", ".join(f'"{name}"' for name in columns)
+    return f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
 
 
 def migrate(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
@@ -110,10 +118,7 @@ class Database:
         self._connected().executemany(query, rows)
 
     def insert(self, table: str, **values: object) -> int:
-        columns = ", ".join(f'"{name}"' for name in values)
-        marks = ", ".join("?" * len(values))
-        query = f"INSERT INTO {table} ({columns}) VALUES ({marks})"
-        return self.run(query, list(values.values())).lastrowid or 0
+        return self.run(_insertion(table, *values), [*values.values()]).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -266,6 +271,7 @@ class Database:
 
     def _prepare(self) -> None:
         self.run("PRAGMA synchronous = NORMAL")
+        self.run(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         self.run("PRAGMA foreign_keys = ON")
         self.run("PRAGMA secure_delete = ON")  # so that deleted text does not stay in free pages
         applied = self.value("PRAGMA user_version")

@@ -155,7 +155,8 @@ class Recorder:
                 outline.put_into(conversation)
                 rewind(self._workspace.state, conversation, target)
                 outline = Outline.derive(conversation)
-            entry = entry._replace(text=position.get("masked", {}).pop(entry.id, entry.text))
+            if entry.id in position.get("masked", ()):
+                entry = entry._replace(text=position["masked"].pop(entry.id))
             self._add(conversation, outline, entry)
             if may_be_fork and entry.kind in ("user", "assistant") and not position.get("is_own"):
                 is_copy = conversation.is_copy(entry)
@@ -169,8 +170,9 @@ class Recorder:
             entry = entry._replace(kind="anchor")
         self.added += entry.kind not in ("anchor", "notice")
         if entry.id:
-            bare = entry._replace(text="", detail="", error="")
-            conversation.add(entry if self._keeps_text else bare)
+            conversation.add(
+                entry if self._keeps_text else entry._replace(text="", detail="", error="")
+            )
         if entry.kind == "user" and entry.detail != UNATTENDED and instructions_in(entry.text):
             conversation.position["instructed_at"] = conversation.tip
         if entry.kind != "anchor":
@@ -181,7 +183,11 @@ class Recorder:
         """The entries as they are stored. One with no time, as a title, takes its neighbour's."""
         batch = list(self._admitted(entries, position))
         latest = next((entry.time for entry in batch if entry.time), clock.now())
-        return [entry._replace(time=(latest := entry.time or latest)) for entry in batch]
+        for place, entry in enumerate(batch):
+            latest = entry.time or latest
+            if not entry.time and entry.kind != "anchor":
+                batch[place] = entry._replace(time=latest)
+        return batch
 
     def _admitted(self, entries: Iterable[Entry], position: Json) -> Iterator[Entry]:
         """The entries, with an empty anchor for each that is paused, forgotten or not ours.

@@ -5,7 +5,7 @@ Without them every question here has an empty answer, and words alone decide.
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _EMBEDDED_INLINE = 32  # texts that a command or the server embeds; the worker does the rest
 _MOST_SPARE = 300  # extra hits that are fetched, since the caller excludes some
+_is_english = lru_cache(maxsize=1)(is_english)  # It is asked several times about one prompt.
 
 
 class Cosines(NamedTuple):
@@ -63,6 +64,13 @@ def can_fetch(workspace: Workspace) -> bool:
 
 def fetch(workspace: Workspace) -> None:
     _model(workspace).fetch()
+
+
+def anticipate(workspace: Workspace, text: str) -> None:
+    """In a process that holds the model, start on a text that is about to be asked for."""
+    with suppress(Unavailable):
+        if semantic.is_open() and is_in_use(workspace):
+            _vectors(workspace, "notes").anticipate(text)
 
 
 def nearest(
@@ -195,7 +203,7 @@ def _is_wanted(workspace: Workspace) -> bool:
 
 def _knows_language(workspace: Workspace, text: str) -> bool:
     """Whether the model knows the text's language. To an English model all others look alike."""
-    return is_in_use(workspace) and (_model(workspace).is_multilingual() or is_english(text))
+    return is_in_use(workspace) and (_model(workspace).is_multilingual() or _is_english(text))
 
 
 def _embedded_up_to(workspace: Workspace, group: Group) -> int:

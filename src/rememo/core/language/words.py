@@ -4,7 +4,8 @@ import re
 import unicodedata
 
 _JOINT = r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w_\w"  # between two parts of an identifier
-_COMPOUND = rf"\b(?=\w{{0,80}}?(?:{_JOINT}))\w{{1,80}}\b"
+_PLAIN_WORD = r"[A-Z]?+[a-z]*+(?!\w)"  # most are, and are quickly passed over
+_COMPOUND = rf"\b(?!{_PLAIN_WORD})(?=\w{{0,80}}?(?:{_JOINT}))\w{{1,80}}\b"
 _PART = r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
 # Scripts without spaces are searched by pairs of neighbouring characters.
 _CJK = "[\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+"

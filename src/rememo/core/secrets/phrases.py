@@ -76,7 +76,7 @@ class Phrases:
 
     def masked(self, text: str) -> str:
         """The text without the phrases. One of them may hold the mark that another leaves."""
-        for _ in range(2):
+        for _ in range(2 if self._by_clue or self._without_clue else 0):
             if not (spans := sorted((*span, phrase.mark) for span, phrase in self._find(text))):
                 break
             text = replaced(text, spans)

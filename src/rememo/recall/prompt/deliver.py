@@ -38,6 +38,7 @@ def recall(
 ) -> Packed:
     """Nothing for a prompt that a machine wrote, or that has only words like "yes, do that"."""
     prompt = typed(prompt)
+    meaning.anticipate(workspace, prompt)
     screen = Screen(workspace, session)
     for _ in range(_TRIES):
         query = Query(workspace.index, prompt)

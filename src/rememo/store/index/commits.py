@@ -100,7 +100,7 @@ class CommitIndexer:
 
 
 def has_any_since(index: Index, time: str) -> bool:
-    query = "SELECT 1 FROM docs WHERE kind != 'note' AND kind = 'commit' AND time >= ? LIMIT 1"
+    query = "SELECT 1 FROM docs WHERE kind = 'commit' AND time >= ? LIMIT 1"
     return bool(index.db.value(query, [time]))
 
 

@@ -25,7 +25,8 @@ _SCHEMA = """
         when_lines TEXT, digest TEXT);
     CREATE INDEX history_by_time ON docs (time) WHERE kind != 'note';
     CREATE INDEX docs_by_digest ON docs (digest);
-    CREATE INDEX docs_by_key ON docs (key, seq);
+    CREATE INDEX docs_by_key ON docs (key, seq, kind);
+    CREATE INDEX commits_by_time ON docs (time) WHERE kind = 'commit';
 
     CREATE TABLE notes (
         key TEXT PRIMARY KEY, scope TEXT, path TEXT, id TEXT, version TEXT, name TEXT,

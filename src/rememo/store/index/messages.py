@@ -11,6 +11,7 @@ from rememo.store.state import conversations
 from rememo.store.state import messages as stored
 
 PREFIX = f"project:{CONVERSATIONS}"
+_ALL = "all conversations"  # whose position spares a prompt the look at each
 _MONTHS = "January February March April May June July August September October November December"
 _SPOKEN = ("user", "assistant", "approved_plan")  # not titles, summaries or errors
 _OF_CONVERSATION = "FROM docs WHERE key = ? AND kind = 'message'"
@@ -32,6 +33,8 @@ def source_of(message: Doc) -> str:
 
 def catch_up(index: Index, state: Database, project: str, at_most: int | None = None) -> bool:
     """Index at most so many new messages. True if none is left."""
+    if (stamp := conversations.stamp(state, project)) == index.position(_ALL):
+        return True
     current = {
         PREFIX + name: (conversation, f"{conversation} {revision}")
         for conversation, name, revision in conversations.revisions(state, project)
@@ -49,6 +52,7 @@ def catch_up(index: Index, state: Database, project: str, at_most: int | None = 
                 index.set_position(key, "begun")  # so that it is removed if it is deleted
                 return False
             index.set_position(key, revision)
+    index.set_position(_ALL, stamp)
     return True
 
 
@@ -74,7 +78,7 @@ def update(
 def remove(index: Index, key: str) -> None:
     with index.db.transaction():
         index.remove(key)
-        index.db.run("DELETE FROM progress WHERE source = ?", [key])
+        index.db.run("DELETE FROM progress WHERE source IN (?, ?)", [key, _ALL])
 
 
 def _day_in_words(time: str) -> str:

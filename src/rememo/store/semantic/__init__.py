@@ -12,6 +12,7 @@ __all__ = [
     "DEFAULT_MODEL",
     "Model",
     "is_installed",
+    "is_open",
     "open_vectors",
     "shared_vectors",
     "what_is_missing",
@@ -26,6 +27,11 @@ def open_vectors(path: Path, model: Model) -> "VectorCache":
     from rememo.store.semantic.vectors import VectorCache
 
     return VectorCache(path, model)
+
+
+def is_open() -> bool:
+    """Whether this process has used any vectors, and so has paid for the imports."""
+    return bool(_shared)
 
 
 def shared_vectors(path: Path, model: Model) -> "VectorCache":

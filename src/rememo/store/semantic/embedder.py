@@ -28,7 +28,7 @@ _QUERY_TOKENS, _QUERY_START, _QUERY_END = 128, 280, 140  # tokens, and character
 _PATIENCE = 2
 
 _loaded: dict[str, "_Encoder"] = {}  # by the model's identity
-_loading = threading.Lock()
+_loading, _querying = threading.Lock(), threading.Lock()
 
 
 class Embedder(NamedTuple):
@@ -42,13 +42,22 @@ class Embedder(NamedTuple):
         served = self.identity not in _loaded and relay.ask("embed", *request, patience=_PATIENCE)
         return np.frombuffer(served or embed_here(*request), np.float32).reshape(len(texts), -1)
 
-    # One prompt is compared with several things, and is embedded once for them all.
-    @lru_cache(maxsize=8)  # noqa: B019
     def embed_query(self, text: str) -> NDArray[np.float32]:
         if len(text) > _QUERY_START + _QUERY_END:
             text = f"{text[:_QUERY_START]} {text[-_QUERY_END:]}"
-        vector: NDArray[np.float32] = self.embed([text], _QUERY_TOKENS)[0]
-        return vector
+        with _querying:  # If `anticipate` is at work on it, that is waited for.
+            return _query_vector(self, text)
+
+    def anticipate(self, text: str) -> None:
+        """Embed a query on another core, if the model is loaded, while words are searched."""
+        if self.identity in _loaded:
+            threading.Thread(target=self.embed_query, args=[text]).start()
+
+
+@lru_cache(maxsize=8)  # One prompt is compared with several things, and is embedded once.
+def _query_vector(embedder: Embedder, text: str) -> NDArray[np.float32]:
+    vector: NDArray[np.float32] = embedder.embed([text], _QUERY_TOKENS)[0]
+    return vector
 
 
 def embed_here(folder: str, identity: str, texts: list[str], tokens: int) -> bytes:

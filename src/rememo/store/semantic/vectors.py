@@ -34,6 +34,9 @@ class VectorCache:
         with self._lock:
             self._table.current()
 
+    def anticipate(self, query: str) -> None:
+        self._embedder.anticipate(query)
+
     def update(
         self,
         digests: Iterable[str],

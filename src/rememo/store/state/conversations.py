@@ -170,6 +170,12 @@ def revisions(state: Database, project: str) -> list[tuple[int, str, int]]:
     return state.rows(query, [project])
 
 
+def stamp(state: Database, project: str) -> str:
+    """A text that changes whenever `revisions` does, since no id is used twice."""
+    query = "SELECT count(*), max(id), sum(revision) FROM conversations WHERE project = ?"
+    return str(state.row(query, [project]))
+
+
 def position_of(state: Database, host: str, session: str) -> dict[str, Any]:
     """How far a session's transcript has been recorded, in whichever project."""
     query = """SELECT position FROM conversations WHERE host = ?1 AND session = ?2

@@ -130,6 +130,7 @@ MIGRATIONS: tuple[Migration, ...] = (
             project TEXT, form TEXT, head INTEGER, length INTEGER, salt TEXT, digest TEXT)
         """,
         """
+        CREATE INDEX conversations_by_revision ON conversations (project, revision);
         CREATE INDEX audit_by_session ON audit (session);
         CREATE INDEX edits_by_path ON entries (text, conversation) WHERE kind = 'edit';
         CREATE INDEX reactions ON entries (detail, conversation)
