@@ -122,7 +122,9 @@ def unwrapped(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     """Lines, split again after each full stop."""
-    boundary = r"\n|(?<=[。！？])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!^\d\.) +"
+    # Where each choice starts with a character, the search skips to those.
+    boundary = r"\n| (?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?<!vs\. )(?<!^\d\. ) *"
+    boundary += "" if text.isascii() else "|(?<=[。！？])"
     return [part.strip() for part in re.split(boundary, text, flags=re.M) if part.strip()]
 
 

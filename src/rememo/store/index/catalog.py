@@ -282,6 +282,7 @@ def matching(
 ) -> list[Listed]:
     """Notes that meet every condition, newest first."""
     given = [
+        ("kind = ?", min(kinds) if len(kinds) == 1 else ""),  # so that its index is used
         ("type = lower(?)", type),
         ("scope = ?", scope),
         ("instr(path, ?) = 1", folder),

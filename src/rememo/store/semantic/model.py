@@ -52,8 +52,8 @@ class Model:
 
     @property
     def weights(self) -> Path:
-        choices = [self.folder / name for name in _WEIGHTS]
-        return next((path for path in choices if path.is_file()), choices[0])
+        choices = (self.folder / name for name in _WEIGHTS)
+        return next(filter(Path.is_file, choices), None) or self.folder / _WEIGHTS[0]
 
     def is_on_disk(self) -> bool:
         return self.tokenizer.is_file() and self.weights.is_file()
