@@ -1,6 +1,7 @@
 """`forget --purge` and `purge`: the text goes, and nothing else does."""
 
 import json
+import shutil
 import sqlite3
 import unicodedata
 from contextlib import closing
@@ -136,6 +137,14 @@ def test_purge_reaches_keys_and_labels_that_were_cut_short(memory, user, say, ho
     assert files_holding(home, trace) == []
 
 
+def test_a_text_in_a_personal_note_leaves_the_log_of_every_project(memory, other, home, tmp_path):
+    memory.write("personal:locker", "My locker phrase is quokkaberry.")
+    there = User(tmp_path / "other")
+    assert "quokka" in there.hook("UserPromptSubmit", prompt="what is my locker phrase?")
+    memory.purge("quokkaberry")
+    assert files_holding(home, "quokkaberr") == []
+
+
 def test_notes_with_the_same_id_keep_their_own_history(memory, other):
     notes = [(memory, "intro", "One"), (memory, "copy", "Two"), (other, "intro", "Three")]
     for owner, key, text in notes:
@@ -173,11 +182,15 @@ def test_a_text_goes_from_messages_notes_names_and_history(memory, other, say, h
 
 
 @pytest.mark.parametrize("where", ["project", "personal", "elsewhere"])
-def test_a_line_that_was_added_to_the_contents_is_masked(memory, other, home, where):
+@pytest.mark.parametrize("has_index", [True, False])
+def test_a_line_that_was_added_to_the_contents_is_masked(memory, other, home, where, has_index):
     owner = other if where == "elsewhere" else memory
     note = owner.write("personal:a" if where == "personal" else "a", "Hello.")
     contents = Path(note.path).with_name("MEMORY.md")
     contents.write_bytes(contents.read_bytes() + f"- The door opens with {CODE}.\n".encode())
+    if not has_index:
+        owner.close()
+        shutil.rmtree(home / "cache")
     memory.purge(CODE, all_projects=owner is other)
     assert files_holding(home, "lynxmoss") == []
     assert "opens with [forgotten]" in owner.search("door").hits[0].text

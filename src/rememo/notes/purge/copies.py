@@ -1,16 +1,15 @@
-"""Rebuilds what is derived from the masked text: indexes, vectors, freed pages and backups."""
+"""Rebuilds what is derived from the masked text: contents, indexes, freed pages and backups."""
 
-import mmap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from rememo.core import disk
-from rememo.core.database import Database
 from rememo.core.secrets.scan import MARK
 from rememo.core.text import decode
 from rememo.notes.purge.mask import IN_A_NAME
-from rememo.notes.purge.sweep import PurgeSweep
+from rememo.notes.purge.sweep import Sweep
+from rememo.notes.purge.traces import Traces
 from rememo.store import contents, meaning, refresh
 from rememo.store.contents import update_contents
 from rememo.store.index import messages
@@ -22,92 +21,81 @@ _SEARCHED_AT_ONCE = 8 * 1024 * 1024  # bytes
 _LONGEST_NEEDLE, _MOST_NEEDLES = 40, 50
 
 
-def adopt_added_lines(sweep: PurgeSweep) -> None:
+def adopt_added_lines(sweep: Sweep) -> None:
     """Turn the lines that someone added to a `MEMORY.md` into notes, so that masking finds them."""
-    for workspace in _open_workspaces(sweep, _projects(sweep)):
-        update_contents(workspace)
+    for view in _views(sweep, everywhere=sweep.all_projects):
+        paths = map(contents.path_in, (view.folder, view.home.personal))
+        if view.personal and any(sweep.mask.finds(decode(sweep.read(path))) for path in paths):
+            refresh.notes(view)
+            update_contents(view)
 
 
-def clear_indexes(sweep: PurgeSweep) -> list[str]:
-    """Clear the masked text from indexes, and return warnings.
+def clear(sweep: Sweep) -> bool:
+    """False if a running process still keeps the text somewhere. The report says where."""
+    in_use = [*_clear_indexes(sweep), *_clear_state(sweep)]
+    sweep.report.remarks += [
+        f"A running process keeps the text in {path}. It is cleared after that." for path in in_use
+    ]
+    return not in_use
 
-    Each is updated in place, since building one again can take minutes.
-    """
-    home, updated, warnings = sweep.workspace.home, [], []
-    projects = _projects(sweep)
-    is_everywhere = projects.issuperset(sweep.workspace.registry.projects)
-    for workspace in _open_workspaces(sweep, projects):
-        _update_index(workspace, sweep)
-        updated.append(workspace.index.db.path.stem)
-        if not workspace.index.db.empty_log():
-            warnings.append(_warn_of_reader(workspace.index.db))
-    # A killed purge's copies, another release's files, and those of projects that are gone.
-    for path in home.cache.glob(f"*-v[0-9]*{disk.TEMPORARY_SUFFIX}"):
-        disk.unlink(path)
-    for path in home.cache.glob("*-v[0-9]*.*"):
-        is_reached = is_everywhere or path.name.startswith(tuple(projects))
-        if is_reached and path.name.partition(".")[0] not in updated:
+
+def clear_damaged_files(sweep: Sweep) -> None:
+    """Delete damaged state files that hold a trace. Their readable rows were salvaged."""
+    for path in sweep.workspace.state.damaged_files():
+        if _may_hold(path, sweep.traces):
+            sweep.delete(path)
+
+
+def _clear_indexes(sweep: Sweep) -> Iterator[str]:
+    """Yields the files that are in use. Every project indexes the personal notes."""
+    cache, updated = sweep.workspace.home.cache, []
+    everywhere = sweep.all_projects or sweep.touches_personal
+    for view in _views(sweep, everywhere=everywhere):
+        if view.index.db.path.exists():
+            _update_index(view, sweep.traces)
+            updated.append(view.index.db.path.stem)
+            yield from [] if view.index.db.empty_log() else [f"{view.index.db.path}-wal"]
+    # Another release's files, and those of projects that are gone.
+    for path in cache.glob(f"{'' if everywhere else sweep.workspace.project.id}*-v[0-9]*.*"):
+        if path.name.partition(".")[0] not in updated:
             try:
                 disk.unlink(path)
             except PermissionError:
-                warnings.append(f"{path} is in use. Close other agents, then delete it.")
-    return warnings
+                yield str(path)
 
 
-def clear_state(sweep: PurgeSweep) -> list[str]:
-    """Clear deleted text from the state's free pages, log and backup. Returns warnings.
+def _clear_state(sweep: Sweep) -> Iterable[str]:
+    """Clear deleted text from the state's free pages, log and backup.
 
     SQLite zeroes what is deleted, but older releases did not ask it to, and it may miss a moved
-    row. So a small file is rebuilt, and a large one is searched, and rebuilt only if a trace is
-    found.
+    row. So a small file is rebuilt, and a large one is if a search finds a trace in it.
     """
-    state, needles = sweep.workspace.state, _needles(sweep)
+    state = sweep.workspace.state
     state.back_up()
-    left = "\n".join(sweep.tally.left).lower().encode()
-    gone = [needle for needle in needles if needle not in left]
-    is_small = state.backup.stat().st_size <= _REBUILT_AT_ONCE
-    if is_small or ((gone or not needles) and _file_holds(state.backup, gone)):
+    if state.backup.stat().st_size <= _REBUILT_AT_ONCE or _may_hold(state.backup, sweep.traces):
         state.run("VACUUM")
         state.back_up()
-    return [] if state.empty_log() else [_warn_of_reader(state)]
+    return [] if state.empty_log() else [f"{state.path}-wal"]
 
 
-def clear_damaged_files(sweep: PurgeSweep, *, dry_run: bool) -> None:
-    """Delete damaged state files that hold a trace. Their readable rows were salvaged."""
-    for path in sweep.workspace.state.damaged_files():
-        if _file_holds(path, _needles(sweep)):
-            sweep.tally.add("damaged files", str(path))
-            if not dry_run:
-                disk.unlink(path)
-
-
-def _projects(sweep: PurgeSweep) -> set[str]:
-    """The ids of the projects whose index may hold a trace. Each one indexes the personal notes."""
-    is_everywhere = sweep.all_projects or sweep.touches_personal
-    others = sweep.workspace.registry.projects if is_everywhere else ()
-    return {sweep.workspace.project.id, *others}
-
-
-def _open_workspaces(sweep: PurgeSweep, projects: set[str]) -> Iterator[Workspace]:
-    """A workspace for each index that these projects have, with and without personal notes.
-
-    Each is closed before the next is opened, as a home may have hundreds.
-    """
-    for project in sorted(projects):
+def _views(sweep: Sweep, *, everywhere: bool) -> Iterator[Workspace]:
+    """A workspace for each index that a project may have, with and without personal notes."""
+    workspace = sweep.workspace
+    others = workspace.registry.projects if everywhere else ()
+    for project in sorted({workspace.project.id, *others}):
         for personal in (True, False):
-            with closing(sweep.workspace.of_project(project, personal=personal)) as view:
-                if view.index.db.path.exists():
-                    yield view
-                elif personal:
-                    _drop_stale_contents(view, sweep)
+            with closing(workspace.of_project(project, personal=personal)) as view:
+                view.settings.override("mode", "on")
+                yield view
 
 
-def _update_index(workspace: Workspace, sweep: PurgeSweep) -> None:
+def _update_index(workspace: Workspace, traces: Traces) -> None:
+    """In place, since building one again can take minutes."""
     index, state, project = workspace.index, workspace.state, workspace.project.id
     masked = state.rows(
         """SELECT host, session, seq FROM entries JOIN conversations c ON c.id = conversation
            WHERE project = ?1 AND (instr(text || name, ?2) OR (?3 AND instr(text, ?4)))""",
-        [project, IN_A_NAME, bool(sweep.traces.secrets), MARK],
+        [project, IN_A_NAME, bool(traces.secrets), MARK],
     )
     with index.db.transaction():
         for host, session, seq in masked:
@@ -116,58 +104,22 @@ def _update_index(workspace: Workspace, sweep: PurgeSweep) -> None:
     messages.catch_up(index, state, project)
     refresh.notes(workspace)
     update_contents(workspace, also=[root.scope for root in workspace.roots])
-    _drop_stale_contents(workspace, sweep)
     meaning.prune(workspace)
     # Full-text tables keep the stems of deleted text until their parts are merged.
     for table in index.db.column("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"):
         index.db.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-    if index.db.path.stat().st_size <= _REBUILT_AT_ONCE or _pages_hold(index.db, _needles(sweep)):
-        index.db.run("VACUUM")
+    index.db.run("VACUUM")
 
 
-def _pages_hold(database: Database, needles: list[bytes]) -> bool:
-    """Whether any page holds a needle.
-
-    A copy is read, since closing the file itself would drop this process's locks on it.
-    """
-    copy = database.path.with_suffix(disk.TEMPORARY_SUFFIX)
-    try:
-        disk.unlink(copy)
-        database.copy_to(copy)
-        return _file_holds(copy, needles)
-    finally:
-        disk.unlink(copy)
-
-
-def _drop_stale_contents(workspace: Workspace, sweep: PurgeSweep) -> None:
-    """Delete a `MEMORY.md` that holds a trace and cannot be regenerated just now."""
-    path = contents.path_in(workspace.folder)
-    is_stale = workspace.mode != "on" or not workspace.index.db.path.exists()
-    if is_stale and path.is_file() and sweep.mask_elsewhere.finds(decode(path.read_bytes())):
-        disk.unlink(path)
-
-
-def _needles(sweep: PurgeSweep) -> list[bytes]:
-    """Pieces of the traces as a file would have them, in lower case."""
-    traces = sweep.traces
-    texts = [*traces.literals, *traces.secrets, *traces.sentences, *traces.short_sentences]
-    return [text[:_LONGEST_NEEDLE].encode().lower() for text in texts]
-
-
-def _file_holds(path: Path, needles: list[bytes]) -> bool:
-    """Whether the file holds a needle. With none or too many to look for, it is taken to."""
-    if not path.stat().st_size:
-        return False
+def _may_hold(path: Path, traces: Traces) -> bool:
+    """Whether the file has a piece of a trace. With none or too many to look for, it may."""
+    needles = [text[:_LONGEST_NEEDLE].encode().lower() for text in (*traces.texts, *traces.secrets)]
     if not 0 < len(needles) <= _MOST_NEEDLES:
         return True
-    overlap = max(map(len, needles))
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        for start in range(0, len(content), _SEARCHED_AT_ONCE):
-            part = content[start : start + _SEARCHED_AT_ONCE + overlap].lower()
+    overlap, part = max(map(len, needles)), b""
+    with path.open("rb") as file:
+        while more := file.read(_SEARCHED_AT_ONCE):
+            part = part[-overlap:] + more.lower()
             if any(needle in part for needle in needles):
                 return True
     return False
-
-
-def _warn_of_reader(database: Database) -> str:
-    return f"A running process keeps the text in {database.path}-wal. It is cleared after that."

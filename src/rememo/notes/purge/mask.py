@@ -13,7 +13,7 @@ from rememo.core.secrets import phrases
 from rememo.core.secrets.phrases import MASK, WORD, Phrase, Phrases, lower
 from rememo.core.secrets.redaction import redact, secrets_in
 from rememo.core.text import decode, rewritten, slug
-from rememo.notes.purge.traces import Traces, is_distinctive
+from rememo.notes.purge.traces import GENERATED_KEY, Traces, is_distinctive
 from rememo.store.files import authorship
 
 IN_A_NAME = MASK.strip("[]")  # the mask as it stands in a file name
@@ -44,22 +44,23 @@ _BLOCK = r"(?ms)^<!-- rememo:(\S+) -->\n(.*?)^<!-- /rememo:\1 ([0-9a-f ]*)-->$"
 class Mask:
     """Masks the phrases that the gate keeps out, and the forms that only stored text gives them.
 
-    Those are labels that were cut short, file names, and keys. A key names the purged note only
-    `at_home`, in its own project. `patterns` are add-ons' patterns for secrets.
+    Those are labels that were cut short, file names, and keys. `patterns` are add-ons' patterns
+    for secrets.
     """
 
-    def __init__(self, traces: Traces, patterns: Mapping[str, str], at_home: bool = True) -> None:
+    def __init__(self, traces: Traces, patterns: Mapping[str, str]) -> None:
         self._patterns, self._secrets = patterns, set(traces.secrets)
         distinctive = list(filter(is_distinctive, traces.secrets))
         literals = [*traces.literals, *distinctive]
         self._phrases = Phrases([*traces.phrases(), *(Phrase.of(s, "exact") for s in distinctive)])
         self._in_names = _name_pattern(literals)
-        self._key = _key_pattern(Key.parse(traces.key), at_home) if traces.key else ""
-        texts = [*literals, *traces.sentences, *traces.short_sentences]
+        self._key = _key_pattern(Key.parse(traces.key)) if traces.key else ""
+        texts = [*traces.texts, *distinctive]
         self._by_start: dict[str, list[str]] = {}
         for words in (" ".join(re.findall(WORD, lower(text))) for text in texts):
             self._by_start.setdefault(words[:_SHORTEST_CUT], []).append(words)
-        spellings = [*texts, *traces.secrets, *map(slug, literals), *_spellings(traces.key)]
+        path = traces.key.partition(":")[2]
+        spellings = [*texts, *traces.secrets, *map(slug, literals), path, quote(path)]
         self._clues = set(map(phrases.clue_of, filter(None, spellings)))
 
     def may_find(self, text: str) -> bool:
@@ -188,22 +189,12 @@ def _name_pattern(literals: list[str]) -> str:
     return "|".join(sorted(forms, key=len, reverse=True))
 
 
-def _spellings(key: str) -> set[str]:
-    path = key.partition(":")[2]
-    return {path, quote(path)}
-
-
-def _key_pattern(key: Key, at_home: bool) -> str:
+def _key_pattern(key: Key) -> str:
     """A pattern for the places where a text names the purged note.
 
-    A key such as `plan` is also a plain word, and in another project another note. So it counts
-    only with its scope or as a link, unless it has a generated suffix.
+    A key such as `plan` is also a plain word, so it counts only with its scope or as a link.
     """
-    forms = []
-    for path in map(re.escape, _spellings(str(key))):
-        if re.search(r"-[0-9a-f]{6}$", key.path):
-            forms.append(rf"(?<![\w-]){path}(?![\w/-])")
-        elif at_home or key.scope == "personal":
-            forms.append(rf"(?<={key.scope}:){path}(?![\w/-])")
-            forms.append(rf"(?<=\]\(){path}(?=\.md\))|(?<=\[\[){path}(?=\]\])")
-    return "|".join(forms)
+    path = f"(?:{re.escape(key.path)}|{re.escape(quote(key.path))})"
+    if re.match(GENERATED_KEY, key.path):
+        return rf"(?<![\w-]){path}(?![\w/-])"
+    return rf"(?<={key.scope}:){path}(?![\w/-])|(?<=\]\(){path}(?=\.md\))|(?<=\[\[){path}(?=\]\])"

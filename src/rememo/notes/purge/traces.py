@@ -1,6 +1,7 @@
 """What a purge looks for. Masking cannot be undone, so only text peculiar to a note is a trace."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,10 +10,12 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words
 from rememo.core.language.words import is_unspaced
-from rememo.core.secrets.phrases import WORD, Phrase
+from rememo.core.secrets.phrases import SHORTEST_EXACT, WORD, Phrase, lower
 from rememo.core.secrets.redaction import secrets_in
 from rememo.core.secrets.values import Grade, grade, is_expression
 from rememo.core.text import sentences
+from rememo.errors import BadInput
+from rememo.store.index.selection import FORMS
 
 _LONG_SENTENCE = 4  # words
 _CHARACTERS_A_WORD = 2  # in scripts without spaces
@@ -22,6 +25,8 @@ _MOST_RARE_WORDS = 30
 # Public, however random: a commit's hash, a ticket, a date, a file, a release, an issue.
 _PUBLIC = r"(?=\d*[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})$|[A-Z]+-\d+$|\d{4}-\d\d|.*\.[a-z]{1,5}$"
 _PUBLIC += r"|[a-z-]+\d\d?(?:\.\d+)*$|.*[@#]v?\d[\d.]*$(?<=\.\d)"
+
+GENERATED_KEY = r".*-[0-9a-f]{6}$"
 
 
 class Traces(NamedTuple):
@@ -34,6 +39,20 @@ class Traces(NamedTuple):
     rare_words: Sequence[str] = ()  # never masked, but named if they remain
     key: str = ""
 
+    @property
+    def texts(self) -> list[str]:
+        return [*self.literals, *self.sentences, *self.short_sentences]
+
+    def is_of(self, key: str | None, match: str | None) -> bool:
+        """Whether these are the traces of the note that a request names."""
+        is_matched = match and match.lower() in "\n".join([*self.texts, *self.rare_words]).lower()
+        return bool(self.key and (key in (self.key, self.key.partition(":")[2]) or is_matched))
+
+    def in_other_projects(self) -> "Traces":
+        """There, a key that was not generated names another note, unless it is personal."""
+        is_same_note = self.key.startswith("personal:") or re.match(GENERATED_KEY, self.key)
+        return self if is_same_note else self._replace(key="")
+
     def phrases(self) -> list[Phrase]:
         """What the gate keeps out from now on. It knows the secrets without being told."""
         return [
@@ -43,13 +62,22 @@ class Traces(NamedTuple):
         ]
 
 
+def of_text(text: str) -> Traces:
+    """The traces of an exact text, however its accents are encoded."""
+    forms = sorted({text.strip(), *(unicodedata.normalize(form, text.strip()) for form in FORMS)})
+    if min(map(len, forms)) < SHORTEST_EXACT:
+        raise BadInput(f"Give {SHORTEST_EXACT} characters or more: less is part of too much else.")
+    return Traces(literals=forms, rare_words=[*map(lower, forms)])
+
+
 def of_note(key: Key, versions: Sequence[Note]) -> Traces:
     """The traces of all of a note's versions."""
     whole = "\n".join(
         text
         for note in versions
-        for text in (note.name, note.text("description"), *note.when, _body(note))
+        for text in (note.name, note.text("description"), *note.when, note.body)
     )
+    whole = blocks.without_markers(whole)
     bare = (re.sub(r"^(?:[-*+#>\s]|\d+[.)] |\[.\] )+", "", part) for part in sentences(whole))
     sizes = {text: _size_of(text) for text in (part.rstrip(".!?。！？ ") for part in bare)}
     long = [text for text, size in sizes.items() if size >= _LONG_SENTENCE]
@@ -66,10 +94,6 @@ def of_note(key: Key, versions: Sequence[Note]) -> Traces:
 def is_distinctive(secret: str) -> bool:
     """Whether a secret is so unlike other text that it can be masked with no context."""
     return len(secret) >= _SHORTEST_TOKEN and grade(secret) >= Grade.STRONG
-
-
-def _body(note: Note) -> str:
-    return blocks.without_markers(note.body)
 
 
 def _size_of(sentence: str) -> float:
