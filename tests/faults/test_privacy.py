@@ -13,7 +13,9 @@ from support.host_sessions import ClaudeCode
 from support.kills import is_killed_at
 from support.user import files_holding, git
 
-STEPS = 40
+# How often each step comes in a history. Turns also save notes, purge, and are killed.
+STEPS = {"turn": 18, "pause": 6, "fork": 2, "clear": 1, "compact": 3, "import_": 3}
+STEPS |= {"purge": 2, "purge_note": 1, "sync": 2}
 
 
 class Talk(ClaudeCode):
@@ -25,6 +27,7 @@ class Talk(ClaudeCode):
         self.repeatable = list(parent.repeatable) if parent else []  # secrets, and what was purged
         self.paused = list(parent.paused) if parent else []
         if parent:
+            self.typed = parent.typed
             shutil.copy(parent.path, self.path)
 
     @property
@@ -41,6 +44,7 @@ class World:
         self.rng, self.repo, self.home, self.remote = random.Random(seed), repo, home, remote
         self.talks = [Talk(repo)]
         self.kept, self.hidden, self.purged = [], [], []
+        self.noted = set()  # the words of the turns in which the agent saved a note
         self.committed = set()  # A purge does not rewrite git's history.
 
     def word(self):
@@ -72,9 +76,9 @@ class World:
         if marked:
             self.hidden.append(secret)
             talk.repeatable.append(secret)
-        echo = " and ".join(talk.repeatable[-4:])
+        echo = " and ".join(talk.repeatable[-4:] + talk.paused[-2:])
         if self.rng.random() < 0.3:
-            self.save_note(talk, f"{echo} go with {word}.")
+            self.save_note(talk, f"{echo} go with {word}.", word)
         if self.rng.random() < 0.2:
             self.purge()
         talk.command(f"grep {word} {echo}", 1, f"error: no {word}")
@@ -82,15 +86,17 @@ class World:
         if self.rng.random() < 0.15 or self.maybe_killed(lambda: talk.fire("turn_end")):
             talk.is_running = False
 
-    def save_note(self, talk, text):
+    def save_note(self, talk, text, word):
         try:
             self.call("remember", text, agent=talk.name, session=talk.id)
+            self.noted.add(word)
         except errors.ReadOnly:
             assert talk.is_paused
 
     def pause(self):
-        talk, mode = self.running(), self.rng.choice(["off", "read-only", "on", "on"])
-        if talk.variable == "on" and self.rng.random() < 0.5:
+        talk = self.running()
+        mode = "on" if talk.is_paused else self.rng.choice(["off", "read-only"])
+        if talk.typed != "on" or (talk.variable == "on" and self.rng.random() < 0.5):
             talk.typed = mode
             talk.fire("prompt", prompt=f"rememo {mode}")
             talk.turn(f"rememo {mode}")
@@ -100,6 +106,15 @@ class World:
 
     def fork(self):
         self.talks.append(Talk(self.repo, self.rng.choice(self.talks)))
+
+    def clear(self):
+        old, new = self.running(), Talk(self.repo)
+        old.fire("end")
+        if old.typed != "on" and old.variable == "on":
+            new.typed, new.is_running = old.typed, True
+            new.fire("start", source="clear")
+            self.talks.append(new)
+        old.is_running = False
 
     def compact(self):
         talk = self.running()
@@ -117,19 +132,47 @@ class World:
             word = self.kept.pop(self.rng.choice([-1, 0]))
             if self.maybe_killed(lambda: self.call("purge", word)):
                 self.call("purge", word)
-            self.purged.append(word)
-            for talk in self.talks:
-                talk.repeatable.append(word)
+            self.expect_purged(word)
+
+    def purge_note(self):
+        word = self.word()
+        key = self.call("remember", f"The cellar opens with {word}.").key
+        talk = self.running()
+        talk.fire("prompt", prompt="How does the cellar open?")
+        talk.turn("How does the cellar open?", f"With {word}.")
+        if self.maybe_killed(lambda: self.call("forget", key, purge=True)):
+            self.call("forget", key, purge=True)
+        self.committed.add(word)
+        self.expect_purged(word)
+
+    def expect_purged(self, word):
+        self.purged.append(word)
+        for talk in self.talks:
+            talk.repeatable.append(word)
 
     def sync(self):
         self.committed.update(self.kept)
-        self.call("sync", remote=str(self.remote))
+        if self.maybe_killed(lambda: self.call("sync", remote=str(self.remote))):
+            self.call("sync", remote=str(self.remote))
         self.call("jobs_run")
 
+    def on_remote(self):
+        branches = git(self.remote, "branch", "--format=%(refname)").split()
+        return "".join(git(self.remote, "grep", "-a", "", branch) for branch in branches)
+
+    def check_nothing_was_lost(self):
+        with Memory(self.repo) as memory:
+            notes = "\n".join(memory.show(note.key).body for note in memory.list().notes)
+            remote = self.on_remote()
+            for word in self.kept:
+                found = "\n".join(hit.text for hit in memory.search(word, kind="message").hits)
+                assert f"Look into {word}" in found and f" on {word}." in found, word
+                if word in self.noted:
+                    assert f"go with {word}." in notes and f"go with {word}." in remote, word
+        assert self.kept and self.hidden and "Look into" in remote
+
     def check_nothing_leaked(self):
-        history, latest = git(self.remote, "log", "--all", "-p").lower(), ""
-        for branch in git(self.remote, "branch", "--format=%(refname)").split():
-            latest += git(self.remote, "grep", "-a", "", branch).lower()
+        history, latest = git(self.remote, "log", "--all", "-p").lower(), self.on_remote().lower()
         for word in self.hidden + self.purged:
             holders = [p for p in files_holding(self.home, word) if ".history.git" not in p.parts]
             assert holders == [], word
@@ -142,15 +185,12 @@ def test_marked_text_stays_out_and_the_rest_stays_in(repo, home, tmp_path, monke
     monkeypatch.setattr(schedule, "start_detached", lambda *_: 0)
     git(tmp_path, "init", "-q", "--bare", "remote.git")
     world = World(seed, repo, home, tmp_path / "remote.git")
-    steps = [world.turn, world.pause, world.fork, world.compact, world.import_, world.purge]
-    for step in world.rng.choices([*steps, world.sync], [10, 4, 1, 2, 2, 1, 1], k=STEPS):
-        step()
+    world.turn()
+    for step in world.rng.sample([*STEPS], sum(STEPS.values()), counts=STEPS.values()):
+        getattr(world, step)()
     for talk in world.talks:
         if talk.path.read_text():
             world.call("import_", "transcripts", talk.path)
     world.sync()
     world.check_nothing_leaked()
-    assert world.hidden and world.kept + world.purged
-    for word in world.kept:
-        hits = world.call("search", word, kind="message").hits
-        assert any(f"Look into {word}" in hit.text for hit in hits), word
+    world.check_nothing_was_lost()

@@ -26,6 +26,7 @@ from rememo.store.state.pauses import Pause
 
 _SHORTEST_ID = 8  # characters; shorter ids are numbers, which every conversation repeats
 _OPEN_WHILE_IDLE, _OPEN_AFTER_END = 24 * 3600, 30  # seconds
+_SECONDS_FOR_A_FORK = 0.7
 
 
 def switch_in(prompt: str) -> str:
@@ -34,13 +35,15 @@ def switch_in(prompt: str) -> str:
     return next((mode for mode in MODES if line == f"rememo {mode}"), "")
 
 
-def switch_before_fork(state: Database, pause: Pause) -> str:
-    """The last mode that was typed in the transcript that a new session begins with."""
-    if conversations.position_of(state, pause.host, pause.session):
-        return ""
-    entries = _read_news(pause._replace(position={}))[0]
-    typed = (switch_in(entry.text) for entry in reversed(entries) if entry.kind == "user")
-    return next(filter(None, typed), "")
+def last_switch_in(host: str, transcript: str) -> str:
+    """The last mode typed in a fork's copy. A long transcript is left to the recorder."""
+    stop, mode = time.monotonic() + _SECONDS_FOR_A_FORK, ""
+    with suppress(RememoError, OSError):
+        for entry in news(hosts.reader(host), Path(transcript), {}) if transcript else ():
+            mode = (entry.kind == "user" and switch_in(entry.text)) or mode
+            if time.monotonic() > stop:
+                return ""
+    return mode
 
 
 def record_paused_event(state: Database, pause: Pause, event: Event) -> None:
@@ -94,8 +97,8 @@ class Paused:
     def holds(self, entry: Entry, position: Json) -> bool:
         """A typed pause that no hook saw, as on another machine, is followed in `position`."""
         if entry.kind == "user" and (mode := switch_in(entry.text)):
-            position["is_paused"] = mode != "on"
-        if position.get("is_paused") and not self._is_known_to_hooks:
+            position["switch"] = mode
+        if position.get("switch", "on") != "on" and not self._is_known_to_hooks:
             return entry.kind != "anchor"
         marks = _marks_of(entry, *self._identity) if self._marks else []
         return bool(marks) and pauses.has_mark(self._state, marks)

@@ -12,7 +12,7 @@ from rememo.core.events import Event
 from rememo.core.format.json_values import Json
 from rememo.core.home import Home
 from rememo.hosts.base import Host
-from rememo.store.state import pauses
+from rememo.store.state import conversations, pauses
 from rememo.store.state.pauses import Pause
 from rememo.store.state.schema import open_state
 
@@ -73,7 +73,7 @@ def typed_mode(event: Event) -> str:
 def _inherited(state: Database, pause: Pause, event: Event) -> Pause:
     """A typed pause goes on in the session that a `/clear` or a fork makes of the paused one."""
     is_known = pause != Pause(pause.host, pause.session)
-    if is_known or event.agent or event.moment in ("before_tool", "tool_end"):
+    if is_known or event.agent or event.moment not in ("start", "prompt"):
         return pause
     if not pauses.was_ever_typed(state, pause.host):
         return pause
@@ -82,10 +82,12 @@ def _inherited(state: Database, pause: Pause, event: Event) -> Pause:
             return pause
         pauses.save(state, cleared._replace(open_until=0))
         switch = cleared.switch
+    elif recorded := conversations.position_of(state, pause.host, pause.session):
+        switch = recorded.get("switch", "")
     else:
-        from rememo.sessions.pauses import switch_before_fork
+        from rememo.sessions.pauses import last_switch_in
 
-        switch = switch_before_fork(state, pause._replace(transcript=event.transcript))
+        switch = last_switch_in(pause.host, event.transcript)
     return pause if switch in ("", "on") else pause._replace(switch=switch, origin="prompt")
 
 
