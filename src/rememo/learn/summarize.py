@@ -1,14 +1,14 @@
-"""The `summarize` job: one chunk of a conversation, from intent to receipt.
+"""The `summarize` job: a model reads one chunk of a conversation.
 
-The checkpoint is a file and proposals are rows, so no transaction covers both. The intent names
-the handoff that is about to be written; after a crash, the file shows whether it was.
+The handoff is written first, and then the findings with the receipt, in one transaction. A job that
+is killed in between asks again, and the second handoff replaces the first.
 """
 
 from rememo.core import error_log
 from rememo.core.format import blocks
 from rememo.core.format.checkpoint import FOCUS, HANDOFF, checkpoint_key
 from rememo.core.format.note import Note
-from rememo.core.text import digest, headline
+from rememo.core.text import headline
 from rememo.learn import answer, extraction, prompt
 from rememo.learn.consolidation import consolidate
 from rememo.learn.model import ask, setup_for
@@ -45,24 +45,16 @@ class SummaryJob:
             self._progress.confirm(Receipt(self._conversation.tip + 1))
             return f"{self._session.host} has no CLI here that can summarize"
         refresh.notes(self._workspace)
-        if not self._recover() and self._is_needed():
+        if self._is_needed():
             self._summarize_chunk()
         consolidate(self._workspace)
         if self._is_needed():
             schedule.request_for(self._workspace, "summarize", self._session)
         done = self._progress.confirmed()
-        return f"up to entry {done.seq}, character {done.characters}; handoff {done.digest}"
+        return f"up to entry {done.seq}, character {done.characters}"
 
     def _is_needed(self) -> bool:
         return bool(self._batch) and self._backlog.needs_summary(self._batch)
-
-    def _recover(self) -> bool:
-        """Confirms the work of an earlier run that died before it could. False if there is none."""
-        intent = self._progress.intended()
-        if intent and intent.digest == digest(self._block(HANDOFF)):
-            self._confirm(intent)
-            return True
-        return False
 
     def _summarize_chunk(self) -> None:
         workspace, session = self._workspace, self._session
@@ -75,15 +67,12 @@ class SummaryJob:
             return
         text = extraction.handoff_text(workspace, self._conversation, reply, session.continues)
         found = extraction.proposed_notes(workspace, session, chunk, reply)
-        has_checkpoint = self._ensure_checkpoint()
-        as_stored = blocks.read(blocks.replace("", HANDOFF, text), HANDOFF)
-        intent = chunk.end._replace(digest=digest(as_stored if has_checkpoint else ""))
-        with workspace.state.transaction():
-            proposals.stage(workspace.state, workspace.project.id, self._progress.name, found)
-            self._progress.intend(intent)
-        if has_checkpoint:
+        if self._ensure_checkpoint():
             self._write(text, is_complete=chunk.end.seq > self._conversation.tip)
-        self._confirm(intent)
+        with workspace.state.transaction():
+            for edit in found:
+                proposals.put(workspace.state, workspace.project.id, edit, "new")
+            self._progress.confirm(chunk.end)
         extraction.save_when_lines(workspace, needing_when, reply.notes)
 
     def _pass_over(self, chunk: Chunk, refusal: Refused) -> None:
@@ -120,11 +109,6 @@ class SummaryJob:
 
         # Its date stays that of the work, by which later sessions order their checkpoints.
         self._workspace.writer.change(self._key, edit, "handoff", keeps_date=True)
-
-    def _confirm(self, receipt: Receipt) -> None:
-        with self._workspace.state.transaction():
-            proposals.release(self._workspace.state, self._progress.name)
-            self._progress.confirm(receipt)
 
     def _block(self, name: str) -> str:
         stored = self._workspace.files.load(self._key)

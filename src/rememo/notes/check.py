@@ -22,8 +22,9 @@ _WORST_LAST = ("fresh", "moved", "changed", "gone")
 def check(workspace: Workspace, *, strict: bool) -> Checked:
     if not strict:
         return Checked(_states(workspace, workspace.index))
-    own = catalog.own_notes(workspace.index)
-    notes = [note for note in own if note.scope == "project" and note.kind != "checkpoint"]
+    notes = catalog.matching(
+        workspace.index, kinds=catalog.SHOWN_BY_DEFAULT - {"host"}, scope="project"
+    )
     problems = list(_note_problems(workspace.index, workspace.worktree, notes))
     for note in notes:
         problems += _find_secrets(

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from rememo.core.format import rule
-from rememo.core.format.keys import CHECKPOINTS, TEAM_FOLDER, TODOS, Key
+from rememo.core.format.keys import TEAM_FOLDER, Key
 from rememo.core.format.note import Note
 from rememo.core.git import git
 from rememo.errors import AlreadyExists, BadInput, NotFound, ReadOnly
@@ -51,7 +51,7 @@ def _load_shareable(workspace: Workspace, wanted: str) -> Stored:
         raise workspace.files.not_found(key)
     if key.scope == "team":
         raise AlreadyExists(f"{key} is already shared.")
-    if key.is_mounted or key.path.startswith((CHECKPOINTS, TODOS)):
+    if key.is_mounted or key.is_rewritten:
         raise BadInput(f"{key} belongs to your own sessions. Remember the fact, and share that.")
     if stored.note.type == rule.TYPE:  # A team's note is nobody's standing instruction.
         raise BadInput(f"{key} would stop being a rule. Use `rememo rule export AGENTS.md`.")

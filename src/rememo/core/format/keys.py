@@ -108,6 +108,11 @@ class Key(NamedTuple):
         return self.path.startswith(MOUNTED)
 
     @property
+    def is_rewritten(self) -> bool:
+        """Whether programs keep it up: a checkpoint, a todo list, or the report of a clash."""
+        return self.path.startswith((CHECKPOINTS, TODOS, CLASHES))
+
+    @property
     def takes_sources(self) -> bool:
         """False for the team's files, which are committed with the code, and for a host's own."""
         return self.scope != "team" and not self.is_mounted

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rememo.core.database import Database
 from rememo.core.events import Actor
 from rememo.core.format import blocks
-from rememo.core.format.keys import CHECKPOINTS, CLASHES, TODOS, Key
+from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.format.rule import Trigger
 from rememo.core.text import digest, fingerprint, headline
@@ -104,8 +104,7 @@ class Guard:
 
 def may_hold_rules(key: Key) -> bool:
     """False for notes that other people write (team, host) or that programs rewrite."""
-    is_rewritten = key.path.startswith((CHECKPOINTS, TODOS, CLASHES))
-    return key.scope != "team" and not key.is_mounted and not is_rewritten
+    return key.scope != "team" and not key.is_mounted and not key.is_rewritten
 
 
 def is_rule(key: Key, note: Note | None) -> bool:
@@ -170,7 +169,7 @@ def refusal_marks(lines: list[str]) -> set[str]:
 
 def _is_by_user(key: Key, note: Note | None) -> bool:
     """Whether the user wrote or imported this current note. Hand-written ones have no origin."""
-    if not note or note.status == "retired" or key.path.startswith((CHECKPOINTS, TODOS, CLASHES)):
+    if not note or note.status == "retired" or key.is_rewritten:
         return False
     return note.text("origin").lower() in ("", "user", "imported")
 

@@ -18,15 +18,14 @@ _WORK = f"""SELECT seq FROM entries CROSS JOIN conversations ON conversations.id
 
 
 class Receipt(NamedTuple):
-    """A point in a conversation up to which a task is done. `digest` is of what it produced."""
+    """A point in a conversation up to which a task is done."""
 
     seq: int = 0  # an entry
     characters: int = 0  # into its text
-    digest: str = ""
 
 
 class TaskProgress:
-    """One task's receipts. An intended one lets a task that was killed recognise its work."""
+    """How far one task, such as summarizing, has come in one conversation."""
 
     def __init__(self, state: Database, conversation: Conversation, task: str) -> None:
         self._state = state
@@ -34,31 +33,11 @@ class TaskProgress:
         self.name = f"{conversation.id} {task}"
 
     def confirmed(self) -> Receipt:
-        return self._find(confirmed=True) or Receipt()
-
-    def intended(self) -> Receipt | None:
-        return self._find(confirmed=False)
-
-    def intend(self, receipt: Receipt) -> None:
-        self._put(receipt, confirmed=False)
+        query = "SELECT seq, characters FROM receipts WHERE conversation = ? AND task = ?"
+        return Receipt(*self._state.row(query, self._identity) or ())
 
     def confirm(self, receipt: Receipt) -> None:
-        with self._state.transaction():
-            self._put(receipt, confirmed=True)
-            query = "DELETE FROM receipts WHERE conversation = ? AND task = ? AND NOT confirmed"
-            self._state.run(query, self._identity)
-
-    def _find(self, *, confirmed: bool) -> Receipt | None:
-        row = self._state.row(
-            """SELECT seq, characters, digest FROM receipts
-               WHERE conversation = ? AND task = ? AND confirmed = ?""",
-            [*self._identity, confirmed],
-        )
-        return Receipt(*row) if row else None
-
-    def _put(self, receipt: Receipt, *, confirmed: bool) -> None:
-        query = "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?, ?, ?)"
-        self._state.run(query, [*self._identity, confirmed, *receipt])
+        self._state.run("REPLACE INTO receipts VALUES (?, ?, ?, ?)", [*self._identity, *receipt])
 
 
 class Backlog:
@@ -99,7 +78,7 @@ def unread_for_rules(state: Database, project: str) -> list[tuple[str, str]]:
             AND previous >= coalesce(read.seq, 0) AND kind = 'user' AND text != ''
             AND detail != '{UNATTENDED}' AND {IS_OWN} ORDER BY previous LIMIT 1) AS first
         FROM conversations LEFT JOIN receipts AS read
-            ON read.conversation = conversations.id AND task = '{RULES_TASK}' AND confirmed
+            ON read.conversation = conversations.id AND task = '{RULES_TASK}'
         WHERE project = ? AND first IS NOT NULL ORDER BY first, conversations.id"""
     return [row[:2] for row in state.rows(query, [project])]
 

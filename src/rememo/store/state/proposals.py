@@ -1,8 +1,8 @@
 """Edits to notes that have been proposed and not made. None is indexed, so no agent can find one.
 
-A summarizer's row is `staged` until its batch is confirmed, and then `new` until consolidation has
-saved it, dropped it or left it `waiting` for the user. A rule that a model is not yet sure of is
-`tentative`. A `rejected` row keeps what stops a repeat: its digests and, of a rule, the text.
+A learned row is `new` until consolidation has saved it, dropped it or left it `waiting` for the
+user. A rule that a model is not yet sure of is `tentative`. A `rejected` row keeps what stops a
+repeat: its digests and, of a rule, the text.
 """
 
 import json
@@ -15,7 +15,7 @@ from rememo.core.events import MessageSource
 from rememo.core.format.note import Note
 from rememo.core.text import digest, fingerprint
 
-Status = Literal["staged", "new", "tentative", "waiting", "rejected"]
+Status = Literal["new", "tentative", "waiting", "rejected"]
 # Messages as `host:session#id`, each with the start and end of its words that matter, if known.
 Sources = dict[str, list[int]]
 
@@ -52,7 +52,7 @@ class ProposedEdit(NamedTuple):
         return self._replace(new_text=note.to_bytes().decode(), id="", fingerprint="")
 
 
-def put(state: Database, project: str, edit: ProposedEdit, status: Status, batch: str = "") -> str:
+def put(state: Database, project: str, edit: ProposedEdit, status: Status) -> str:
     """Stores an edit, which must be redacted, in place of one with its id. Returns the id."""
     edit = edit._replace(
         id=edit.id or digest(f"{project} {edit.key} {edit.new_text} {[*edit.sources]}", 8),
@@ -63,20 +63,8 @@ def put(state: Database, project: str, edit: ProposedEdit, status: Status, batch
     values = edit._asdict() | {"sources": json.dumps(edit.sources)}
     with state.transaction():
         drop(state, edit.id)
-        state.insert("proposals", status=status, batch=batch, **values)
+        state.insert("proposals", status=status, **values)
     return edit.id
-
-
-def stage(state: Database, project: str, batch: str, edits: Iterable[ProposedEdit]) -> None:
-    """Stores a batch in place of what it had staged before."""
-    with state.transaction():
-        state.run("DELETE FROM proposals WHERE status = 'staged' AND batch = ?", [batch])
-        for edit in edits:
-            put(state, project, edit, "staged", batch)
-
-
-def release(state: Database, batch: str) -> None:
-    state.run("UPDATE proposals SET status = 'new' WHERE status = 'staged' AND batch = ?", [batch])
 
 
 def with_status(state: Database, project: str, status: Status) -> list[ProposedEdit]:

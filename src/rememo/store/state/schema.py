@@ -106,12 +106,22 @@ MIGRATIONS: tuple[Migration, ...] = (
         _upgrade("split_injections"),
         """
         CREATE TABLE proposals (
-            id TEXT PRIMARY KEY, project TEXT, status TEXT, batch TEXT DEFAULT '', time TEXT,
+            id TEXT PRIMARY KEY, project TEXT, status TEXT, time TEXT,
             kind TEXT, key TEXT, old_text TEXT, new_text TEXT, sources TEXT,
             fingerprint TEXT DEFAULT '', is_sure INTEGER DEFAULT 0)
         """,
         _upgrade("merge_proposals"),
         "DROP TABLE inbox; DROP TABLE changes",
+        """
+        ALTER TABLE receipts RENAME TO old_receipts;
+        CREATE TABLE receipts (
+            conversation INTEGER REFERENCES conversations ON DELETE CASCADE, task TEXT,
+            seq INTEGER, characters INTEGER, PRIMARY KEY (conversation, task)) WITHOUT ROWID;
+        INSERT INTO receipts
+            SELECT conversation, task, seq, characters FROM old_receipts
+            WHERE confirmed AND conversation IN (SELECT id FROM conversations);
+        DROP TABLE old_receipts
+        """,
         """
         ALTER TABLE entries ADD COLUMN error TEXT DEFAULT '';
         UPDATE entries SET error = detail, detail = '' WHERE kind = 'command' AND exit_status != 0;
