@@ -28,7 +28,7 @@ def reflect(workspace: Workspace) -> Reflected:
     seen = backlog.latest_work(workspace.state, workspace.project.id)
     withdrawn = Withdrawn(workspace)
     failures = [workspace.redact(x) for x in _failures(workspace) if not withdrawn.was_forgotten(x)]
-    # The other two are emptied of what version 0.2 wrote, which would else stay in every brief.
+    # Release 0.2 also wrote into two pinned slots. Those lines go, or every brief would have them.
     wanted = {"session_patterns": failures, "pending_items": [], "project_context": []}
     changed, left_out, warnings = [], [], []
     for label, lines in wanted.items():

@@ -1,4 +1,4 @@
-"""Makes a change to a note, and tells what else it did: to links, to other notes, to the pin."""
+"""Saves or forgets a note, and tells what else that did: to links, to other notes, to the pin."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace

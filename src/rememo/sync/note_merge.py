@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rememo.core import clock
 from rememo.core.format.keys import CLASHES, SLOTS, TODOS, Key
-from rememo.core.format.note import MAX_BYTES, MAX_SOURCES, Note
+from rememo.core.format.note import MAX_BYTES, Note, capped_sources
 from rememo.core.merge import merge_field, merge_lines
 from rememo.core.text import digest, is_unicode, slug
 from rememo.errors import TooLarge
@@ -88,7 +88,7 @@ def _with_merged_fields(base: Note, kept: Note, other: Note) -> tuple[Note, bool
     for name in {**base.fields, **other.fields}:
         value, clashes = merge_field(*(note.fields.get(name) for note in (base, kept, other)))
         if name == "sources" and isinstance(value, list):
-            value = value[:1] + value[1:][1 - MAX_SOURCES :]
+            value = capped_sources(value)
         if name == "created" and clashes:
             value = min(kept.text(name), other.text(name))
         if value != kept.fields.get(name):

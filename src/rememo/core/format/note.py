@@ -77,12 +77,11 @@ class Note:
             raise TooLarge(f"The note is refused: {error}. Put long text in the body.") from None
 
     def with_source(self, source: str) -> "Note":
-        """A copy with one more source. Past the limit, the first and the latest ones stay."""
+        """A copy with one more source."""
         sources = self.items("sources")
         if not source or source in sources:
             return self
-        sources.append(source)
-        return self.with_fields({"sources": sources[:1] + sources[1:][1 - MAX_SOURCES :]})
+        return self.with_fields({"sources": capped_sources([*sources, source])})
 
     @cached_property
     def fields(self) -> dict[str, Any]:
@@ -152,6 +151,11 @@ def _without_blank_ends(text: str) -> str:
     start = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
     end = text.find("\n", len(text.rstrip()))
     return text[start : end if end >= 0 else None]
+
+
+def capped_sources(sources: list[str]) -> list[str]:
+    """Past the limit, the first and the latest ones stay."""
+    return sources[:1] + sources[1:][1 - MAX_SOURCES :]
 
 
 def version_of(data: bytes) -> str:

@@ -1,4 +1,4 @@
-"""Small named JSON values: when something last ran, and what it left."""
+"""Small JSON values by name, such as when a task last ran, for what needs no table of its own."""
 
 import json
 from typing import Any
