@@ -100,7 +100,7 @@ def test_a_turn_keeps_its_closing_answer_and_a_longer_report():
     ).exchange
     assert [message.text for message in said] == [
         *("Why does it hang?", report.strip(), "That is all.", "The build finished."),
-        *("Fix it.", "Stop."),
+        *("Fix it.", "Editing.", "Stop."),
     ]
 
 

@@ -78,21 +78,18 @@ class Turn(NamedTuple):
         """The turn's messages, without the agent's narration of its own work."""
         said: list[Entry] = []
         replies: list[Entry] = []
-        is_working = False
-        for entry in self.entries:
-            if entry.kind in ("edit", "command"):
-                is_working = True
-            elif entry.kind == "report" and entry.text:
+        for entry in (entry for entry in self.entries if entry.kind in SPEAKERS and entry.text):
+            if entry.kind == "assistant":
+                replies.append(entry)
+            elif entry.kind == "report":
                 said.append(entry)
-            elif entry.kind == "assistant" and entry.text:
-                replies = _replies_worth_keeping(replies, entry)
-                is_working = entry.detail == MID_TURN
-            elif entry.kind in SPEAKERS and entry.text:
-                if entry.kind == "user" and is_working:  # The last reply was no answer either.
-                    replies = [r for r in replies if len(r.text) >= _shortest_answer(replies[-1])]
-                said += [*replies, entry]
+            else:
+                told = [
+                    r for r in replies if r.detail != MID_TURN or len(r.text) > _SHORTEST_REPORT
+                ]
+                said += [*_without_narration(told), entry]
                 replies = []
-        return said + replies
+        return said + _without_narration(replies)
 
     @property
     def files(self) -> Counter[str]:
@@ -264,21 +261,14 @@ def _refused(entry: Entry) -> str:
     return entry.detail.removeprefix(REFUSING).strip() if entry.detail.startswith(REFUSING) else ""
 
 
-def _replies_worth_keeping(replies: list[Entry], latest: Entry) -> list[Entry]:
-    """The agent's latest message and, if one of the replies before it was a longer report, that."""
-    reports = (r for r in replies if not r.text.endswith(COLONS) or len(r.text) > _SHORTEST_REPORT)
-    if not (report := max(reports, key=lambda reply: len(reply.text), default=None)):
-        return [latest]
-    says_little = len(latest.text) < _SHORTEST_ANSWER or latest.text.endswith(
+def _without_narration(replies: list[Entry]) -> list[Entry]:
+    """The last of the agent's messages and, if an earlier one has much more to say, that too."""
+    if len(replies) < 2:
+        return replies
+    *earlier, last = replies
+    longest = max(earlier, key=lambda reply: len(reply.text))
+    says_little = len(last.text) < _SHORTEST_ANSWER or last.text.endswith(
         (*COLONS, *QUESTION_MARKS)
     )
-    narration = _SHORTEST_ANSWER if latest.detail == MID_TURN else _shortest_answer(replies[-1])
-    is_kept = len(report.text) > max(
-        len(latest.text), narration if says_little else _SHORTEST_REPORT
-    )
-    return [report, latest] if is_kept else [latest]
-
-
-def _shortest_answer(reply: Entry) -> int:
-    """The length below which the reply only narrates: more, if its host marked it mid-turn."""
-    return _SHORTEST_REPORT if reply.detail == MID_TURN else _SHORTEST_ANSWER
+    least = _SHORTEST_ANSWER if says_little and closes_turn(longest) else _SHORTEST_REPORT
+    return [longest, last] if len(longest.text) > max(least, len(last.text)) else [last]

@@ -26,7 +26,6 @@ _MOST_LINES, _NAMED_FILES = 4, 2
 _OLD_WORK = "None lately. The last was on {date}; to go on with that work, read {key}."
 _MOST_FILES, _MOST_MADE, _MOST_CHECKS, _MOST_CLOSED, _MOST_OPEN = 12, 4, 4, 6, 12
 _FILES_ROOM = 320  # characters
-_SMALL = 1500  # characters; with less room beside the user's words, the lists give way
 _ABOUT, _OUTCOME = 110, 100  # characters of a session's line
 _HEADING_ROOM = 35  # characters for the exchange's heading and its count of what was left out
 _GREETING = 6  # bytes; a first sentence this short needs the second
@@ -166,8 +165,7 @@ def _line(checkpoint: Checkpoint) -> str:
 def _evidence(checkpoint: Checkpoint, room: int) -> str:
     """What the transcript showed: short lists, and as much of the exchange as then fits."""
     said = checkpoint.exchange
-    typed = sum(len(message.text) for message in said if message.role == USER)
-    brief = _with_short_lists(checkpoint, is_tight=room - typed < _SMALL)
+    brief = _with_short_lists(checkpoint)
     if said and said[0].speaker == USER and one_line(said[0].text) in brief.aims:
         said = said[1:]  # The objective has just said it.
     kept = exchange.fitted(said, room - len(_compact(brief)) - _HEADING_ROOM)
@@ -180,13 +178,9 @@ def _compact(checkpoint: Checkpoint) -> str:
     return checkpoint.render().replace("\n\n", "\n")
 
 
-def _with_short_lists(checkpoint: Checkpoint, *, is_tight: bool) -> Checkpoint:
+def _with_short_lists(checkpoint: Checkpoint) -> Checkpoint:
     """A copy with no exchange, and the most telling of each list. Closed steps need open ones."""
-
-    def most(count: int) -> int:
-        return max(count // 3, 1) if is_tight else count
-
-    busiest = sorted(checkpoint.files, key=checkpoint.files.__getitem__)[-most(_MOST_FILES) :]
+    busiest = sorted(checkpoint.files, key=checkpoint.files.__getitem__)[-_MOST_FILES:]
     while busiest[1:] and sum(map(len, busiest)) > _FILES_ROOM:
         del busiest[0]
     current = [check for check in checkpoint.checks if check.status or not check.is_stale]
@@ -199,9 +193,9 @@ def _with_short_lists(checkpoint: Checkpoint, *, is_tight: bool) -> Checkpoint:
         more_messages=0,
         files={path: 1 for path in checkpoint.files if path in busiest},
         more_files=checkpoint.more_files + len(checkpoint.files) - len(busiest),
-        made=checkpoint.made[-most(_MOST_MADE) :],
-        checks=tuple(c for c in checkpoint.checks if c in telling[-most(_MOST_CHECKS) :]),
-        steps=(*closed[-most(_MOST_CLOSED) :], *open_steps[: most(_MOST_OPEN)]),
+        made=checkpoint.made[-_MOST_MADE:],
+        checks=tuple(c for c in checkpoint.checks if c in telling[-_MOST_CHECKS:]),
+        steps=(*closed[-_MOST_CLOSED:], *open_steps[:_MOST_OPEN]),
     )
 
 
