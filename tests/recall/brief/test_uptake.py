@@ -92,6 +92,15 @@ def test_finished_work_is_a_line_until_a_prompt_takes_it_up(work, repo, source, 
     assert BAN in first
 
 
+def test_a_line_names_the_work_that_a_session_carried_on(work, repo):
+    work(COUPONS)
+    work("weiter", edits="tax.py")
+    with Memory(repo) as memory:
+        memory.checkpoint()  # It has nothing to say.
+    lines = opening(repo)[0].partition("### Recent work")[2]
+    assert lines.count("\n- [") == 1 and "] Port the coupons. · Edited tax.py" in lines
+
+
 def test_a_new_subject_gets_no_handoff_but_a_later_prompt_can(work, repo):
     work(COUPONS)
     session = ClaudeCode(repo)

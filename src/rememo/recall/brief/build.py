@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from rememo.core.format.checkpoint import Checkpoint
-from rememo.recall.brief import handoff, sections, still_open
+from rememo.recall.brief import handoff, recent, sections, still_open
 from rememo.recall.brief.draft import OWN, RECENT, Draft
 from rememo.recall.brief.uptake import taken_up
 from rememo.recall.brief.work import Checkpoints, Work, handoff_token
@@ -116,7 +116,7 @@ class Brief:
         with draft.part("topic"):
             sections.add_topic(draft, topic)
         with draft.part("recent work"):
-            handoff.add_lines(draft, self._checkpoints)
+            recent.add(draft, self._checkpoints)
         with draft.part("open tasks"):
             still_open.add(draft, self._checkpoints)
         with draft.part("other projects"):

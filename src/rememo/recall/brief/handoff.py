@@ -1,39 +1,29 @@
-"""Earlier work as a brief shows it: in full, or as a line."""
+"""The handoff: earlier work in full, as far as the room goes."""
 
 from collections.abc import Callable
-from itertools import islice
-from pathlib import PurePath
 
-from rememo.core import frame
 from rememo.core.format import exchange
-from rememo.core.format.checkpoint import BEGAN, CLOSED, DELIVERED, Checkpoint
-from rememo.core.format.exchange import AGENT, USER
-from rememo.core.period import local_day
-from rememo.core.text import headline, one_line, sentences, some_of
+from rememo.core.format.checkpoint import CLOSED, Checkpoint
+from rememo.core.format.exchange import USER
+from rememo.core.text import one_line
 from rememo.recall.brief import changes
 from rememo.recall.brief.compaction import Summary
-from rememo.recall.brief.draft import EARLIER, LOST, OWN, RECENT, Draft
+from rememo.recall.brief.draft import EARLIER, LOST, OWN, Draft
 from rememo.recall.brief.sections import add_linked
 from rememo.recall.brief.still_open import unsettled, worked_on
-from rememo.recall.brief.subject import naming_words
-from rememo.recall.brief.work import Checkpoints, SavedWork, Work, handoff_token, main_session
+from rememo.recall.brief.work import SavedWork, Work, handoff_token
 
 # Shares of the budget: for a handoff, and beside a summary for all of it but the user's words.
 _SHARE, _SHARE_BESIDE_A_SUMMARY = 0.69, 0.12
 _TYPED = 500  # characters of a message that count as typed; a longer one is mostly pasted
 _LEAST_ROOM = 400  # characters for a session before the last
-_MOST_LINES, _NAMED_FILES = 4, 2
-_OLD_WORK = "None lately. The last was on {date}; to go on with that work, read {key}."
 _MOST_FILES, _MOST_MADE, _MOST_CHECKS, _MOST_CLOSED, _MOST_OPEN = 12, 4, 4, 6, 12
 _FILES_ROOM = 320  # characters
-_ABOUT, _OUTCOME = 110, 100  # characters of a session's line
 _HEADING_ROOM = 35  # characters for the exchange's heading and its count of what was left out
-_GREETING = 6  # bytes; a first sentence this short needs the second
 _LEADING = "## A model's handoff, which covers the whole session"
 _OLDER = "## A model's handoff, from before the last turns above"
-# Sections of a summarizer's handoff: those that a further turn outdates; those that a line gives.
+# The sections of a summarizer's handoff that a further turn outdates.
 _SOON_OUTDATED = ("Unfinished work", "Next action")
-_SUMMARIZED = {"Objective": "", "Decisions": "Decided: "}
 
 Part = Callable[[Checkpoint], Checkpoint]  # takes a part of a checkpoint
 
@@ -68,7 +58,7 @@ def add_session(
     """Adds that part of the checkpoint. The last session's comes with what has changed since."""
     moved = changes.moved_since(draft.workspace, saved) if is_last else ""
     tail = f"Since this checkpoint: {moved}" if moved else ""
-    label, part = _label(saved), saved.checked(part)
+    label, part = saved.label, saved.checked(part)
     room = min(room, draft.room(heading)) - len(label) - len(tail)
     title = "Checkpoint" if is_last else "Before that"
     is_current = bool(part.handoff) and saved.has_current_handoff
@@ -80,29 +70,6 @@ def add_session(
             return
         room = room * 4 // 5
     draft.left_out.append(saved.key)
-
-
-def add_lines(draft: Draft, checkpoints: Checkpoints) -> None:
-    """Adds a line for each piece of recent work that was not handed over, scripts' runs aside."""
-    others = (
-        work
-        for work in checkpoints.recent_work()
-        if not (main_session(work).is_scripted or main_session(work).key in draft.keys)
-    )
-    for work in islice(others, _MOST_LINES):
-        saved = main_session(work)
-        content = saved.content if saved.has_current_handoff else saved.content._replace(handoff="")
-        said = tuple(m for m in content.exchange if m.text == content.conclusion)
-        line = _line(saved.checked(content._replace(exchange=(*content.exchange[:1], *said))))
-        draft.add(RECENT, saved.key, _label(saved), draft.workspace.redact(line))
-    if not checkpoints.recent and (last := next(iter(checkpoints.by_key.values()), None)):
-        line = _OLD_WORK.format(date=local_day(last.date), key=last.key)
-        draft.add_line(RECENT, frame.quoted(line))
-
-
-def _label(saved: SavedWork) -> str:
-    parts = [saved.key, local_day(saved.date), saved.branch, saved.fields.get("folder")]
-    return " · ".join(filter(None, parts))
 
 
 def _typed(checkpoint: Checkpoint) -> int:
@@ -127,7 +94,7 @@ def _full(checkpoint: Checkpoint, room: int, *, handoff_is_current: bool) -> str
     share = room // 3 if checkpoint.exchange else room - len(focus)
     parts = [focus, exchange.abridged(checkpoint.remarks, share)]
     room -= sum(map(len, parts))
-    sections = _sections(checkpoint.handoff)
+    sections = sections_of(checkpoint.handoff)
     if handoff_is_current:
         handoff = _handoff(sections, _LEADING, room * 3 // 4)
         parts += [handoff, _evidence(checkpoint._replace(aims=()), room - len(handoff))]
@@ -136,30 +103,6 @@ def _full(checkpoint: Checkpoint, room: int, *, handoff_is_current: bool) -> str
         handoff = _handoff(lasting, _OLDER, room // 3)
         parts += [_evidence(checkpoint, room - len(handoff)), handoff]
     return "\n".join(filter(None, parts))
-
-
-def _line(checkpoint: Checkpoint) -> str:
-    """What a session was about and what came of it, without the instructions that were its own."""
-    sections = _sections(checkpoint.handoff)
-    if summary := " · ".join(
-        lead + headline(sections[name][0].removeprefix("- "), _ABOUT)
-        for name, lead in _SUMMARIZED.items()
-        if name in sections
-    ):
-        return f"A model's summary: {summary}"
-    began = (aim.removeprefix(BEGAN) for aim in checkpoint.aims if aim.startswith(BEGAN))
-    said = next(filter(None, [*began, *checkpoint.aims, checkpoint.focus, checkpoint.remarks]), "")
-    first, *rest = sentences(said) or [""]
-    is_telling = len(first.encode()) > _GREETING and naming_words(first)
-    about = first if is_telling else " ".join([first, *rest[:1]])
-    delivered = next((aim for aim in checkpoint.aims if aim.startswith(DELIVERED)), "")
-    busiest = sorted(checkpoint.files, key=lambda path: -checkpoint.files[path])
-    edited = some_of([PurePath(path).name for path in busiest], _NAMED_FILES)
-    answer = exchange.abridged(checkpoint.conclusion, _OUTCOME, AGENT)
-    outcome = delivered or (f"Edited {edited}" if edited else answer and f"Last said: {answer}")
-    if checkpoint.aims and checkpoint.focus:
-        outcome = f"Focus: {checkpoint.focus}"
-    return " · ".join(filter(None, [headline(about, _ABOUT), headline(outcome, _OUTCOME)]))
 
 
 def _evidence(checkpoint: Checkpoint, room: int) -> str:
@@ -199,7 +142,7 @@ def _with_short_lists(checkpoint: Checkpoint) -> Checkpoint:
     )
 
 
-def _sections(handoff: str) -> dict[str, list[str]]:
+def sections_of(handoff: str) -> dict[str, list[str]]:
     """The lines of a summarizer's handoff, by heading."""
     parts = (part.strip().split("\n") for part in f"\n{handoff}".split("\n## "))
     return {name: lines for name, *lines in parts if lines}

@@ -13,6 +13,7 @@ from rememo.core import clock
 from rememo.core.format.checkpoint import Checkpoint, checkpoint_key
 from rememo.core.format.note import Note
 from rememo.core.git import git
+from rememo.core.period import local_day
 from rememo.core.text import one_line
 from rememo.recall.brief.outdated import Outdated
 from rememo.sessions import turns
@@ -39,6 +40,11 @@ class SavedWork:
         self.branch: str = listed.fields.get("branch", "")
         self.continues: str = listed.fields.get("continues", "")  # an earlier checkpoint's key
         self.is_scripted = bool(listed.fields.get("one_shot"))  # a headless run of one prompt
+
+    @property
+    def label(self) -> str:
+        parts = [self.key, local_day(self.date), self.branch, self.fields.get("folder")]
+        return " · ".join(filter(None, parts))
 
     @cached_property
     def content(self) -> Checkpoint:
