@@ -144,7 +144,7 @@ def test_an_agents_rule_waits_and_its_changes_do_too(memory, agent, repo):
             reply = remember(helper, DRAFTS, type="rule", on="gh pr create", unless="--draft")
         assert "review" in reply and not agent.held("gh pr create")
         (card,) = memory.review().proposals
-        assert card.moment.startswith("before `gh pr create`, unless `--draft`")
+        assert card.moment == "before `gh pr create`, unless `--draft` was used"
         key = memory.review_accept(card.id).key
         for change in (lambda: helper.forget(key), lambda: helper.write(key, type="project")):
             with pytest.raises(Proposed):

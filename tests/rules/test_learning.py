@@ -199,3 +199,14 @@ def test_each_project_learns_for_itself(memory, model, new_agent, tmp_path):
     assert memory.learn(command=model.command, all_projects=True).proposed == 1
     with Memory(other) as there:
         assert there.review().proposals and not memory.review().proposals
+
+
+def test_a_quoted_refusal_names_the_call(memory, model, new_agent):
+    refusal = "The user doesn't want to proceed with this tool use. To tell you why, the user said:"
+    agent, call = new_agent(), {"command": "git reset --hard"}
+    agent.assistant("Resetting.").tool("Bash", call, f"{refusal}\nnot that!", failed=True)
+    agent.finish()
+    model.says(found(rule("not that", n=2, text="Never reset a branch.")))
+    memory.learn(command=model.command)
+    (quote,) = memory.review().proposals[0].quotes
+    assert (quote.text, quote.refused) == ("not that!", "git reset --hard")

@@ -55,3 +55,9 @@ class Entry(NamedTuple):
     follows: str | None = None  # an earlier id, when the conversation went back; "" is the start
     seq: int = 0  # its number in the store; 0 until it is there
     times: int = 1  # in a conversation's outline, the number of like entries that it stands for
+
+    @property
+    def refused(self) -> str:
+        """The call that the user refused with these words, if any."""
+        before, _, call = self.detail.partition(f"{REFUSING} ")
+        return "" if before else call.strip()

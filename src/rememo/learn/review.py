@@ -204,7 +204,14 @@ def _card_for(workspace: Workspace, edit: ProposedEdit) -> Proposal | None:
 def _with_quotes(workspace: Workspace, edit: ProposedEdit, card: Proposal) -> Proposal:
     """The card with the latest messages that the edit came from, for the user to judge it by."""
     quotes = [
-        Quote(messages.key_of(*source.conversation), said.id, said.time, said.kind, words)
+        Quote(
+            messages.key_of(*source.conversation),
+            said.id,
+            said.time,
+            said.kind,
+            words,
+            said.refused,
+        )
         for source, said, words in islice(sources.sayings(workspace.state, edit), _MOST_QUOTES)
     ]
     return replace(card, quotes=tuple(reversed(quotes)))

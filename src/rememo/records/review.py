@@ -15,6 +15,7 @@ class Quote:
     time: str
     role: str
     text: str  # an excerpt, if the message is long
+    refused: str = ""  # the call that the user refused with these words
 
 
 @dataclass(frozen=True)

@@ -37,10 +37,13 @@ class RuleUse:
     def record(self) -> str:
         """The counts, as the command and the page word them."""
         counts = [f"said in {counted(self.said, 'session')}"] if self.said else []
-        counts.append(f"sent to {counted(self.sent, 'session')}")
-        counts += [f"held {counted(self.held, 'call')}"] if self.held else []
-        again = f"said again in {self.said_again}" if self.said_again else "not said again since"
-        return ", ".join([*counts, again]).capitalize()
+        counts.append(f"sent to {counted(self.sent, 'session')}" if self.sent else "not sent yet")
+        counts += [f"stopped the agent {counted(self.held, 'time')}"] if self.held else []
+        if self.said_again:
+            counts.append(f"said again in {self.said_again}")
+        elif self.sent:
+            counts.append("not said again since")
+        return ", ".join(counts).capitalize()
 
 
 @dataclass(frozen=True)

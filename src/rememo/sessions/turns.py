@@ -68,7 +68,7 @@ class Turn(NamedTuple):
     @property
     def typed(self) -> list[Typed]:
         return [
-            Typed(e.id, e.seq, e.time, e.text, before, _refused(e), e.detail == UNATTENDED)
+            Typed(e.id, e.seq, e.time, e.text, before, e.refused, e.detail == UNATTENDED)
             for e, before in self._with_last_answer()
             if e.kind == "user"
         ]
@@ -203,7 +203,7 @@ def quote(message: Entry) -> Utterance:
     speaker, text = SPEAKERS[message.kind], quotable(message.text)
     if speaker != USER:
         return Utterance(speaker, exchange.unformatted(text))
-    if refused := _refused(message).replace("`", "'"):
+    if refused := message.refused.replace("`", "'"):
         return Utterance(f"{USER}, {REFUSING} `{refused}`", text)
     return Utterance(f"{USER}, {message.detail}" if _is_reaction(message) else USER, text)
 
@@ -255,10 +255,6 @@ def _only_replies(entry: Entry, answer: str) -> bool:
 def _is_reaction(entry: Entry) -> bool:
     """Whether the user said this on refusing a call, or on answering the agent's question."""
     return entry.detail.startswith((REFUSING, ANSWERING))
-
-
-def _refused(entry: Entry) -> str:
-    return entry.detail.removeprefix(REFUSING).strip() if entry.detail.startswith(REFUSING) else ""
 
 
 def _without_narration(replies: list[Entry]) -> list[Entry]:

@@ -37,14 +37,14 @@ class Trigger(NamedTuple):
         )
 
     def in_words(self) -> str:
-        files = " or ".join(self.paths)
+        files = " or ".join(f"`{glob}`" for glob in self.paths)
         if not self.on:
-            return f"when {files} is opened" if files else "at every start"
+            return f"with the first file that matches {files}" if files else "in every session"
         words = [" or ".join(map(_moment_in_words, self.on))]
         if files:
             words.append(f"if {files} was edited")
         if self.unless:
-            words.append(f"unless `{'` or `'.join(self.unless)}` is on that line or has passed")
+            words.append(f"unless `{'` or `'.join(self.unless)}` was used")
         return ", ".join([*words, "each time"] if self.strict else words)
 
 

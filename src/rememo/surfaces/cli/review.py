@@ -122,6 +122,7 @@ def _proposal(proposal: records.Proposal) -> str:
     lines += [proposal.about] if proposal.about else []
     for quote in proposal.quotes:
         who = "" if quote.role == "user" else f"{quote.role}, "
+        who += f"refusing {quote.refused}, " if quote.refused else ""
         said = "\n".join(f"> {line}" for line in quote.text.split("\n"))
         lines.append(f"{said}  {output.dim(f'({who}{local_day(quote.time)})')}")
     if proposal.sources and not proposal.quotes:
