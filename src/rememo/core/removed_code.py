@@ -2,6 +2,7 @@
 
 import re
 import time
+from functools import cached_property
 from pathlib import Path
 
 from rememo.core.git import git
@@ -15,11 +16,19 @@ _GREP = ("grep", "-I", "-h", "-o", "-w", "-F", "--no-color")
 
 
 class RemovedCode:
-    """What git cannot tell in time counts as still there."""
+    """Asks git, within one deadline for all questions."""
 
     def __init__(self, worktree: Path) -> None:
         self._worktree = worktree
-        self._deadline = time.monotonic() + _PATIENCE
+
+    @cached_property
+    def _deadline(self) -> float:
+        return time.monotonic() + _PATIENCE
+
+    @property
+    def is_out_of_time(self) -> bool:
+        """Whether the last answer may lack names that git had no time to look for."""
+        return time.monotonic() >= self._deadline
 
     def find(self, names: list[str], since: str) -> dict[str, str]:
         """Each name that the code lacks, with the last commit that removed it since that time.

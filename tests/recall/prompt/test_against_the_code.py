@@ -28,6 +28,14 @@ def test_talk_of_removed_code_gives_way_to_the_commit(memory, repo, chat, name, 
     assert f"took {name} out of the code] Ask the carrier" in text and "come from" not in text
 
 
+def test_talk_that_git_had_no_time_to_check_says_so(memory, repo, chat, monkeypatch):
+    chat("a", "2020-03-01", [ASKED, "The freight tariff tables come from `load_tariffs`."])
+    commit(repo, "Start", {"a.py": "def load_tariffs(): ..."})
+    assert "may have changed" not in memory.recall(ASKED).text
+    monkeypatch.setattr("rememo.core.removed_code._PATIENCE", 0)
+    assert "the code may have changed since" in memory.recall(ASKED).text
+
+
 def test_a_name_that_moved_or_was_never_committed_stands(memory, repo, chat):
     chat("a", "2020-03-01", [ASKED, "Freight tariff tables: `load_tariffs` calls `pd.read_csv`."])
     commit(repo, "Start", {"a.py": "def load_tariffs(): ..."})

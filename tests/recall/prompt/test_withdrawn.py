@@ -1,10 +1,14 @@
 """What the user took back does not return through a conversation."""
 
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from rememo import errors
+from rememo.core.events import Actor
+from rememo.store.state import expiry
+from rememo.store.workspace import Workspace
 from support.transcript import Transcript
 
 WRONG = "The backup bucket is named otter."
@@ -28,12 +32,19 @@ def test_an_answer_in_other_words_is_an_echo(memory, chat, is_captured_first):
     assert "otter" not in told(memory)
 
 
-def test_less_is_an_echo_in_a_session_that_was_sent_the_note(memory, user, tmp_path):
+@pytest.mark.parametrize("has_log_expired", [False, True])
+def test_less_is_an_echo_in_a_session_that_was_sent_the_note(
+    memory, repo, user, tmp_path, has_log_expired
+):
     key = memory.remember(WRONG, when=["restore last night's dump"]).key
     assert "otter" in user.hook("UserPromptSubmit", prompt="restore last night's dump")
     talk = Transcript(tmp_path / "t.jsonl").user("restore last night's dump")
     user.hook("Stop", transcript_path=talk.assistant("I fetched it from the otter bucket."))
     assert "fetched" in told(memory)
+    if has_log_expired:
+        with closing(Workspace(repo, Actor())) as workspace:
+            expiry.delete_logs(workspace.state, before="2999")
+        assert WRONG not in str(memory.log())
     memory.forget(key)
     assert "otter" not in told(memory)
 

@@ -16,6 +16,7 @@ from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
 _FOOTER = "{} more matched; search for them."
+_UNCHECKED = " · the code may have changed since"
 _HISTORY_SHARE = 0.7  # of the room, when other items are still to come
 _NAMED_WORDS = 5  # in the reason for sending an item
 
@@ -102,8 +103,12 @@ class _Items:
         if not item.text and doc.kind == "message" and room >= SMALLEST_EXCERPT:
             barred = (why for other, why in self._screen.barred.items() if other.key == doc.key)
             return False, next(barred, "only questions, or a report of status")
-        if not note and (removal := self._find_removal(ranked, item.text)):
-            return False, removal
+        if not note and (names := self._names_to_check(ranked, item.text)):
+            if removal := self._find_removal(ranked, names):
+                return False, removal
+            if self._removed_code.is_out_of_time:
+                label += _UNCHECKED
+                item = self._history(ranked, room - len(_UNCHECKED))
         label += "" if item.is_whole else EXCERPT
         if not (
             item.text and self._packer.add(frame.WARNING, doc.key, label, item.text, *item.tokens)
@@ -116,12 +121,14 @@ class _Items:
         self._preference_room -= len(frame.item(label, item.text)) * is_preference
         return True, self._reason(ranked, item.text)
 
-    def _find_removal(self, ranked: Ranked, text: str) -> str:
+    def _names_to_check(self, ranked: Ranked, text: str) -> list[str]:
+        """The files and identifiers that history names, if anything was committed since."""
+        names, since = code_names(text), ranked.candidate.docs[0].time
+        return names if names and commits.has_any_since(self._workspace.index, since) else []
+
+    def _find_removal(self, ranked: Ranked, names: list[str]) -> str:
         """The objection to history that names code which is gone. Else empty."""
         first, workspace = ranked.candidate.docs[0], self._workspace
-        names = code_names(text)
-        if not (names and commits.has_any_since(workspace.index, first.time)):
-            return ""
         for name, commit in self._removed_code.find(names, first.time).items():
             if commit == first.ref:
                 continue

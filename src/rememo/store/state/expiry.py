@@ -12,6 +12,9 @@ from rememo.store.state import marks
 # rememo is younger than this, so such a date comes from a clock that had been reset.
 _IMPOSSIBLE_BEFORE = "2020"
 _DATED = {"conversations": "captured", "sessions": "seen", "versions": "time", "audit": "time"}
+# Which notes a conversation was sent must outlast the log, or their echoes could not be withdrawn.
+_TRACES_ECHOES = """id IN (SELECT entry FROM injected_items WHERE version != '')
+    AND (project, agent, session) IN (SELECT project, host, session FROM conversations)"""
 _DAYS, _DAYS_KEPT = "days in use", 4  # a mark, and the days that it lists
 
 
@@ -35,7 +38,8 @@ def delete_conversations(state: Database, project: str, before: str) -> list[tup
 
 def delete_logs(state: Database, before: str) -> None:
     state.run("DELETE FROM agents WHERE status != 'running' AND updated < ?", [before])
-    state.run("DELETE FROM audit WHERE time < ?", [before])
+    state.run(f"DELETE FROM audit WHERE time < ? AND NOT ({_TRACES_ECHOES})", [before])
+    state.run("UPDATE audit SET text = '' WHERE time < ? AND text != ''", [before])
     state.run("DELETE FROM mail WHERE time < ?", [before])
     recent = "SELECT host, id FROM sessions WHERE seen >= ?"
     for table in ("sent", "memos", "calls"):
