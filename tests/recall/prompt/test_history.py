@@ -24,6 +24,27 @@ def test_a_request_answered_only_by_a_status_is_not_sent(memory, chat):
     assert found.text == "" and found.candidates[0].reason.endswith("a report of status")
 
 
+LOG = """Building shipment manifest for depot Leeds
+    carrier handshake negotiated, quota 40 of 900
+WARN manifest.py:88 pallet_weight=None
+Printer spool flushed, courier notified"""
+
+
+def test_the_same_pasted_log_brings_only_an_answer_that_is_about_it(memory, chat):
+    chat("a", "2026-03-01", [f"{LOG}\nmake it colourful", "Headings are now green, through Rich."])
+    assert memory.recall(f"{LOG}\nis that normal?").text == ""
+    cause = "The depot scale is offline, so the manifest has no pallet weight for the courier."
+    chat("b", "2026-03-02", [f"{LOG}\nwhat is wrong?", cause])
+    assert cause in memory.recall(f"{LOG}\nis that normal?").text
+
+
+def test_output_that_the_user_pasted_is_not_quoted_as_their_words(memory, chat):
+    reply = f"{LOG}\nNo, thumbnails must keep their EXIF orientation for the printers."
+    chat("a", "2026-03-01", [*THUMBNAILS, reply, "Portrait thumbnails keep the tag now."])
+    text = memory.recall(AGAIN).text
+    assert "must keep their EXIF" in text and "pallet_weight" not in text and "quota" not in text
+
+
 def test_a_bare_yes_and_the_agents_narration_are_left_out(memory, chat):
     chat("a", "2026-03-01", [*THUMBNAILS, "yes", "Done."])
     assert "user: yes" not in memory.recall(AGAIN).text

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from rememo.core.frame import quoted
 from rememo.core.language.compare import is_negated, subject
+from rememo.core.language.lines import has_paste, without_output
 from rememo.core.language.mentions import code_names
 from rememo.core.language.vocabulary import content_words, prior
 from rememo.core.text import COLONS, QUESTION_MARKS, one_line, sentences
@@ -23,6 +24,7 @@ _MOST_EXCHANGES = 150
 _NEARBY = 14  # exchanges, within which one rare word of the prompt keeps a request on the subject
 _COMES_BACK = 0.75  # of what the first exchange shares with the prompt, for one at any distance
 _STILL_ON_IT = 0.35  # of what the best answer shares, for a later one to be the last word
+_ABOUT_A_PASTE = 0.12  # of its weight, in the answer
 _SAYS_MUCH = 3  # uncommon words
 _AFTERMATH = 2  # exchanges after one on the subject; a correction rarely repeats the subject
 _LONGEST_STATUS = 160  # characters
@@ -74,7 +76,7 @@ def thread(
 
 
 def settled(talk: Candidate, query: Query, room: int) -> str:
-    """The worthiest sentences that fit, by speaker. Empty for only a request and a status."""
+    """The worthiest sentences that fit, by speaker. Empty if nothing was settled about it."""
     docs = talk.docs
     pool = sorted(_sentences(docs, query), key=lambda sentence: -sentence.worth)
     reported = docs[-1].role != "user" and any(map(_is_status, sentences(docs[-1].text)))
@@ -86,7 +88,14 @@ def settled(talk: Candidate, query: Query, room: int) -> str:
             break
         if len(quoted(_render(docs, [*chosen, sentence]))) <= room:
             chosen.append(sentence)
-    return _render(docs, chosen)
+    is_beside_the_point = has_paste(query.text) and not _answers(query, docs, chosen)
+    return "" if is_beside_the_point else _render(docs, chosen)
+
+
+def _answers(query: Query, docs: tuple[Doc, ...], chosen: list[_Sentence]) -> bool:
+    """Whether what followed the request is about the prompt. Two pastes of one log match anyway."""
+    followed = (s.text for s in chosen if s.turn or docs[0].role != "user")
+    return query.mass(query.matches(["\n".join(followed)])[0]) >= _ABOUT_A_PASTE * query.mass()
 
 
 def _replies(exchange: Candidate, before: Candidate) -> bool:
@@ -161,9 +170,11 @@ def _is_correction(reply: str) -> bool:
 
 
 def _statements(doc: Doc) -> list[str]:
-    """Its sentences, without code blocks, tables, headings, or an agent's reports of status."""
+    """Its sentences, without code, tables, headings, pasted output or reports of status."""
     prose = re.sub(r"(?m)^\s*(?:#+ |\|).*|\*\*", "", "\n".join(doc.text.split("```")[::2]))
-    return [s for s in sentences(prose) if doc.role == "user" or not _is_status(s)]
+    if doc.role == "user":
+        return sentences(without_output(prose))
+    return [sentence for sentence in sentences(prose) if not _is_status(sentence)]
 
 
 def _is_status(sentence: str) -> bool:

@@ -102,7 +102,7 @@ class _Items:
             return False, "the same text as another"
         if not item.text and doc.kind == "message" and room >= SMALLEST_EXCERPT:
             barred = (why for other, why in self._screen.barred.items() if other.key == doc.key)
-            return False, next(barred, "only questions, or a report of status")
+            return False, next(barred, "only questions, another subject, or a report of status")
         if not note and (names := self._names_to_check(ranked, item.text)):
             if removal := self._find_removal(ranked, names):
                 return False, removal

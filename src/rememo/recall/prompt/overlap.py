@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from rememo.core.language.lines import statements
+from rememo.core.language.lines import statements, without_output
 from rememo.core.language.mentions import code_names, has_name
 from rememo.core.language.vocabulary import STOP_WORDS, prior
 from rememo.core.language.words import words
@@ -100,7 +100,7 @@ class Overlap:
 
 
 def overlaps(query: Query, candidates: list[Candidate]) -> list[Overlap]:
-    names = code_names(query.text) if candidates else []
+    names = code_names(without_output(query.text)) if candidates else []
     texts = [[*_headings(candidate), *_body(candidate, names)] for candidate in candidates]
     shared = iter(query.matches([text for own in texts for text in own]))
     return [
