@@ -67,7 +67,7 @@ def fetch(workspace: Workspace) -> None:
 
 
 def anticipate(workspace: Workspace, text: str) -> None:
-    """In a process that holds the model, start on a text that is about to be asked for."""
+    """In a server, start on a text that is about to be asked for."""
     with suppress(Unavailable):
         if semantic.is_open() and is_in_use(workspace):
             _vectors(workspace, "notes").anticipate(text)

@@ -209,7 +209,7 @@ def test_git_add_ons_and_the_worker_are_the_hooks_own(repo, tmp_path, memory, st
 @pytest.mark.skipif(sys.platform == "darwin", reason="needs a process's memory maps")
 def test_one_server_holds_the_model_for_all(request, memory, repo, start_server):
     def holds_model(process):
-        return any("onnxruntime" in part.path for part in process.memory_maps())
+        return any(re.search("onnxruntime|numpy", part.path) for part in process.memory_maps())
 
     memory.config_set("semantic.model", str(real_model(request).folder), global_=True)
     memory.remember(

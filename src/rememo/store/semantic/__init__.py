@@ -30,7 +30,7 @@ def open_vectors(path: Path, model: Model) -> "VectorCache":
 
 
 def is_open() -> bool:
-    """Whether this process has used any vectors, and so has paid for the imports."""
+    """Whether this process has used any vectors yet, as a server has and a cold hook has not."""
     return bool(_shared)
 
 

@@ -1,7 +1,4 @@
-"""Turn text into vectors with an ONNX sentence model, on the CPU.
-
-The model takes 100 MB and a third of a second to load, so a server that holds it is asked first.
-"""
+"""Turn text into vectors with an ONNX sentence model, on the CPU."""
 
 import os
 import threading
@@ -14,18 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rememo.core import relay
 from rememo.core.text import encodable
 from rememo.errors import Unavailable
 from rememo.store.semantic.model import Model
 
+_Vector = NDArray[np.float32]
 _MAX_TOKENS = 256
 _LONGEST_TOKEN = 16  # characters; spares tokenizing text that the model will never see
 _MAX_THREADS = 8
 # Time grows with length, and someone waits for a query. Of a long one, its two ends are read.
 _QUERY_TOKENS, _QUERY_START, _QUERY_END = 128, 280, 140  # tokens, and characters
-# Seconds. A server greets late while it loads the model, and giving up would load a second.
-_PATIENCE = 2
 
 _loaded: dict[str, "_Encoder"] = {}  # by the model's identity
 _loading, _querying = threading.Lock(), threading.Lock()
@@ -35,14 +30,22 @@ class Embedder(NamedTuple):
     folder: str  # the model's, absolute
     identity: str
 
-    def embed(self, texts: Sequence[str], tokens: int = _MAX_TOKENS) -> NDArray[np.float32]:
-        """One unit vector for each of one or more texts."""
-        starts = [encodable(text[: tokens * _LONGEST_TOKEN]) for text in texts]
-        request = self.folder, self.identity, starts, tokens
-        served = self.identity not in _loaded and relay.ask("embed", *request, patience=_PATIENCE)
-        return np.frombuffer(served or embed_here(*request), np.float32).reshape(len(texts), -1)
+    def embed(self, texts: Sequence[str], tokens: int = _MAX_TOKENS) -> list[_Vector]:
+        """One unit vector for each of one or more texts. The process keeps the model.
 
-    def embed_query(self, text: str) -> NDArray[np.float32]:
+        Each text runs alone: an int8 model scales its activations over the whole batch, so in a
+        batch a vector would depend on its neighbours. Threads supply the speed instead.
+        """
+        with _loading:
+            if self.identity not in _loaded:
+                _loaded[self.identity] = _Encoder(Model(self.folder, Path()))
+        encode = partial(_loaded[self.identity].encode, tokens=tokens)
+        if len(texts) == 1:
+            return [encode(texts[0])]
+        with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as threads:
+            return list(threads.map(encode, texts))
+
+    def embed_query(self, text: str) -> _Vector:
         if len(text) > _QUERY_START + _QUERY_END:
             text = f"{text[:_QUERY_START]} {text[-_QUERY_END:]}"
         with _querying:  # If `anticipate` is at work on it, that is waited for.
@@ -55,25 +58,8 @@ class Embedder(NamedTuple):
 
 
 @lru_cache(maxsize=8)  # One prompt is compared with several things, and is embedded once.
-def _query_vector(embedder: Embedder, text: str) -> NDArray[np.float32]:
-    vector: NDArray[np.float32] = embedder.embed([text], _QUERY_TOKENS)[0]
-    return vector
-
-
-def embed_here(folder: str, identity: str, texts: list[str], tokens: int) -> bytes:
-    """The vectors, end to end. The process keeps the model that this loads.
-
-    Each text runs alone: an int8 model scales its activations over the whole batch, so in a batch
-    a vector would depend on its neighbours. Threads supply the speed instead.
-    """
-    with _loading:
-        if identity not in _loaded:
-            _loaded[identity] = _Encoder(Model(folder, Path()))
-    encode = partial(_loaded[identity].encode, tokens=tokens)
-    if len(texts) == 1:
-        return encode(texts[0])
-    with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as threads:
-        return b"".join(threads.map(encode, texts))
+def _query_vector(embedder: Embedder, text: str) -> _Vector:
+    return embedder.embed([text], _QUERY_TOKENS)[0]
 
 
 class _Encoder:
@@ -91,10 +77,11 @@ class _Encoder:
                 "Replace its files; if they were downloaded, delete them and run `rememo reindex`."
             ) from error
 
-    def encode(self, text: str, tokens: int) -> bytes:
+    def encode(self, text: str, tokens: int) -> _Vector:
         from tokenizers import Truncation
 
-        encoding = self._tokenizer.encode(text, padding=None, truncation=Truncation(tokens))
+        start = encodable(text[: tokens * _LONGEST_TOKEN])
+        encoding = self._tokenizer.encode(start, padding=None, truncation=Truncation(tokens))
         offered = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,
@@ -103,9 +90,9 @@ class _Encoder:
         inputs = {name: np.array([offered[name]], dtype=np.int64) for name in self._inputs}
         # A row for each token, or a single row from a model that pools them itself.
         rows = np.atleast_2d(self._session.run(None, inputs)[0][0])
-        vector: NDArray[np.float32] = rows.mean(axis=0, dtype=np.float32)
+        vector: _Vector = rows.mean(axis=0, dtype=np.float32)
         vector /= np.linalg.norm(vector) or 1
-        return vector.tobytes()
+        return vector
 
 
 def _start_session(model: Model) -> Any:

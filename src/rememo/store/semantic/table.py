@@ -1,4 +1,4 @@
-"""One model's vectors in a SQLite file, mirrored in memory."""
+"""One model's vectors in a SQLite file."""
 
 import json
 import sqlite3
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rememo.errors import Unavailable
-from rememo.store.semantic.matrix import Matrix
 
 _Result = TypeVar("_Result")
 
@@ -26,18 +25,12 @@ COMMIT;
 # SQLITE_ERROR here means tables of another shape. A busy or full disk is not damage.
 _DAMAGE = {sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
 _BUSY_SECONDS = 10
-_ROWS_AT_ONCE = 2048
 
 
 class VectorTable:
     def __init__(self, path: Path, model: str) -> None:
         self._path = path
         self._model = model
-        self._start_over(None)
-
-    def current(self) -> Matrix:
-        """The vectors as the file has them now, whoever wrote it."""
-        return self._transact(self._catch_up)
 
     def identity(self) -> int:
         [(file,)] = self._rows("SELECT file FROM state")
@@ -58,7 +51,7 @@ class VectorTable:
     def add(self, packed: Mapping[str, Sequence[bytes]]) -> None:
         rows = [(self._model, d, whole, b"".join(parts)) for d, (whole, *parts) in packed.items()]
         insert = "INSERT OR IGNORE INTO vectors (model, digest, vector, parts) VALUES (?, ?, ?, ?)"
-        self._transact(lambda database: database.executemany(insert, rows))
+        self.transact(lambda database: database.executemany(insert, rows))
 
     def keep_only(self, wanted: Collection[str]) -> None:
         def prune(database: sqlite3.Connection) -> None:
@@ -68,37 +61,12 @@ class VectorTable:
                 database.executemany("DELETE FROM vectors WHERE digest = ?", unwanted)
                 database.execute("UPDATE state SET prunes = prunes + 1")
 
-        self._transact(prune)
+        self.transact(prune)
 
     def _rows(self, query: str, *parameters: str) -> list[Any]:
-        return self._transact(lambda database: database.execute(query, parameters).fetchall())
+        return self.transact(lambda database: database.execute(query, parameters).fetchall())
 
-    def _start_over(self, file: int | None) -> None:
-        self._file = file
-        self._matrix = Matrix()
-        self._last_id = self._prunes = 0
-
-    def _catch_up(self, database: sqlite3.Connection) -> Matrix:
-        database.execute("BEGIN")
-        [(file, prunes)] = database.execute("SELECT file, prunes FROM state")
-        if file == self._file and prunes != self._prunes:
-            kept = database.execute("SELECT digest FROM vectors WHERE model = ?", [self._model])
-            self._matrix.discard(self._matrix.rows.keys() - {digest for (digest,) in kept})
-        if file != self._file or self._matrix.is_mostly_discarded:
-            self._start_over(file)
-        self._prunes = prunes
-        added = database.execute(
-            "SELECT id, digest, CAST(vector AS BLOB) FROM vectors"
-            " WHERE id > ? AND model = ? ORDER BY id",
-            [self._last_id, self._model],
-        )
-        while rows := added.fetchmany(_ROWS_AT_ONCE):
-            ids, digests, vectors = zip(*rows, strict=True)
-            self._matrix.extend(digests, vectors)
-            self._last_id = ids[-1]
-        return self._matrix
-
-    def _transact(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
+    def transact(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
         """Do the work in a transaction. A damaged file is deleted, and the work done again."""
         try:
             try:

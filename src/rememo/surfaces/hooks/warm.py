@@ -14,6 +14,7 @@ from rememo.core.events import Event
 from rememo.hosts.base import Host
 from rememo.store import meaning, refresh
 from rememo.store.index import watcher
+from rememo.store.semantic import vectors
 from rememo.surfaces.hooks.guard import Hook
 from rememo.surfaces.hooks.workspaces import Workspaces
 
@@ -29,7 +30,7 @@ class WarmHooks:
         self._workspaces = Workspaces(warm=True)
         self._wanted: SimpleQueue[tuple[Host, Event, _Variables]] = SimpleQueue()
         threading.Thread(target=self._prepare_forever, daemon=True).start()
-        relay.offer({"hook": self._answer_command, "search": _search, "embed": _embed})
+        relay.offer({"hook": self._answer_command, "search": _search, "vectors": vectors.serve})
 
     def hook(self, name: str) -> Hook:
         return Hook(name, self._workspaces)
@@ -95,9 +96,3 @@ def _search(variables: _Variables, directory: str, request: dict[str, Any]) -> b
         return None
     with Memory(directory, view=View(surface="cli")) as memory:
         return pickle.dumps(memory.search(**request))
-
-
-def _embed(*request: Any) -> bytes:
-    from rememo.store.semantic.embedder import embed_here
-
-    return embed_here(*request)
