@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 
@@ -33,22 +33,26 @@ def has_words(command_line: str, written: str) -> bool:
     )
 
 
+@lru_cache(maxsize=512)
 def _words_of(written: str) -> list[str]:
     """Quotes hold words together. A backslash is no escape, since Windows has it in paths."""
     words = re.findall(r"""(?:"[^"]*"|'[^']*'|\S)+""", written)
     return [re.sub(r"""(["'])(.*?)\1""", r"\2", word) for word in words]
 
 
-def _launches(command_line: str) -> Iterator[shell.Words]:
+@lru_cache(maxsize=16)  # Every rule asks about the same line.
+def _launches(command_line: str) -> list[shell.Words]:
     """Each command in the line, and each that it starts: `sudo uv run pytest` gives three."""
+    found: list[shell.Words] = []
     for words in shell.commands(command_line, with_variables=True):
         last = shell.without_launcher(words)
         inner = (words[at:] for at in range(len(words) - len(last) + 1))
-        yield from (one for one in inner if shell.without_launcher(one) == last)
+        found += [one for one in inner if shell.without_launcher(one) == last]
         if last != words:  # It may be a shell with a script, as in `sudo sh -c SCRIPT`.
-            yield from shell.commands(shlex.join(last))
+            found += shell.commands(shlex.join(last))
         if len(last) > 1 and re.fullmatch(_INTERPRETERS, _program(last[0])):
-            yield last[1:]
+            found.append(last[1:])
+    return found
 
 
 def _starts_with(words: Sequence[str], wanted: Sequence[str]) -> bool:
@@ -91,6 +95,7 @@ def _joined_in(word: str) -> set[str]:
     return {f"-{letter}" for letter in word[1:]} if re.fullmatch(r"-[A-Za-z]+", word) else set()
 
 
+@lru_cache(maxsize=512)
 def _program(word: str) -> str:
     """Its name, whichever way Windows spells it."""
     return re.sub(r".*[/\\]|\.(?:exe|cmd|bat)$", "", word.lower())
