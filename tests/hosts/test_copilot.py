@@ -142,12 +142,16 @@ def test_a_rewind_takes_its_turns_out_of_the_checkpoint(transcript, repo, memory
     assert "Redis" not in checkpoint
 
 
-def test_a_turn_that_the_cli_writes_late_is_waited_for(transcript):
-    asked = event("user.message", content="Speed up search.")
-    path = transcript(asked)
-    turn = [event("assistant.message", content="Ok."), event("hook.start", hookType="agentStop")]
-    threading.Timer(0.1, transcript, [asked, *turn]).start()
-    hosts.reader("copilot").wait_for_turn(path)
+@pytest.mark.parametrize("written", [1, 2, 3])
+def test_a_turn_that_the_cli_writes_late_is_waited_for(transcript, written):
+    start, end = (event(f"hook.{edge}", hookType="agentStop") for edge in ("start", "end"))
+    events = [event("user.message", content="Speed up search."), start, end]
+    path = transcript(*events[: min(written, 2)])
+    offset = path.stat().st_size
+    transcript(*events[:written])
+    turn = [event("assistant.message", content="Ok."), start]
+    threading.Timer(0.1, transcript, [*events, *turn]).start()
+    hosts.reader("copilot").wait_for_turn(path, offset)
     assert ("assistant", "Ok.") in read("copilot", path)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from rememo import hosts
 from rememo.core import clock, error_log
 from rememo.core.events import Actor, Moment
+from rememo.core.format.json_values import Json
 from rememo.errors import BadInput, BrokenFile
 from rememo.sessions import checkpoint, file_edits, turns
 from rememo.sessions.recorder import Recorder
@@ -37,7 +38,8 @@ def read(workspace: Workspace, session: Session, seconds: float | None = None) -
 def read_in_hook(workspace: Workspace, session: Session, moment: Moment) -> None:
     """Reads the transcript at a turn's end, a compaction or the session's end."""
     if moment == "turn_end" and session.transcript:
-        hosts.reader(session.host).wait_for_turn(Path(session.transcript))
+        offset = _position(workspace, session).get("offset", 0)
+        hosts.reader(session.host).wait_for_turn(Path(session.transcript), offset)
     # A session may end without ever having had a transcript.
     if moment != "end" or is_behind(workspace, session):
         read(workspace, session, SECONDS_IN_A_HOOK)
@@ -56,10 +58,13 @@ def turns_so_far(workspace: Workspace, session: Session) -> list[Turn]:
 
 def is_behind(workspace: Workspace, session: Session) -> bool:
     """Whether the transcript holds anything that has not been recorded."""
-    conversation = workspace.conversation(session.host, session.id)
-    position = conversation.position if conversation else {}
-    path = Path(session.transcript)
+    path, position = Path(session.transcript), _position(workspace, session)
     return bool(session.transcript) and has_news(hosts.reader(session.host), path, position)
+
+
+def _position(workspace: Workspace, session: Session) -> Json:
+    conversation = workspace.conversation(session.host, session.id)
+    return conversation.position if conversation else {}
 
 
 def recover(workspace: Workspace, current: Session) -> None:

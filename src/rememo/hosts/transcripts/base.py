@@ -191,8 +191,8 @@ class Reader(ABC):
         stated = self.session_field and text_in(first_record(transcript), *self.session_field)
         return stated or transcript.stem
 
-    def wait_for_turn(self, transcript: Path) -> None:
-        """Called at a turn's end, for a host that reports it before it has written the turn."""
+    def wait_for_turn(self, transcript: Path, read: int) -> None:
+        """For a host that reports a turn's end before it has written it, after the `read` bytes."""
         return
 
     def stored_records(self, transcript: Path, position: Json) -> Iterator[Json] | None:

@@ -45,13 +45,18 @@ class CopilotReader(Reader):
         cwd = text_in(first_record(transcript), "data", "context", "cwd")
         return Path(cwd) if cwd else None
 
-    def wait_for_turn(self, transcript: Path) -> None:
-        """Waits until the CLI's last line is this hook's start, as it writes a moment late."""
+    def wait_for_turn(self, transcript: Path, read: int) -> None:
+        """Waits until the last line is this hook's start, and not that of the turn before.
+
+        The CLI writes only once its events pause, so all of a quick turn may still be missing.
+        """
         give_up = time.monotonic() + _FLUSH_SECONDS
         while transcript.name == "events.jsonl" and time.monotonic() < give_up:  # not VS Code's
             with suppress(OSError), transcript.open("rb") as file:
-                file.seek(max(0, transcript.stat().st_size - _TAIL_BYTES))
-                if b'"agentStop"' in file.read().rstrip().rpartition(b"\n")[2]:
+                size = transcript.stat().st_size
+                file.seek(max(size - _TAIL_BYTES, read if read <= size else 0))  # A rewind cuts it.
+                last = file.read().rstrip().rpartition(b"\n")[2]
+                if b'"hook.start"' in last and b'"agentStop"' in last:
                     return
             time.sleep(0.02)
 
