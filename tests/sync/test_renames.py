@@ -42,7 +42,7 @@ def test_a_rename_does_not_revive_a_note_forgotten_elsewhere(pair, order, rename
     assert bodies(pair[0]) == bodies(pair[1]) == {}
 
 
-@pytest.mark.parametrize("name", ["ops/release", "Plan"])
+@pytest.mark.parametrize("name", ["ops/release", "Plan", "ml-checkpoints/plan"])
 def test_an_edit_follows_a_rename(pair, order, name):
     by_hand(pair[0], name)
     pair[1].append("plan", "fourth line")

@@ -37,7 +37,7 @@ __all__ = ["MemoryStore"]
 _ADDRESS = "item"  # the field with the namespace and key, where the path does not spell them
 _PLAIN = rf"(?!{WINDOWS_DEVICES}$)[a-z0-9][a-z0-9_-]{{0,39}}"
 
-Redactor = Callable[[str], Redacted]
+_Redactor = Callable[[str], Redacted]
 
 
 class MemoryStore(BaseStore):
@@ -143,7 +143,7 @@ def _item(path: str, stored: Stored) -> Item:
     )
 
 
-def _to_body(value: Mapping[str, Any], redact: Redactor) -> str:
+def _to_body(value: Mapping[str, Any], redact: _Redactor) -> str:
     try:
         plain = json.loads(json.dumps(dict(value)))
     except (TypeError, ValueError, RecursionError) as error:
@@ -170,7 +170,7 @@ def _dumped(value: dict[str, Any]) -> str:
     return readable if is_exact else yaml.safe_dump(value, sort_keys=False, width=2**30)
 
 
-def _without_secrets(value: Any, redact: Redactor) -> Any:
+def _without_secrets(value: Any, redact: _Redactor) -> Any:
     """Redact each string apart: quoting could hide a secret, and redacting could break quotes."""
     if isinstance(value, list):
         return [_without_secrets(item, redact) for item in value]

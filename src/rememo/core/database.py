@@ -15,8 +15,8 @@ from rememo.core.lock import locked
 from rememo.errors import BrokenFile, StorageError, Unavailable
 
 Parameters = Sequence[object]
-Step = str | Callable[[sqlite3.Connection], None]  # SQL statements, or a function
-Migration = str | tuple[Step, ...]
+MigrationStep = str | Callable[[sqlite3.Connection], None]  # SQL statements, or a function
+Migration = str | tuple[MigrationStep, ...]
 SIDECARS = ("-wal", "-shm")
 _FULL_BELOW = 1024 * 1024  # free bytes below which a disk counts as full
 _LOG_PATIENCE_MS = 100  # Emptying the log stops other writers while it waits for readers.

@@ -1,8 +1,10 @@
-"""Starts the programs that a hook may need: git and the worker."""
+"""Starts other programs, such as git and the worker, and ends those that run too long."""
 
 import os
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 from rememo.core.relay import by_caller
 
@@ -52,3 +54,17 @@ def start_detached(command: list[str], directory: str, variables: dict[str, str]
         start_new_session=True,
         creationflags=flags,
     ).pid
+
+
+def end_tree(pid: int) -> None:
+    """Kills a process, its descendants, which may have left its group, and its group's orphans."""
+    import psutil
+
+    with suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        for process in [parent, *parent.children(recursive=True)]:
+            with suppress(psutil.Error):
+                process.kill()
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)

@@ -19,7 +19,7 @@ from rememo.rules.reading import Quotable
 from rememo.sessions.sources import sessions_among
 from rememo.store import pins
 from rememo.store.state import proposals
-from rememo.store.state.proposals import ProposedEdit, Sources, Status
+from rememo.store.state.proposals import ProposalStatus, ProposedEdit, Sources
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
@@ -78,7 +78,7 @@ class Rulebook:
         for status in ("tentative", "rejected"):
             yield from ((status, edit) for edit in self._rules(status)[-_LATEST:])
 
-    def _rules(self, status: Status) -> list[ProposedEdit]:
+    def _rules(self, status: ProposalStatus) -> list[ProposedEdit]:
         edits = proposals.with_status(self._state, self._project, status)
         rules = (edit for edit in edits if edit.kind == "rule" and edit.gist)
         return [rule for rule in rules if not self._withdrawn.was_forgotten(rule.gist)]
@@ -123,7 +123,7 @@ class Rulebook:
                 return
             if is_sure and not self._has_room_for(edit.note):
                 is_sure, self.left_for_room = False, self.left_for_room + 1
-            status: Status = "waiting" if is_sure else "tentative"
+            status: ProposalStatus = "waiting" if is_sure else "tentative"
             edit = edit._replace(id=proposals.put(self._state, self._project, edit, status))
         self._update(known, status, edit)
         if is_sure and not was_sure:

@@ -173,7 +173,9 @@ def _follow_renames(
 
 def _find_renames(repository: Repository, changes: list[FileChange]) -> dict[str, str]:
     """Old path to new, where one note went and one came with the same id or else the same text."""
-    notes = [c for c in changes if not (allowed.is_tombstone(c.path) or CHECKPOINTS in c.path)]
+    notes = [
+        c for c in changes if not (allowed.is_tombstone(c.path) or c.path.startswith(CHECKPOINTS))
+    ]
     gone, come = [c for c in notes if not c.new], [c for c in notes if not c.old]
     if not (gone and come):
         return {}

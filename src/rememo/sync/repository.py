@@ -6,17 +6,16 @@ It runs with no prompt, no hook, and a time limit.
 import hashlib
 import os
 import shutil
-import signal
 import subprocess
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core import disk, git
 from rememo.core.lock import locked
+from rememo.core.programs import end_tree
 from rememo.errors import RememoError, Unavailable
 from rememo.store.files import remotes
 from rememo.store.files.remotes import HISTORY
@@ -69,7 +68,8 @@ class Git:
             except subprocess.TimeoutExpired:
                 raise GitFailed(f"git {args[0]} did not finish in {_TIMEOUT} s.") from None
             finally:
-                _kill_if_running(process)
+                if process.poll() is None:
+                    end_tree(process.pid)
         if process.returncode not in (0, ok_status):
             said = " ".join((errors + output[:500]).decode(errors="replace").split())
             raise GitFailed(f"git {args[0]} said: {said}")
@@ -98,16 +98,6 @@ class Git:
             )
         except FileNotFoundError:
             raise Unavailable("Versioning and sync need git, which is not on PATH.") from None
-
-
-def _kill_if_running(process: "subprocess.Popen[bytes]") -> None:
-    if process.poll() is not None:
-        return
-    with suppress(ProcessLookupError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
 
 
 class FileChange(NamedTuple):

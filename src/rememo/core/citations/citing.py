@@ -16,7 +16,7 @@ from rememo.core.citations.source import (
     list_files,
 )
 from rememo.core.citations.syntax import SUFFIXES
-from rememo.core.citations.verifying import Seal, digest, locate, split_citation
+from rememo.core.citations.verifying import Seal, locate, seal_digest, split_citation
 from rememo.core.language.mentions import find_mentions
 from rememo.errors import BadInput
 
@@ -36,7 +36,7 @@ class Target(NamedTuple):
         return f"{self.source.path}::{self.symbol}" if self.symbol else self.source.path
 
     def seal(self) -> Seal:
-        return Seal(digest(self.source.data), self.source.content_digest(self.symbol))
+        return Seal(seal_digest(self.source.data), self.source.content_digest(self.symbol))
 
 
 def cite(worktree: Path, explicit: Sequence[str], text: str) -> dict[str, str]:

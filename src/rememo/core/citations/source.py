@@ -11,8 +11,8 @@ from pathlib import Path
 from posixpath import basename, dirname, splitext
 from typing import TYPE_CHECKING
 
-from rememo.core.citations.syntax import SUFFIXES, find_definitions, fingerprint, parse, parts_of
-from rememo.core.citations.verifying import MAX_BYTES, Seal, digest, read_file
+from rememo.core.citations.syntax import SUFFIXES, find_definitions, parse, parts_of, without_layout
+from rememo.core.citations.verifying import MAX_BYTES, Seal, read_file, seal_digest
 from rememo.core.git import git
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # Limits on one search. A folder outside git can be someone's entire home.
 MAX_PARSED_BYTES = 2_000_000
 _MAX_FILES = 5000
-_MAX_FINGERPRINTED = 20  # of the nearest files, for one that was both moved and reformatted
+_MAX_PARSED_FILES = 20  # of the nearest files, for one that was both moved and reformatted
 _NOT_SOURCE = {"node_modules", "__pycache__", "venv", "target", "build", "dist"}
 
 
@@ -71,11 +71,11 @@ class SourceFile:
     def content_digest(self, symbol: str) -> str:
         """The digest of a symbol that this file defines, or with "" of the whole file."""
         if self._tree is None:
-            return digest(self.data)
+            return seal_digest(self.data)
         if not symbol:
-            return digest(fingerprint([self._tree.root_node], self.data))
-        overloads = (fingerprint(parts_of(node), self.data) for node in self.symbols[symbol])
-        return digest(b"\n".join(sorted(overloads)))
+            return seal_digest(without_layout([self._tree.root_node], self.data))
+        overloads = (without_layout(parts_of(node), self.data) for node in self.symbols[symbol])
+        return seal_digest(b"\n".join(sorted(overloads)))
 
     def find_sealed(self, symbol: str, sealed: Seal) -> str | None:
         """The citation of a definition in this file with the sealed content, in any class."""
@@ -150,9 +150,9 @@ def find_file(worktree: Path, path: str, sealed: Seal) -> str | None:
     for rank, source in enumerate(_nearest_first(worktree, path, list_files(worktree))):
         if not source.data.strip():  # All empty files are alike, so none counts as a move.
             continue
-        if digest(source.data) == sealed.file:
+        if seal_digest(source.data) == sealed.file:
             return source.path
-        if rank < _MAX_FINGERPRINTED and source.content_digest("") == sealed.content:
+        if rank < _MAX_PARSED_FILES and source.content_digest("") == sealed.content:
             return source.path
     return None
 

@@ -178,7 +178,7 @@ def _text(node: Node | None) -> str:
     return (node.text or b"").decode("utf-8", "replace") if node else ""
 
 
-# Fingerprints
+# Code without its layout
 
 # Punctuation to ignore: the tree already has its meaning, and formatters add and remove it.
 _PUNCTUATION = {"(", ")", ",", ";", "\n"}
@@ -195,7 +195,7 @@ _ESCAPE = re.compile(rb"\\(x\w{2}|u\w{4}|U\w{8}|.)", re.DOTALL)
 _STRING_TEXT = {"string_content", "string_fragment", "escape_sequence"}
 
 
-def fingerprint(nodes: Sequence[Node], source: bytes) -> bytes:
+def without_layout(nodes: Sequence[Node], source: bytes) -> bytes:
     """The shape and the tokens of the code, without its layout and comments."""
     tokens: list[bytes] = []
     # A stack, since a long chain of operators nests deeper than Python can recurse.

@@ -48,7 +48,7 @@ def verify(
     sealed = Seal.parse(seal)
     data = read_file(worktree, path)
     if data is not None:
-        untouched = digest(data) == sealed.file if sealed else not symbol
+        untouched = seal_digest(data) == sealed.file if sealed else not symbol
         verdict = (
             CitationVerdict("fresh") if untouched else _judge_content(path, data, symbol, sealed)
         )
@@ -86,7 +86,7 @@ def _judge_content(
     )
 
 
-def digest(data: bytes) -> str:
+def seal_digest(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=5).hexdigest()
 
 

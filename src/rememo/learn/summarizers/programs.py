@@ -3,19 +3,16 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
-import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO
 
-import psutil
-
 from rememo.core import disk, environment
 from rememo.core.config.settings import MODE_VARIABLE
+from rememo.core.programs import end_tree
 from rememo.core.text import decode, one_line
 from rememo.errors import Unavailable
 from rememo.hosts.install.base import version_of
@@ -130,25 +127,13 @@ def _run(
         try:
             status = _wait(child, setup.timeout, (stdout, stderr))
         except BaseException:
-            _end_tree(child.pid)
+            end_tree(child.pid)
             child.wait()
             raise
         if status:
             said = _last_lines(stderr) or _last_lines(stdout) or "nothing"
             raise Unavailable(f"The summarizer exited with status {status}, and said: {said}")
         return _text(stdout)
-
-
-def _end_tree(pid: int) -> None:
-    """Kills a process, its descendants, which may have left its group, and its group's orphans."""
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        for child in [parent, *parent.children(recursive=True)]:
-            with suppress(psutil.Error):
-                child.kill()
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
 
 
 def _wait(child: subprocess.Popen[bytes], seconds: int, outputs: tuple[IO[bytes], ...]) -> int:

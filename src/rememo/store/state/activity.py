@@ -15,7 +15,7 @@ _IS_WORK = f"{IS_OWN} AND kind NOT IN ('title', 'summary')"
 _ENTRIES = "conversations JOIN entries ON conversation = conversations.id"
 
 
-class Span(NamedTuple):
+class ActiveTime(NamedTuple):
     """When one conversation was active, and on which git branches."""
 
     host: str
@@ -26,7 +26,7 @@ class Span(NamedTuple):
     branches: list[str]  # within that period
 
 
-class Outcome(NamedTuple):
+class Made(NamedTuple):
     """What a command made: a commit's hash and subject, or a pull request's URL."""
 
     host: str
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
     detail: str
 
 
-def spans(state: Database, project: str, period: Period = ALWAYS) -> list[Span]:
+def spans(state: Database, project: str, period: Period = ALWAYS) -> list[ActiveTime]:
     """The conversations that were active in the period."""
     within = "FILTER (WHERE time BETWEEN ?2 AND ?3)"
     query = f"""SELECT host, session, min(time), max(time), max(time) {within} AS latest,
@@ -43,7 +43,7 @@ def spans(state: Database, project: str, period: Period = ALWAYS) -> list[Span]:
                 FROM {_ENTRIES} WHERE project = ?1 AND {_IS_WORK}
                 GROUP BY conversation HAVING latest IS NOT NULL"""
     return [
-        Span._make([*row[:-1], [*filter(None, json.loads(row[-1]))]])
+        ActiveTime._make([*row[:-1], [*filter(None, json.loads(row[-1]))]])
         for row in state.rows(query, [project, *period])
     ]
 
@@ -72,11 +72,11 @@ def editors(
     return {edit[:2] for edit in edits if any(is_edit_of(edit[2], path) for path in paths)}
 
 
-def outcomes(state: Database, project: str) -> list[Outcome]:
+def outcomes(state: Database, project: str) -> list[Made]:
     """Those of failed commands too: `git commit && git push` may fail only at the push."""
     query = f"""SELECT host, session, time, detail FROM {_ENTRIES} WHERE project = ?
                 AND kind = 'command' AND detail != '' AND {IS_OWN}"""
-    return [Outcome(*row) for row in state.rows(query, [project])]
+    return [Made(*row) for row in state.rows(query, [project])]
 
 
 def erase(state: Database, project: str, host: str, session: str) -> None:

@@ -15,7 +15,7 @@ from rememo.core.events import MessageSource
 from rememo.core.format.note import Note
 from rememo.core.text import digest, fingerprint
 
-Status = Literal["new", "tentative", "waiting", "rejected"]
+ProposalStatus = Literal["new", "tentative", "waiting", "rejected"]
 # Messages as `host:session#id`, each with the start and end of its words that matter, if known.
 Sources = dict[str, list[int]]
 
@@ -52,7 +52,7 @@ class ProposedEdit(NamedTuple):
         return self._replace(new_text=note.to_bytes().decode(), id="", fingerprint="")
 
 
-def put(state: Database, project: str, edit: ProposedEdit, status: Status) -> str:
+def put(state: Database, project: str, edit: ProposedEdit, status: ProposalStatus) -> str:
     """Stores an edit, which must be redacted, in place of one with its id. Returns the id."""
     edit = edit._replace(
         id=edit.id or digest(f"{project} {edit.key} {edit.new_text} {[*edit.sources]}", 8),
@@ -67,7 +67,7 @@ def put(state: Database, project: str, edit: ProposedEdit, status: Status) -> st
     return edit.id
 
 
-def with_status(state: Database, project: str, status: Status) -> list[ProposedEdit]:
+def with_status(state: Database, project: str, status: ProposalStatus) -> list[ProposedEdit]:
     """The project's edits and the personal ones, oldest first."""
     query = f"""SELECT {", ".join(ProposedEdit._fields)} FROM proposals
                 WHERE {_IN_REACH} AND status = ? ORDER BY time, rowid"""

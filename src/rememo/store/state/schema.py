@@ -2,12 +2,12 @@
 
 from importlib import import_module
 
-from rememo.core.database import Migration, Step
+from rememo.core.database import Migration, MigrationStep
 from rememo.core.home import Home
 from rememo.store.state.database import StateDatabase
 
 
-def _upgrade(name: str) -> Step:
+def _upgrade(name: str) -> MigrationStep:
     """The function of that name in `upgrade`, which is imported only if the step is due."""
     return lambda state: getattr(import_module("rememo.store.state.upgrade"), name)(state)
 
