@@ -99,7 +99,7 @@ def test_proposals_are_reworded_accepted_and_rejected(page, memory, tmp_path):
     memory.checkpoint(host="claude-code", transcript=transcript.path)
     memory.jobs_run()
     page.goto("review")
-    page.locator("form", has_text="French").get_by_role("button", name="Reject").click()
+    page.locator("form", has_text="French").get_by_role("button", name="Reject", exact=True).click()
     expect(page.get_by_label("Wording")).to_have_count(1)
     page.get_by_label("Wording").fill("Never push to main; open a pull request.")
     page.get_by_label("Scope").select_option("personal")
@@ -121,7 +121,7 @@ def test_a_note_full_of_script_tags_is_text_on_every_page(page, memory, repo):
     memory.import_("transcripts")
     for address in (
         *("notes", "notes?q=script", "note?key=odd", "history?key=odd", "edit?key=odd"),
-        *("slots", "review", "links", "try?brief=yes", "stop?key=odd"),
+        *("rules", "review", "links", "try?brief=yes", "stop?key=odd"),
         *("timeline", "seen", "why?path=a.py", f"note?key={session.key}"),
     ):
         page.goto(address)
@@ -139,7 +139,7 @@ def test_no_page_is_wider_than_a_narrow_window(page, memory, repo):
     memory.import_("transcripts")
     page.set_viewport_size({"width": 360, "height": 700})
     for address in (
-        *("notes", "note?key=long", "history?key=long", "edit?key=long", "slots", "links"),
+        *("notes", "note?key=long", "history?key=long", "edit?key=long", "rules", "links"),
         *("timeline", "seen", f"why?path={'f' * 120}.py", f"note?key={session.key}"),
         *("try?brief=yes", "stop?key=long", f"stop?addon={'a' * 40}"),
     ):

@@ -179,6 +179,7 @@ def test_a_new_title_names_the_links_that_it_breaks_and_links_lists_them(page, m
     expect(page.locator(".banner.warn")).to_have_text(
         "[[Deploy steps]] no longer leads to this note, in project:ports."
     )
+    follow(page, "Notes")
     follow(page, "Links")
     expect(page.locator(".dead li")).to_contain_text("[[Deploy steps]] in See Deploy steps")
     page.locator(".dead a").click()
@@ -191,7 +192,7 @@ def test_names_and_globs_are_not_taken_for_emphasis(page, memory):
         r"2*3*4, 2**8, f(**kwargs), C:\Users\me\.config, \\host\share and &lt;"
     )
     memory.append("slots/guidance", f"{names} **short** and _plain_.")
-    page.goto("slots")
+    page.goto("rules")
     expect(page.locator(".slot .prose")).to_have_text(f"{names} short and plain.")
     expect(page.locator(".slot .prose :is(strong, em)")).to_have_text(["short", "plain"])
     memory.remember(f"{names} **short**")
@@ -265,7 +266,7 @@ def test_history_credits_no_one_with_text_older_than_it_and_shows_accepting(page
     memory.append("slots/guidance", "Never push to main.")
     with Memory(repo, agent="codex") as agent:
         agent.append("slots/guidance", "Ask before migrating.")
-    page.goto("slots")
+    page.goto("rules")
     follow(page, "Review")
     press(page, "Accept")
     expect(page.get_by_role("status")).to_contain_text("Accepted")

@@ -173,7 +173,7 @@ def test_each_prompt_is_shown_with_exactly_what_was_injected(client, memory, use
     assert len(steps) == 3
     for prompt, text in zip(prompts, injected, strict=True):
         (step,) = (step for step in steps if f"<q>{prompt[:20]}" in step)
-        assert (f"{len(text)} characters" if text else "No injection") in step
+        assert (f"{len(text)} characters" if text else "Nothing that rememo added") in step
         assert text in step
         assert re.search(r">\d{4}-\d\d-\d\d \d\d:\d\d</time>", step)
     assert [bool(text) for text in injected] == [True, False, True]

@@ -28,7 +28,7 @@ def test_the_page_opens_on_what_waits_and_what_is_open(page, memory, tmp_path):
     expect(page.locator("blockquote")).to_contain_text(["tests before", "and the linter"])
     expect(page.locator(".rows")).to_contain_text("Port the till")
     expect(page.locator("main")).to_contain_text("rememo install")
-    page.locator("form", has_text="linter").get_by_role("button", name="Accept").last.click()
+    press(page.locator("form", has_text="linter"), "Accept")
     follow(page, "1 rule")
     expect(page.locator(".rule")).to_contain_text(re.compile("linter.*Said in 1 session", re.S))
 
@@ -36,14 +36,14 @@ def test_the_page_opens_on_what_waits_and_what_is_open(page, memory, tmp_path):
 def test_a_rule_is_added_and_given_another_moment(page, memory):
     page.goto("rules")
     page.get_by_label("The rule").fill("Open pull requests as drafts.")
-    page.get_by_label("Unless").fill("--draft")
+    page.get_by_label("Unless the command has").fill("--draft")
     press(page, "Add the rule")
     expect(page.get_by_role("alert")).to_contain_text("need a moment")
-    page.get_by_label("Again before").fill("gh pr create")
+    page.get_by_label("Remind again before").fill("gh pr create")
     press(page, "Add the rule")
     expect(page.get_by_label("The rule")).to_have_value("")
     page.get_by_text("Arrives before gh pr create").last.click()
-    page.locator(".rule").get_by_label("Again before").fill("gh pr create\ngit push")
+    page.locator(".rule").get_by_label("Remind again before").fill("gh pr create\ngit push")
     press(page, "Change the moment")
     expect(page.get_by_role("status")).to_contain_text("or before git push")
     (rule,) = memory.rule_list().rules
@@ -64,13 +64,46 @@ def test_what_the_brief_has_no_room_for_is_refused_and_the_card_stays(page, memo
     assert len(memory.rule_list().rules) == 1
 
 
+def test_a_proposal_that_overfills_its_slot_is_refused_and_the_card_stays(page, memory, repo):
+    memory.slot_create("style", limit=40)
+    memory.append("slots/style", "Use tabs.")
+    with Memory(repo, agent="codex") as agent, pytest.raises(Proposed):
+        agent.replace("slots/style", "tabs", "four spaces everywhere")
+    memory.append("slots/style", "Wrap lines at 100 columns.")
+    page.goto("")
+    press(page, "Accept")
+    expect(page.get_by_role("alert")).to_contain_text("40")
+    expect(page.get_by_label("Wording")).to_have_value("Use four spaces everywhere.")
+    assert memory.show("slots/style").body.startswith("Use tabs.")
+
+
+def test_all_proposals_are_accepted_at_once_and_a_rule_is_removed(page, memory, tmp_path):
+    tell(memory, tmp_path, "From now on, never push to main.", "From now on, sign every commit.")
+    page.goto("")
+    press(page, "Accept all 2")
+    follow(page, "2 rules")
+    page.locator(".rule", has_text="push").get_by_role("link", name="Remove").click()
+    press(page, "Forget")
+    expect(page.get_by_role("status")).to_contain_text("Forgotten")
+    assert [use.text for use in memory.rule_list().rules] == ["From now on, sign every commit."]
+
+
+def test_the_brief_that_is_tried_is_the_one_that_a_session_starts_with(page, memory, user):
+    memory.rule_add("Open pull requests as drafts.")
+    memory.remember("Staging is on 7100.")
+    page.goto("seen")
+    follow(page, "Try a prompt")
+    press(page, "Show a new session's brief")
+    assert page.locator(".injected").text_content() == user.hook("SessionStart", source="startup")
+
+
 def test_accepting_one_of_two_changes_to_a_line_tells_of_the_other(page, memory, repo):
     memory.append("slots/guidance", "Deploy on Monday.")
     for day in ("Tuesday", "Friday"):
         with Memory(repo, agent="codex") as agent, pytest.raises(Proposed):
             agent.replace("slots/guidance", "Monday", day)
     page.goto("review")
-    page.locator("form", has_text="Tuesday").get_by_role("button", name="Accept").click()
+    press(page.locator("form", has_text="Tuesday"), "Accept")
     expect(page.locator("main")).to_contain_text("It would have made it “Deploy on Friday.”")
 
 
@@ -114,6 +147,21 @@ def test_notes_out_of_use_are_found_by_their_when_lines_and_keys(page, memory, s
     for query in ("deploy hangs", "project:infra/ports"):
         page.goto(f"notes?status={status}&q={query}")
         expect(page.locator("[data-row]")).to_have_text([re.compile("Staging")])
+
+
+def test_stop_recalling_shows_and_stops_the_message_that_was_recalled(page, memory, user, repo):
+    prompt = "Why does the staging gateway listen on port 7200?"
+    session = PastSession(repo, "old").user("Draw a new logo.").assistant("Drawn.").user(prompt)
+    session.assistant("The staging gateway listens on port 7200 because the proxy took 7100.")
+    memory.import_("transcripts")
+    memory.recall(prompt)  # which indexes the conversation
+    assert "proxy took" in user.hook("UserPromptSubmit", prompt=prompt)
+    page.goto("seen")
+    follow(page, "Stop recalling")
+    expect(page.locator("header.head")).to_contain_text("7200")
+    press(page, "Stop this message")
+    expect(page.get_by_role("status")).to_contain_text("no longer recalled")
+    assert "7200" not in memory.recall(prompt).text and memory.search("logo").hits
 
 
 def test_one_message_is_found_stopped_and_its_conversation_forgotten(page, memory, repo):

@@ -132,7 +132,7 @@ def reword_the_second_of_two_cards(page, repo):
 
 def test_deciding_one_card_keeps_the_rewording_in_the_others(page, memory, repo):
     reword_the_second_of_two_cards(page, repo)
-    page.get_by_role("button", name="Accept").first.click()
+    page.get_by_role("button", name="Accept", exact=True).first.click()
     expect(page.get_by_role("status")).to_contain_text("Accepted")
     expect(page.get_by_label("Wording")).to_have_value("Ask before every migration.")
     press(page, "Accept")
@@ -153,7 +153,7 @@ def test_a_rewording_outlives_a_card_that_another_decision_removes(page, memory,
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto("review")
     page.get_by_label("Wording").last.fill("Push to main on Mondays.")
-    page.get_by_role("button", name="Accept").first.click()
+    page.get_by_role("button", name="Accept", exact=True).first.click()
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
     expect(page.get_by_label("Your wording")).to_have_value("Push to main on Mondays.")
     follow(page, "Discard it")
@@ -273,7 +273,7 @@ def test_a_rewording_stays_when_another_card_is_decided_with_the_server_gone(pag
     reword_the_second_of_two_cards(page, repo)
     server.stop()
     server.thread.join()
-    page.get_by_role("button", name="Accept").first.click()
+    page.get_by_role("button", name="Accept", exact=True).first.click()
     expect(page.get_by_role("alert")).to_contain_text("not answering")
     expect(page.get_by_label("Wording").nth(1)).to_have_value("Ask before every migration.")
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rememo.core import clock, disk
 from rememo.core.format import blocks
+from rememo.core.format.blocks import without_markers
 from rememo.core.format.keys import CLASHES, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, Note, version_of
 from rememo.core.text import decode, fingerprint, headline, rewritten
@@ -90,7 +91,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     fields |= {name: note.items(name) for name in _KEPT_LISTS} | {"seals": note.mapping("seals")}
     fields |= {"when": note.when, "paths": note.paths, "expires": note.expires}
     fields["description"] = description = note.text("description")
-    opening = note.body[: 2 * _LONGEST_SUMMARY].lstrip("#- ")
+    opening = without_markers(note.body)[: 2 * _LONGEST_SUMMARY].lstrip("#- ")
     index.db.insert(
         "notes",
         key=str(key),

@@ -10,7 +10,6 @@ from rememo.core.text import some_of
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
 
-_MOST_KEYS = 2  # named on one line of the log
 _budget = click.option(
     "--budget", cls=Number, type=click.IntRange(min=0), help="At most this many characters."
 )
@@ -73,7 +72,7 @@ def _log(found: records.Log, with_text: bool) -> str:
         who = f"{entry.agent} {entry.session[:8]}".strip()
         what = output.key(entry.key) or entry.detail
         if entry.text:
-            keys = output.key(some_of([item.key for item in entry.given], _MOST_KEYS))
+            keys = output.key(some_of([item.key for item in entry.given], 1))
             what = f"{len(entry.text):,} characters  {keys}"
         lines.append(f"{output.dim(local_time(entry.time))}  {who}  {entry.action}  {what}".strip())
         if entry.text and with_text:

@@ -120,7 +120,8 @@ def learned(done: records.Learned) -> str:
     """What `learn` did, ending with the rules that the user has said most often."""
     if done.dry_run:
         return output.wrapped(_plan(done))
-    said = "Nothing new to learn from. `rememo import transcripts` brings in past sessions."
+    hint = "" if done.every else " `rememo import transcripts` brings in past sessions."
+    said = f"Nothing new to learn from.{hint}"
     if done.calls:
         result = (
             f"proposed {counted(done.proposed, 'rule')}" if done.proposed else "found no new rule"

@@ -35,7 +35,6 @@ _PAGES: dict[str, Page] = {
     "history": notes.history,
     "edit": edit.form,
     "rules": rules.listing,
-    "slots": rules.listing,
     "review": review.inbox,
     "timeline": past.timeline,
     "why": past.why,

@@ -8,6 +8,8 @@ from starlette.responses import Response
 
 from rememo.core.entries import Entry
 from rememo.errors import RememoError
+from rememo.recall import results
+from rememo.recall.brief.build import Brief
 from rememo.store import relatives
 from rememo.store.index import catalog, messages
 from rememo.store.state import injections, sessions
@@ -58,7 +60,7 @@ def seen(visit: Visit) -> Response:
         conversation=messages.key_of(*chosen) if chosen else "",
         steps=steps[-limit:],
         more=limit * 2 if len(steps) > limit else 0,
-        sizes=[len(step.text) for step in steps if step.text],
+        added=sum(len(step.text) for step in steps),
     )
 
 
@@ -68,7 +70,7 @@ def try_prompt(visit: Visit) -> Response:
     is_on = visit.settings[f"{feature}.enabled"] and visit.settings["mode"] != "off"
     context = None
     if is_on and feature == "brief":
-        context = visit.memory.brief()
+        context = visit.query(lambda workspace: results.context(Brief(workspace).for_start()))
     elif is_on and prompt.strip():
         context = visit.memory.recall(prompt, explain=True)
     candidates = context.candidates if context else ()

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from starlette.responses import Response
 
+from rememo.api.admin.agenda import crowded_out
 from rememo.core.format import blocks
 from rememo.core.format.keys import Key
 from rememo.errors import RememoError
-from rememo.recall.brief.build import Brief
 from rememo.records import Slot
 from rememo.store.files import authorship
 from rememo.store.index import catalog
@@ -26,7 +26,7 @@ class SlotCard(NamedTuple):
 def listing(visit: Visit, error: RememoError | None = None) -> Response:
     """After an `error`, the template puts what was typed back into the form that was sent."""
     uses = {use.key: use for use in visit.memory.rule_list().rules}
-    slots = sorted(visit.memory.slot_list().slots, key=lambda slot: not slot.size)
+    slots = visit.memory.slot_list().slots
     pinned = visit.look_up(lambda w: catalog.pinned(w.index))
     return visit.render(
         "rules",
@@ -35,10 +35,11 @@ def listing(visit: Visit, error: RememoError | None = None) -> Response:
         error=error,
         uses=uses,
         rules=[use for use in uses.values() if not Key.parse(use.key).is_slot],
-        cards=[visit.look_up(_load_card, slot) for slot in slots],
+        cards=[visit.look_up(_load_card, slot) for slot in slots if slot.size],
+        empty_slots=[slot for slot in slots if not slot.size],
         pinned_notes=[items.of_note(note) for note in pinned if note.key not in uses],
         links={key: visit.look_up(link_keys, key) for key in [*uses, *(s.key for s in slots)]},
-        left_out=[*dict.fromkeys(visit.look_up(lambda w: Brief(w).pins_left_out()))],
+        crowded_out=visit.look_up(crowded_out),
     )
 
 
