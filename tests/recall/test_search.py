@@ -59,7 +59,7 @@ def test_checkpoints_are_found_and_counted_only_when_asked_for(memory):
         assert [hit.key for hit in memory.search(query, **filters).hits] == ["project:queue"]
         asked = memory.search(query, kind="checkpoint", **filters).hits
         assert len(asked) == 10 and all("checkpoints/" in hit.key for hit in asked)
-    assert memory.status().notes == 1
+    assert memory.status().notes == memory.project_list().projects[0].notes == 1
 
 
 def test_without_fts5_the_error_names_it_and_no_note_is_lost(repo, monkeypatch):

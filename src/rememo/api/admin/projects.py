@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rememo.core.format.keys import INDEX_NAME
+from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME
 from rememo.core.text import encodable, one_line
 from rememo.errors import BadInput, NotFound
 from rememo.records import ProjectList, ProjectSummary
@@ -18,11 +18,12 @@ def listing(workspace: Workspace) -> ProjectList:
 
 def summary(workspace: Workspace, project: Project, *warnings: str) -> ProjectSummary:
     folder = workspace.home.projects / project.folder
+    paths = (file.relative_to(folder).as_posix() for file in folder.rglob("*.md"))
     return ProjectSummary(
         project.id,
         workspace.registry.name_of(project),
         str(folder),
-        sum(path != folder / f"{INDEX_NAME}.md" for path in folder.rglob("*.md")),
+        sum(path != f"{INDEX_NAME}.md" and not path.startswith(CHECKPOINTS) for path in paths),
         tuple(map(str, workspace.registry.directories(project.id))),
         project.id == workspace.project.id,
         warnings,
