@@ -1,4 +1,4 @@
-"""Times the commands, MCP tools and pages that read past work, at 300 and at 3,000 sessions.
+"""Times the commands, MCP tools and pages at 300 and at 3,000 sessions.
 
 python -m benchmarks.commands FOLDER [--sessions 300 3000] [--lines 30]
 
@@ -17,11 +17,14 @@ from benchmarks import corpus, scratch, timing
 from benchmarks.hooks import Server
 from benchmarks.past_sessions import copy_transcripts
 
-_COMMANDS = """status; doctor; overview; list; show note-1; history note-1; log; jobs; review;
+# The first is `rememo` alone. Those that ask a person, a model, a host or the network are left out.
+_COMMANDS = """; status; doctor; overview; list; show note-1; history note-1; log; jobs; review;
     check; tidy; reflect; rule list; slot list; todo; brief; recall merge-conflict; project;
-    search conflict; search conflict --file .; sessions; sessions --file .; why .;
-    sessions --since 2020-01-01; remember Deploys-need-a-tag; append note-1 More;
-    import transcripts; learn --dry-run"""
+    config; addons; search conflict; search confl; search conflict --file .; sessions;
+    sessions --file .; sessions --since 2020-01-01; why .; remember Deploys-need-a-tag;
+    write plan Ship-it; append plan More; replace plan More Less; pin plan; forget note-2;
+    rule add Sign-commits; import; import transcripts; export ../exported;
+    learn --dry-run --command true; purge Ship-it --yes"""
 _TOOLS = [
     ("search", {"query": "merge conflict"}),
     ("search", {"query": "", "since": "2020-01-01"}),
@@ -29,8 +32,12 @@ _TOOLS = [
     ("read", {"why": "."}),
     ("read", {"key": "checkpoints/"}),
     ("remember", {"text": "Releases are cut on Mondays."}),
+    ("edit", {"key": "note-3", "text": "And on Fridays."}),
+    ("forget", {"key": "note-4"}),
+    ("checkpoint", {"focus": "Cut the release."}),
 ]
-_PAGES = "notes results?q=conflict note?key=note-1 slots review timeline why?path=. seen try links"
+_PAGES = """review notes results?q=conflict note?key=note-1 history?key=note-1 edit?key=note-1 rules
+    timeline why?path=. seen try links"""
 
 
 def commands(folder):

@@ -8,6 +8,7 @@ PROGRAM is deja-vu's `deja`, and FOLDER holds the transcripts. The prompts are t
 import argparse
 import json
 import random
+import shutil
 import statistics
 import tempfile
 import time
@@ -28,6 +29,7 @@ _SETTINGS = {
     "DEJA_HOOK_REFRESH": "1",
     "DEJA_WARMUP_SENTINEL": "~/sentinel",
 }
+_IMPORTS = 3
 _SETTLE = 0.1  # seconds, so that one's background work is not the other's time
 
 
@@ -63,6 +65,10 @@ class Race:
     def deja(self, *arguments, event=None):
         return self.box.run([self.program, *arguments], json.dumps(event) if event else "")
 
+    def first_import(self, run, store, *arguments):
+        shutil.rmtree(self.box.home / store, ignore_errors=True)
+        return run(*arguments)
+
     def deja_start(self, _):
         for cached in self.box.home.glob(".cache/deja/*.hookcache-*"):
             cached.unlink()
@@ -70,11 +76,11 @@ class Race:
 
 
 def compare(name, inputs, ours, theirs):
-    """Prints the medians. Of several inputs, the first only warms both up."""
+    """Prints the medians. The first input only warms both up."""
     rounds = []
     for each in inputs:
         rounds.append([(time.sleep(_SETTLE), run(each))[1] for run in (ours, theirs)])
-    own, peers = zip(*(rounds[1:] or rounds), strict=True)
+    own, peers = zip(*(rounds[1:]), strict=True)
     if failed := [output for _, output in own if "rememo status" in output]:
         raise SystemExit(f"A hook failed: {failed[0]}")
     a, b = (statistics.median(seconds for seconds, _ in runs) for runs in (own, peers))
@@ -122,9 +128,9 @@ def main():
         print(f"{f'{len(files)} sessions, {size:.0f} MB':44}     rememo    deja-vu  ratio")
         compare(
             "Import, until search works",
-            [None],
-            lambda _: race.rememo("import", "transcripts"),
-            lambda _: race.deja("index"),
+            range(_IMPORTS + 1),
+            lambda _: race.first_import(race.rememo, ".rememo", "import", "transcripts"),
+            lambda _: race.first_import(race.deja, ".cache/deja", "index"),
         )
         race.rememo("config", "set", "semantic.model", stores.model_of(args))
         print(f"Vectors, afterwards: {race.rememo('reindex')[0]:.0f} s")

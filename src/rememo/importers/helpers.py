@@ -1,9 +1,10 @@
-"""Shares a large import of transcripts among a process for each core.
+"""Shares a large import of transcripts among several processes.
 
 A fork is told from its parent by which was stored first, so helpers get only new sessions that
 repeat no other. The caller then takes the rest in order, along with any at which a helper failed.
 """
 
+import gc
 import json
 import os
 import pickle
@@ -27,6 +28,7 @@ from rememo.store.workspace import Workspace
 _Share = dict[int, TranscriptFile]  # by place among the import's items
 _BYTES_FOR_EACH = 8_000_000  # of transcripts, to be worth a helper's start
 _MOST_HELPERS = 4  # More would only wait for each other's writes.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Parsing makes many, and hardly any in a cycle.
 _PROGRAM = f"import pickle, sys, {__name__} as h; h.work(*pickle.load(sys.stdin.buffer))"
 
 
@@ -45,6 +47,7 @@ def take(workspace: Workspace, items: Sequence[Item], tally: Tally) -> Iterator[
 
 def work(directory: Path, actor: Actor, home: Path, project: str, share: _Share) -> None:
     """Run in a helper process: import its share, and print a line for each transcript."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     workspace = Workspace(directory, actor, home=Home(home), project=project)
     tally = Tally()
     for place, item in share.items():
@@ -75,7 +78,8 @@ def _shares(workspace: Workspace, items: Sequence[Item]) -> list[_Share]:
         and not Conversation.find(workspace.state, workspace.project.id, item.host, item.session)
     }
     size = sum(item.file.stat().st_size for item in new.values())
-    count = min(size // _BYTES_FOR_EACH, os.cpu_count() or 1, _MOST_HELPERS)
+    busy = (os.cpu_count() or 1) + 1  # One is often waiting for the disk or a lock.
+    count = min(size // _BYTES_FOR_EACH, busy, _MOST_HELPERS)
     if count < 2 or not workspace.personal:
         return []
     shares, loads = [_Share() for _ in range(count)], [0] * count
