@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from rememo import Memory, errors
+from rememo import Memory, View, errors
 from rememo.core.events import Actor
 from rememo.store import schedule
 from rememo.store.state.sessions import Session
@@ -84,6 +84,8 @@ def test_a_project_that_is_never_opened_again_expires_by_its_own_setting(
             key = client.checkpoint(host="claude-code", transcript=talk.path, focus=word).key
             client.append(key, "Ask about the storks.")
             assert word in User(tmp_path / str(days)).hook("SessionStart", word, source="startup")
+            with Memory(tmp_path / str(days), view=View(personal=False)) as served:
+                assert served.search(word).hits
             client.config_set("mode", mode)
     for day in range(30, 40, 2):
         on_day(day)

@@ -42,8 +42,10 @@ def expire(workspace: Workspace) -> str:
         with closing(workspace.of_project(project)) as other:
             other.settings.override("mode", "on")
             days = other.settings.number("conversations.days") + unconfirmed
-            conversations += _expire_conversations(other, days)
-            checkpoints += _expire_checkpoints(other, days)
+            expired = _expire_conversations(other, days), _expire_checkpoints(other, days)
+        conversations, checkpoints = conversations + expired[0], checkpoints + expired[1]
+        if any(expired):
+            _update_indexes(workspace, project)
     _remove_leftovers(workspace)
     return f"{conversations} conversations and {checkpoints} checkpoints expired"
 
@@ -54,8 +56,6 @@ def _expire_conversations(workspace: Workspace, days: int) -> int:
     expired = expiry.delete_conversations(state, project, clock.days_ago(days))
     for name in expired:
         past.erase_from_log(workspace, messages.key_of(*name))
-    if expired and workspace.index.db.path.exists():
-        messages.catch_up(workspace.index, state, project)
     return len(expired)
 
 
@@ -75,6 +75,15 @@ def _expire_checkpoints(workspace: Workspace, days: int) -> int:
         own = own.with_body(blocks.replace(own.body, FOCUS, ""))
         versions.cut_down(workspace.state, row, own.to_bytes() if own.body else b"")
     return expired
+
+
+def _update_indexes(workspace: Workspace, project: str) -> None:
+    """A project has one with the personal notes, and one without if it is served or a source."""
+    for personal in (True, False):
+        with closing(workspace.of_project(project, personal=personal)) as view:
+            if view.index.db.path.exists():
+                messages.catch_up(view.index, view.state, project)
+                refresh.notes(view)
 
 
 def _remove_leftovers(workspace: Workspace) -> None:
