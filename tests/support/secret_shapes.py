@@ -18,6 +18,9 @@ const password: string = '§';
 <add key="SmtpPassword" value="§" />
 - name: REDIS_PASSWORD⏎  value: "§"
 | Password | § |
+| Benutzer | Passwort |⏎|---|---|⏎| ops | § |
+Test account: `ops` / `§`
+heroku config:set MAIL=§
 **Password**: `§`
 Password:⏎§
 ENV ROOT_PASSWORD §

@@ -61,3 +61,24 @@ def test_a_long_secret_goes_whole():
     secret = "".join(random.Random(1).choices(ALPHANUMERIC, k=5000))
     for shape in ("client-key-data: §", 'api_key = "§"', "the token is §"):
         assert redact(shape.replace("§", secret)).text == shape.replace("§", "[redacted secret]")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "mysql -p§ shop",
+        "sqlcmd -S db -P §",
+        "ssh-keygen -t ed25519 -N §",
+        "openssl enc -aes256 -k §",
+        "htpasswd -nb ops §",
+        "echo ops:§ | chpasswd",
+        'ConvertTo-SecureString "§" -AsPlainText',
+        "sqlplus ops/§@db",
+        "https://db.example/shop?user=ops&password=§",
+        "shop login --password=§",
+        "Admin password: §",
+        'The password is "§".',
+    ],
+)
+def test_a_plain_word_goes_where_only_a_password_can_stand(shape):
+    assert redact(shape.replace("§", "marigold")).text == shape.replace("§", "[redacted password]")

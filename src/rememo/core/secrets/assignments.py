@@ -27,7 +27,7 @@ _NEXT = r";[A-Za-z ]+(?:=|$)|&(?:amp;)?[a-z_]\w+=|,\w+[=:]|</|\\[nr](?![a-z])"
 _CODE_NAME = r"[A-Za-z\d]+(?:Key|Token|Secret|Password)|[a-z]+(?:_[a-z]+)+\d|[a-z]{1,4}\d"
 
 
-def find_assigned(scan: Scan) -> Iterator[Found]:
+def find(scan: Scan) -> Iterator[Found]:
     return scan.near(names.STEMS, _after_name)
 
 
@@ -69,16 +69,12 @@ class _Assignment:
     def is_secret(self) -> bool:
         value, demand = self._value, self._demand
         found = grade(value)
-        if found < demand.literal or len(value) < demand.length:
+        if len(value) < demand.length or (found == Grade.WORDS and names.is_name(value)):
             return False
-        if self._form == "bare" and is_expression(value):
+        if self._form == "bare" and self._is_code():
             return False
-        if found == Grade.WORDS and names.is_name(value):
-            return False
-        if self._form == "bare" and re.fullmatch(_CODE_NAME, value) and not self._is_setting():
-            return False
-        if demand is names.HINT and self._is_public_identifier():
-            return False
+        if self._name.lower() in ("key", "keys", "sid") and is_identifier(value):
+            return False  # a hash or a UUID, under a name that says little
         least = self._least()
         return least is not None and found >= least
 
@@ -109,6 +105,10 @@ class _Assignment:
         is_literal = is_quoted or match["pair"] or self._is_setting() or self._is_own_line()
         return demand.literal if is_literal else demand.elsewhere
 
+    def _is_code(self) -> bool:
+        is_variable = re.fullmatch(_CODE_NAME, self._value) and not self._is_setting()
+        return bool(is_variable) or is_expression(self._value)
+
     def _is_setting(self) -> bool:
         """`NAME=value`, `--name=value`, or a part of a connection string or URL."""
         is_joined = self._before.endswith((";", "?", "&"))
@@ -117,7 +117,7 @@ class _Assignment:
 
     def _is_own_line(self) -> bool:
         """A line of YAML or an INI file, or a label, and not one of code or prose."""
-        if self._demand is not names.PASSWORD or self._name.startswith(("self.", "this.")):
+        if self._demand is not names.PASSWORD:
             return False
         words = self._before.lower().strip(" \t-*").split()
         is_label = not words or (":" in (self._match["sign"] or "") and len(words) <= 3)
@@ -127,9 +127,3 @@ class _Assignment:
     def _ends_line(self) -> bool:
         rest = self._scan.line_after(self.start + len(self._value)).strip()
         return not rest or rest.startswith("#")
-
-    def _is_public_identifier(self) -> bool:
-        """A hash or a UUID under a name as vague as `key`."""
-        return len(names.parts_of(self._name)) == 1 and (
-            is_identifier(self._value) and self._name.lower().startswith(("key", "sid"))
-        )

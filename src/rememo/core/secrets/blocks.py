@@ -13,7 +13,7 @@ _KEY_LINES = r"[A-Za-z0-9+/=]++(?:[^A-Za-z]{1,12}?[A-Za-z0-9+/=]{16,}+)*+"
 _KEY_HEADERS = 300  # characters that may come before the key itself
 
 
-def private_blocks(text: str, keep: str) -> Iterator[Span]:
+def private_texts(text: str, keep: str) -> Iterator[Span]:
     """The `<private>` blocks. One that is never closed hides the rest, except what `keep` has."""
     closed, unclosed = _tags(text)
     known = {side for start in _tags(keep)[1] for side in _sides(keep, start)}

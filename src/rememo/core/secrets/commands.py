@@ -20,11 +20,12 @@ _ECHOED = (
 _STORING = (
     r"(?:secrets?(?:-tool|manager)?[ :](?:versions )?(?:set|put|add|create|store|update)"
     r"|(?:create|put|update|[sS]et)[ -][sS]ecret|(?:kv|vault) (?:put|patch|write)|put-parameter"
-    r"|env[ :](?:add|set)|config set --secret|pass insert|keyring set|item (?:create|edit))\b"
+    r"|env[ :](?:add|set)|config(?::set| set --secret)|pass insert|keyring set"
+    r"|item (?:create|edit))\b"
 )
 _STORES = (
     *("secret", "kv p", "vault ", "put-param", "env add", "env set", "env:", "pass insert"),
-    *("keyring", "op item"),
+    *("keyring", "op item", "config:set"),
 )
 _ADDRESS = r"(?:https?|wss?)://"
 _KEY_IN_PATH = r"""/(?!0x)([\w-]{20,100}+)(?=[/?\s"'`),]|\.(?!\w)|$)"""
@@ -121,7 +122,8 @@ _PLACES = (
     ),
     _Place(
         ("` / `",),
-        r"`(?:admin|root|\w[\w.+-]{0,60}@[\w.-]{1,60})` / `(\S{6,60})`",
+        r"(?:`admin|`root|@[\w.-]{1,60}|(?i:account|user)\w{0,4}\W{1,6}[\w.-]{1,40})"
+        r"` / `(\S{6,60})`",
         least=Grade.STRONG,
     ),
     _Place(
@@ -161,7 +163,7 @@ _PLACES = (
 )
 
 
-def find_by_place(scan: Scan) -> Iterator[Found]:
+def find(scan: Scan) -> Iterator[Found]:
     for place in (place for place in _PLACES if scan.has(place.clues)):
         for match in re.finditer(place.pattern, scan.text):
             group = match.lastindex or 0

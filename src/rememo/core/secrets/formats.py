@@ -53,7 +53,7 @@ _PUBLIC_CONTEXT = (
 _CONTEXT = 60  # characters before a generated string in which a word may say that it is public
 
 
-def shaped(scan: Scan) -> Iterator[Found]:
+def find(scan: Scan) -> Iterator[Found]:
     for kind, (clues, pattern) in _FORMATS.items():
         if scan.has(clues):
             yield from ((*match.span(), kind) for match in re.finditer(pattern, scan.text))

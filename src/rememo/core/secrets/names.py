@@ -23,6 +23,12 @@ _TOKEN = Demand("secret", Grade.MIXED, Grade.STRONG, 8)
 _SETTING = Demand("secret", Grade.STRONG, Grade.STRONG, 10)
 HINT = Demand("secret", Grade.RANDOM, Grade.RANDOM, 16)
 
+# The word for a password, in many languages.
+PASSWORDS = """password passwd passphrase passcode pwd pw passwort kennwort wachtwoord senha
+    adgangskode parola heslo jelszó hasło şifre lösenord contraseña clave mdp lozinka пароль пароля
+    парола κωδικός סיסמ المرور رمز पासवर्ड รหัสผ่าน 密码 密碼 口令 パスワード 暗証番号
+    비밀번호 비번 암호 salasana""".split()  # noqa: SIM905
+PASSWORDS += ["mot de passe", "palavra-passe", "kata sandi", "mật khẩu"]
 # Every name that `demand` knows holds one of these.
 STEMS = (
     *("pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "sess", "sig", "salt"),

@@ -9,14 +9,13 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words
-from rememo.core.secrets.scan import MARK
+from rememo.core.secrets.scan import MARK, lower, replaced
 from rememo.core.secrets.values import Grade, grade
 from rememo.core.text import digest, sentences
 
 # `exact`: these characters, anywhere. `words`: these words in this order, whatever the case,
 # spacing or emphasis. `sentence`: the same, but not as part of a longer sentence.
 Form = Literal["exact", "words", "sentence"]
-Span = tuple[int, int, str]  # start, end, and what takes the place of the text between
 
 MASK = "[forgotten]"
 SHORTEST_EXACT = 4  # characters
@@ -95,21 +94,6 @@ class Phrases:
         for (start, end), phrase in found:
             if not any(first <= start and end <= last for first, last in marks):
                 yield (start, end), phrase
-
-
-def replaced(text: str, spans: Iterable[Span]) -> str:
-    """The text with a mark in place of each of the sorted spans, which may overlap."""
-    parts, position = [], 0
-    for start, end, mark in spans:
-        if start >= position:
-            parts += [text[position:start], mark]
-        position = max(position, end)
-    return "".join([*parts, text[position:]])
-
-
-def lower(text: str) -> str:
-    """The text in lower case and of the same length, so that positions carry over."""
-    return text.replace("İ", "I").lower()
 
 
 def clue_of(text: str) -> str:

@@ -20,18 +20,12 @@ from rememo.core.secrets.values import (
     is_identifier,
 )
 
-_PASSWORDS = """password passwd passphrase passcode pwd pw passwort kennwort wachtwoord senha
-    adgangskode parola heslo jelszó hasło şifre lösenord contraseña clave mdp lozinka пароль пароля
-    парола κωδικός סיסמ المرور رمز पासवर्ड รหัสผ่าน 密码 密碼 口令 パスワード 暗証番号
-    비밀번호 비번 암호 salasana""".split()  # noqa: SIM905
-_PASSWORDS += ["mot de passe", "palavra-passe", "kata sandi", "mật khẩu", "pin"]
 _KEYS = """token secret key schlüssel clé jeton chave chiave sleutel klucz anahtar ключ токен секрет
     密钥 密鑰 秘钥 令牌 金鑰 トークン キー シークレット 토큰 키""".split()  # noqa: SIM905
 _LOGINS = ["login", "log in", "logon", "sign in", "creds", "credential", "pass", "логин", "账号"]
 _LOGINS += ["log into", "logged in", "signed in"]
 _WHOLE_WORDS = ("pw", "pwd", "pin", "mdp", "pass", "key", "token", "secret", "clave", "clé")
 
-_MOST_WORDS = 10  # between the word for a secret and its value
 _LETTER = r"[^\s\u0e00-\u0e7f\u2e80-\uffff“”„«»—]"  # Scripts without spaces end a word too.
 # A word that follows "is", or has a digit, a symbol, hyphens or jumbled cases.
 _SUSPECT = (
@@ -72,10 +66,10 @@ class _Candidate(NamedTuple):
 _Judge = Callable[[_Candidate, str], bool]
 
 
-def stated(scan: Scan) -> Iterator[Found]:
+def find(scan: Scan) -> Iterator[Found]:
     is_ascii = scan.text.isascii()
     for words, judge, kind in (
-        (_PASSWORDS, _is_password, "password"),
+        ([*names.PASSWORDS, "pin"], _is_password, "password"),
         (_KEYS, _is_key, "secret"),
         (_LOGINS, _is_login, "password"),
     ):
@@ -120,8 +114,6 @@ def _value_in(line: str, word: str, judge: _Judge) -> tuple[int, int] | None:
     """The place of the first secret in the rest of a sentence."""
     sentence = re.split(rf"(?<=[.;])\s|。|{re.escape(MARK)}", line, maxsplit=1)[0]
     for found in re.finditer(_SUSPECT, sentence):
-        if sentence.count(" ", 0, found.start()) > _MOST_WORDS:
-            break
         value = found[0].strip(_WRAPPING)
         if len(value) >= 4 and value.isascii() and _may_be_value(value):
             start = found.start() + found[0].index(value)
@@ -195,8 +187,6 @@ def _is_numbered_name(value: str) -> bool:
 def _named_after(scan: Scan, start: int, judge: _Judge, kind: str) -> Iterator[Found]:
     """A secret that stands before its word, as in "use … as the password"."""
     before = scan.line_before(start)
-    if not any(link in before[-_LINK_REACH:] for link in (" as ", " is ", " for ")):
-        return
     if link := re.search(_NAMED_AFTER, before[-_LINK_REACH:]):
         head = before[: len(before) - len(link[0])]
         value = head.rpartition(" ")[2].strip(_WRAPPING)

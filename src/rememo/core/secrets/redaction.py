@@ -8,13 +8,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from rememo.core.secrets.assignments import find_assigned
-from rememo.core.secrets.blocks import private_blocks, private_keys
-from rememo.core.secrets.commands import find_by_place
-from rememo.core.secrets.formats import shaped
-from rememo.core.secrets.prose import stated
-from rememo.core.secrets.scan import MARK, Found, Scan
-from rememo.core.secrets.tables import in_columns
+from rememo.core.secrets import assignments, blocks, commands, formats, prose, tables
+from rememo.core.secrets.scan import MARK, Found, Scan, replaced
 
 _MOST_ROUNDS = 3
 
@@ -42,16 +37,14 @@ def redact(text: str, *, keep: str = "", extra: Mapping[str, str] | None = None)
 def _once(text: str, keep: str, extra: Mapping[str, str]) -> Redacted:
     found = sorted(_found(text, extra, keep), key=lambda span: (span[0], -span[1]))
     kept = secrets_in(keep, extra) if found and keep else {}
-    parts: list[str] = []
-    kinds: dict[str, None] = {}
-    position = 0
-    for start, end, kind in found:
-        if end > position and text[start:end] not in kept:
-            if start >= position:  # Otherwise it overlaps the last one, and extends its mark.
-                parts += [text[position:start], f"{MARK}{kind}]"]
-                kinds[kind] = None
-            position = end
-    return Redacted("".join([*parts, text[position:]]), tuple(kinds))
+    spans = [
+        (start, end, kind)
+        for start, end, kind in found
+        if start < end and text[start:end] not in kept
+    ]
+    clean = replaced(text, ((start, end, f"{MARK}{kind}]") for start, end, kind in spans))
+    kinds = dict.fromkeys(kind for _, _, kind in spans)
+    return Redacted(clean, tuple(kind for kind in kinds if f"{MARK}{kind}]" in clean))
 
 
 def secrets_in(text: str, extra: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -67,8 +60,8 @@ def _found(text: str, extra: Mapping[str, str], keep: str = "") -> Iterator[Foun
             (*match.span(match.lastindex or 0), kind) for match in re.finditer(pattern, text)
         )
     if scan.has(["<private>"]):
-        yield from ((*span, "private") for span in private_blocks(text, keep))
+        yield from ((*span, "private") for span in blocks.private_texts(text, keep))
     if scan.has(["private key"]):
-        yield from ((*span, "private-key") for span in private_keys(text))
-    for finder in (shaped, find_by_place, find_assigned, in_columns, stated):
-        yield from finder(scan)
+        yield from ((*span, "private-key") for span in blocks.private_keys(text))
+    for finder in (formats, commands, assignments, tables, prose):
+        yield from finder.find(scan)

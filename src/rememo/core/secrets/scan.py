@@ -1,9 +1,9 @@
-"""A text being searched for secrets."""
+"""A text being searched for secrets, and the marks that take their place."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-Found = tuple[int, int, str]  # start, end, kind
+Found = tuple[int, int, str]  # start, end, and the secret's kind or its mark
 Look = Callable[["Scan", int, int], list[Found]]  # takes the start and end of a word
 MARK = "[redacted "
 _LONGEST_KIND = 40
@@ -12,10 +12,25 @@ _REACH = 600  # characters on either side of a word, beyond which no judgement l
 _LINE = 200  # characters of a line that count as context
 
 
+def lower(text: str) -> str:
+    """The text in lower case and of the same length, so that positions carry over."""
+    return text.replace("İ", "I").lower()
+
+
+def replaced(text: str, spans: Iterable[Found]) -> str:
+    """The text with its mark in place of each of the sorted spans, which may overlap."""
+    parts, position = [], 0
+    for start, end, mark in spans:
+        if start >= position:
+            parts += [text[position:start], mark]
+        position = max(position, end)
+    return "".join([*parts, text[position:]])
+
+
 class Scan:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.lowered = text.replace("İ", "I").lower()  # No other letter changes its length.
+        self.lowered = lower(text)
 
     def has(self, clues: Iterable[str]) -> bool:
         for clue in clues:  # noqa: SIM110 (a generator made all of redaction a fifth slower)

@@ -7,7 +7,7 @@ from rememo.core.secrets import names
 from rememo.core.secrets.scan import Found, Scan
 from rememo.core.secrets.values import Grade, grade, is_expression
 
-_STEMS = ("pass", "pw", "secret", "token", "key")
+_STEMS = ("pass", "pw", "secret", "token", "key", *names.PASSWORDS)
 # Each divider of columns, with the pattern of a cell between two.
 _CELLS = {
     "|": r"(?:^|\|)([^|]*)",
@@ -22,7 +22,7 @@ _RULE = r"[-+=:|─┬┼┌┐├┤ ]+"
 _WRAPPING = " `*\"'\r"
 
 
-def in_columns(scan: Scan) -> Iterator[Found]:
+def find(scan: Scan) -> Iterator[Found]:
     return scan.near(_STEMS, _below_heading) if "\n" in scan.text else iter(())
 
 
@@ -38,7 +38,10 @@ def _below_heading(scan: Scan, start: int, end: int) -> list[Found]:
     if len(re.findall(_CELLS[divider], _row_above(scan, start - len(before)))) == len(cells):
         return []  # It is a row, as in a list of a table's fields.
     column = sum(cell.end() <= len(before) for cell in cells)
-    if not (demand := names.demand(headings[column])):
+    heading = headings[column]
+    if not (
+        demand := names.PASSWORD if heading.lower() in names.PASSWORDS else names.demand(heading)
+    ):
         return []
     least = max(demand.literal, Grade.DIGITS)  # A plain word may as well describe the secret.
     found = []

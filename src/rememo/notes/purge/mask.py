@@ -10,8 +10,9 @@ from rememo.core.format.exchange import AGENT, PLAN, SUBAGENT, SUMMARY, USER
 from rememo.core.format.keys import RESERVED, Key
 from rememo.core.format.note import Note
 from rememo.core.secrets import phrases
-from rememo.core.secrets.phrases import MASK, WORD, Phrase, Phrases, lower
+from rememo.core.secrets.phrases import MASK, WORD, Phrase, Phrases
 from rememo.core.secrets.redaction import redact, secrets_in
+from rememo.core.secrets.scan import Found, lower, replaced
 from rememo.core.text import decode, rewritten, slug
 from rememo.notes.purge.traces import GENERATED_KEY, Traces, is_distinctive
 from rememo.store.files import authorship
@@ -79,7 +80,7 @@ class Mask:
             text = MASK if text in self._secrets else redact(text, extra=self._patterns).text
         if self._in_names:
             text = re.sub(_NAMES_A_NOTE, lambda key: self.path(key[0]), text)
-        return self._phrases.masked(phrases.replaced(text, self._shortened_traces(lower(text))))
+        return self._phrases.masked(replaced(text, self._shortened_traces(lower(text))))
 
     def path(self, path: str) -> str:
         """A note's path, masked. Paths that rememo names itself stay as they are."""
@@ -144,7 +145,7 @@ class Mask:
 
         return new if old == new else re.sub(_BLOCK, marked, new)
 
-    def _shortened_traces(self, lowered: str) -> Iterator[phrases.Span]:
+    def _shortened_traces(self, lowered: str) -> Iterator[Found]:
         """Where the start of a trace stands before an ellipsis."""
         for end in (cut.start() for cut in re.finditer(r"[^\w\n]{0,4}…", lowered)):
             found = list(re.compile(WORD).finditer(lowered, max(end - _LONGEST_CUT, 0), end))

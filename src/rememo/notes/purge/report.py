@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from rememo.core.secrets.phrases import clues_in, lower
+from rememo.core.secrets.phrases import clues_in
+from rememo.core.secrets.scan import lower
 from rememo.core.text import one_line
 from rememo.notes.purge.traces import Traces
 from rememo.records import Forgotten, Masked

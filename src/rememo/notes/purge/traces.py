@@ -10,8 +10,9 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words
 from rememo.core.language.words import is_unspaced
-from rememo.core.secrets.phrases import SHORTEST_EXACT, WORD, Phrase, lower
+from rememo.core.secrets.phrases import SHORTEST_EXACT, WORD, Phrase
 from rememo.core.secrets.redaction import secrets_in
+from rememo.core.secrets.scan import lower
 from rememo.core.secrets.values import Grade, grade, is_expression
 from rememo.core.text import sentences
 from rememo.errors import BadInput
