@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from rememo import Memory
+from rememo import Memory, errors
 from rememo.store import schedule
 from support.host_sessions import ClaudeCode
 from support.user import files_holding, make_repository
@@ -102,3 +102,14 @@ def test_ordinary_words_of_a_secret_or_a_private_text_stay(memory, repo):
     session.turn("Push the image to harbor.", "It is in harbor now.")
     assert "started postgres" in said(memory, session) and "in harbor" in said(memory, session)
     assert "Is postgres up? It will be slow next week." in said(memory, session)
+
+
+def test_private_text_is_no_key_of_an_agents_note_and_leaves_no_refusal(home, repo):
+    session = ClaudeCode(repo)
+    session.turn("Write to <private>Falkenrath</private>.")
+    with Memory(repo, agent="claude-code", session=session.id) as agent:
+        with pytest.raises(errors.BadInput, match="Choose another"):
+            agent.write("people/falkenrath", "Likes tea.")
+        with pytest.raises(errors.NotFound):
+            agent.forget("people/falkenrath")
+    assert files_holding(home, "falkenrath") == []

@@ -134,8 +134,9 @@ def _run_once(workspace: Workspace, work: Callable[[], _Result]) -> _Result:
 
 
 def _audit_refusal(workspace: Workspace, action: str, error: RememoError) -> None:
-    detail = workspace.redact(f"{action}: {error.code}: {error}")[:_LONGEST_REFUSAL]
     with suppress(sqlite3.Error, OSError):
+        said = workspace.gate.masked(workspace.redact(str(error)))
+        detail = f"{action}: {error.code}: {said}"[:_LONGEST_REFUSAL]
         audit.record(
             workspace.state, workspace.project.id, workspace.actor, "refused", detail=detail
         )

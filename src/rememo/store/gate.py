@@ -9,10 +9,12 @@ from functools import lru_cache, partial
 from itertools import chain, groupby
 
 from rememo.core.database import Database
+from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.secrets.phrases import Phrase, Phrases, is_plain, repeats_of
 from rememo.core.secrets.redaction import Redacted, redact, secrets_in
 from rememo.core.text import both_ends
+from rememo.errors import BadInput
 from rememo.store.state import purged
 
 _READ_OF_A_PROMPT = 2000  # characters at either end; between them is a paste
@@ -55,6 +57,11 @@ class Gate:
         changed = {name: v for name, v in fields.items() if v != given[name]}
         body = "\n".join(runs)
         return new.with_fields(changed).with_body(body) if changed or body != new.body else new
+
+    def check_key(self, key: Key) -> None:
+        """A new note's key cannot be masked, as its writer would not find it again."""
+        if not key.is_slot and self.masked(key.path) != key.path:
+            raise BadInput("That key holds secret, private or purged text. Choose another.")
 
     def learn(self, text: str) -> None:
         """Note the text's secrets, so that they are caught when they stand alone."""

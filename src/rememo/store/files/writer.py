@@ -83,7 +83,7 @@ class Writer:
             current = self._load_editable(key, if_version)
             old = current.note if current else None
             new, kinds = validate.redact_note(edit(old), old, self._redact)
-            new, warnings = self._gated(new, old, actor, action)
+            new, warnings = self._gated(key, new, old, actor, action)
             if action in _AUTHORED:
                 new, inherited = superseding.inherit(self._files, self._index, key, old, new)
                 warnings += inherited
@@ -193,7 +193,7 @@ class Writer:
             raise ReadOnly(f"{key} holds the user's standing instructions. Only they can move it.")
 
     def _gated(
-        self, new: Note, old: Note | None, actor: Actor, action: str
+        self, key: Key, new: Note, old: Note | None, actor: Actor, action: str
     ) -> tuple[Note, list[str]]:
         """The note as it may be saved, and a warning if that is not as it was given."""
         if action not in (*_AUTHORED, "todo") or action == "review":
@@ -201,6 +201,8 @@ class Writer:
         if actor.origin == "user":
             self._gate.lift_purges(new, old)
             return new, []
+        if not old and action in ("remember", "write", "append"):
+            self._gate.check_key(key)
         masked = self._gate.masked_note(new, old)
         return masked, [] if masked == new else ["Secret, private or purged text was left out."]
 
