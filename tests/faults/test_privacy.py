@@ -20,7 +20,7 @@ STEPS |= {"purge": 2, "purge_note": 1, "sync": 2}
 
 class Talk(ClaudeCode):
     variable = typed = "on"  # the modes that REMEMO_MODE and a typed switch ask for
-    is_running = False
+    is_running = has_kept = False
 
     def __init__(self, folder, parent=None):
         super().__init__(folder)
@@ -45,7 +45,7 @@ class World:
         self.talks = [Talk(repo)]
         self.kept, self.hidden, self.purged = [], [], []
         self.noted = set()  # the words of the turns in which the agent saved a note
-        self.committed = set()  # A purge does not rewrite git's history.
+        self.pushed = set()  # A purge does not rewrite the remote's history.
 
     def word(self):
         letters = self.rng.choices("bcdfghkmnprstvz", k=8)
@@ -73,6 +73,7 @@ class World:
         talk.user(f"Look into {word}. {marked}")
         (self.hidden if talk.is_paused else self.kept).append(word)
         talk.paused += [word] * talk.is_paused
+        talk.has_kept |= not talk.is_paused
         if marked:
             self.hidden.append(secret)
             talk.repeatable.append(secret)
@@ -105,7 +106,11 @@ class World:
             talk.variable, talk.is_running = mode, False
 
     def fork(self):
-        self.talks.append(Talk(self.repo, self.rng.choice(self.talks)))
+        parent = self.rng.choice(self.talks)
+        if parent.path.read_text():
+            self.talks.append(fork := Talk(self.repo, parent))
+            fork.fire("start", source="fork")
+            fork.is_running = True
 
     def clear(self):
         old, new = self.running(), Talk(self.repo)
@@ -130,28 +135,27 @@ class World:
     def purge(self):
         if self.kept:
             word = self.kept.pop(self.rng.choice([-1, 0]))
-            if self.maybe_killed(lambda: self.call("purge", word)):
-                self.call("purge", word)
-            self.expect_purged(word)
+            self.wipe(word, lambda: self.call("purge", word))
 
     def purge_note(self):
         word = self.word()
         key = self.call("remember", f"The cellar opens with {word}.").key
+        self.call("jobs_run")  # It is committed, and perhaps pushed.
         talk = self.running()
         talk.fire("prompt", prompt="How does the cellar open?")
         talk.turn("How does the cellar open?", f"With {word}.")
-        if self.maybe_killed(lambda: self.call("forget", key, purge=True)):
-            self.call("forget", key, purge=True)
-        self.committed.add(word)
-        self.expect_purged(word)
+        self.wipe(word, lambda: self.call("forget", key, purge=True))
 
-    def expect_purged(self, word):
+    def wipe(self, word, purge):
+        if word in git(self.remote, "log", "--all", "-p"):
+            self.pushed.add(word)
+        if self.maybe_killed(purge):
+            purge()
         self.purged.append(word)
         for talk in self.talks:
             talk.repeatable.append(word)
 
     def sync(self):
-        self.committed.update(self.kept)
         if self.maybe_killed(lambda: self.call("sync", remote=str(self.remote))):
             self.call("sync", remote=str(self.remote))
         self.call("jobs_run")
@@ -163,10 +167,11 @@ class World:
     def check_nothing_was_lost(self):
         with Memory(self.repo) as memory:
             notes = "\n".join(memory.show(note.key).body for note in memory.list().notes)
-            remote = self.on_remote()
+            keys = (f"conversations/{talk.name}/{talk.id}" for talk in self.talks if talk.has_kept)
+            said, remote = "\n".join(memory.show(key).body for key in keys), self.on_remote()
             for word in self.kept:
                 found = "\n".join(hit.text for hit in memory.search(word, kind="message").hits)
-                assert f"Look into {word}" in found and f" on {word}." in found, word
+                assert f"Look into {word}" in found and f" on {word}." in said, word
                 if word in self.noted:
                     assert f"go with {word}." in notes and f"go with {word}." in remote, word
         assert self.kept and self.hidden and "Look into" in remote
@@ -176,7 +181,7 @@ class World:
         for word in self.hidden + self.purged:
             holders = [p for p in files_holding(self.home, word) if ".history.git" not in p.parts]
             assert holders == [], word
-            assert word.lower() not in (latest if word in self.committed else history), word
+            assert word.lower() not in (latest if word in self.pushed else history), word
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows has no fork")

@@ -11,6 +11,7 @@ import pytest
 
 from rememo import Memory, errors
 from rememo.store import schedule
+from rememo.store.state import pauses
 from support.host_sessions import ClaudeCode, Codex, Gemini
 from support.user import REMEMO, files_holding
 
@@ -167,6 +168,26 @@ def test_a_typed_pause_outlasts_a_clear(memory, home, repo, kind, reports_end):
     later.fire("start", source="clear")
     ask(later, "Count the wombats.")
     assert "wombats" in said(memory, later) and files_holding(home, "quokka") == []
+
+
+def test_a_fork_of_a_cleared_session_is_paused_too(repo):
+    paused, cleared, fork = (ClaudeCode(repo) for _ in range(3))
+    ask(paused, "rememo off")
+    cleared.fire("start", source="clear")
+    ask(cleared, "The quokka team is being let go.")
+    shutil.copy(cleared.path, fork.path)
+    assert "Memory is off" in fork.reply("start", source="fork")["systemMessage"]
+
+
+def test_a_paused_turn_whose_hook_dies_stays_out(memory, home, repo, monkeypatch):
+    session = ClaudeCode(repo)
+    ask(session, "rememo off")
+    with monkeypatch.context() as dying, pytest.raises(SystemExit):
+        dying.setattr(pauses, "add_marks", lambda *_: sys.exit())
+        ask(session, "The quokka team is being let go.")
+    ask(session, "rememo on")
+    ask(session, "Count the wombats.")
+    assert "wombats" in said(memory, session) and files_holding(home, "quokka") == []
 
 
 def test_another_sessions_clear_or_start_is_not_paused(memory, repo):

@@ -173,6 +173,25 @@ def test_purge_says_that_git_still_holds_the_text(pair):
     assert any("git history" in line for line in pair[0].forget("plan", purge=True).warnings)
 
 
+@pytest.mark.parametrize("has_synced", [True, False])
+def test_what_is_purged_before_a_sync_never_reaches_the_remote(machine, remote, has_synced):
+    laptop, desktop = machine("laptop"), machine("desktop")
+    laptop.config_set("sync.versioned", True)
+    laptop.write("plan", "Ship it.")
+    if has_synced:
+        laptop.sync(remote=remote)
+    desktop.write("other", "Stays.")
+    desktop.sync(remote=remote)
+    laptop.append("plan", "The code is lynxmoss5820.")
+    laptop.jobs_run()
+    laptop.purge("lynxmoss5820")
+    laptop.sync(remote=remote)
+    assert exchange(laptop, desktop).clashes == ()
+    assert desktop.show("plan").body == "Ship it.\nThe code is [forgotten]."
+    assert "lynxmoss" not in remote_history(remote) and laptop.show("other").body == "Stays."
+    assert "lynxmoss" in remote_history(folder_of(laptop) / HISTORY)
+
+
 def test_a_history_can_be_started_afresh_without_a_purged_note(pair, remote):
     laptop, desktop = pair
     laptop.write("other", "Stays.")

@@ -35,14 +35,19 @@ def switch_in(prompt: str) -> str:
     return next((mode for mode in MODES if line == f"rememo {mode}"), "")
 
 
-def last_switch_in(host: str, transcript: str) -> str:
-    """The last mode typed in a fork's copy. A long transcript is left to the recorder."""
+def switch_of_fork(state: Database, host: str, transcript: str) -> str:
+    """The typed mode in which a fork's copy ends. A long transcript is left to the recorder."""
     stop, mode = time.monotonic() + _SECONDS_FOR_A_FORK, ""
+    parents = [p for p in pauses.latest(state, host) if p.origin == "prompt" and p.switch]
+    for parent in parents:
+        _mark(state, parent, _read_news(parent)[0])
     with suppress(RememoError, OSError):
         for entry in news(hosts.reader(host), Path(transcript), {}) if transcript else ():
-            mode = (entry.kind == "user" and switch_in(entry.text)) or mode
             if time.monotonic() > stop:
                 return ""
+            if entry.kind == "user":  # After a `/clear`, the switch is not in the transcript.
+                inherited = (p.switch for p in parents if _was_said_in(state, p, entry))
+                mode = switch_in(entry.text) or mode or next(inherited, "")
     return mode
 
 
@@ -50,7 +55,7 @@ def record_paused_event(state: Database, pause: Pause, event: Event) -> None:
     """Record an event of a session that is paused, or that it pauses."""
     is_over = event.moment in ("turn_end", "end")
     stays_open = _OPEN_AFTER_END if event.moment == "end" else _OPEN_WHILE_IDLE
-    pause = pause._replace(is_in_turn=not is_over, open_until=time.time() + stays_open)
+    pause = pause._replace(is_in_turn=True, open_until=time.time() + stays_open)
     is_new = pause.position is None
     if is_new:
         recorded = conversations.position_of(state, pause.host, pause.session)
@@ -63,7 +68,7 @@ def record_paused_event(state: Database, pause: Pause, event: Event) -> None:
         entries, position = _read_news(pause)
     else:
         return
-    _withhold(state, pause, entries, position)
+    _withhold(state, pause._replace(is_in_turn=not is_over), entries, position)
 
 
 def end(state: Database, pause: Pause, event: Event) -> None:
@@ -137,6 +142,10 @@ def _withhold(state: Database, pause: Pause, entries: list[Entry], position: Jso
 
 def _mark(state: Database, pause: Pause, entries: list[Entry]) -> None:
     pauses.add_marks(state, (mark for entry in entries for mark in _marks_of(entry, *pause[:2])))
+
+
+def _was_said_in(state: Database, pause: Pause, entry: Entry) -> bool:
+    return pauses.has_mark(state, _marks_of(entry, pause.host, pause.session)[:1])
 
 
 def _marks_of(entry: Entry, host: str, session: str) -> list[str]:

@@ -12,10 +12,10 @@ from rememo.core import disk
 from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME
 from rememo.core.format.note import MAX_BYTES
 from rememo.store.files import tombstones
-from rememo.store.state import marks
+from rememo.store.state import audit, marks
 from rememo.store.state.audit import NoteChange
 from rememo.sync import allowed
-from rememo.sync.repository import MAIN, Repository, open_repository
+from rememo.sync.repository import MAIN, THEIRS, Repository, open_repository
 from rememo.sync.scope import COMMITTED, Scope
 
 _MOST_REPLAYED = 100  # An import is one commit, not one for each note.
@@ -43,6 +43,22 @@ def commit_changes(scope: Scope) -> str:
         if head != before:
             repository.run("gc", "--auto", "--quiet")
     return head
+
+
+def set_aside_after_purge(scope: Scope, repository: Repository) -> None:
+    """Take the commits that the remote lacks off the branch, as they may hold the purged text.
+
+    They stay here under `refs/unsent/`. The folder has their changes, for the next commit.
+    """
+    state, mark = scope.workspace.state, scope.mark("purge seen")
+    if (purge := audit.last_purge(state)) in ("", marks.get(state, mark)):
+        return
+    refs = repository.refs()
+    head = refs.get(MAIN, "")
+    if (sent := repository.merge_base(head, refs.get(THEIRS, ""))) != head:
+        repository.run("update-ref", f"refs/unsent/{head}", head)
+        repository.run("update-ref", *((MAIN, sent) if sent else ("-d", MAIN)))
+    marks.put(state, mark, purge)
 
 
 def commit_folder(

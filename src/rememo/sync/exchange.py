@@ -16,7 +16,7 @@ from rememo.store.files.remotes import Remote
 from rememo.store.state import marks
 from rememo.store.workspace import Workspace
 from rememo.sync import allowed, branches, reports
-from rememo.sync.commits import commit_folder
+from rememo.sync.commits import commit_folder, set_aside_after_purge
 from rememo.sync.repository import MAIN, THEIRS, Repository, open_repository
 from rememo.sync.scope import Scope
 from rememo.sync.transport import OtherHash, Transport, check_url, without_credentials
@@ -78,6 +78,7 @@ class _Exchange:
 
     def run(self, wanted: str | None, is_asked_for: bool) -> Synced:
         scope, personal = self._scope, self._scope.workspace.home.personal
+        set_aside_after_purge(scope, self._repository)
         refs = self._repository.refs()
         self._head = refs.get(MAIN, "")
         self._commit()

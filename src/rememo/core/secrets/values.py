@@ -31,7 +31,7 @@ _STAND_IN = (
 )
 # Names whose digits say nothing about secrecy, and numbers with a unit.
 _TECHNICAL = (
-    r"(?i:(?:sha|aes|rsa|[hrep]s|blake|crc|p)-?(?:1|2b?|3|32|128|192|256|384|512|[234]0\d\d)"
+    r"(?i:(?:sha|aes|rsa|[hrep]s|blake|crc|\bp)-?(?:1|2b?|3|32|128|192|256|384|512|[234]0\d\d)"
     r"|md5|utf-?(?:8|16|32)|latin-?1|b(?:ase)?-?(?:32|58|62|64)|(?:ed|x|curve)25519|argon2|pbkdf2"
     r"|o?auth[02]|fido2|pkcs#?\d\d?|x\.?509|(?:u?int|float|win|arm|amd)(?:8|16|32|64)|ipv[46]"
     r"|chacha20|poly1305|i18n|k8s|e2e|1password|(?:rfc|iso|cve|fips)-?[\d-]+"

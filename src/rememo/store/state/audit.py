@@ -76,6 +76,12 @@ def last_id(state: Database) -> int:
     return int(state.value("SELECT max(id) FROM audit") or 0)
 
 
+def last_purge(state: Database) -> str:
+    """What tells the latest purge, in any project, from all others. Empty if none is logged."""
+    query = "SELECT time || ' ' || id FROM audit WHERE action = 'purge' ORDER BY id DESC LIMIT 1"
+    return state.value(query) or ""
+
+
 def changes_after(state: Database, entry: int, scope: str, project: str) -> list[NoteChange]:
     """The changes to one scope's notes since the entry with that id, oldest first."""
     if entry > last_id(state):  # The whole audit has expired, and its ids began again.

@@ -85,9 +85,9 @@ def _inherited(state: Database, pause: Pause, event: Event) -> Pause:
     elif recorded := conversations.position_of(state, pause.host, pause.session):
         switch = recorded.get("switch", "")
     else:
-        from rememo.sessions.pauses import last_switch_in
+        from rememo.sessions.pauses import switch_of_fork
 
-        switch = last_switch_in(pause.host, event.transcript)
+        switch = switch_of_fork(state, pause.host, event.transcript)
     return pause if switch in ("", "on") else pause._replace(switch=switch, origin="prompt")
 
 
