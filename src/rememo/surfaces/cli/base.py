@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from rememo.errors import TooLarge
 if TYPE_CHECKING:
     from rememo.api.memory import Memory
 
+_Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 _OPTION = re.compile(r"(--\w[\w-]*|-[A-Za-z][\w-]*)(=\S*)?")
 _TYPO_SIMILARITY = 0.82  # from 0 to 1: a word this like a known option is taken for a typo of it
 
@@ -129,7 +131,12 @@ if_version_option = click.option(
 )
 
 
-def scope_option(help_text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def options(*each: _Decorator) -> _Decorator:
+    """Several options as one decorator, for commands that share them."""
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(each), command)
+
+
+def scope_option(help_text: str) -> _Decorator:
     return click.option("--scope", type=click.Choice(SCOPES, case_sensitive=False), help=help_text)
 
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from rememo.surfaces.cli.base import (
     QuoteCommand,
     if_version_option,
     memory,
+    options,
     scope_option,
 )
 
@@ -28,34 +28,29 @@ def _none_if_absent(_: click.Context, __: click.Parameter, values: tuple[str, ..
     return values or None  # An empty list would remove the field.
 
 
-def _note_fields(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options that `remember` and `write` share."""
-    repeatable = partial(click.option, multiple=True)
-    options = [
-        click.option("--name", help="A title."),
-        click.option("--description", help="One line on what the note is good for."),
-        click.option("--type", metavar="TYPE", help=f"One of {', '.join(_CHOSEN_TYPES)}."),
-        click.option("--status", metavar="STATUS", help=f"One of {', '.join(STATUSES)}."),
-        click.option("--topic", metavar="FOLDER", help="A folder for the note."),
-        scope_option("`personal` is for all your projects. The default is `project`."),
-        repeatable("--supersedes", metavar="KEY", help="A note that this one replaces."),
-        repeatable("--cite", metavar="PATH[::SYMBOL]", help="Code that the note is about."),
-        repeatable(
-            "--when",
-            callback=_none_if_absent,
-            help="A request, symptom or error message that should bring the note back.",
-        ),
-        repeatable(
-            "--path",
-            metavar="GLOB",
-            callback=_none_if_absent,
-            help="Files that the note applies to, from the project's root.",
-        ),
-        click.option("--expires", metavar="DATE", help="The last day on which the note holds."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+_repeatable = partial(click.option, multiple=True)
+_note_fields = options(
+    click.option("--name", help="A title."),
+    click.option("--description", help="One line on what the note is good for."),
+    click.option("--type", metavar="TYPE", help=f"One of {', '.join(_CHOSEN_TYPES)}."),
+    click.option("--status", metavar="STATUS", help=f"One of {', '.join(STATUSES)}."),
+    click.option("--topic", metavar="FOLDER", help="A folder for the note."),
+    scope_option("`personal` is for all your projects. The default is `project`."),
+    _repeatable("--supersedes", metavar="KEY", help="A note that this one replaces."),
+    _repeatable("--cite", metavar="PATH[::SYMBOL]", help="Code that the note is about."),
+    _repeatable(
+        "--when",
+        callback=_none_if_absent,
+        help="A request, symptom or error message that should bring the note back.",
+    ),
+    _repeatable(
+        "--path",
+        metavar="GLOB",
+        callback=_none_if_absent,
+        help="Files that the note applies to, from the project's root.",
+    ),
+    click.option("--expires", metavar="DATE", help="The last day on which the note holds."),
+)
 
 
 @click.command(cls=Command)
@@ -116,9 +111,9 @@ def replace(parts: tuple[str, ...], match: str | None, if_version: str | None) -
 @click.option("--off", is_flag=True, help="Unpin it.")
 @click.option("--accept", is_flag=True, help="Adopt the lines that agents wrote as your own.")
 @if_version_option
-def pin(key: str, off: bool, **options: Any) -> None:
+def pin(key: str, off: bool, **how: Any) -> None:
     """Put a note in every session's brief."""
-    output.emit(memory().pin(key, pinned=not off, **options), output.saved)
+    output.emit(memory().pin(key, pinned=not off, **how), output.saved)
 
 
 @click.command(cls=Command)

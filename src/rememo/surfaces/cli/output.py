@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import click
 
-from rememo.records import Saved
+from rememo.records import RuleAdded, Saved
 
 _Record = TypeVar("_Record")
 # Every control character but tab, newline and the escapes that `styled` writes.
@@ -140,12 +140,15 @@ def table(rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(lines)
 
 
+def redactions(result: Saved | RuleAdded) -> list[str]:
+    return [f"Redacted before saving: {', '.join(result.redacted)}"] if result.redacted else []
+
+
 def saved(result: Saved) -> str:
     known = "Already known; added a source to" if result.changed else "Already known as"
     verb = known if result.repeat else "Saved"
     lines = [f"{verb} {key(result.key)} {dim(f'(version {result.version})')}"]
-    if result.redacted:
-        lines.append(f"Redacted before saving: {', '.join(result.redacted)}")
+    lines += redactions(result)
     if result.may_replace:
         lines.append("If this replaces one of these, say it again with --supersedes KEY:")
         lines += [f"  {key(other)}" for other in result.may_replace]

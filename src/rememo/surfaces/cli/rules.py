@@ -1,6 +1,5 @@
 """Commands for the user's rules."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,21 +9,10 @@ from rememo import records
 from rememo.core.text import counted, headline, shell_line
 from rememo.errors import BadInput
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, Group, memory
+from rememo.surfaces.cli.base import TEXT, Command, Group, memory, options
 
 _MOST_FOUND, _MOST_QUOTES = 5, 2  # rules shown for a project, and quotes for a rule
 _QUOTE_ROOM = 110  # characters
-_MOMENT_OPTIONS = {
-    "--on": (
-        "MOMENT",
-        "Bring it again before a command (`git push`), a tool (`tool:NAME`) or the `finish`.",
-    ),
-    "--path": ("GLOB", "Bring it only with such files or, with --on, only after one was edited."),
-    "--unless": (
-        "WORDS",
-        "Not if the command has these words, or one with them passed since the last edit.",
-    ),
-}
 _NO_RULES = "No rules yet. `rememo learn` finds them in your sessions; `rememo rule add` saves one."
 
 
@@ -43,12 +31,25 @@ def rule_list() -> None:
     output.emit(memory().rule_list(), _rules)
 
 
-def _moment_options(command: Callable[..., None]) -> Callable[..., None]:
-    strict = click.option("--strict", is_flag=True, help="Send the call back each time, not once.")
-    command = strict(command)
-    for name, (metavar, text) in reversed(_MOMENT_OPTIONS.items()):
-        command = click.option(name, metavar=metavar, multiple=True, help=text)(command)
-    return command
+_repeatable = partial(click.option, multiple=True)
+_moment_options = options(
+    _repeatable(
+        "--on",
+        metavar="MOMENT",
+        help="Bring it again before a command (`git push`), a tool (`tool:NAME`) or the `finish`.",
+    ),
+    _repeatable(
+        "--path",
+        metavar="GLOB",
+        help="Bring it only with such files or, with --on, only after one was edited.",
+    ),
+    _repeatable(
+        "--unless",
+        metavar="WORDS",
+        help="Not if the command has these words, or one with them passed since the last edit.",
+    ),
+    click.option("--strict", is_flag=True, help="Send the call back each time, not once."),
+)
 
 
 @rule.command("add")
@@ -149,9 +150,8 @@ def _added(added: records.RuleAdded) -> str:
     if added.proposal:
         return f"Proposed as {output.key(added.proposal)}. It waits for the user's `rememo review`."
     verb = "Already a rule:" if added.repeat else "Saved"
-    lines = [f"{verb} {output.key(added.key)}", output.dim(f"It arrives {added.moment}.")]
-    redacted = [f"Redacted before saving: {', '.join(added.redacted)}"] if added.redacted else []
-    return "\n".join([*lines, *redacted])
+    arrival = output.dim(f"It arrives {added.moment}.")
+    return "\n".join([f"{verb} {output.key(added.key)}", arrival, *output.redactions(added)])
 
 
 def _rules(found: records.RuleList) -> str:
