@@ -127,8 +127,9 @@ def test_a_recalled_conversation_opens_at_the_recalled_message(page, memory, use
     if section == "try":
         page.get_by_label("Prompt").fill(prompt)
         press(page, "Try it")
-    follow(page, prompt)
-    expect(page.locator(".message[aria-current]")).to_contain_text(prompt)
+    message = prompt if section == "try" else "because the proxy took"
+    follow(page, message)
+    expect(page.locator(".message[aria-current]")).to_contain_text(message)
 
 
 @pytest.mark.parametrize(

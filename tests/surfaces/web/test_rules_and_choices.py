@@ -151,17 +151,18 @@ def test_notes_out_of_use_are_found_by_their_when_lines_and_keys(page, memory, s
 
 def test_stop_recalling_shows_and_stops_the_message_that_was_recalled(page, memory, user, repo):
     prompt = "Why does the staging gateway listen on port 7200?"
-    session = PastSession(repo, "old").user("Draw a new logo.").assistant("Drawn.").user(prompt)
-    session.assistant("The staging gateway listens on port 7200 because the proxy took 7100.")
+    answer = "The staging gateway listens on port 7200 because the proxy took 7100."
+    PastSession(repo, "old").user("Draw a logo.").assistant("Drawn.").user(prompt).assistant(answer)
     memory.import_("transcripts")
     memory.recall(prompt)  # which indexes the conversation
     assert "proxy took" in user.hook("UserPromptSubmit", prompt=prompt)
     page.goto("seen")
     follow(page, "Stop recalling")
-    expect(page.locator("header.head")).to_contain_text("7200")
+    expect(page.locator("header.head")).to_contain_text(answer)
     press(page, "Stop this message")
     expect(page.get_by_role("status")).to_contain_text("no longer recalled")
-    assert "7200" not in memory.recall(prompt).text and memory.search("logo").hits
+    assert "proxy" not in memory.recall("Did the proxy take port 7100 from the gateway?").text
+    assert [hit.text for hit in memory.search("gateway proxy").hits] == [prompt]
 
 
 def test_one_message_is_found_stopped_and_its_conversation_forgotten(page, memory, repo):

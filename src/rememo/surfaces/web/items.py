@@ -71,7 +71,7 @@ def describe(workspace: Workspace, key: str, ref: str = "") -> ListedItem:
         subject, _, body = docs[0].text.partition("\n")
         return ListedItem(key, kind, subject, body.strip(), docs[0].time, author=docs[0].role)
     if message := next((doc for doc in docs if doc.ref == ref), None):
-        return ListedItem(key, kind, "", message.text, message.time, ref=ref)
+        return ListedItem(key, "message", "", message.text, message.time, ref=ref)
     first = next((doc for doc in docs if doc.role == "user"), docs[0])
     return ListedItem(key, kind, "", first.text, first.time)
 

@@ -1,17 +1,17 @@
 """What a session was given, and what a prompt would be given."""
 
 from contextlib import closing, suppress
-from functools import cache, partial
 from typing import NamedTuple
 
 from starlette.responses import Response
 
 from rememo.core.entries import Entry
+from rememo.core.text import one_line, sentences
 from rememo.errors import RememoError
 from rememo.recall import results
 from rememo.recall.brief.build import Brief
 from rememo.store import relatives
-from rememo.store.index import catalog, messages
+from rememo.store.index import catalog, messages, selection
 from rememo.store.state import injections, sessions
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
@@ -20,6 +20,7 @@ from rememo.surfaces.web.site import Visit
 
 _STEPS = 100
 _BESIDE = 30  # sessions listed beside the chosen one
+_SHORTEST_QUOTE = 12  # characters; a shorter sentence may be in a text by chance
 _ORDER_IN_A_SECOND = {"prompt": 1, "tool_end": 2}  # A brief comes before both.
 
 
@@ -106,9 +107,8 @@ def _list_steps(workspace: Workspace, agent: str, session: str) -> list[SeenStep
     prompts = [entry for entry in entries if entry.kind == "user" and entry.text]
     sent = injections.of_session(workspace.state, workspace.project.id, agent, session)
     asked = injections.match_prompts(sent, prompts)
-    describe = cache(partial(_describe, workspace))
     steps = [
-        SeenStep(one.time, one.moment, asked.get(place), one.text, tuple(map(describe, one.items)))
+        SeenStep(one.time, one.moment, asked.get(place), one.text, _list_given(workspace, one))
         for place, one in enumerate(sent)
     ]
     answered = set(asked.values())
@@ -126,12 +126,30 @@ def listed_sources(workspace: Workspace) -> dict[str, str]:
     return found
 
 
-def _describe(workspace: Workspace, sent: injections.SentItem) -> Given:
-    if sent.addon:
-        return Given(_describe_addon(workspace, sent.addon))
-    if sent.lender:
-        return _describe_borrowed(workspace, sent.lender, sent.key)
-    return Given(items.describe(workspace, sent.key, sent.ref), sent.reason)
+def _list_given(workspace: Workspace, sent: injections.Injection) -> tuple[Given, ...]:
+    given = []
+    for item in sent.items:
+        if item.addon:
+            given.append(Given(_describe_addon(workspace, item.addon)))
+        elif item.lender:
+            given.append(_describe_borrowed(workspace, item.lender, item.key))
+        else:
+            refs = _quoted_messages(workspace, item.key, sent.text) if item.ref else []
+            for ref in refs or [item.ref]:
+                given.append(Given(items.describe(workspace, item.key, ref), item.reason))
+    return tuple(given)
+
+
+def _quoted_messages(workspace: Workspace, key: str, text: str) -> list[str]:
+    """The refs of the messages that the text quotes. The log names only their exchange's first."""
+    sent = one_line(text)
+    refs = (
+        doc.ref
+        for doc in selection.passages(workspace.index, key)
+        for sentence in sentences(doc.text.replace("**", ""))
+        if len(sentence) >= _SHORTEST_QUOTE and one_line(sentence) in sent
+    )
+    return list(dict.fromkeys(refs))
 
 
 def _describe_addon(workspace: Workspace, name: str) -> ListedItem:
