@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from rememo.core import disk
@@ -35,9 +34,6 @@ _HEADER = [
 ]
 _ENTRY = re.compile(r"- \[.*\]\(\S+\.md\)( — .*)?")
 _COUNT = re.compile(r"… and [\d,]+ more\.")
-
-if TYPE_CHECKING:  # Hooks come through here, and the records take long to import.
-    pass
 
 
 def update_contents(workspace: Workspace, also: Iterable[str] = ()) -> list[str]:

@@ -94,7 +94,7 @@ def latest_work(state: Database, project: str) -> int:
 
 
 def record_reflection(state: Database, project: str, seen: int, has_lines: bool) -> None:
-    """Note a run: the `activity` that it saw, and whether it left any lines in the slot."""
+    """Note a run: the `latest_work` that it saw, and whether it left any lines in the slot."""
     marks.put(state, f"reflected {project}", [clock.now(), seen, has_lines])
 
 
