@@ -68,7 +68,7 @@ def test_a_huge_message_is_left_to_the_worker_and_holds_up_no_brief(memory, user
 
 
 def test_a_secret_that_the_agent_repeats_is_redacted_there_too(save, talk, home):
-    talk.user("The admin password is quittengelee48 and DB_PASSWORD=postgres. Log in.")
+    talk.user("The admin password is quittengelee48 and DB_PASSWORD=postgres. Log in to postgres.")
     body = save(talk.assistant("I got into postgres with quittengelee48.")).body
     assert "I got into postgres with [redacted password]." in body
     assert not files_holding(home, "quittengelee")
