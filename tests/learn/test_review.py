@@ -19,9 +19,12 @@ def test_only_plain_standing_instructions_are_proposed(memory, session, capture,
         "From now on, run ruff before you commit.",
         "Never push to main.",
         "Please always write British English in all my projects.",
+        "Thanks, but in the future, ask before you delete a branch.",
     ]
     said = session().user(f"Fix the export. {wanted[0]}\n- And also, {wanted[1]}").user(wanted[2])
+    said.user(wanted[3])
     for other in (
+        "If the parser is needed in the future, add a comment that says why it stays.",
         "Never mind the header. It never worked. Always fails on Windows.",
         "Should we always squash? Never touch the tests in this task.",
         "The guide says:\n> Always use tabs here.\n```\nNever edit this file.\n```",
@@ -31,7 +34,7 @@ def test_only_plain_standing_instructions_are_proposed(memory, session, capture,
         said.user(other)
     capture(said.assistant("From now on I will never forget.").command("cat x", 0, "Never eat."))
     assert texts(memory) == wanted
-    assert [p.scope for p in memory.review().proposals] == ["project", "project", "personal"]
+    assert [p.text for p in memory.review().proposals if p.scope == "personal"] == [wanted[2]]
     assert not learned()
 
 

@@ -6,7 +6,8 @@ from rememo.core.language.words import lowered
 from rememo.core.text import sentences
 
 _PATTERNS = {
-    "standing": r"\b(?:from now on|from here on|going forward|in (?:the )?future,|don't ever)"
+    "standing": r"\b(?:from now on|from here on|going forward|don't ever)"
+    r"|(?:^|[,;:—-] |\b(?:and|also|but|so|please) )in (?:the )?future,"
     r"|^(?:(?:and|also|please|you should|you must|we),? )*(?:always|never) (?!mind|seen|heard)\w"
     r"|^(?:please )?remember(?: that |: )|^(?:whenever|every time) you\b",
     "passing": r"\b(?:for now|this time|today|(?:for|in) this (?:task|session|change|pr|fix))\b"
