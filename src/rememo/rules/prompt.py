@@ -46,18 +46,22 @@ show that the rule was kept. Any one of the list is enough. Give it whenever the
 rule is not shown at the start but only with such a file, which suits a rule about a few files.
 
 Each known rule has an id, and is accepted, waiting (for review), tentative or rejected. Never \
-propose one again in other words. If they said it again, give its id and the new quotes; that also \
-proposes a tentative one. A waiting or tentative rule you may reword freely, and "withdraw" if it \
-is no rule. Any change to an accepted rule is one more proposal, so make it only if they have \
-changed their mind ("text" or "withdraw"), or keep repeating it and it lacks a moment ("on"). \
-Leave rejected rules alone.
+propose one again in other words, or a special case of it: that is the same wish said again, so \
+give its id and the new quotes. That also proposes a tentative one, unless you set "sure" to \
+false. A waiting or tentative rule you may reword freely, and "withdraw" if it is no rule. Any \
+change to an accepted rule is one more proposal, so make it only if they have changed their mind \
+("text" or "withdraw"), or keep repeating it and it lacks a moment ("on"). Leave rejected rules \
+alone.
 
-Most messages hold no rule: expect about one new rule in three sessions, and fewer as the known \
-ones grow. If you doubt that one will last, or it is about a rare situation, set "sure" to false: \
-it is then kept from the person, and shown to you next time as tentative."""
+Most messages hold no rule. Each proposal costs the person a decision, and agents keep to a short \
+list better than to a long one: a person needs about 25 rules in all, so be sure of fewer as the \
+known ones grow. Be sure of a rule that will matter in many of their sessions. If it is about a \
+rare situation or one corner of the code, or you doubt that it will last, set "sure" to false: it \
+is then kept from the person, and shown to you next time as tentative."""
 
 _FORM = """\
-Answer with one JSON object of this form, and nothing else. Leave out fields that you do not need.
+Answer with one JSON object of this form, and nothing else. Leave out fields that you do not need; \
+a known rule keeps them as they are.
 {"rules": [{"id": "<of a known rule; leave out for a new one>", "text": "<one sentence>",
   "on": ["<command or finish>"], "unless": ["<words>"], "paths": ["<glob>"],
   "sure": <true|false>, "withdraw": <true|false>,
