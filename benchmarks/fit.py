@@ -17,11 +17,11 @@ from rememo.recall.prompt import deliver, relevance, weights
 from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
-_NOTE = ("shared", "heading_said", "pairs", "rival_shared", "is_question", "has_when")
+_NOTE = ("shared", "rival_shared", "is_question", "has_when")
 _HISTORY = ("shared", "line_shared", "share")  # There are few examples, so there are few signals.
 SIGNALS = {
-    "note by words": (*_NOTE, "share"),
-    "note by meaning": (*_NOTE, "unshared", "cosine", "when_cosine", "rival_cosine"),
+    "note by words": (*_NOTE, "heading_said", "pairs", "share"),
+    "note by meaning": (*_NOTE, "cosine", "when_cosine", "rival_cosine"),
     "history by words": _HISTORY,
     "history by meaning": (*_HISTORY, "cosine"),
 }

@@ -15,7 +15,6 @@ from rememo.store.index.query import Query
 
 _SHORT_PROMPT = 5  # uncommon words
 _FEW = 6  # documents
-_MOTTO = 30  # characters in a note such as "Lint with ruff."
 _ALL_OF_IT, _HALF_OF_IT = 0.75, 0.42  # shares of a weight; "what do we use for X?" is 0.8 X
 _QUESTION_WORD = r"(?i)\W*(?:\w+, )?(?:how|what|whats|where|which|who|why|when)\b"
 
@@ -35,10 +34,9 @@ class Overlap:
         self.shared: set[str] = set().union(*(line.shared for line in lines))
 
     @cached_property
-    def best_line(self) -> tuple[float, float]:
-        """The weight of the prompt's words in one line, and the share of the line that they are."""
-        found = ((self._query.mass(line.shared), self._said(line)) for line in self._lines)
-        return max(found, default=(0, 0))
+    def best_line(self) -> float:
+        """The weight of the prompt's words in one line."""
+        return max((self._query.mass(line.shared) for line in self._lines), default=0)
 
     @cached_property
     def heading_said(self) -> float:
@@ -63,34 +61,27 @@ class Overlap:
             for line in self._lines
         )
 
-    def answers(self, *, is_close: bool, has_rival: bool) -> bool:
+    def answers(self, *, is_on_subject: bool) -> bool:
         """Whether one line answers a short prompt, which has too few words to be weighed.
 
-        It does if it holds all of the prompt. Half of a question will do, if the line is on its
-        subject and no other note shares as much. `is_close` is what its meaning says to that.
+        It does if it holds all of the prompt. Half of a question will do, if it is on the subject.
         """
         query, candidate = self._query, self.candidate
-        is_rare = bool(query.rare(self.shared))
-        is_motto = candidate.kind == "note" and len(candidate.text) <= _MOTTO
-        if is_motto and is_rare and self.heading_said >= _HALF_OF_IT:
-            return True
         uncommon = sum(prior(word) == 1 for word in query.weights)
         if not self.shared or uncommon > _SHORT_PROMPT or not (uncommon or len(self.shared) > 1):
             return False
-        weight, said = self.best_line
-        share = weight / query.mass()
+        share = self.best_line / query.mass()
         has_question_word = re.match(_QUESTION_WORD, query.text) is not None
         if candidate.kind == "message":
-            return is_rare and has_question_word and share >= _ALL_OF_IT
+            return bool(query.rare(self.shared)) and has_question_word and share >= _ALL_OF_IT
         if candidate.kind == "commit":
             is_in_subject = bool(query.rare(self._headings[0].shared))
             if not (is_in_subject and candidate.explains):
                 return False
         if candidate.docs[0].when_lines and len(self.shared) < len(query.weights):
             return False  # Its writer has said when it is wanted.
-        is_on_subject = is_close or said >= _HALF_OF_IT
         if has_question_word or has_question_mark(query.text):
-            return share >= (_HALF_OF_IT if is_on_subject and not has_rival else _ALL_OF_IT)
+            return share >= (_HALF_OF_IT if is_on_subject else _ALL_OF_IT)
         is_keywords = STOP_WORDS.isdisjoint(words(query.text))
         return candidate.kind == "note" and share >= _ALL_OF_IT and (is_on_subject or is_keywords)
 

@@ -18,11 +18,11 @@ from rememo.store.meaning import Cosines
 # The least chance for which a candidate is sent, set so that 9 in 10 other prompts get nothing.
 ENOUGH = {
     "note by words": 0.37,
-    "note by meaning": 0.38,
+    "note by meaning": 0.3,
     "history by words": 0.37,
     "history by meaning": 0.44,
 }
-_ENOUGH_IF_BARE = 0.29  # for a note with neither a vector nor `when` lines
+_ENOUGH_WITHOUT_WHEN = ENOUGH | {"note by words": 0.29, "note by meaning": 0.38}
 _ENOUGH_IF_NAMED = 0.05  # for history that names the same rare file or identifier as the prompt
 _ANSWER = 0.5  # the least chance of what answers a short prompt in one line
 # History must share this much, or any "commit and push" and any pasted log would bring some.
@@ -38,7 +38,6 @@ class Signals(NamedTuple):
     """A word's weight is its rarity. Sums of weights are given as `log(1 + sum)`."""
 
     shared: float  # the prompt's words that the candidate holds
-    unshared: float  # the prompt's other words
     share: float  # `shared`, as a share of the whole prompt
     line_shared: float  # the prompt's words in the best line: a subject, not a passing mention
     heading_said: float  # the share of a title, first sentence or `when` line that the prompt says
@@ -78,8 +77,7 @@ class Match(NamedTuple):
         """The least chance for which it is sent."""
         if self.is_named:
             return _ENOUGH_IF_NAMED
-        is_bare = self.formula == "note by words" and not self.signals.has_when
-        return _ENOUGH_IF_BARE if is_bare else ENOUGH[self.formula]
+        return (ENOUGH if self.signals.has_when else _ENOUGH_WITHOUT_WHEN)[self.formula]
 
     def chance(self, weights: Mapping[str, Mapping[str, float]] = WEIGHTS) -> float:
         """From 0 to 1. The weight named `base` belongs to no signal, and always counts."""
@@ -119,9 +117,8 @@ def _match(query: Query, overlap: Overlap, close: Cosines | None, notes: list[_R
     rival_weight = max([_LEAST_SHARE * whole, *(rival.weight for rival in rivals)])
     signals = Signals(
         shared=math.log1p(weight / max(length / _USUAL_EXCHANGE, 1) ** _LENGTH_EXPONENT),
-        unshared=math.log1p(max(whole - weight, 0)),
         share=weight / whole,
-        line_shared=math.log1p(overlap.best_line[0]),
+        line_shared=math.log1p(overlap.best_line),
         heading_said=overlap.heading_said,
         pairs=min(overlap.pairs, _MOST_PAIRS),
         is_question=has_question_mark(query.text),
@@ -142,7 +139,7 @@ def _match(query: Query, overlap: Overlap, close: Cosines | None, notes: list[_R
         candidate,
         signals,
         formula=f"{group} by {'meaning' if close else 'words'}",
-        is_answer=overlap.answers(is_close=is_close, has_rival=rival_weight >= weight),
+        is_answer=overlap.answers(is_on_subject=is_close),
         is_named=may_be_named and overlap.shares_a_name,
         closest_line=closest_line,
     )
