@@ -181,6 +181,13 @@ def test_a_text_goes_from_messages_notes_names_and_history(memory, other, say, h
     assert link.exists and len(memory.history(link.key).versions) == 2
 
 
+def test_the_rest_of_a_masked_message_is_still_found(memory, say):
+    say(memory, "a", f"Open the cellar with {CODE} now.")
+    assert memory.search("cellar").hits
+    memory.purge(CODE)
+    assert memory.search("cellar").hits[0].text == "Open the cellar with [forgotten] now."
+
+
 @pytest.mark.parametrize("where", ["project", "personal", "elsewhere"])
 @pytest.mark.parametrize("has_index", [True, False])
 def test_a_line_that_was_added_to_the_contents_is_masked(memory, other, home, where, has_index):

@@ -13,6 +13,7 @@ from rememo.notes.purge.traces import Traces
 from rememo.store import contents, meaning, refresh
 from rememo.store.contents import update_contents
 from rememo.store.index import messages
+from rememo.store.state import conversations
 from rememo.store.workspace import Workspace
 
 # Rebuilding the state stops every project's hooks, which wait one second at most.
@@ -93,14 +94,14 @@ def _update_index(workspace: Workspace, traces: Traces) -> None:
     """In place, since building one again can take minutes."""
     index, state, project = workspace.index, workspace.state, workspace.project.id
     masked = state.rows(
-        """SELECT host, session, seq FROM entries JOIN conversations c ON c.id = conversation
+        """SELECT c.id, host, session, seq FROM entries JOIN conversations c ON c.id = conversation
            WHERE project = ?1 AND (instr(text || name, ?2) OR (?3 AND instr(text, ?4)))""",
         [project, IN_A_NAME, bool(traces.secrets), MARK],
     )
     with index.db.transaction():
-        for host, session, seq in masked:
+        for _, host, session, seq in masked:
             index.remove(messages.key_of(host, session), seq)
-            index.set_position(messages.key_of(host, session), "masked")
+    conversations.mark_changed(state, {conversation for conversation, *_ in masked})
     messages.catch_up(index, state, project)
     refresh.notes(workspace)
     update_contents(workspace, also=[root.scope for root in workspace.roots])

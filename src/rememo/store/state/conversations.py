@@ -1,7 +1,7 @@
 """Conversations, each a tree of entries. The path from the tip back to the start is active."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from rememo.core import clock
@@ -168,6 +168,13 @@ def revisions(state: Database, project: str) -> list[tuple[int, str, int]]:
     """(id, `host/session`, revision) of each conversation."""
     query = "SELECT id, host || '/' || session, revision FROM conversations WHERE project = ?"
     return state.rows(query, [project])
+
+
+def mark_changed(state: Database, ids: Iterable[int]) -> None:
+    """Have every index look at these conversations again."""
+    with state.transaction():
+        query = "UPDATE conversations SET revision = revision + 1 WHERE id = ?"
+        state.run_each(query, [[conversation] for conversation in ids])
 
 
 def stamp(state: Database, project: str) -> str:
