@@ -17,7 +17,10 @@ from rememo import Memory
 def repository():
     """Yields an empty repository, with HOME and REMEMO_HOME beside it."""
     before = dict(os.environ)
-    with tempfile.TemporaryDirectory(prefix="rememo-benchmark-") as scratch:
+    # A worker that was started in it may still be writing when it is removed.
+    with tempfile.TemporaryDirectory(
+        prefix="rememo-benchmark-", ignore_cleanup_errors=True
+    ) as scratch:
         folder = Path(scratch, "project")
         for name in [
             name for name in os.environ if name.startswith(("REMEMO_", "CLAUDE", "PYTHONDONT"))

@@ -25,7 +25,7 @@ def model_of(args):
 
 
 @functools.cache
-def _folder_of(name):
+def folder_of_model(name):
     model = Model(name, Path(_downloads.name))
     model.fetch()
     return str(model.folder)
@@ -34,11 +34,11 @@ def _folder_of(name):
 @contextlib.contextmanager
 def empty(model):
     """Yields (the repository, its memory). With no `model`, recall goes by words alone."""
-    folder_of_model = model and _folder_of(model)
+    on_disk = model and folder_of_model(model)
     with scratch.repository() as folder, Memory(folder) as memory:
         memory.config_set("semantic.enabled", bool(model))
         if model:
-            memory.config_set("semantic.model", folder_of_model)
+            memory.config_set("semantic.model", on_disk)
         yield folder, memory
 
 

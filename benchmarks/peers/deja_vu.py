@@ -117,7 +117,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=40)
     stores.add_options(parser, is_optional=False, has_data=False)
-    args = parser.parse_args(namespace=argparse.Namespace(semantic=True))
+    args = parser.parse_args()
     files = sorted(args.folder.glob("*.jsonl"))
     prompts = prompts_in(files, args.rounds + 1)
     with tempfile.TemporaryDirectory(prefix="rememo-") as scratch:
@@ -132,8 +132,11 @@ def main():
             lambda _: race.first_import(race.rememo, ".rememo", "import", "transcripts"),
             lambda _: race.first_import(race.deja, ".cache/deja", "index"),
         )
-        race.rememo("config", "set", "semantic.model", stores.model_of(args))
-        print(f"Vectors, afterwards: {race.rememo('reindex')[0]:.0f} s")
+        race.rememo("config", "set", "semantic.model", stores.folder_of_model(args.model))
+        seconds, indexed = race.rememo("reindex", "--json")
+        if warnings := json.loads(indexed)["warnings"]:  # The rest would be timed without meaning.
+            raise SystemExit("\n".join(warnings))
+        print(f"Vectors, afterwards: {seconds:.0f} s")
         compare_commands(race, prompts, "with no server")
         with client.connected(race.box, [*timing.REMEMO, "mcp"]) as server:
             compare(
