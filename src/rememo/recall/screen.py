@@ -10,6 +10,7 @@ from rememo.store.index import catalog, commits, messages
 from rememo.store.index.catalog import Listed
 from rememo.store.index.documents import DOUBTFUL, Doc
 from rememo.store.state import sessions
+from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
@@ -35,6 +36,11 @@ class Screen:
     def was_sent(self, tokens: Iterable[str]) -> bool:
         """Whether the session's context window holds any of these."""
         return not self._sent.isdisjoint(tokens)
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether the session's context window already holds a turn of its own."""
+        return bool(self._own and self._own.tip > self._own.compacted_at)
 
     def objection(self, note: Listed | None) -> str:
         """Why the note must not be sent unasked. Empty if it may be."""
@@ -73,15 +79,14 @@ class Screen:
         if doc.kind == "commit" and not self._history.reaches(doc.key):
             return False
         is_own = self._session and doc.key == messages.key_of(*self._session[:2])
-        if is_own and doc.seq > self._compacted_at:
+        if is_own and doc.seq > (self._own.compacted_at if self._own else 0):
             return False
         if objection := self.withdrawn.objection(doc):
             self.barred[doc] = objection
         return not objection
 
     @cached_property
-    def _compacted_at(self) -> int:
-        """Where the session was last compacted. Earlier words have left its context window."""
-        workspace, session = self._workspace, self._session
-        own = session and workspace.conversation(session.host, session.id)
-        return own.compacted_at if own else 0
+    def _own(self) -> Conversation | None:
+        """The session's conversation. What came before its last compaction has left the window."""
+        session = self._session
+        return self._workspace.conversation(session.host, session.id) if session else None

@@ -217,6 +217,22 @@ def test_a_session_is_not_reminded_of_its_own_words_until_compaction(memory, use
     assert "32 connections" in user.hook("UserPromptSubmit", prompt=POOL_PROMPT)
 
 
+def test_a_session_at_work_gets_only_talk_about_most_of_its_prompt(memory, chat, user, tmp_path):
+    memory.config_set("brief.enabled", False)
+    chat("pool", "2026-03-01", POOL)
+    in_passing = (
+        "Reviewer: the exporter holds reporting database connections from the pool under load, and "
+        "keeps timing out. Its retry decorator swallows cancellation, so wrap the cursor in a "
+        "context manager, propagate the deadline, and emit a histogram per tenant shard."
+    )
+    fresh = Transcript(tmp_path / "fresh.jsonl").user(in_passing)
+    assert "32 conn" in user.hook("UserPromptSubmit", "a", prompt=in_passing, transcript_path=fresh)
+    busy = Transcript(tmp_path / "busy.jsonl").user("Speed up the export.").assistant("It streams.")
+    user.hook("Stop", "b", transcript_path=busy)
+    assert user.hook("UserPromptSubmit", "b", prompt=in_passing) == ""
+    assert "32 connections" in user.hook("UserPromptSubmit", "b", prompt=POOL_PROMPT)
+
+
 def test_doubts_are_labelled(memory, repo):
     commit(repo, "Start", {"pay.py": "def settle():\n    return 1\n\ndef other():\n    pass\n"})
     key = memory.remember("Quokka payments go through settle() in pay.py.").key

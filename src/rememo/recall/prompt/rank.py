@@ -62,6 +62,8 @@ class Ranking:
                 objection = "not relevant"
             elif place >= _MOST_HISTORY or match.chance() < _NEARLY * found[0].chance():
                 objection = "far below the best"
+            elif match.is_background and self._screen.is_under_way:
+                objection = "only background, to a session that is already at work"
             elif self._screen.was_sent(tokens(match.candidate)):
                 objection = ALREADY_SENT
             else:
