@@ -55,6 +55,12 @@ def test_settings_are_by_project_keep_comments_and_name_what_is_wrong(user, memo
     assert "config.toml" in user.run("status", status=1).stderr
 
 
+@pytest.mark.parametrize("where", [(), ("--global",)])
+def test_unsetting_an_unknown_setting_is_refused_and_changes_nothing(rememo, home, where):
+    refusal = rememo("config", "unset", "recall.budgte", *where, status=1)["error"]
+    assert "recall.budget?" in refusal["message"] and not (home / "config.toml").exists()
+
+
 def test_help_and_completion_know_every_command(user):
     listed = user.run("--help").stdout
     names = {

@@ -17,7 +17,7 @@ def change(workspace: Workspace, name: str, value: Value | None, for_all: bool) 
 
     if name == "agents.tool_permission" and workspace.actor.origin != "user":
         raise ReadOnly(f"Only the user can change {name}, in a terminal of their own.")
-    for_all = for_all or option(name).global_only
+    for_all = option(name).global_only or for_all  # An unknown name is refused here.
     set_value(workspace.home, GLOBAL if for_all else workspace.project.id, name, value)
     return _record(Settings(workspace.home, workspace.project.id), name)
 
