@@ -175,6 +175,14 @@ def test_nothing_is_sent_before_a_yes(model, new_agent, user):
     assert not model.prompts
 
 
+def test_only_a_project_with_no_sessions_is_told_to_import_some(model, new_agent, user):
+    learn = ("learn", "--yes", "--command", model.command)
+    assert "rememo import" in user.run(*learn).stdout
+    new_agent().finish()
+    user.run(*learn)
+    assert user.run(*learn).stdout.strip() == "Nothing new to learn from."
+
+
 def test_after_a_yes_it_runs_by_itself_within_the_daily_limit(memory, model, new_agent, repo):
     memory.config_set("summarizer.command", model.command)
     memory.config_set("learn.every", 2)

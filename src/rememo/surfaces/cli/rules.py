@@ -83,7 +83,11 @@ def rule_export(file: str) -> None:
 
 @click.command(cls=Command)
 @click.option("--preset", metavar="NAME", help="The agent or API to ask, as in summarizer.preset.")
-@click.option("--command", metavar="CMD", help="Ask this program, with the prompt on stdin.")
+@click.option(
+    "--command",
+    metavar="CMD",
+    help="Ask this program, with the prompt on stdin. It runs elsewhere, so give absolute paths.",
+)
 @click.option("--all-projects", is_flag=True, help="Learn in every project, each for itself.")
 @click.option("--automatic", is_flag=True, help="From now on, also learn after every 5 sessions.")
 @click.option("--dry-run", is_flag=True, help="Say what it would send, and call no model.")
@@ -121,13 +125,14 @@ def learned(done: records.Learned) -> str:
     """What `learn` did, ending with the rules that the user has said most often."""
     if done.dry_run:
         return output.wrapped(_plan(done))
-    hint = "" if done.every else " `rememo import transcripts` brings in past sessions."
-    said = f"Nothing new to learn from.{hint}"
+    said = "Nothing new to learn from."
     if done.calls:
         result = (
             f"proposed {counted(done.proposed, 'rule')}" if done.proposed else "found no new rule"
         )
         said = f"Read {counted(done.sessions, 'session')}, and {result}."
+    elif not memory().sessions(limit=1).sessions:
+        said += " `rememo import transcripts` brings in past sessions."
     if done.every:
         said += f" After every {done.every} sessions, rememo will now ask {done.destination}."
     return "\n\n".join([output.wrapped(said), *map(_found, done.found)])
