@@ -107,9 +107,9 @@ def test_a_model_that_fails_leaves_learning_off_and_on_offer(memory, repo, progr
     PastSession(repo, "s1").user("Please make it a draft")
     (programs / "claude").write_text("#!/bin/sh\necho Not logged in >&2; exit 1\n")
 
-    shown = at_a_terminal(repo, "y\nn\nn\ny\n")
+    shown = in_terminal(repo, "install", "claude-code", typed="y\nn\nn\ny\n", columns=200)
 
-    assert "Not logged in" in shown and "run `rememo learn --all-projects --automatic`" in shown
+    assert "Not logged in\nTo try again, run `rememo learn --all-projects --automatic`" in shown
     assert [offer.name for offer in memory.offers().offers] == ["learn"]
 
 

@@ -140,7 +140,7 @@ def _make_offers(*, ask: bool) -> None:
                 answered = memory().offers_answer(offer.name, accept, progress=progress)
             output.emit(answered, _answered)
         except RememoError as error:  # The agent is connected all the same.
-            output.warn([f"{error} To try again, run `{offer.command}`."])
+            output.warn([f"{error}\nTo try again, run `{offer.command}`."])
         else:
             if accept and offer.name == "sessions":  # Learning now has these to read.
                 waiting = list(memory().offers().offers)
