@@ -62,6 +62,8 @@ A senha do banco é §
 비밀번호는 §입니다
 ⏎| user | password | role |⏎|---|:--|---|⏎| ann | (ask Bo) | owner |⏎| bo | `§` | guest |⏎
 ⏎+----+--------+⏎| id | passwd |⏎+----+--------+⏎|  1 | § |⏎
+⏎| # | E-mail / login | Password | Admin? |⏎|--|--|--|--|⏎| 1 | bo | § | yes |⏎
+⏎| Env. | Password (temporary) |⏎|--|--|⏎| qa | § |⏎
 ⏎email,password⏎ann@shop.test,§⏎
 ⏎LOGIN    PASSWORD⏎ann      §⏎
 The seeded user is `ann@shop.test` / `§`.

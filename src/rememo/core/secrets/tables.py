@@ -17,7 +17,7 @@ _CELLS = {
     ";": r"(?:^|;)([^;]*)",
     "  ": r"(\S+(?: \S+)*)",
 }
-_HEADING = r"[\w -]{0,30}"
+_HEADING = r"#|[\w /-]{0,30}[?.]?(?: \([\w ]{1,30}\))?"
 _RULE = r"[-+=:|─┬┼┌┐├┤ ]+"
 _WRAPPING = " `*\"'\r"
 
@@ -38,7 +38,7 @@ def _below_heading(scan: Scan, start: int, end: int) -> list[Found]:
     if len(re.findall(_CELLS[divider], _row_above(scan, start - len(before)))) == len(cells):
         return []  # It is a row, as in a list of a table's fields.
     column = sum(cell.end() <= len(before) for cell in cells)
-    heading = headings[column]
+    heading = headings[column].partition(" (")[0]
     if not (
         demand := names.PASSWORD if heading.lower() in names.PASSWORDS else names.demand(heading)
     ):
