@@ -217,6 +217,14 @@ def test_a_text_is_exact_and_its_other_spellings_are_named(memory, say):
     assert said() == "Ask [forgotten] [forgotten] about ACME."
 
 
+def test_several_words_go_and_stay_out_in_any_case_and_spacing(memory, say):
+    said = say(memory, "a", "Ask Ann O'Quill on fix/ann-o-quill if size > limit or size < limit.")
+    memory.purge("Ann O'Quill")
+    memory.purge("size > limit")
+    assert said() == "Ask [forgotten] on fix/[forgotten] if [forgotten] or size < limit."
+    assert say(memory, "b", "To ANN\nO’QUILL, from Ann.")() == "To [forgotten], from Ann."
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("header", ["", "---\nowner: {0} # {0}\n---\n", "---\ntags: [{0},\n---\n"])
 def test_notes_as_people_save_them_are_masked_and_keep_the_rest(memory, home, encoding, header):

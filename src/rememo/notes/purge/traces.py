@@ -26,6 +26,7 @@ _MOST_RARE_WORDS = 30
 # Public, however random: a commit's hash, a ticket, a date, a file, a release, an issue.
 _PUBLIC = r"(?=\d*[a-f])(?:[0-9a-f]{7,12}|[0-9a-f]{40})$|[A-Z]+-\d+$|\d{4}-\d\d|.*\.[a-z]{1,5}$"
 _PUBLIC += r"|[a-z-]+\d\d?(?:\.\d+)*$|.*[@#]v?\d[\d.]*$(?<=\.\d)"
+_PHRASE = r"\w+(?:['’-]\w+)*(?:[,.]?\s\w+(?:['’-]\w+)*)+"  # several words, and no other signs
 
 GENERATED_KEY = r".*-[0-9a-f]{6}$"
 
@@ -64,11 +65,15 @@ class Traces(NamedTuple):
 
 
 def of_text(text: str) -> Traces:
-    """The traces of an exact text, however its accents are encoded."""
+    """The traces of a text, however its accents are encoded.
+
+    A name or an address is the same in any case and spacing. One word, or code, may not be.
+    """
     forms = sorted({text.strip(), *(unicodedata.normalize(form, text.strip()) for form in FORMS)})
     if min(map(len, forms)) < SHORTEST_EXACT:
         raise BadInput(f"Give {SHORTEST_EXACT} characters or more: less is part of too much else.")
-    return Traces(literals=forms, rare_words=[*map(lower, forms)])
+    phrases = forms if any(re.fullmatch(_PHRASE, form) for form in forms) else []
+    return Traces(literals=forms, sentences=phrases, rare_words=[*map(lower, forms)])
 
 
 def of_note(key: Key, versions: Sequence[Note]) -> Traces:
