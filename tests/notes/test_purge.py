@@ -225,6 +225,29 @@ def test_several_words_go_and_stay_out_in_any_case_and_spacing(memory, say):
     assert say(memory, "b", "To ANN\nO’QUILL, from Ann.")() == "To [forgotten], from Ann."
 
 
+@pytest.mark.parametrize("has_run_elsewhere", [False, True])
+def test_a_purged_conversation_takes_its_failing_commands_along(
+    memory, home, tmp_path, has_run_elsewhere
+):
+    failing = {"a": "quokka", "b": "wombat"} | ({"c": "quokka"} if has_run_elsewhere else {})
+    memory.append("slots/session_patterns", "Mondays are slow.")
+    for session, word in failing.items():
+        talk = Transcript(tmp_path / f"{session}.jsonl").user(f"Mend test {session}.")
+        for _ in range(3):
+            talk.command(f"pytest tests/{word}.py", 1)
+        memory.checkpoint(host="claude-code", session=session, transcript=talk.path)
+        memory.reflect()
+
+    memory.forget("conversations/claude-code/a", purge=True)
+    assert bool(files_holding(home, "quokka")) == has_run_elsewhere
+    memory.jobs_run()
+
+    slot = memory.show("slots/session_patterns").body
+    assert "Mondays" in slot and "wombat.py` failed 3 times" in slot
+    assert ("quokka.py` failed 3 times" in slot) == has_run_elsewhere
+    assert memory.history("slots/session_patterns").versions[-1].body == "Mondays are slow."
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("header", ["", "---\nowner: {0} # {0}\n---\n", "---\ntags: [{0},\n---\n"])
 def test_notes_as_people_save_them_are_masked_and_keep_the_rest(memory, home, encoding, header):
