@@ -52,6 +52,12 @@ def test_an_agents_own_note_is_retired_at_once(memory, agent, retire):
     assert memory.show(key).status == "retired" and not memory.review().proposals
 
 
+def test_an_agent_cannot_retire_the_users_note_by_a_past_date(memory, agent, users_note):
+    with pytest.raises(errors.Proposed, match="retire a note of the user's"):
+        agent.write(users_note, expires="2020-01-01")
+    assert users_note in memory.recall("what do queues run on?").keys
+
+
 def test_a_neighbour_with_other_occasions_is_not_named(memory):
     old = memory.remember(OLD, when=["add a background job", "messages are stuck"]).key
     neighbour = memory.remember("Queues are named after their team.", when=["create a topic"])

@@ -7,6 +7,7 @@ note that the user wrote or imported.
 
 from typing import NamedTuple
 
+from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.events import Actor
 from rememo.core.format import blocks
@@ -61,7 +62,7 @@ class Guard:
             self._propose(
                 [edit, *effects], actor, action, "change the user's standing instructions"
             )
-        is_retiring = new and new.status == "retired" and _is_by_user(key, old)
+        is_retiring = new and _has_ended(new) and _is_by_user(key, old)
         if actor.origin == "agent" and (effects or is_retiring):
             self._propose([edit, *effects], actor, action, "retire a note of the user's")
         if new and may_hold_rules(key) and slots.is_pinned(key, new):
@@ -169,9 +170,13 @@ def refusal_marks(lines: list[str]) -> set[str]:
 
 def _is_by_user(key: Key, note: Note | None) -> bool:
     """Whether the user wrote or imported this current note. Hand-written ones have no origin."""
-    if not note or note.status == "retired" or key.is_rewritten:
+    if not note or _has_ended(note) or key.is_rewritten:
         return False
     return note.text("origin").lower() in ("", "user", "imported")
+
+
+def _has_ended(note: Note) -> bool:
+    return note.status == "retired" or "" < note.expires < clock.today()
 
 
 def _instructions_in(key: Key, note: Note | None) -> tuple[object, ...] | None:
