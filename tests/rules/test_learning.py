@@ -162,7 +162,7 @@ def test_a_failed_run_goes_on_where_it_stopped(memory, model, new_agent):
     for name in ("alpha", "beta"):
         new_agent(f"{name} as a draft " + "word " * 120).finish()
     model.says(found(rule(text=DRAFTS)), "Sorry.", found())
-    with pytest.raises(Unavailable, match="1 of 2 calls"):
+    with pytest.raises(Unavailable, match="Call 2 of 2 failed"):
         memory.learn(command=model.command)
     assert memory.learn(command=model.command).calls == 1
     assert "alpha" not in model.prompts[-1] and len(memory.review().proposals) == 1

@@ -107,7 +107,8 @@ def _make_calls(
             try:
                 warnings += _learn_from(workspace, batch, rulebook, setup, is_asked_for)
             except RememoError as error:
-                error.args = (f"Stopped after {done} of {len(calls)} calls, all saved. {error}",)
+                stop = f"Call {done + 1} of {len(calls)} failed, and the next run begins with it."
+                error.args = (f"{stop} {error}",)
                 raise
             proposed |= {(workspace.project.id, key) for key in rulebook.proposed}
     if progress:

@@ -132,7 +132,7 @@ def _run(
             raise
         if status:
             said = _last_lines(stderr) or _last_lines(stdout) or "nothing"
-            raise Unavailable(f"The summarizer exited with status {status}, and said: {said}")
+            raise Unavailable(f"The model's program exited with status {status}, and said: {said}")
         return _text(stdout)
 
 
@@ -142,11 +142,13 @@ def _wait(child: subprocess.Popen[bytes], seconds: int, outputs: tuple[IO[bytes]
         with suppress(subprocess.TimeoutExpired):
             child.wait(0.05)
         if any(os.fstat(output.fileno()).st_size > LONGEST_ANSWER for output in outputs):
-            raise Unavailable(f"The summarizer printed over {LONGEST_ANSWER:,} bytes.")
+            raise Unavailable(f"The model's program printed over {LONGEST_ANSWER:,} bytes.")
         if child.returncode is not None:
             return child.returncode
         if time.monotonic() > give_up:
-            raise Unavailable(f"The summarizer gave no answer in {seconds} s (summarizer.timeout).")
+            raise Unavailable(
+                f"The model's program gave no answer in {seconds} s (summarizer.timeout)."
+            )
 
 
 def _text(output: IO[bytes]) -> str:
