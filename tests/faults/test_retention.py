@@ -95,6 +95,15 @@ def test_a_project_that_is_never_opened_again_expires_by_its_own_setting(
     assert files_holding(home, "Count each quokka") == [] and files_holding(home, "wombat")
 
 
+def test_no_word_of_an_expired_conversation_stays_in_the_index(memory, on_day, home, tmp_path):
+    talk = Transcript(tmp_path / "talk.jsonl").user("Count each quokka.")
+    memory.checkpoint(host="claude-code", transcript=talk.path)
+    assert memory.search("count").hits
+    for day in range(400, 410, 2):
+        on_day(day)
+    assert files_holding(home / "cache", "quokka") == []
+
+
 def test_an_expired_checkpoint_leaves_only_what_a_person_wrote_in_it(memory, on_day, work):
     plain, annotated = work("quokka"), work("wombat")
     memory.append(annotated, "Ask about the storks.")

@@ -84,6 +84,8 @@ def _update_indexes(workspace: Workspace, project: str) -> None:
             if view.index.db.path.exists():
                 messages.catch_up(view.index, view.state, project)
                 refresh.notes(view)
+                view.index.drop_deleted_words()
+                view.index.db.empty_log()
 
 
 def _remove_leftovers(workspace: Workspace) -> None:

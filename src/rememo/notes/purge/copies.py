@@ -106,9 +106,7 @@ def _update_index(workspace: Workspace, traces: Traces) -> None:
     refresh.notes(workspace)
     update_contents(workspace, also=[root.scope for root in workspace.roots])
     meaning.prune(workspace)
-    # Full-text tables keep the stems of deleted text until their parts are merged.
-    for table in index.db.column("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"):
-        index.db.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+    index.drop_deleted_words()
     index.db.run("VACUUM")
 
 

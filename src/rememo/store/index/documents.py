@@ -116,6 +116,12 @@ class Index:
                 self.text.remove(doc_id, texts)
                 self.db.run("DELETE FROM docs WHERE id = ?", [doc_id])
 
+    def drop_deleted_words(self) -> None:
+        """Full-text tables keep the stems of deleted text until their parts are merged."""
+        query = "SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'"
+        for table in self.db.column(query):
+            self.db.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+
     def docs(self, ids: Iterable[int]) -> dict[int, Doc]:
         query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))"
         return {row[-1]: Doc(*row) for row in self.db.rows(query, [json.dumps(list(ids))])}
