@@ -171,7 +171,7 @@ class Memory:
         dry_run: bool = False,
         progress: Progress | None = None,
     ) -> records.Purged:
-        """Mask that exact text, or with `secrets` whatever redaction finds, wherever it is kept."""
+        """Mask that text, or with `secrets` whatever redaction finds, wherever it is kept."""
         from rememo.notes.purge.requests import purge_text
 
         how = {"secrets": secrets, "all_projects": all_projects, "dry_run": dry_run}

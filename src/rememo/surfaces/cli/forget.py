@@ -43,7 +43,7 @@ def forget(key: str | None, match: str | None, **how: Any) -> None:
 @_dry_run
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def purge(text: str | None, secrets: bool, all_projects: bool, dry_run: bool, yes: bool) -> None:
-    """Erase an exact text wherever rememo has it, for good.
+    """Erase a text wherever rememo has it, for good.
 
     A TEXT of `-` reads stdin, which keeps it out of your shell's history.
     """
