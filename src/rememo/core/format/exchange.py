@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rememo.core.language.lines import LIST_ITEM, looks_pasted
 from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line, sentences, unwrapped
 
 USER, AGENT, PLAN, SUMMARY = "User", "Agent", "Approved plan", "Host's summary"
@@ -23,7 +24,6 @@ _SHORT_REPLY = 40  # bytes, so that scripts without spaces are measured alike
 _LONGEST_SENTENCE = 700  # characters; a longer one is taken by clauses, or by words
 _READ = 40_000  # characters from each end of a message
 _LONGEST_LEAD = 80  # characters in a lead-in
-_LIST_ITEM = r"(?:[-*+•]|\d+[.)]) "
 # Wording that gives a sentence an earlier claim in a message that must be cut. It labels nothing.
 _EMPHATIC = (
     r"(?i)\b(?:never|always|must|do not|don't|instead|rather than|because|root cause"
@@ -154,7 +154,7 @@ def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Spa
     typed = [sentence for sentence in found if not sentence.is_pasted]
     first = typed[:1]
     if message.role == USER:  # A request often comes last, and each item of a list is one.
-        first += [s for s in typed if s == typed[-1] or re.match(_LIST_ITEM, text[s.start : s.end])]
+        first += [s for s in typed if s == typed[-1] or re.match(LIST_ITEM, text[s.start : s.end])]
 
     leading = set(first)
 
@@ -211,7 +211,7 @@ def _lines(text: str) -> Iterator[tuple[re.Match[str], bool]]:
     lines, in_fence = list(re.finditer(r".+", text)), False
     for line in lines:
         is_fence = line[0].lstrip().startswith("```")
-        yield line, is_fence or in_fence or (len(lines) > 3 and _looks_pasted(line[0]))
+        yield line, is_fence or in_fence or (len(lines) > 3 and looks_pasted(line[0]))
         in_fence ^= is_fence and line[0].count("```") == 1
 
 
@@ -222,16 +222,6 @@ def _parts(line: str, is_pasted: bool) -> Iterator[str]:
         else:
             clauses = re.findall(r".{100,300}?[,;、，] *|.{1,300}(?: +|$)|.{1,300}", sentence)
             yield from filter(None, map(str.strip, clauses))
-
-
-def _looks_pasted(line: str) -> bool:
-    """Whether the line is indented or full of signs and digits, as code, logs and tables are."""
-    bare = line.strip()
-    if bare.startswith("|") or (line.startswith(("    ", "\t")) and not re.match(_LIST_ITEM, bare)):
-        return True
-    prose = re.sub(r"`[^`]*`|https?://\S+", "", re.sub(f"^{_LIST_ITEM}", "", bare))
-    signs = len(re.findall(r"[\d{}\[\]<>=/\\_|:;$#\"()]", prose))
-    return 6 * signs > len(prose) > 0 and not bare.endswith((*COLONS, *QUESTION_MARKS))
 
 
 def _joined(text: str, chosen: list[_Span]) -> str:

@@ -1,14 +1,16 @@
 """A text line by line: a page's single statements, and what was typed around a paste."""
 
 import re
+from itertools import filterfalse
 
-from rememo.core.text import sentences, unwrapped
+from rememo.core.text import COLONS, QUESTION_MARKS, sentences, unwrapped
 
 _HEADING = r"#{1,6} +(.+)|\*\*([^*]+)\*\*:?"
 _LABEL = r"(?:[-*+] |\d+[.)] )?\*\*([^*]+)\*\*"  # bold words that open a paragraph
 _MOST_TYPED_LINES, _MOST_TYPED = 2, 500  # and characters; a longer message is mostly pasted
 _LAID_OUT = r"^(?: {4}|\t)|\S(?: {3}|\t)"  # indented, or in columns
 _NO_WORD = r"[\d_/\\=|<>{}\[\]]|\w[.:]\w|[a-z][A-Z]|^\W\W+$"
+LIST_ITEM = r"(?:[-*+•]|\d+[.)]) "
 
 
 def statements(text: str) -> list[str]:
@@ -35,12 +37,17 @@ def has_paste(message: str) -> bool:
 def without_output(message: str) -> str:
     """The message without the pasted lines that a program wrote."""
     lines = message.split("\n")
-    return "\n".join(filter(_is_prose, lines)) if has_paste(message) else message
+    return "\n".join(filterfalse(looks_pasted, lines)) if has_paste(message) else message
 
 
-def _is_prose(line: str) -> bool:
-    are_words = [not re.search(_NO_WORD, piece) for piece in line.split()]
-    return 2 * sum(are_words) >= len(are_words) and not re.search(_LAID_OUT, line)
+def looks_pasted(line: str) -> bool:
+    """Whether the line is laid out, or mostly not words, as code, logs and tables are."""
+    bare = line.strip()
+    if bare.startswith("|") or (re.search(_LAID_OUT, line) and not re.match(LIST_ITEM, bare)):
+        return True
+    prose = re.sub(r"`[^`]*`|https?://\S+", "", re.sub(f"^{LIST_ITEM}", "", bare))
+    are_words = [not re.search(_NO_WORD, piece) for piece in prose.split()]
+    return 2 * sum(are_words) < len(are_words) and not bare.endswith((*COLONS, *QUESTION_MARKS))
 
 
 def _has_words(sentence: str) -> bool:
