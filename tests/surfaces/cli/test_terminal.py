@@ -20,6 +20,15 @@ def test_long_lines_break_between_words_and_keep_commands_whole(memory, repo, us
     assert LONG in user.run("rule", "list").stdout
 
 
+def test_a_filtered_list_of_sessions_is_bounded_unless_a_program_asks(memory, repo, user):
+    for number in range(32):
+        PastSession(repo, f"s{number}").user(f"Fix till {number}.").assistant("Done.")
+    memory.import_("transcripts")
+    shown = user.run("sessions", "--since", "2000-01-01").stdout
+    assert shown.count("About: ") == 30 and "2 earlier" in shown
+    assert user.run("sessions", "--since", "2000-01-01", "--json").stdout.count('"host"') == 32
+
+
 def test_review_starts_with_what_was_said_most_and_can_be_left(memory, repo):
     sayings = ["Never push to main.", "Never use tabs.", "Never use tabs.", "Always sign commits."]
     for number, said in enumerate(sayings):

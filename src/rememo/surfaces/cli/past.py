@@ -18,7 +18,7 @@ from rememo.surfaces.cli.base import TEXT, Command, Number, QueryCommand, memory
 from rememo.surfaces.tools import items
 
 _HIT_ROOM = 300  # characters
-_LATEST_SESSIONS = 10
+_LATEST_SESSIONS, _MATCHING_SESSIONS = 10, 30
 _since = click.option("--since", metavar="WHEN", help="From a date, yesterday, or an age like 7d.")
 _until = click.option("--until", metavar="WHEN", help="Up to and including a date, or an age.")
 _limit = partial(click.option, "--limit", cls=Number, type=click.IntRange(min=1))
@@ -64,11 +64,11 @@ def _from_a_server(**request: Any) -> records.Hits | None:
 def sessions(limit: int | None, **filters: Any) -> None:
     """List past sessions, with what each was about and concluded.
 
-    Without a filter, `--limit` or `--json`, it lists the latest 10.
+    Without `--limit` or `--json`, it lists the latest 10, or 30 with a filter.
     """
     is_filtered = any(filters.values())
-    if not (limit or is_filtered or output.wants_json()):
-        limit = _LATEST_SESSIONS
+    if not (limit or output.wants_json()):
+        limit = _MATCHING_SESSIONS if is_filtered else _LATEST_SESSIONS
     none = "No sessions. Bring in past ones with `rememo import transcripts`."
     found = memory().sessions(limit=limit, **filters)
     output.emit(found, lambda r: _sessions(r) or ("No sessions match." if is_filtered else none))
