@@ -51,7 +51,9 @@ def test_a_session_from_its_start_to_after_compaction(host, connect, store, sand
     assert CONSTRAINT in resumed.text and CONSTRAINT not in resumed.memory
 
     # Gemini CLI takes context only with a prompt or a tool's result. Qwen Code does not wait.
-    steps = [host.shell("sleep 2")] if host.name in ("gemini", "qwen") else []
+    wait = "until rememo log --full | grep -q 'not in its summary'; do sleep 0.2; done; sleep 1"
+    command = {"gemini": "sleep 2", "qwen": wait}.get(host.name)
+    steps = [host.shell(command)] if command else []
     after = host.compact("Go on.", *steps, say("Ok.")).turns[-1].memory
     assert after.count(RULE) == 1
     assert CONSTRAINT in after
