@@ -8,7 +8,7 @@ from rememo.core import disk
 from rememo.core.secrets.scan import MARK
 from rememo.core.text import decode
 from rememo.notes.purge.mask import IN_A_NAME
-from rememo.notes.purge.sweep import Sweep
+from rememo.notes.purge.sweep import PurgeSweep
 from rememo.notes.purge.traces import Traces
 from rememo.store import contents, meaning, refresh
 from rememo.store.contents import update_contents
@@ -22,7 +22,7 @@ _SEARCHED_AT_ONCE = 8 * 1024 * 1024  # bytes
 _LONGEST_NEEDLE, _MOST_NEEDLES = 40, 50
 
 
-def adopt_added_lines(sweep: Sweep) -> None:
+def adopt_added_lines(sweep: PurgeSweep) -> None:
     """Turn the lines that someone added to a `MEMORY.md` into notes, so that masking finds them."""
     for view in _views(sweep, everywhere=sweep.all_projects):
         paths = map(contents.path_in, (view.folder, view.home.personal))
@@ -31,7 +31,7 @@ def adopt_added_lines(sweep: Sweep) -> None:
             update_contents(view)
 
 
-def clear(sweep: Sweep) -> bool:
+def clear(sweep: PurgeSweep) -> bool:
     """False if a running process still keeps the text somewhere. The report says where."""
     in_use = [*_clear_indexes(sweep), *_clear_state(sweep)]
     sweep.report.remarks += [
@@ -40,14 +40,14 @@ def clear(sweep: Sweep) -> bool:
     return not in_use
 
 
-def clear_damaged_files(sweep: Sweep) -> None:
+def clear_damaged_files(sweep: PurgeSweep) -> None:
     """Delete damaged state files that hold a trace. Their readable rows were salvaged."""
     for path in sweep.workspace.state.damaged_files():
         if _may_hold(path, sweep.traces):
             sweep.delete(path)
 
 
-def _clear_indexes(sweep: Sweep) -> Iterator[str]:
+def _clear_indexes(sweep: PurgeSweep) -> Iterator[str]:
     """Yields the files that are in use. Every project indexes the personal notes."""
     cache, updated = sweep.workspace.home.cache, []
     everywhere = sweep.all_projects or sweep.touches_personal
@@ -65,7 +65,7 @@ def _clear_indexes(sweep: Sweep) -> Iterator[str]:
                 yield str(path)
 
 
-def _clear_state(sweep: Sweep) -> Iterable[str]:
+def _clear_state(sweep: PurgeSweep) -> Iterable[str]:
     """Clear deleted text from the state's free pages, log and backup.
 
     SQLite zeroes what is deleted, but older releases did not ask it to, and it may miss a moved
@@ -79,7 +79,7 @@ def _clear_state(sweep: Sweep) -> Iterable[str]:
     return [] if state.empty_log() else [f"{state.path}-wal"]
 
 
-def _views(sweep: Sweep, *, everywhere: bool) -> Iterator[Workspace]:
+def _views(sweep: PurgeSweep, *, everywhere: bool) -> Iterator[Workspace]:
     """A workspace for each index that a project may have, with and without personal notes."""
     workspace = sweep.workspace
     others = workspace.registry.projects if everywhere else ()

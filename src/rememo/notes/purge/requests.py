@@ -24,7 +24,7 @@ from rememo.notes.edit import draft_paths
 from rememo.notes.purge import copies, rows, traces
 from rememo.notes.purge.mask import SecretSearch
 from rememo.notes.purge.report import Report
-from rememo.notes.purge.sweep import Sweep
+from rememo.notes.purge.sweep import PurgeSweep
 from rememo.notes.purge.traces import Traces
 from rememo.records import Forgotten, Purged
 from rememo.store import consequences, schedule
@@ -102,7 +102,7 @@ def search_secrets(
     progress: Progress | None = None,
 ) -> SecretSearch:
     """Look for stored secrets in the notes, then the state, and stop after so many characters."""
-    sweep = Sweep(workspace, Traces(), all_projects=all_projects, dry_run=True)
+    sweep = PurgeSweep(workspace, Traces(), all_projects=all_projects, dry_run=True)
     search = SecretSearch(workspace.secret_patterns, at_most)
     for path in chain((path for _, path in sweep.files()), draft_paths(workspace.home)):
         search.note(sweep.read(path))
@@ -153,7 +153,7 @@ def _one_at_a_time(workspace: Workspace) -> AbstractContextManager[None]:
 def _begin(
     workspace: Workspace, plan: _Plan, dry_run: bool, progress: Progress | None = None
 ) -> Report:
-    sweep = Sweep(workspace, plan.traces, all_projects=plan.all_projects, dry_run=dry_run)
+    sweep = PurgeSweep(workspace, plan.traces, all_projects=plan.all_projects, dry_run=dry_run)
     if dry_run:
         sweep.run(progress)
         copies.clear_damaged_files(sweep)
@@ -178,7 +178,7 @@ def _finish_plans(workspace: Workspace) -> list[tuple[_Plan, Report]]:
         wanted = Traces(*(stored["traces"][name] for name in Traces._fields))
         plan = _Plan(**stored | {"actor": Actor(**stored["actor"]), "traces": wanted})
         with closing(workspace.of_project(plan.project, actor=plan.actor, personal=True)) as own:
-            sweep = Sweep(own, plan.traces, all_projects=plan.all_projects, dry_run=False)
+            sweep = PurgeSweep(own, plan.traces, all_projects=plan.all_projects, dry_run=False)
             sweep.touches_personal = True  # The killed purge may have masked a personal note.
             try:
                 _carry_out(plan, path, sweep)
@@ -189,7 +189,9 @@ def _finish_plans(workspace: Workspace) -> list[tuple[_Plan, Report]]:
     return finished
 
 
-def _carry_out(plan: _Plan, written: Path, sweep: Sweep, progress: Progress | None = None) -> None:
+def _carry_out(
+    plan: _Plan, written: Path, sweep: PurgeSweep, progress: Progress | None = None
+) -> None:
     """Deletes the plan's file, `written`, once nothing is left to do."""
     workspace = sweep.workspace
     try:
@@ -220,7 +222,7 @@ def _remove_note(workspace: Workspace, plan: _Plan) -> tuple[str, ...]:
     return warnings
 
 
-def _concluded(sweep: Sweep) -> Report:
+def _concluded(sweep: PurgeSweep) -> Report:
     """The sweep's report, with the places that no purge reaches."""
     report, key = sweep.report, sweep.traces.key
     sweep.name_other_holders()

@@ -25,7 +25,7 @@ from rememo.store.workspace import Workspace
 _LARGEST_READ = 16 * MAX_BYTES
 
 
-class Sweep:
+class PurgeSweep:
     def __init__(
         self, workspace: Workspace, traces: Traces, *, all_projects: bool, dry_run: bool
     ) -> None:
