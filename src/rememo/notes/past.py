@@ -213,9 +213,9 @@ def _clear_patterns(workspace: Workspace) -> list[str]:
     Returns the slot's key if it cannot be changed.
     """
     state, project, key = workspace.state, workspace.project.id, _PATTERNS
-    stored = workspace.files.usable(str(key))
+    slot = workspace.files.usable(str(key))
     try:
-        if stored and blocks.read(stored.note.body, authorship.REFLECTION):
+        if slot and blocks.read(slot.note.body, authorship.REFLECTION):
             writer = workspace.writer
             writer.change(key, _without_patterns, "reflect", origin="extracted", routine=True)
     except RememoError:

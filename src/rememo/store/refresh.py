@@ -1,8 +1,8 @@
 """Brings the index up to date, as thoroughly as the caller has time for."""
 
 import sqlite3
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
 
 from rememo.core.format.keys import SLOTS, Key
 from rememo.store import schedule
@@ -13,6 +13,13 @@ from rememo.store.workspace import Workspace
 _IN_A_HOOK = 300  # files or messages; a hook leaves more than that to the worker
 _SWEPT_FOR_A_BRIEF = 20_000  # files; a stat of each takes about 60 ms in all
 _LISTED = 100  # notes of one kind; more than a brief has room for
+
+
+def views_of(workspace: Workspace, project: str) -> Iterator[Workspace]:
+    """A workspace for each index that a project may have, with and without personal notes."""
+    for personal in (True, False):
+        with closing(workspace.of_project(project, personal=personal)) as view:
+            yield view
 
 
 def notes(workspace: Workspace, *, every_file: bool = True) -> None:

@@ -78,14 +78,12 @@ def _expire_checkpoints(workspace: Workspace, days: int) -> int:
 
 
 def _update_indexes(workspace: Workspace, project: str) -> None:
-    """A project has one with the personal notes, and one without if it is served or a source."""
-    for personal in (True, False):
-        with closing(workspace.of_project(project, personal=personal)) as view:
-            if view.index.db.path.exists():
-                messages.catch_up(view.index, view.state, project)
-                refresh.notes(view)
-                view.index.drop_deleted_words()
-                view.index.db.empty_log()
+    for view in refresh.views_of(workspace, project):
+        if view.index.db.path.exists():
+            messages.catch_up(view.index, view.state, project)
+            refresh.notes(view)
+            view.index.drop_deleted_words()
+            view.index.db.empty_log()
 
 
 def _remove_leftovers(workspace: Workspace) -> None:

@@ -1,7 +1,6 @@
 """Rebuilds what is derived from the masked text: contents, indexes, freed pages and backups."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 
 from rememo.core import disk
@@ -80,14 +79,12 @@ def _clear_state(sweep: PurgeSweep) -> Iterable[str]:
 
 
 def _views(sweep: PurgeSweep, *, everywhere: bool) -> Iterator[Workspace]:
-    """A workspace for each index that a project may have, with and without personal notes."""
     workspace = sweep.workspace
     others = workspace.registry.projects if everywhere else ()
     for project in sorted({workspace.project.id, *others}):
-        for personal in (True, False):
-            with closing(workspace.of_project(project, personal=personal)) as view:
-                view.settings.override("mode", "on")
-                yield view
+        for view in refresh.views_of(workspace, project):
+            view.settings.override("mode", "on")
+            yield view
 
 
 def _update_index(workspace: Workspace, traces: Traces) -> None:

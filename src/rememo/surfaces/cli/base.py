@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
@@ -126,6 +126,7 @@ def read_stdin() -> str:
     return decode(data).removesuffix("\n")
 
 
+repeatable = partial(click.option, multiple=True)
 if_version_option = click.option(
     "--if-version", metavar="V", help="Fail unless it is at this version."
 )

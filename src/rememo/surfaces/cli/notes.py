@@ -2,7 +2,6 @@
 
 import os
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from rememo.surfaces.cli.base import (
     if_version_option,
     memory,
     options,
+    repeatable,
     scope_option,
 )
 
@@ -28,7 +28,6 @@ def _none_if_absent(_: click.Context, __: click.Parameter, values: tuple[str, ..
     return values or None  # An empty list would remove the field.
 
 
-_repeatable = partial(click.option, multiple=True)
 _note_fields = options(
     click.option("--name", help="A title."),
     click.option("--description", help="One line on what the note is good for."),
@@ -36,14 +35,14 @@ _note_fields = options(
     click.option("--status", metavar="STATUS", help=f"One of {', '.join(STATUSES)}."),
     click.option("--topic", metavar="FOLDER", help="A folder for the note."),
     scope_option("`personal` is for all your projects. The default is `project`."),
-    _repeatable("--supersedes", metavar="KEY", help="A note that this one replaces."),
-    _repeatable("--cite", metavar="PATH[::SYMBOL]", help="Code that the note is about."),
-    _repeatable(
+    repeatable("--supersedes", metavar="KEY", help="A note that this one replaces."),
+    repeatable("--cite", metavar="PATH[::SYMBOL]", help="Code that the note is about."),
+    repeatable(
         "--when",
         callback=_none_if_absent,
         help="A request, symptom or error message that should bring the note back.",
     ),
-    _repeatable(
+    repeatable(
         "--path",
         metavar="GLOB",
         callback=_none_if_absent,

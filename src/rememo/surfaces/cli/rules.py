@@ -9,7 +9,7 @@ from rememo import records
 from rememo.core.text import counted, headline, shell_line
 from rememo.errors import BadInput
 from rememo.surfaces.cli import output
-from rememo.surfaces.cli.base import TEXT, Command, Group, memory, options
+from rememo.surfaces.cli.base import TEXT, Command, Group, memory, options, repeatable
 
 _MOST_FOUND, _MOST_QUOTES = 5, 2  # rules shown for a project, and quotes for a rule
 _QUOTE_ROOM = 110  # characters
@@ -31,19 +31,18 @@ def rule_list() -> None:
     output.emit(memory().rule_list(), _rules)
 
 
-_repeatable = partial(click.option, multiple=True)
 _moment_options = options(
-    _repeatable(
+    repeatable(
         "--on",
         metavar="MOMENT",
         help="Bring it again before a command (`git push`), a tool (`tool:NAME`) or the `finish`.",
     ),
-    _repeatable(
+    repeatable(
         "--path",
         metavar="GLOB",
         help="Bring it only with such files or, with --on, only after one was edited.",
     ),
-    _repeatable(
+    repeatable(
         "--unless",
         metavar="WORDS",
         help="Not if the command has these words, or one with them passed since the last edit.",
