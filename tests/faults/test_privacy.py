@@ -171,7 +171,8 @@ class World:
             said, remote = "\n".join(memory.show(key).body for key in keys), self.on_remote()
             for word in self.kept:
                 found = "\n".join(hit.text for hit in memory.search(word, kind="message").hits)
-                assert f"Look into {word}" in found and f" on {word}." in said, word
+                assert f"Look into {word}" in found and f" on {word}." in found, word
+                assert f" on {word}." in said, word
                 if word in self.noted:
                     assert f"go with {word}." in notes and f"go with {word}." in remote, word
         assert self.kept and self.hidden and "Look into" in remote

@@ -34,7 +34,8 @@ def test_only_plain_standing_instructions_are_proposed(memory, session, capture,
         said.user(other)
     capture(said.assistant("From now on I will never forget.").command("cat x", 0, "Never eat."))
     assert texts(memory) == wanted
-    assert [p.text for p in memory.review().proposals if p.scope == "personal"] == [wanted[2]]
+    scopes = [p.scope for p in memory.review().proposals]
+    assert scopes == ["project", "project", "personal", "project"]
     assert not learned()
 
 

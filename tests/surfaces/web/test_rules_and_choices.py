@@ -163,7 +163,7 @@ def test_stop_recalling_shows_and_stops_the_message_that_was_recalled(page, memo
     expect(page.get_by_role("status")).to_contain_text("no longer recalled")
     assert "proxy" not in memory.recall("Did the proxy take port 7100 from the gateway?").text
     found = [hit.text for hit in memory.search("gateway proxy").hits]
-    assert prompt in found and answer not in found
+    assert prompt in found and answer not in found and memory.search("logo").hits
 
 
 def test_one_message_is_found_stopped_and_its_conversation_forgotten(page, memory, repo):
