@@ -1,5 +1,6 @@
 """Fits items into a frame within a budget, and counts what was left out."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rememo.core import frame
@@ -39,7 +40,7 @@ class Packer:
         self._bytes = frame.HOST_BYTE_CAP - fixed
         self.keys: list[str] = []
         self.delivered: list[str] = []
-        self._items: dict[str, SentItem] = {}  # by line
+        self._items: dict[str, Sequence[SentItem]] = {}  # by line
 
     def room(self, heading: str, label: str = "") -> int:
         """Characters left for the text of an item."""
@@ -56,26 +57,39 @@ class Packer:
         self._sections.setdefault(heading, []).append(line)
         return True
 
-    def add(self, heading: str, key: str, label: str, text: str, *delivered: str) -> bool:
-        """Adds stored text, if it fits. `delivered` are the tokens that then count as sent."""
-        if not self.add_item(heading, SentItem(key), label, text):
+    def add(
+        self,
+        heading: str,
+        key: str,
+        label: str,
+        text: str,
+        *delivered: str,
+        refs: Sequence[str] = (),
+    ) -> bool:
+        """Adds stored text, if it fits. `delivered` are the tokens that then count as sent.
+
+        `refs` name the messages that a text from a conversation quotes.
+        """
+        if not self.add_item(heading, label, text, *(SentItem(key, ref=r) for r in refs or [""])):
             return False
         self.keys += [] if key in self.keys else [key]
         self.delivered += delivered
         return True
 
-    def add_item(self, heading: str, item: SentItem, label: str, text: str) -> bool:
+    def add_item(self, heading: str, label: str, text: str, *items: SentItem) -> bool:
         """Adds labelled text from anywhere, if it fits."""
         line = frame.item(label, text)
         if fits := self.add_line(heading, line):
-            self._items[line] = item
+            self._items[line] = items
         return fits
 
     def packed(self, omitted: int, footer: str) -> Packed:
         """The framed text. It ends with the footer if anything was omitted."""
         lines = [line for h, body in self._sections.items() if body for line in (h, *body)]
         text = frame.wrap([*lines, footer] if omitted else lines) if lines else ""
-        items = dict.fromkeys(item for line, item in self._items.items() if line in lines)
+        items = dict.fromkeys(
+            item for line, held in self._items.items() if line in lines for item in held
+        )
         return Packed(text, tuple(self.keys), omitted, tuple(self.delivered), items=tuple(items))
 
     def _cost(self, heading: str, line: str) -> str:

@@ -175,11 +175,11 @@ class History:
 
 @dataclass(frozen=True)
 class GivenItem:
-    """A note, a conversation or a commit that an agent was given."""
+    """A note, a message or a commit that an agent was given."""
 
     key: str
     version: str  # of a note
-    ref: str  # in a conversation, the message from which it was recalled
+    ref: str  # of a message, in the conversation that `key` names
     reason: str
 
 

@@ -18,6 +18,14 @@ def test_a_finding_is_sent_without_the_status_of_its_day(memory, chat):
     assert "exif_transpose" in text and "212" not in text and "Pushed" not in text
 
 
+def test_the_log_names_each_message_that_was_quoted(memory, chat, user):
+    chat("a", "2026-03-01", [*THUMBNAILS, "yes", "Done."])
+    assert "exif_transpose" in user.hook("UserPromptSubmit", prompt=AGAIN)
+    entry = memory.log().entries[0]
+    said = {message.ref: message.text for message in memory.show(entry.key).messages}
+    assert [said[item.ref] for item in entry.given] == THUMBNAILS
+
+
 def test_a_request_answered_only_by_a_status_is_not_sent(memory, chat):
     chat("a", "2026-03-01", ["Address the reviewer's nitpicks.", "All nitpicks are resolved."])
     found = memory.recall("What are the reviewer's nitpicks?", explain=True)

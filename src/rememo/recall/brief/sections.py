@@ -121,7 +121,7 @@ def add_sources(draft: Draft) -> None:
         for note in notes or ():
             line = ": ".join(filter(None, [note.name, note.summary]))
             item = SentItem(note.key, note.version, lender=name)
-            draft.omitted += not draft.add_item(SOURCES, item, labels.of_borrowed(name, note), line)
+            draft.omitted += not draft.add_item(SOURCES, labels.of_borrowed(name, note), line, item)
 
 
 def add_count(draft: Draft) -> None:
@@ -189,7 +189,7 @@ def _add_addons(draft: Draft) -> None:
             fits = draft.add_line(UPKEEP, text)
         else:
             item = SentItem(addon=addon.name)
-            fits = draft.add_item(ADDONS, item, label, workspace.redact(encodable(text)))
+            fits = draft.add_item(ADDONS, label, workspace.redact(encodable(text)), item)
         draft.left_out += [] if fits else [label]
     if workspace.actor.session:
         _tell_of_changed_tools(draft)

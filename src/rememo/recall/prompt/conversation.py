@@ -75,21 +75,25 @@ def thread(
     return Candidate(tuple(doc for part in kept for doc in part.docs if admits(doc)))
 
 
-def settled(talk: Candidate, query: Query, room: int) -> str:
-    """The worthiest sentences that fit, by speaker. Empty if nothing was settled about it."""
+def settled(talk: Candidate, query: Query, room: int) -> tuple[str, list[str]]:
+    """The worthiest sentences that fit, by speaker, and the refs of their messages.
+
+    Both are empty if nothing was settled about the query.
+    """
     docs = talk.docs
     pool = sorted(_sentences(docs, query), key=lambda sentence: -sentence.worth)
     reported = docs[-1].role != "user" and any(map(_is_status, sentences(docs[-1].text)))
     if reported and not any(sentence.turn for sentence in pool):
-        return ""
+        return "", []
     chosen: list[_Sentence] = []
     for sentence in pool:
         if chosen and sentence.worth < _WORTH_SENDING:
             break
         if len(quoted(_render(docs, [*chosen, sentence]))) <= room:
             chosen.append(sentence)
-    is_beside_the_point = has_paste(query.text) and not _answers(query, docs, chosen)
-    return "" if is_beside_the_point else _render(docs, chosen)
+    if has_paste(query.text) and not _answers(query, docs, chosen):
+        return "", []
+    return _render(docs, chosen), [docs[sentence.turn].ref for sentence in sorted(chosen)]
 
 
 def _answers(query: Query, docs: tuple[Doc, ...], chosen: list[_Sentence]) -> bool:

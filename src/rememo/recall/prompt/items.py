@@ -1,5 +1,6 @@
 """Turns what was chosen for a prompt into labelled items, within the budget."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rememo.core import frame
@@ -25,6 +26,7 @@ class _Item(NamedTuple):
     text: str
     is_whole: bool
     tokens: list[str]
+    refs: Sequence[str] = ()  # of the messages that it quotes
 
 
 def pack(
@@ -111,7 +113,10 @@ class _Items:
                 item = self._history(ranked, room - len(_UNCHECKED))
         label += "" if item.is_whole else EXCERPT
         if not (
-            item.text and self._packer.add(frame.WARNING, doc.key, label, item.text, *item.tokens)
+            item.text
+            and self._packer.add(
+                frame.WARNING, doc.key, label, item.text, *item.tokens, refs=item.refs
+            )
         ):
             why = self._lack_of_room()
             return self._omit("preferences take at most a third" if is_preference else why)
@@ -172,8 +177,8 @@ class _Items:
             return _Item("", False, [])
         index, admits = self._workspace.index, self._screen.admits
         talk = conversation.thread(index, self._query, candidate, admits)
-        text = conversation.settled(talk, self._query, room - len(EXCERPT))
-        return _Item(text, False, tokens(talk))
+        text, refs = conversation.settled(talk, self._query, room - len(EXCERPT))
+        return _Item(text, False, tokens(talk), refs)
 
     def _fitted(self, text: str, room: int, keep: str = "") -> str:
         """The text, or as much as fits of what matches the prompt and the line to `keep`."""

@@ -19,11 +19,11 @@ _JOINED = "injections JOIN audit ON audit.id = injections.entry"
 
 
 class SentItem(NamedTuple):
-    """A note, a conversation, a commit or an add-on's text, as one injection held it."""
+    """A note, a message, a commit or an add-on's text, as one injection held it."""
 
     key: str = ""  # empty for an add-on's text
     version: str = ""  # of a note
-    ref: str = ""  # in a conversation, the message from which it was recalled
+    ref: str = ""  # of a message, in the conversation that `key` names
     reason: str = ""
     addon: str = ""  # the name of the add-on that wrote it
     lender: str = ""  # the name of the other project that it is from
@@ -62,7 +62,7 @@ def checksum(prompt: str) -> str:
 
 def record(state: Database, project: str, actor: Actor, injection: Injection) -> None:
     action, moment, text, items, subagent, prompt, _ = injection
-    keys = " ".join(item.key for item in items if item.key and not item.lender)
+    keys = " ".join(dict.fromkeys(item.key for item in items if item.key and not item.lender))
     with state.transaction():
         entry = audit.record(state, project, actor, action, key=keys, detail=moment, text=text)
         state.insert("injections", entry=entry, moment=moment, subagent=subagent, prompt=prompt)

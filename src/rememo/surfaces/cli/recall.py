@@ -72,7 +72,7 @@ def _log(found: records.Log, with_text: bool) -> str:
         who = f"{entry.agent} {entry.session[:8]}".strip()
         what = output.key(entry.key) or entry.detail
         if entry.text:
-            keys = output.key(some_of([item.key for item in entry.given], 1))
+            keys = output.key(some_of(list(dict.fromkeys(item.key for item in entry.given)), 1))
             what = f"{len(entry.text):,} characters  {keys}"
         lines.append(f"{output.dim(local_time(entry.time))}  {who}  {entry.action}  {what}".strip())
         if entry.text and with_text:

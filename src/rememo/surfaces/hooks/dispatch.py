@@ -234,8 +234,9 @@ class _Handler:
         for item in packed.items:
             if not item.lender and (note := catalog.find(self._workspace.index, item.key)):
                 item = item._replace(version=note.version)
-            verdict = verdicts.get(item.key)
-            yield item._replace(ref=verdict.ref, reason=verdict.reason) if verdict else item
+            if verdict := verdicts.get(item.key):
+                item = item._replace(ref=item.ref or verdict.ref, reason=verdict.reason)
+            yield item
 
     def _keep_memo(self) -> None:
         """Stores what the host's adapter has noted about this event, if anything."""

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from rememo.core.entries import Entry
-from rememo.core.text import one_line, sentences
 from rememo.errors import RememoError
 from rememo.recall import results
 from rememo.recall.brief.build import Brief
 from rememo.store import relatives
-from rememo.store.index import catalog, messages, selection
+from rememo.store.index import catalog, messages
 from rememo.store.state import injections, sessions
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
@@ -20,7 +19,6 @@ from rememo.surfaces.web.site import Visit
 
 _STEPS = 100
 _BESIDE = 30  # sessions listed beside the chosen one
-_SHORTEST_QUOTE = 12  # characters; a shorter sentence may be in a text by chance
 _ORDER_IN_A_SECOND = {"prompt": 1, "tool_end": 2}  # A brief comes before both.
 
 
@@ -134,22 +132,8 @@ def _list_given(workspace: Workspace, sent: injections.Injection) -> tuple[Given
         elif item.lender:
             given.append(_describe_borrowed(workspace, item.lender, item.key))
         else:
-            refs = _quoted_messages(workspace, item.key, sent.text) if item.ref else []
-            for ref in refs or [item.ref]:
-                given.append(Given(items.describe(workspace, item.key, ref), item.reason))
+            given.append(Given(items.describe(workspace, item.key, item.ref), item.reason))
     return tuple(given)
-
-
-def _quoted_messages(workspace: Workspace, key: str, text: str) -> list[str]:
-    """The refs of the messages that the text quotes. The log names only their exchange's first."""
-    sent = one_line(text)
-    refs = (
-        doc.ref
-        for doc in selection.passages(workspace.index, key)
-        for sentence in sentences(doc.text.replace("**", ""))
-        if len(sentence) >= _SHORTEST_QUOTE and one_line(sentence) in sent
-    )
-    return list(dict.fromkeys(refs))
 
 
 def _describe_addon(workspace: Workspace, name: str) -> ListedItem:
