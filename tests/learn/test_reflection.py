@@ -1,10 +1,14 @@
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from rememo.core import clock
+from rememo.core.database import migrate
 from rememo.core.format import blocks
+from rememo.store.state.schema import MIGRATIONS
 from support.machines import make_remote, memory_on
 
 PATTERNS = "slots/session_patterns"
@@ -104,3 +108,27 @@ def test_reflection_follows_a_sessions_end_and_then_rests(memory, session, user,
     with no_worker():
         user.hook("SessionStart", "s2", source="startup")
         assert not memory.status().pending_jobs
+
+
+def test_the_lines_follow_a_forgotten_conversation_and_are_not_history(memory, fail):
+    memory.write(PATTERNS, "Mondays are slow.")
+    fail("make docs")
+    memory.reflect()
+    fail("make wheel")
+    memory.reflect()
+    (first,) = [s for s in memory.sessions().sessions if "make docs" in s.unfinished[0]]
+    assert not memory.forget(first.key).warnings
+    assert lines(memory) == ["Mondays are slow.", "", LINE.replace("docs", "wheel")]
+    assert {v.body for v in memory.history(PATTERNS).versions[1:]} == {"Mondays are slow."}
+
+
+def test_the_lines_leave_the_history_of_an_earlier_format(tmp_path):
+    slot = blocks.replace("Mondays are slow.", blocks.DERIVED, LINE).encode()
+    with closing(sqlite3.connect(tmp_path / "state.db")) as state:
+        migrate(state, MIGRATIONS[:2])
+        state.execute(
+            f"INSERT INTO versions (key, content) VALUES ('project:{PATTERNS}', ?)", [slot]
+        )
+        migrate(state, MIGRATIONS)
+        [(content,)] = state.execute("SELECT content FROM versions")
+    assert content.strip() == b"Mondays are slow."

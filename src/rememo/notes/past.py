@@ -11,18 +11,18 @@ from rememo.core.period import local_time
 from rememo.core.text import digest, encodable, some_of
 from rememo.errors import BadInput, NotFound, ReadOnly, RememoError, SeveralMatches
 from rememo.records import Forgotten, Message, Shown
+from rememo.sessions import failures
 from rememo.store import schedule
-from rememo.store.files import authorship, tombstones
+from rememo.store.files import tombstones
 from rememo.store.index import catalog, commits, messages, selection
 from rememo.store.index.documents import Doc
-from rememo.store.state import activity, audit, forks, injections, versions
+from rememo.store.state import activity, audit, forks, injections
 from rememo.store.state import messages as stored
 from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 _SHORTEST_ID = 6  # characters that may stand for a session's or a message's whole id
 _FROM_THE_CONVERSATION = ("description", "files", "handoff_entries")  # a checkpoint's fields
-_PATTERNS = Key("project", "slots/session_patterns")
 
 
 def find(workspace: Workspace, wanted: str, *, to_forget: bool = False) -> str | None:
@@ -105,7 +105,7 @@ def stop_message(workspace: Workspace, key: str, ref: str) -> Forgotten:
 
 
 def erase_from_log(workspace: Workspace, key: str) -> None:
-    """Erase the log's copies of a commit, or of a conversation and its checkpoints."""
+    """Erase the log's copies of a note, a commit, or a conversation and its checkpoints."""
     state, project = workspace.state, workspace.project.id
     injections.erase_texts(state, project, key)
     if key.startswith(messages.PREFIX):
@@ -182,20 +182,22 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     conversation = workspace.conversation(host, session)
     entries = forks.own_entries(state, conversation) if conversation else []
     tombstones.leave_for_key(workspace.folder, key, entries=entries)
-    checkpoints = _checkpoints(workspace, host, session)
-    checks = (c for each in checkpoints for c in workspace.files.checkpoint(each.key).checks)
-    notes = _clear_patterns(workspace) if any(check.failures for check in checks) else []
-    for checkpoint in checkpoints:
+    for checkpoint in _checkpoints(workspace, host, session):
         workspace.writer.remove(Key.parse(checkpoint.key), "forget", routine=True)
         workspace.journal.erase(Key.parse(checkpoint.key), checkpoint.id)
     cleared, sharing = _settle_forks(workspace, host, conversation) if conversation else ([], [])
     activity.erase(state, workspace.project.id, host, session)
     messages.remove(workspace.index, key)
-    notes += [
+    notes = [
         note.key
         for note in catalog.with_field(workspace.index, "sources")
         if (host, session) in (MessageSource.parse(s).conversation for s in note.fields["sources"])
     ]
+    try:
+        if failures.derive_again(workspace):
+            erase_from_log(workspace, str(failures.SLOT))
+    except RememoError:
+        notes.append(str(failures.SLOT))
     kept = {
         "Notes from that session were kept": notes,
         "Its forks were kept, without their copy of it": cleared,
@@ -205,33 +207,6 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
     if conversation and conversation.copied:
         warnings.append("It began with another conversation's messages, which were kept there.")
     return warnings
-
-
-def _clear_patterns(workspace: Workspace) -> list[str]:
-    """Take the failing commands out of their slot and its history, for the worker to count again.
-
-    Returns the slot's key if it cannot be changed.
-    """
-    state, project, key = workspace.state, workspace.project.id, _PATTERNS
-    slot = workspace.files.usable(str(key))
-    try:
-        if slot and blocks.read(slot.note.body, authorship.REFLECTION):
-            writer = workspace.writer
-            writer.change(key, _without_patterns, "reflect", origin="extracted", routine=True)
-    except RememoError:
-        return [str(key)]
-    for row, content in versions.rows_of(state, project, str(key)):
-        own = _without_patterns(Note.parse(content))
-        versions.cut_down(state, row, own.to_bytes() if own.body else b"")
-    injections.erase_texts(state, project, str(key))
-    if workspace.settings.flag("learn.reflect"):
-        schedule.request(workspace, "reflect")
-    return []
-
-
-def _without_patterns(slot: Note | None) -> Note:
-    note = slot or Note()
-    return note.with_body(blocks.replace(note.body, authorship.REFLECTION, ""))
 
 
 def _settle_forks(

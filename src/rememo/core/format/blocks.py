@@ -2,8 +2,9 @@
 
 import re
 
-from rememo.core.text import digest
+from rememo.core.text import digest, rewritten
 
+DERIVED = "reflect"  # the block that `reflect` derives from checkpoints; history does not keep it
 _MARKER = re.compile(r"^<!-- /?rememo:.* -->\n?", re.M)
 
 
@@ -28,6 +29,11 @@ def replace(body: str, name: str, text: str) -> str:
 def read(body: str, name: str) -> str:
     found = _find(body, name)
     return found[1].strip() if found else ""
+
+
+def without_derived(file: bytes) -> bytes:
+    has_block = f"rememo:{DERIVED}".encode() in file
+    return rewritten(file, lambda text: replace(text, DERIVED, "")) if has_block else file
 
 
 def without_markers(body: str) -> str:

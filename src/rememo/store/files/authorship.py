@@ -16,8 +16,7 @@ from rememo.core.format.note import Note
 from rememo.core.text import digest
 
 FIELD = "unreviewed"
-REFLECTION = "reflect"  # the name of the block that reflection rewrites
-_REFLECTED = "000000"  # the change id of that block's unmarked lines
+_REFLECTED = "000000"  # the change id of the unmarked lines that `reflect` wrote
 _MARK = re.compile(r"([0-9a-f]{6})\.([0-9a-f]{10})\.(\d{1,7})\.(\d{1,7})")
 _LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+]|\d+[.)])\s+")
 _WORD = re.compile(r"[^\W_]+")
@@ -41,7 +40,7 @@ class _Mark(NamedTuple):
 def lines_of(note: Note) -> list[AuthoredLine]:
     texts = note.body.split("\n")
     changes = _changes_of(note, texts) if note.items(FIELD) else [""] * len(texts)
-    written = set(blocks.replace(note.body, REFLECTION, "").split("\n"))
+    written = set(blocks.replace(note.body, blocks.DERIVED, "").split("\n"))
     lines = [
         AuthoredLine(text, change)
         if text in written

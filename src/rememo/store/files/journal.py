@@ -8,6 +8,7 @@ from rememo.core import clock
 from rememo.core.config.settings import Settings
 from rememo.core.database import Database
 from rememo.core.events import Actor
+from rememo.core.format import blocks
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.text import rewritten
@@ -77,6 +78,7 @@ class Journal:
         holders = versions.current_with_id(self.state, self.owner(key), note_id)
         if any(other != str(key) and self._has_id(other, note_id) for other in holders):
             note_id = ""
+        row = row._replace(content=blocks.without_derived(row.content))
         at_most = self._settings.number("history.versions")
         versions.keep(self.state, self.owner(key), str(key), note_id, row, at_most=at_most)
 

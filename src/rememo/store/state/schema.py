@@ -129,6 +129,7 @@ MIGRATIONS: tuple[Migration, ...] = (
         CREATE INDEX entries_by_error ON entries (error) WHERE error != '';
         ALTER TABLE conversations RENAME COLUMN evidence TO outline
         """,
+        _upgrade("drop_derived_lines"),
         _upgrade("queue_old_checkpoints"),
         _upgrade("replace_evidence"),
         """

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rememo.core.entries import Entry, EntryKind
+from rememo.core.format import blocks
 from rememo.core.format.keys import RESERVED, generate
 
 
@@ -82,6 +83,15 @@ def _note_of(row: sqlite3.Row) -> str:
         fields["when"] = row["situation"].splitlines()
     lines = (f"{name}: {json.dumps(v, ensure_ascii=False)}\n" for name, v in fields.items() if v)
     return f"---\n{''.join(lines)}---\n{row['text']}\n"
+
+
+def drop_derived_lines(state: sqlite3.Connection) -> None:
+    """Formats 1 and 2 kept in a slot's history the lines that `reflect` derives."""
+    slots = state.execute("SELECT content, id FROM versions WHERE key GLOB '*:slots/*'").fetchall()
+    state.executemany(
+        "UPDATE versions SET content = ? WHERE id = ?",
+        [(blocks.without_derived(content), row) for content, row in slots if content],
+    )
 
 
 def queue_old_checkpoints(state: sqlite3.Connection) -> None:

@@ -200,12 +200,6 @@ def of_expired_checkpoints(state: Database, project: str) -> list[tuple[int, byt
     return state.rows(query, [project])
 
 
-def rows_of(state: Database, owner: str, key: str) -> list[tuple[int, bytes]]:
-    """(id, content) of the old versions under one key."""
-    query = "SELECT id, content FROM versions WHERE owner = ? AND key = ? AND action != ?"
-    return state.rows(query, [owner, key, CURRENT])
-
-
 def cut_down(state: Database, row: int, content: bytes) -> None:
     """Keep only this of a version. With no content, it is deleted."""
     state.run("UPDATE versions SET content = ? WHERE id = ?", [content, row])
