@@ -42,6 +42,12 @@ def clinic(tmp_path):
     return clinic
 
 
+def test_status_names_an_imported_checkpoint(memory, repo):
+    PastSession(repo, "otter").user("Feed the otter.")
+    memory.import_("transcripts")
+    assert memory.status().last_checkpoint.startswith(memory.sessions().sessions[0].checkpoint)
+
+
 def test_each_session_goes_to_its_own_project_from_any_folder(nowhere, repo, clinic, tmp_path):
     PastSession(repo, "otter").user("Feed the otter.")
     PastSession(repo / "since/deleted", "vole").user("Feed the vole.")

@@ -15,7 +15,7 @@ from rememo.sessions.outline import MOST_MADE, MOST_STEPS, Outline
 from rememo.store.files import tombstones
 from rememo.store.files.writer import Written
 from rememo.store.index import catalog, messages
-from rememo.store.state import activity, marks
+from rememo.store.state import activity
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
@@ -122,13 +122,9 @@ def save(
         }
         return note.with_fields(changed).with_body(body)
 
-    written = workspace.writer.change(
+    return workspace.writer.change(
         key, edit, "checkpoint", origin="extracted", routine=routine, keeps_date=late or past
     )
-    if not past:
-        latest = [str(key), written.note.date]
-        marks.put(workspace.state, f"checkpoint {workspace.project.id}", latest)
-    return written
 
 
 def _plan_steps(entries: list[Entry]) -> tuple[tuple[str, ...], bool]:

@@ -40,7 +40,7 @@ def latest(entries: Sequence[Entry]) -> tuple[Check, ...]:
 
 
 def runs_in(entries: Sequence[Entry]) -> list[CheckRun]:
-    """The latest runs that no later one has commits_and_pull_requests obsolete."""
+    """The latest runs that no later one has made obsolete."""
     runs: list[CheckRun] = []
     prompts = 0
     for entry in entries:
