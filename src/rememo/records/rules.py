@@ -79,6 +79,7 @@ class Learned:
     warnings: tuple[str, ...] = ()
     found: tuple[FoundRules, ...] = ()
     every: int = 0  # sessions after which it will run by itself, if that was switched on now
+    has_sessions: bool = True  # false if no conversation is stored, so there was nothing to read
 
 
 @dataclass(frozen=True)

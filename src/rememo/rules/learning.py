@@ -19,7 +19,7 @@ from rememo.rules.reading import CallData
 from rememo.rules.rulebook import Rulebook
 from rememo.store import refresh, schedule
 from rememo.store.index.sweep import Progress
-from rememo.store.state import backlog
+from rememo.store.state import activity, backlog
 from rememo.store.workspace import Workspace
 
 _GUIDES = ("AGENTS.md", "CLAUDE.md")
@@ -42,7 +42,8 @@ def learn(
         places = [workspace, *(stack.enter_context(closing(other)) for other in others)]
         calls = [(place, batch) for place in places for batch in _batches(place)]
         if not calls:
-            return Learned()
+            stored = (activity.names(place.state, place.project.id) for place in places)
+            return Learned(has_sessions=any(stored))
         setup = model.for_rules(workspace, preset, command)
         sessions = len({session for _, batch in calls for session in batch.sessions})
         plan = Learned(sessions, len(calls), destination=model.destination(setup))

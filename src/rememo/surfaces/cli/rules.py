@@ -130,7 +130,7 @@ def learned(done: records.Learned) -> str:
             f"proposed {counted(done.proposed, 'rule')}" if done.proposed else "found no new rule"
         )
         said = f"Read {counted(done.sessions, 'session')}, and {result}."
-    elif not memory().sessions(limit=1).sessions:
+    elif not done.has_sessions:
         said += " `rememo import transcripts` brings in past sessions."
     if done.every:
         said += f" After every {done.every} sessions, rememo will now ask {done.destination}."
