@@ -30,6 +30,13 @@ def test_a_rename_and_the_setting_agree_and_move_nothing(rememo, memory, old):
     assert "ledger?" in rememo("project", "link", "leger", status=1)["error"]["message"]
 
 
+def test_a_folder_outside_git_is_listed_once_it_holds_something(rememo, memory):
+    rememo("remember", "Keep answers short.", "--scope", "personal", folder=Path.home())
+    assert names(rememo) == {"shop": 0}
+    rememo("remember", "The photos are on the second disk.", folder=Path.home())
+    assert names(rememo) == {"shop": 0, Path.home().name: 1}
+
+
 def test_a_link_covers_subfolders_and_worktrees_and_can_be_undone(rememo, memory, old, tmp_path):
     memory.write("shared", "From the shop.")
     old.write("own", "From the old one.")

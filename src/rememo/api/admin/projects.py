@@ -8,12 +8,21 @@ from rememo.errors import BadInput, NotFound
 from rememo.records import ProjectList, ProjectSummary
 from rememo.store.project import resolver
 from rememo.store.project.registry import Project
+from rememo.store.state import backlog
 from rememo.store.workspace import Workspace
 
 
 def listing(workspace: Workspace) -> ProjectList:
-    found = (summary(workspace, project) for project in workspace.registry.known())
-    return ProjectList(tuple(sorted(found, key=lambda project: project.name.casefold())))
+    return ProjectList(tuple(summary(workspace, project) for project in in_use(workspace)))
+
+
+def in_use(workspace: Workspace) -> list[Project]:
+    """The projects by name. A folder outside git in which rememo was merely run is none yet."""
+    registry = workspace.registry
+    used = {workspace.project.id, *registry.links.values(), *backlog.projects(workspace.state)}
+    used |= {record.place.project for record in registry.records() if record.place.stamp}
+    found = [p for p in registry.known() if p.id in used or registry.has_notes(p.folder)]
+    return sorted(found, key=lambda project: registry.name_of(project).casefold())
 
 
 def summary(workspace: Workspace, project: Project, *warnings: str) -> ProjectSummary:

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from rememo.api.admin.projects import in_use
 from rememo.api.memory import Memory
 from rememo.api.operations import PLAIN, READ, run
 from rememo.api.view import View
@@ -163,9 +164,8 @@ class Visit:
 
 def _list_projects(workspace: Workspace) -> Projects:
     registry, current = workspace.registry, workspace.project.id
-    names = {project.id: registry.name_of(project) for project in registry.known()}
-    by_name = sorted(names.items(), key=lambda pair: pair[1].casefold())
-    return Projects(current, {current: workspace.name} | dict(by_name))
+    names = {project.id: registry.name_of(project) for project in in_use(workspace)}
+    return Projects(current, {current: workspace.name} | names)
 
 
 def status_of(error: RememoError) -> int:
