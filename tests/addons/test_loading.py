@@ -127,3 +127,4 @@ def test_the_help_loads_every_command_and_creates_no_home(user, home):
 def test_an_unknown_command_suggests_close_names_or_the_add_on_to_enable(user):
     assert "'search'" in user.json("serch", status=2)["error"]["message"]
     assert "rememo addons enable agents" in user.run("agent", "list", status=2).stderr
+    assert "`rememo forget KEY`" in user.run("rule", "remove", "rules/x", status=2).stderr

@@ -55,7 +55,13 @@ _MODULES = {
     for module, names in modules.items()
     for name in names.split()
 }
-_SWITCHED_OFF = {"agent": "Background agents are off. Run `rememo addons enable agents`."}
+_END_A_RULE = "A rule is a note, so `rememo forget KEY` ends it."
+# What to do in place of a command that does not exist.
+_WAYS_OUT = {
+    "rememo agent": "Background agents are off. Run `rememo addons enable agents`.",
+    "rememo rule remove": _END_A_RULE,
+    "rememo rule delete": _END_A_RULE,
+}
 
 
 class _Commands(click.Group):
@@ -84,11 +90,8 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         try:
             return super().resolve_command(ctx, args)
-        except click.NoSuchCommand:
-            hint = _SWITCHED_OFF.get(args[0])
-            message = f"No such command {args[0]!r}. {hint}" if hint else None
-            others = None if hint else self.list_commands(ctx)
-            raise click.NoSuchCommand(args[0], message, others, ctx) from None
+        except click.NoSuchCommand:  # Click would look for a close name only among loaded commands.
+            raise click.NoSuchCommand(args[0], None, self.list_commands(ctx), ctx) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections = {h: " ".join(modules.values()).split() for h, modules in SECTIONS.items()}
@@ -136,16 +139,24 @@ def run(args: list[str]) -> None:
     except RememoError as error:
         status = _fail(as_json, error.code, f"{error}{sandbox_advice(error)}", error.exit_status)
     except click.ClickException as error:
+        failure = _with_way_out(error)
         if as_json:
-            _fail(as_json, "usage", error.format_message(), error.exit_code)
+            _fail(as_json, "usage", failure.format_message(), error.exit_code)
         else:
-            error.show()
+            failure.show()
         status = error.exit_code
     except click.Abort:
         if sys.stderr.isatty():
             click.echo(err=True)  # The cursor is still after the question.
         status = _fail(as_json, "interrupted", "Stopped.", 1)
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _with_way_out(error: click.ClickException) -> click.ClickException:
+    if isinstance(error, click.NoSuchCommand) and error.ctx:
+        way_out = _WAYS_OUT.get(f"{error.ctx.command_path} {error.command_name}")
+        return click.UsageError(f"{error.message} {way_out}", error.ctx) if way_out else error
+    return error
 
 
 def _fail(as_json: bool, code: str, message: str, status: int) -> int:
