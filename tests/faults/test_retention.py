@@ -8,6 +8,7 @@ from rememo.core.events import Actor
 from rememo.store import schedule
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
+from support.kills import killed_at_each_step
 from support.transcript import Transcript
 from support.user import User, files_holding, make_repository
 
@@ -22,7 +23,8 @@ def on_day(monkeypatch, repo):
         with closing(Workspace(repo, Actor("test", "user"))) as workspace:
             session = Session("claude-code", f"day{day}", str(repo), workspace.project.id)
             schedule.after(workspace, session, "start")
-        Memory(repo).jobs_run()
+        with Memory(repo) as memory:
+            memory.jobs_run()
 
     return on_day
 
@@ -102,6 +104,20 @@ def test_no_word_of_an_expired_conversation_stays_in_the_index(memory, on_day, h
     for day in range(400, 410, 2):
         on_day(day)
     assert files_holding(home / "cache", "quokka") == []
+
+
+def test_the_next_day_finishes_an_expiry_that_was_killed(on_day, home, tmp_path):
+    with Memory(make_repository(tmp_path / "dormant")) as client:
+        talk = Transcript(tmp_path / "talk.jsonl").user("Count each quokka.")
+        client.checkpoint(host="claude-code", transcript=talk.path)
+        assert client.search("count").hits
+        client.config_set("log.days", 1000)
+    assert "quokka" in User(tmp_path / "dormant").hook("SessionStart", source="startup")
+    for day in (400, 402, 404):
+        on_day(day)
+    for step in killed_at_each_step(home, lambda: on_day(406)):
+        on_day(408)
+        assert files_holding(home, "quokka") == [], step
 
 
 def test_an_expired_checkpoint_leaves_only_what_a_person_wrote_in_it(memory, on_day, work):

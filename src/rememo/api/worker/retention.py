@@ -15,8 +15,10 @@ from rememo.store import refresh
 from rememo.store.contents import update_contents
 from rememo.store.index import catalog, messages
 from rememo.store.index.documents import FILE_ENDING
-from rememo.store.state import expiry, proposals, queue, versions
+from rememo.store.state import expiry, marks, proposals, queue, versions
 from rememo.store.workspace import Workspace
+
+_UNFINISHED = "indexes hold expired text "  # a project's mark, which outlasts a killed worker
 
 
 def expire(workspace: Workspace) -> str:
@@ -42,10 +44,11 @@ def expire(workspace: Workspace) -> str:
         with closing(workspace.of_project(project)) as other:
             other.settings.override("mode", "on")
             days = other.settings.number("conversations.days") + unconfirmed
-            expired = _expire_conversations(other, days), _expire_checkpoints(other, days)
-        conversations, checkpoints = conversations + expired[0], checkpoints + expired[1]
-        if any(expired):
+            conversations += _expire_conversations(other, days)
+            checkpoints += _expire_checkpoints(other, days)
+        if marks.get(state, _UNFINISHED + project):
             _update_indexes(workspace, project)
+            marks.put(state, _UNFINISHED + project, None)
     _remove_leftovers(workspace)
     return f"{conversations} conversations and {checkpoints} checkpoints expired"
 
@@ -53,10 +56,12 @@ def expire(workspace: Workspace) -> str:
 def _expire_conversations(workspace: Workspace, days: int) -> int:
     state, project = workspace.state, workspace.project.id
     proposals.expire(state, project, days)
-    expired = expiry.delete_conversations(state, project, clock.days_ago(days))
-    for name in expired:
+    expired = 0
+    for name in expiry.delete_conversations(state, project, clock.days_ago(days)):
+        marks.put(state, _UNFINISHED + project, True)
         past.erase_from_log(workspace, messages.key_of(*name))
-    return len(expired)
+        expired += 1
+    return expired
 
 
 def _expire_checkpoints(workspace: Workspace, days: int) -> int:
@@ -66,6 +71,7 @@ def _expire_checkpoints(workspace: Workspace, days: int) -> int:
         refresh.notes(workspace)
         for note in catalog.under(workspace.index, f"project:{CHECKPOINTS}"):
             if note.date < before and note.fields.get("session") and not note.pinned:
+                marks.put(workspace.state, _UNFINISHED + workspace.project.id, True)
                 with suppress(RememoError):  # It is in use again.
                     workspace.writer.remove(Key.parse(note.key), "expire", if_version=note.version)
                     expired += 1

@@ -5,6 +5,8 @@ A clock thus has to stay wrong for that many days before it can expire anything,
 is that things are kept a few days longer.
 """
 
+from collections.abc import Iterator
+
 from rememo.core import clock
 from rememo.core.database import Database
 from rememo.store.state import marks
@@ -25,15 +27,15 @@ def correct_dates(state: Database) -> None:
         state.run(query, [clock.now(), _IMPOSSIBLE_BEFORE])
 
 
-def delete_conversations(state: Database, project: str, before: str) -> list[tuple[str, str]]:
-    """Returns the host and session of each. Each has its own transaction, so no hook waits long."""
+def delete_conversations(state: Database, project: str, before: str) -> Iterator[tuple[str, str]]:
+    """Yields the host and session of each before it goes, so that its copies can go first."""
     where = "project = ? AND captured < ?"
     old = state.rows(f"SELECT host, session FROM conversations WHERE {where}", [project, before])
-    for host, session in old:
+    for host, session in old:  # Each has its own transaction, so that no hook waits long.
+        yield host, session
         query = f"DELETE FROM conversations WHERE {where} AND host = ? AND session = ?"
         state.run(query, [project, before, host, session])
     state.run("DELETE FROM sessions WHERE project = ? AND seen < ?", [project, before])
-    return old
 
 
 def delete_logs(state: Database, before: str) -> None:
