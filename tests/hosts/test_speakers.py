@@ -8,12 +8,13 @@ import pytest
 
 from rememo import hosts
 from rememo.core.entries import MESSAGES
+from rememo.hosts import json_lines
 from rememo.hosts.transcripts.speech import typed
 from rememo.sessions import turns
 from rememo.sessions.checkpoint import from_outline
 from rememo.sessions.outline import Outline
 from rememo.sessions.transcript import Transcript as Stream
-from support.host_sessions import Codex, Gemini, OpenCode, Tau
+from support.host_sessions import ClaudeCode, Codex, Gemini, OpenCode, Tau
 from support.transcript import Transcript
 
 REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
@@ -187,6 +188,17 @@ def test_a_rollout_that_changes_its_form_loses_and_repeats_nothing(repo):
 def test_the_words_beside_a_huge_image_are_kept(talk):
     talk.user([{"type": "text", "text": "Like so."}, {"type": "image", "data": "A" * 9_000_000}])
     assert heard("claude-code", talk.path) == ["user | Like so."]
+
+
+def test_a_long_line_is_read_and_one_past_the_limit_is_named(memory, repo, monkeypatch):
+    monkeypatch.setattr(json_lines, "LONGEST_LINE", 12 * 2**20)
+    session = ClaudeCode(repo)
+    for words, lines in (("Read me.", 1_500_000), ("Too much.", 3_000_000)):
+        session.user(words, attached=f"\n{'A' * 5000}" + "\nword" * lines)
+    session.turn("Go on.")
+    said = memory.show(f"conversations/claude-code/{session.id}").body
+    assert "Read me." in said and "Go on." in said
+    assert any(f"{session.path} was not stored" in line for line in memory.status().warnings)
 
 
 def test_gemini_answers_summaries_and_titles(repo):

@@ -13,11 +13,14 @@ from typing import BinaryIO, cast
 from rememo.core.format.json_values import Json
 from rememo.errors import BrokenFile
 
-_LONGEST_LINE = 8 * 1024 * 1024  # A longer one is tool output, and is passed over.
+LONGEST_LINE = 64 * 1024 * 1024  # without its images; a model takes a tenth of that at most
+_PIECE = 8 * 1024 * 1024
 _LONGEST_FIRST_RECORD = 1024 * 1024
 _BUFFER = 128 * 1024  # bytes; most lines are longer than the default
 _DECODER = json.JSONDecoder()
-_IMAGE_DATA = rb"(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{4096,}"
+# Its start is kept, since that may belong to an escape such as `\n`.
+_IMAGE_DATA = rb"(?<![A-Za-z0-9+/=])([A-Za-z0-9+/=]{8})[A-Za-z0-9+/=]{4096,}"
+TOO_LONG: Json = {"type": "too long"}  # stands for such a line
 
 
 @contextmanager
@@ -42,12 +45,14 @@ def next_records(file: BinaryIO) -> list[Json] | None:
 
     A line has two when two processes appended at once, and none when it cannot be used.
     """
-    line = piece = file.readline(_LONGEST_LINE)
-    while len(piece) == _LONGEST_LINE and not piece.endswith(b"\n"):
-        line = re.sub(_IMAGE_DATA, b"", line)  # The words beside an image are still wanted.
-        piece = file.readline(_LONGEST_LINE)
-        line = line + piece if len(line) < _LONGEST_LINE // 2 else line[:-1] + piece[-1:]
-    records, is_whole = _decoded(line)
+    start, piece = b"", file.readline(_PIECE)
+    while len(piece) == _PIECE and not piece.endswith(b"\n"):
+        if len(start) < LONGEST_LINE:
+            start += re.sub(_IMAGE_DATA, rb"\1", piece)
+        piece = file.readline(_PIECE)
+    if len(start) >= LONGEST_LINE:
+        return [TOO_LONG] if piece.endswith(b"\n") else None
+    records, is_whole = _decoded(line := start + piece)
     return records if line.endswith(b"\n") or (records and is_whole) else None
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rememo.core import clock, frame
+from rememo.core import clock, frame, notices
 from rememo.core.database import Database
 from rememo.core.entries import UNATTENDED, Entry
 from rememo.core.format.json_values import Json
@@ -18,6 +18,7 @@ from rememo.core.git import find_checkout
 from rememo.core.language.cues import instructions_in
 from rememo.core.secrets.phrases import MASK
 from rememo.core.text import encodable, headline, unix_newlines
+from rememo.hosts.json_lines import LONGEST_LINE
 from rememo.hosts.transcripts.base import Reader
 from rememo.sessions import moves, secrets, turns
 from rememo.sessions.outcome import Outcomes
@@ -103,6 +104,9 @@ class Recorder:
                 secrets.add_stretch(start, position, limits[0])
             if not (has_exclusions := self._commit(seen, batch, position, bool(starts_over))):
                 continue
+            if transcript.has_skipped:
+                size = f"over {LONGEST_LINE // 2**20} MiB"
+                notices.add(self._workspace.home, f"A line of {size} in {path} was not stored.")
             on_batch([] if starts_over else [entry for entry in batch if entry.kind != "anchor"])
             is_late = seconds is not None and time.monotonic() > stop
             if transcript.is_finished or transcript.is_held_up or is_late:

@@ -37,6 +37,7 @@ class Transcript:
         self._position = position
         self.is_finished = False
         self.is_held_up = False  # by an entry that is longer than the caller has time for
+        self.has_skipped = False  # a line that is too long to read
 
     def read(self, at_most_bytes: int, longest_entry: float = float("inf")) -> Iterator[Entry]:
         """Reads about that many bytes, and stops before an entry longer than `longest_entry`."""
@@ -78,6 +79,8 @@ class Transcript:
             stop = offset + at_most
             while offset < stop and (records := json_lines.next_records(file)) is not None:
                 is_long = file.tell() - offset > longest
+                if records == [json_lines.TOO_LONG]:
+                    records, self.has_skipped = [], True
                 yield from self._entries(records, longest if is_long else None)
                 if self.is_held_up:
                     break
