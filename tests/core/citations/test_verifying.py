@@ -6,6 +6,7 @@ import pytest
 
 from rememo.core.citations import verify
 from rememo.core.citations.citing import cite
+from rememo.core.citations.verifying import read_file, seal_digest
 
 CODE = "class Client:\n    def send(self):\n        return 1\n"
 
@@ -78,6 +79,17 @@ def test_nothing_outside_the_worktree_is_read(checkout, tmp_path):
     outside = ["../outside.py", "..\\outside.py", str(tmp_path / "outside.py")]
     for citation in (*outside, "link.py", "loop", ".git/config"):
         assert verify(checkout.root, citation, None).state == "gone"
+
+
+def test_a_large_file_is_compared_to_its_end(checkout):
+    rows = "1,2,3\n" * 400_000
+    checkout.write("prices.csv", f"{rows}total,7\n")
+    verdict = checkout.cite("prices.csv")
+    start = seal_digest(read_file(checkout.root, "prices.csv"))
+    assert verify(checkout.root, "prices.csv", f"s1-{start}-{start}").state == "fresh"  # as in 0.2
+    assert verdict().state == "fresh"
+    checkout.write("prices.csv", f"{rows}total,8\n")
+    assert verdict().state == verdict(search=False).state == "changed"
 
 
 def test_a_pipe_or_a_huge_file_does_not_block(checkout):

@@ -16,7 +16,14 @@ from rememo.core.citations.source import (
     list_files,
 )
 from rememo.core.citations.syntax import SUFFIXES
-from rememo.core.citations.verifying import Seal, locate, seal_digest, split_citation
+from rememo.core.citations.verifying import (
+    MAX_BYTES,
+    Seal,
+    locate,
+    seal_digest,
+    split_citation,
+    whole_digest,
+)
 from rememo.core.language.mentions import find_mentions
 from rememo.errors import BadInput
 
@@ -35,15 +42,17 @@ class Target(NamedTuple):
     def citation(self) -> str:
         return f"{self.source.path}::{self.symbol}" if self.symbol else self.source.path
 
-    def seal(self) -> Seal:
-        return Seal(seal_digest(self.source.data), self.source.content_digest(self.symbol))
+    def seal(self, worktree: Path) -> Seal:
+        source = self.source
+        whole = whole_digest(worktree, source.path) if len(source.data) > MAX_BYTES else ""
+        return Seal(seal_digest(source.data), whole or source.content_digest(self.symbol))
 
 
 def cite(worktree: Path, explicit: Sequence[str], text: str) -> dict[str, str]:
     """Seal the explicit citations and those that the text plainly names, as {citation: seal}."""
     targets = [_explicit_target(worktree, citation) for citation in explicit]
     targets += _implicit_targets(worktree, text, targets)
-    return {target.citation: str(target.seal()) for target in targets}
+    return {target.citation: str(target.seal(worktree)) for target in targets}
 
 
 def relative_path(worktree: Path, written: str) -> str:

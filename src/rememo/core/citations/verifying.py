@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 MAX_BYTES = 1024 * 1024
+_HASHED_IN_A_HURRY = 64 * MAX_BYTES
 
 # Windows has no O_NONBLOCK, and only Windows has O_BINARY.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -43,12 +45,19 @@ def split_citation(citation: str) -> tuple[str, str]:
 def verify(
     worktree: Path, citation: str, seal: str | None, *, search: bool = True
 ) -> CitationVerdict:
-    """Judge a citation: without a seal, only whether it exists. `search` looks for moved code."""
+    """Judge a citation: without a seal, only whether it exists.
+
+    `search` is for a caller that has time: it looks for moved code, and reads all of a huge file.
+    """
     path, symbol = split_citation(citation)
     sealed = Seal.parse(seal)
     data = read_file(worktree, path)
     if data is not None:
         untouched = seal_digest(data) == sealed.file if sealed else not symbol
+        # An earlier release sealed no more than `data`, and then the two digests are the same.
+        if untouched and sealed and len(data) > MAX_BYTES and sealed.content != sealed.file:
+            whole = whole_digest(worktree, path, float("inf") if search else _HASHED_IN_A_HURRY)
+            return CitationVerdict("fresh" if whole in ("", sealed.content) else "changed")
         verdict = (
             CitationVerdict("fresh") if untouched else _judge_content(path, data, symbol, sealed)
         )
@@ -88,6 +97,14 @@ def _judge_content(
 
 def seal_digest(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=5).hexdigest()
+
+
+def whole_digest(worktree: Path, path: str, at_most: float = float("inf")) -> str:
+    """The digest of all of a large file. Empty if it has more bytes than that, or is gone."""
+    with suppress(OSError), open(worktree / path, "rb") as file:
+        if os.fstat(file.fileno()).st_size <= at_most:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:10]
+    return ""
 
 
 def locate(worktree: Path, path: str) -> Path | None:
