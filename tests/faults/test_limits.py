@@ -84,6 +84,14 @@ print("done")
     assert done.stdout == "done\n", done.stderr
 
 
+@pytest.mark.parametrize("command", ["check", "check --strict", "tidy", "purge quokka --yes"])
+def test_a_huge_file_among_the_notes_is_named(memory, repo, command):
+    with Path(memory.write("dump", "x").path).open("wb") as file:
+        file.truncate(2**31)
+    done = capped([*REMEMO, *command.split()], repo)
+    assert "dump" in done.stdout + done.stderr and "Traceback" not in done.stderr
+
+
 def test_a_huge_table_of_contents_is_set_aside_and_named(memory, home):
     memory.write("ports", "Staging uses port 7100.")
     with next(home.glob("projects/*/MEMORY.md")).open("wb") as contents:

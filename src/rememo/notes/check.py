@@ -21,7 +21,7 @@ _WORST_LAST = ("fresh", "moved", "changed", "gone")
 
 def check(workspace: Workspace, *, strict: bool) -> Checked:
     if not strict:
-        return Checked(_states(workspace, workspace.index))
+        return Checked(_states(workspace, workspace.index), workspace.files.problems())
     notes = catalog.matching(
         workspace.index, kinds=catalog.SHOWN_BY_DEFAULT - {"host"}, scope="project"
     )

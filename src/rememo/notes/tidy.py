@@ -53,7 +53,7 @@ def survey(workspace: Workspace, only: Sequence[str], progress: Progress | None)
     )
     partial = f"Only the newest {_COMPARED} of {len(notes):,} notes were checked for similar ones."
     is_partial = "similar" in kinds and len(notes) > _COMPARED
-    return Tidied(findings, warnings=(partial,) if is_partial else ())
+    return Tidied(findings, warnings=(*workspace.files.problems(), *[partial] * is_partial))
 
 
 def pick_for_yes(found: Tidied, only: Sequence[str]) -> list[Untidy]:
