@@ -1,10 +1,12 @@
 """Remotes that are away, refuse, or hold what they should not; and syncs that are cut short."""
 
 import http.server
+import os
 import shutil
 import subprocess
 import sys
 import threading
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -97,7 +99,7 @@ class AsksForPassword(http.server.BaseHTTPRequestHandler):
         pass
 
 
-@pytest.mark.parametrize("user_part", ["", "s3cretvalue@", "me:s3cretvalue@"])
+@pytest.mark.parametrize("user_part", ["", f"ghp_s3cretvalue{'a1B2c' * 5}@", "me:s3cretvalue@"])
 def test_no_password_is_asked_for_or_logged(memory, home, user_part, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with http.server.HTTPServer(("127.0.0.1", 0), AsksForPassword) as server:
@@ -108,7 +110,42 @@ def test_no_password_is_asked_for_or_logged(memory, home, user_part, monkeypatch
         finally:
             server.shutdown()
     assert "s3cretvalue" not in f"{failure.value} {memory.status()} {memory.log()}"
-    assert {path.name for path in files_holding(home, "s3cretvalue")} <= {"rememo-remote.json"}
+    assert files_holding(home, "s3cretvalue") == []
+
+
+class ServesGit(AsksForPassword):
+    def do_GET(self):
+        if self.headers["Authorization"] != f"Basic {b64encode(b'me:s3cretvalue').decode()}":
+            return super().do_GET()
+        path, _, query = self.path.partition("?")
+        request = {"REQUEST_METHOD": self.command, "QUERY_STRING": query, "REMOTE_USER": "me"}
+        request |= {"PATH_TRANSLATED": self.server.folder + path, "GIT_HTTP_EXPORT_ALL": "1"}
+        request |= {"CONTENT_TYPE": self.headers.get("Content-Type", "")}
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.send_response(200)
+        self.flush_headers()
+        self.wfile.write(
+            subprocess.check_output(["git", "http-backend"], input=body, env=os.environ | request)
+        )
+
+    do_POST = do_GET
+
+
+def test_a_password_in_the_url_goes_to_gits_helper(memory, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    git(tmp_path, "init", "-q", "--bare", "notes.git")
+    git(tmp_path, "config", "--global", "credential.helper", "store")
+    with http.server.HTTPServer(("127.0.0.1", 0), ServesGit) as server:
+        server.folder = str(tmp_path)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            url = f"http://me:s3cretvalue@127.0.0.1:{server.server_port}/notes.git"
+            assert "does not store" in memory.sync(remote=url).warnings[0]
+            memory.write("ports", "Staging uses port 7100.")
+            assert memory.sync().sent == 1
+        finally:
+            server.shutdown()
+    assert files_holding(home, "s3cretvalue") == []
 
 
 # Dies, with no clean-up, just before the Nth git command or change of a file.

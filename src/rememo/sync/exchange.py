@@ -19,9 +19,19 @@ from rememo.sync import allowed, branches, reports
 from rememo.sync.commits import commit_folder, set_aside_after_purge
 from rememo.sync.repository import MAIN, THEIRS, Repository, open_repository
 from rememo.sync.scope import Scope
-from rememo.sync.transport import OtherHash, Transport, check_url, without_credentials
+from rememo.sync.transport import (
+    OtherHash,
+    Transport,
+    check_url,
+    without_credentials,
+    without_password,
+)
 
 _MOST_PUSHES = 10  # A push is tried again only if another machine's push came first.
+_PASSWORD_DROPPED = (
+    "rememo does not store the URL's password. Git has offered it to your credential helper. "
+    "If you have none, set one up (`git help credentials`), and run this command again."
+)
 
 
 def sync(workspace: Workspace, url: str | None, branch: str | None, *, personal: bool) -> Synced:
@@ -67,12 +77,13 @@ class _Exchange:
     def __init__(self, scope: Scope, repository: Repository, url: str | None) -> None:
         self._scope, self._repository = scope, repository
         known = remotes.load(scope.folder) or Remote("")
-        self._remote = known if url in (None, known.url) else Remote(url or "")
+        stored = without_password(scope, url) if url else known.url
+        self._remote = known if stored == known.url else Remote(stored)
         self._earlier_branch = known.branch
         if self._remote != known:  # Saved now, so that it is kept even if it is unreachable.
             remotes.save(scope.folder, self._remote)
-        self._transport = Transport(scope, repository, self._remote.url)
-        self._warnings: list[str] = []
+        self._transport = Transport(scope, repository, url or stored)
+        self._warnings = [_PASSWORD_DROPPED] if url and url != stored else []
         self._head = ""
         self._received = 0
 

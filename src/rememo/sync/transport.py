@@ -68,8 +68,14 @@ def without_credentials(text: str) -> str:
     return _QUERY.sub("", _USER.sub("", text))
 
 
+def without_password(scope: Scope, url: str) -> str:
+    """The URL as it is stored. A token may stand in the place of the user's name."""
+    named = _USER.sub(lambda user: f"{user[1].partition(':')[0]}@".lstrip("@"), url)
+    return named if scope.workspace.redact(named) == named else _USER.sub("", url)
+
+
 def check_url(scope: Scope, url: str) -> str:
-    """The remote as it is stored. A path is made absolute, since later syncs run elsewhere."""
+    """The remote as it is used. A path is made absolute, since later syncs run elsewhere."""
     workspace = scope.workspace
     if url.startswith(("-", "ext::")) or not url.isprintable():
         raise BadInput("That is not a git remote. Give a URL, host:path, or a folder.")
