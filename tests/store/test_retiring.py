@@ -58,6 +58,36 @@ def test_an_agent_cannot_retire_the_users_note_by_a_past_date(memory, agent, use
     assert users_note in memory.recall("what do queues run on?").keys
 
 
+def test_an_agents_forgetting_of_the_users_note_waits(memory, agent, users_note):
+    with pytest.raises(errors.Proposed, match="retire a note of the user's"):
+        agent.forget(users_note)
+    with pytest.raises(errors.ReadOnly, match="Only they can purge it"):
+        agent.forget(users_note, purge=True)
+    assert users_note in memory.recall("what do queues run on?").keys
+
+    (proposal,) = memory.review().proposals
+    memory.review_accept(proposal.id)
+
+    assert not memory.recall("what do queues run on?").keys
+
+
+def test_an_agents_writing_over_the_users_note_waits(memory, agent, users_note):
+    with pytest.raises(errors.Proposed, match="retire a note of the user's"):
+        agent.write(users_note, NEW, if_version=agent.show(users_note).version)
+    assert memory.show(users_note).body == OLD
+
+    memory.review_accept(memory.review().proposals[0].id)
+
+    assert memory.show(users_note).body == NEW
+
+
+def test_an_agent_may_add_to_the_users_note_and_forget_its_own(memory, agent, users_note):
+    longer = f"{OLD} They are durable."
+    agent.write(users_note, longer, if_version=agent.show(users_note).version)
+    agent.forget(agent.remember(NEW).key)
+    assert memory.show(users_note).body == longer and not memory.review().proposals
+
+
 def test_a_neighbour_with_other_occasions_is_not_named(memory):
     old = memory.remember(OLD, when=["add a background job", "messages are stuck"]).key
     neighbour = memory.remember("Queues are named after their team.", when=["create a topic"])

@@ -58,7 +58,6 @@ CHANGES = {
     "unpin": lambda m: m.slot_set("guidance", pinned=False),
     "delete the slot": lambda m: m.slot_delete("guidance"),
     "forget": lambda m: m.forget("deploys"),
-    "purge": lambda m: m.forget("deploys", purge=True),
     "retire": lambda m: m.write("deploys", status="retired"),
     "expire": lambda m: m.write("deploys", expires="2020-01-01"),
     "supersede": lambda m: m.remember("Deploy at any time.", supersedes="deploys"),
@@ -78,6 +77,13 @@ def test_an_agents_change_is_one_proposal_and_is_made_when_accepted(memory, agen
     assert re.search(r"^[-+][^-+]", proposal.diff, re.M)
     memory.review_accept(proposal.id)
     assert standing(memory) != before and not memory.review().proposals
+
+
+def test_an_agent_cannot_purge_a_rule(memory, agent, rules):
+    before = standing(memory)
+    with pytest.raises(errors.ReadOnly, match="Only they can purge it"):
+        agent.forget("deploys", purge=True)
+    assert standing(memory) == before and not memory.review().proposals
 
 
 @pytest.mark.parametrize("name", ["invert", "forget", "supersede"])

@@ -58,6 +58,8 @@ def purge_note(
             return result
         found = read.key_or_match(workspace, key, match)
         current = workspace.files.load(found)
+        if current:
+            workspace.writer.check_erasable(current)
         note_id, version = (current.note.text("id"), current.version) if current else ("", "")
         old = workspace.journal.old_versions(found, note_id)
         if not (notes := [Note.parse(each.content) for each in [*old, current] if each]):

@@ -1,8 +1,8 @@
 """The user's rules: pinned text that they wrote or accepted. Nobody else may change what stands.
 
 Others may add lines beside a rule, which are marked as theirs. Any other change that would alter
-the standing instructions is not made, and waits for review. So does an agent's retiring of any
-note that the user wrote or imported.
+the standing instructions is not made, and waits for review. So does an agent's retiring,
+forgetting or overwriting of any note that the user wrote or imported.
 """
 
 from typing import NamedTuple
@@ -62,8 +62,7 @@ class Guard:
             self._propose(
                 [edit, *effects], actor, action, "change the user's standing instructions"
             )
-        is_retiring = new and _has_ended(new) and _is_by_user(key, old)
-        if actor.origin == "agent" and (effects or is_retiring):
+        if actor.origin == "agent" and (effects or _ends_users_note(edit, action)):
             self._propose([edit, *effects], actor, action, "retire a note of the user's")
         if new and may_hold_rules(key) and slots.is_pinned(key, new):
             self._check_not_refused(key, old, new)
@@ -134,7 +133,7 @@ def side_effects(files: Files, index: Index, edit: Edit) -> list[Edit]:
             continue
         is_replaced = name in after and edit.key.scope != "team"
         if is_rule(stored.key, stored.note) or (
-            is_replaced and _is_by_user(stored.key, stored.note)
+            is_replaced and is_by_user(stored.key, stored.note)
         ):
             sides = (stored.note, None) if name in after else (None, stored.note)
             effects.append(Edit(stored.key, *sides))
@@ -168,7 +167,19 @@ def refusal_marks(lines: list[str]) -> set[str]:
     return {_fingerprint(text) for text in [*telling, "\n".join(lines)] if text}
 
 
-def _is_by_user(key: Key, note: Note | None) -> bool:
+def _ends_users_note(edit: Edit, action: str) -> bool:
+    """Whether it retires or forgets a note of the user's, or writes over every line of it."""
+    key, old, new = edit
+    if not (old and is_by_user(key, old)):
+        return False
+    if not new:
+        return action == "forget"
+    lines = set(filter(str.strip, old.body.split("\n")))
+    is_overwritten = action == "write" and lines and not any(line in new.body for line in lines)
+    return _has_ended(new) or bool(is_overwritten)
+
+
+def is_by_user(key: Key, note: Note | None) -> bool:
     """Whether the user wrote or imported this current note. Hand-written ones have no origin."""
     if not note or _has_ended(note) or key.is_rewritten:
         return False

@@ -192,6 +192,11 @@ class Writer:
         if self._actor.origin != "user" and stored and rules.is_rule(key, stored.note):
             raise ReadOnly(f"{key} holds the user's standing instructions. Only they can move it.")
 
+    def check_erasable(self, stored: Stored) -> None:
+        """Raise if an agent would purge a note of the user's: a proposal would keep its text."""
+        if self._actor.origin == "agent" and rules.is_by_user(stored.key, stored.note):
+            raise ReadOnly(f"{stored.key} is the user's note. Only they can purge it.")
+
     def _gated(
         self, key: Key, new: Note, old: Note | None, actor: Actor, action: str
     ) -> tuple[Note, list[str]]:
