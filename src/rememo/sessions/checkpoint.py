@@ -28,7 +28,6 @@ TRIGGERS = {
 }
 _EXCHANGE_ROOM = 9000  # characters; a brief shows about half, and the conversation has the rest
 _MOST_DIRTY, _MOST_FILES = 8, 40
-_PLAN_LIFE = 3  # prompts, after which a todo list that the agent has left alone is out of date
 
 
 def of(conversation: Conversation) -> Checkpoint:
@@ -134,7 +133,7 @@ def _plan_steps(entries: list[Entry]) -> tuple[tuple[str, ...], bool]:
         return (), False
     closed = [step for step in turns.last_mentions(entries) if step.startswith(CLOSED)]
     plan, *since = entries[plans[-1] :]
-    is_live = sum(map(turns.is_prompt, since)) < _PLAN_LIFE
+    is_live = sum(map(turns.is_prompt, since)) < turns.OPEN_FOR
     left = [step for step in plan.text.splitlines() if is_live and not step.startswith(CLOSED)]
     has_worked_on = any(
         map(turns.closes_turn, dropwhile(lambda entry: entry.kind != "edit", since))

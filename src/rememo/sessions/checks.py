@@ -9,12 +9,11 @@ from rememo.core.entries import Entry
 from rememo.core.format.checkpoint import Check
 from rememo.core.text import headline
 from rememo.sessions.outcome import commits_and_pull_requests, last_line
-from rememo.sessions.turns import is_prompt
+from rememo.sessions.turns import OPEN_FOR, is_prompt
 
 _MOST_KEPT = 12
 _MOST_OTHERS = 2  # commands that are no checks
 _LONGEST_SHOWN, _LONGEST_READ = 200, 2000  # characters of a command
-_FAILURE_LIFE = 2  # prompts, after which a failure that nobody came back to is history
 
 
 class CheckRun(NamedTuple):
@@ -33,7 +32,7 @@ def latest(entries: Sequence[Entry]) -> tuple[Check, ...]:
     runs, prompts = runs_in(entries), sum(map(is_prompt, entries))
     checks = [run for run in runs if run.kinds] or runs[-_MOST_OTHERS:]
     return tuple(
-        run.check._replace(is_open=run.check.is_open and prompts - run.prompts <= _FAILURE_LIFE)
+        run.check._replace(is_open=run.check.is_open and prompts - run.prompts < OPEN_FOR)
         for run in runs
         if run in checks or run.check.is_open or (run.check.status and run.check.failures > 1)
     )

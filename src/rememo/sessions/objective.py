@@ -43,8 +43,7 @@ def aims(turns: Sequence[Turn], made: Sequence[str], *, is_open: bool) -> tuple[
     opening = next((request for request in task if not _is_chore(request, busiest)), task[0])
     main = unfinished[0] if unfinished else opening
     title = [headline(e.text, _OTHER_ROOM) for e in entries_of(turns) if e.kind == "title"][-1:]
-    lines = [_opening(main.entry, _FIRST_ROOM)]
-    lines = title + lines if main is tasks[0][0] else lines + title  # A title names the start.
+    lines = [_opening(main.entry, _FIRST_ROOM), *title]
     if opening is not main:
         lines.append(BEGAN + _opening(opening.entry, _OTHER_ROOM))
     if subjects := "; ".join(dict.fromkeys(filter(None, map(_subject, made)))):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 
 from rememo.core.entries import Entry
 from rememo.core.file_history import is_edit_of
@@ -178,9 +179,7 @@ def _describe_part(part: list[Turn]) -> SessionPart:
 
 
 def _abridge_requests(requests: list[Entry]) -> str:
-    """The first request, and the fullest of the others, in order."""
+    """The first few requests, without the short replies between them."""
     said = list(dict.fromkeys(entry.text for entry in requests))
-    later = [text for text in said[1:] if not exchange.is_short(text)]
-    fullest = sorted(later, key=len, reverse=True)[: _MOST_REQUESTS - 1]
-    texts = [*said[:1], *(text for text in later if text in fullest)]
+    texts = [*said[:1], *filterfalse(exchange.is_short, said[1:])][:_MOST_REQUESTS]
     return exchange.with_gaps([exchange.abridged(t, _REQUEST_ROOM // len(texts)) for t in texts])

@@ -26,10 +26,10 @@ SPEAKERS = {
     "summary": SUMMARY,
 }
 _ASIDES = ("title", "summary", "plan", "report")  # They neither begin nor end a turn.
-_SHORTEST_ANSWER = 120  # characters; in mid-turn, a shorter message only narrates the work
+_SHORTEST_ANSWER = 120  # characters; a shorter message only narrates the work, or signs off
 _SHORTEST_REPORT = 600  # characters; a longer message is kept even if an answer follows
-_FULL_ANSWER = 300  # characters of an answer that makes a subagent's report needless
 _FEW_WORDS = 24  # bytes; "yes, go ahead" and "continue" name no work
+OPEN_FOR = 3  # prompts, after which a failure or a todo list that nobody came back to is history
 
 
 class Typed(NamedTuple):
@@ -84,9 +84,7 @@ class Turn(NamedTuple):
             elif entry.kind == "report":
                 said.append(entry)
             else:
-                told = [
-                    r for r in replies if r.detail != MID_TURN or len(r.text) > _SHORTEST_REPORT
-                ]
+                told = [reply for reply in replies if reply.detail != MID_TURN]
                 said += [*_without_narration(told), entry]
                 replies = []
         return said + _without_narration(replies)
@@ -189,7 +187,7 @@ def said_in(turns: Sequence[Turn]) -> list[Entry]:
     said: list[Entry] = []
     report = None
     for entry in (entry for turn in turns for entry in turn.said):
-        is_full = entry.kind == "assistant" and len(entry.text) >= _FULL_ANSWER
+        is_full = closes_turn(entry) and len(entry.text) >= _SHORTEST_ANSWER
         if report and (is_full or entry.kind in ("report", "approved_plan")):
             said.remove(report)
         if is_full or entry.kind != "assistant":
