@@ -24,7 +24,7 @@ class OverLimit(RememoError):
 
 def caller(workspace: Workspace) -> Agent | None:
     """The background agent that is asking, if it is one."""
-    return agents.find(workspace.state, enclosing_agent())
+    return agents.find(workspace.state, _enclosing_agent())
 
 
 def depth_below(parent: Agent | None) -> int:
@@ -96,7 +96,7 @@ def living(pid: int, born: float) -> psutil.Process | None:
     return None
 
 
-def enclosing_agent() -> str:
+def _enclosing_agent() -> str:
     """The id of the agent that this process works for; empty if none.
 
     Ancestors are asked too, since Codex hides variables from its MCP servers.

@@ -204,7 +204,6 @@ class Memory:
         Retired notes are listed only by that status; checkpoints only by type, topic or session.
         """
         wanted = read.ListFilter(type, topic, scope, status, session, since)
-
         return run(self, READ, read.listing, wanted)
 
     def history(self, key: str) -> records.History:

@@ -16,14 +16,10 @@ EntryKind = Literal[
     "compaction",
     "anchor",  # has no content; it only gives `follows` an id to refer to
 ]
-MESSAGES: tuple[EntryKind, ...] = (
-    "user",
-    "assistant",
-    "approved_plan",
-    "report",
-    "summary",
-    "title",
-)
+SPOKEN: tuple[EntryKind, ...] = ("user", "assistant", "approved_plan")  # between user and agent
+# A host's own words about a session, which only repeat it and may come long after the work.
+RECAPS: tuple[EntryKind, ...] = ("summary", "title")
+MESSAGES: tuple[EntryKind, ...] = (*SPOKEN, "report", *RECAPS)
 
 # The `detail` of a user's entry that is more than a prompt.
 REFUSING = "refusing"  # followed by what was refused

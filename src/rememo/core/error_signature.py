@@ -61,7 +61,7 @@ def signature(output: str, *, has_failed: bool = True) -> str:
     of its digits is no longer recognised.
     """
     errors = error_lines(output, has_failed=has_failed)[:_MOST_LINES]
-    place = raised_in(output) if errors and _depends_on_place(errors[0]) else ""
+    place = _raised_in(output) if errors and _depends_on_place(errors[0]) else ""
     return "\n".join([*errors, _PLACE + place] if place else errors)
 
 
@@ -81,7 +81,7 @@ def stated_errors(known: str) -> list[str]:
     return known.partition(f"\n{_PLACE}")[0].split("\n")
 
 
-def raised_in(output: str) -> str:
+def _raised_in(output: str) -> str:
     """The name of the innermost file in a traceback that is not a library's. Empty if none is."""
     lines = _lines(output)
     above = (re.match(_FRAME_ABOVE, line) for line in reversed(lines))
@@ -98,7 +98,7 @@ def is_same_error(known: str, line: str, output: str, *, is_same_command: bool) 
     """
     if not _depends_on_place(line):
         return not line.startswith(_PLACE)
-    before, now = known.partition(f"\n{_PLACE}")[2], raised_in(output)
+    before, now = known.partition(f"\n{_PLACE}")[2], _raised_in(output)
     if before and now:
         return before == now
     return is_same_command or bool(re.search(r"""[\d'"`/]|\w[._]\w""", line.partition(": ")[2]))

@@ -64,6 +64,11 @@ class Checkout(NamedTuple):
     git_dir: Path
     common_dir: Path
 
+    @property
+    def main_worktree(self) -> Path:
+        """The one that linked worktrees belong to. A bare repository has none, so it is this."""
+        return self.common_dir.parent if self.common_dir.name == ".git" else self.worktree
+
     def head(self) -> Head:
         target = _first_line(self.git_dir / "HEAD")
         if not target.startswith("ref: "):

@@ -37,10 +37,10 @@ class Period(NamedTuple):
 ALWAYS = Period()
 
 
-def local_time(moment: str) -> str:
+def local_time(moment: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
     """A stored time as `2031-04-05 14:30`. One that cannot be converted is left as it is."""
     try:
-        return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M")
+        return datetime.fromisoformat(moment).astimezone().strftime(pattern)
     except (ValueError, OverflowError, OSError):
         return moment
 

@@ -134,7 +134,7 @@ def settles(passed: str, failed: str) -> bool:
     return bool(wanted) and all(any(_covers(wide, narrow) for wide in done) for narrow in wanted)
 
 
-def is_relaunch(command: str, earlier: str) -> bool:
+def _is_relaunch(command: str, earlier: str) -> bool:
     """Whether it is the earlier command with a launcher, such as `uv run`, before it."""
     before = command.removesuffix(earlier)
     launcher = rf"(?:.* && )?{_LAUNCHER}(?:\S*/)?"
@@ -148,10 +148,10 @@ def _working_commands(command: str) -> tuple[str, ...]:
 
 
 def _covers(passed: str, failed: str) -> bool:
-    if passed == failed or is_relaunch(passed, failed):
+    if passed == failed or _is_relaunch(passed, failed):
         return True
     wide, narrow = re.fullmatch(_TEST_RUN, passed), re.fullmatch(_TEST_RUN, failed)
-    if not (wide and narrow and (wide[1] == narrow[1] or is_relaunch(wide[1], narrow[1]))):
+    if not (wide and narrow and (wide[1] == narrow[1] or _is_relaunch(wide[1], narrow[1]))):
         return False
     # A run of more tests covers a run of fewer.
     rest = re.fullmatch(rf"{re.escape(wide[2].rstrip('/'))}(?:(?:/|::)\S*)?(.*)", narrow[2])

@@ -69,6 +69,11 @@ def fingerprint(text: str) -> str:
     return digest(one_line(text).casefold().removeprefix("- ").rstrip(".!。 "))
 
 
+def folded(text: str) -> str:
+    """The text in a form that ignores letter case, and how a system stores accents."""
+    return unicodedata.normalize("NFC", text.casefold())
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -9,7 +9,6 @@ from rememo.importers.base import Chat, Outcome, Tally
 from rememo.sessions.recorder import Recorder
 from rememo.store.files import tombstones
 from rememo.store.index import messages
-from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 HOST = "chat"
@@ -25,7 +24,7 @@ def take(workspace: Workspace, chat: Chat, tally: Tally, dry_run: bool) -> Outco
     for session in _session_ids(_safe_id(workspace, chat.id), [anchor for _, anchor in pairs]):
         if tombstones.holds_key(workspace.folder, messages.key_of(HOST, session)):
             return "forgotten"
-        held = Conversation.find(workspace.state, workspace.project.id, HOST, session)
+        held = workspace.conversation(HOST, session)
         new = [pair for pair in pairs if not held or held.seq_at(pair[1].id) is None]
         if not held or all(held.seq_at(message.id) is None for message, _ in new):
             break

@@ -14,8 +14,8 @@ from rememo.core.text import decode, rewritten
 from rememo.errors import BadInput, BrokenFile, RememoError
 from rememo.importers import folders
 from rememo.importers.base import Problems, SourceNote
-from rememo.importers.provenance import ImportHistory
 from rememo.records import Exported
+from rememo.store.index import catalog
 from rememo.store.index.sweep import Progress
 from rememo.store.workspace import Workspace
 
@@ -29,7 +29,7 @@ def export(workspace: Workspace, path: Path, progress: Progress | None) -> Expor
     if any(folder.is_relative_to(root.folder.resolve()) for root in workspace.roots):
         raise BadInput(f"{folder} is inside the memory itself. Choose another folder.")
     earlier = _earlier_export(folder, workspace.project.id)
-    keys = [Key(n.scope, n.path) for n in ImportHistory(workspace).notes() if n.scope in _SCOPES]
+    keys = [Key(n.scope, n.path) for n in catalog.own_notes(workspace.index) if n.scope in _SCOPES]
     versions, warnings = {}, []
     try:
         for done, key in enumerate(sorted(keys), 1):

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from rememo.core.format.note import Note
+from rememo.core.format.note import OWN_TYPES, Note
 from rememo.core.text import encodable
 from rememo.errors import TooLarge
 from rememo.importers import dates
@@ -21,8 +21,7 @@ _DATES = {
     "updated": ("updated", "modified", "updated_at", "date modified", "lastmod", "last_modified"),
     "expires": ("expires",),
 }
-_OPENING = 1000  # characters of the body in which a decision record gives its date
-_STATUS_OPENING = 600  # and those in which it gives its status
+_OPENING = 1000  # characters of the body in which a decision record gives its date and status
 _DATE_LABEL = "date|decided|decided on|decision date|datum|fecha|дата|日付|日期|날짜"
 # As a line, a list item or a table's row, or under a heading of its own.
 _DATE_IN_BODY = re.compile(
@@ -91,12 +90,12 @@ def _read_loosely(text: str) -> Note | None:
 def without_control_fields(note: Note) -> Note:
     """The note with its control fields set aside, and retired if it is a lapsed decision."""
     names = list(_CONTROL_FIELDS)
-    names += ["type"] if note.type in ("slot", "checkpoint") else []
+    names += ["type"] if note.type in OWN_TYPES else []
     names += ["origin"] if note.text("origin").lower() not in _ORIGINS else []
     note = _set_aside(note, *names)
     if isinstance(tags := note.fields.get("tags"), str) and "," in tags:
         note = note.with_fields({"tags": re.findall(r"[^\s,#][^,]*(?<!\s)", tags)})
-    opening = note.body[:_STATUS_OPENING]
+    opening = note.body[:_OPENING]
     is_over = re.match(_NO_LONGER_HOLDS, note.status) or _STATUS_IN_BODY.search(opening)
     return retired(note) if is_over else note
 

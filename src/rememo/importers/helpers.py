@@ -22,7 +22,6 @@ from rememo.errors import RememoError
 from rememo.importers import past_sessions
 from rememo.importers.base import Item, Tally, TranscriptFile
 from rememo.sessions.transcript import opening
-from rememo.store.state.conversations import Conversation
 from rememo.store.workspace import Workspace
 
 _Share = dict[int, TranscriptFile]  # by place among the import's items
@@ -75,7 +74,7 @@ def _shares(workspace: Workspace, items: Sequence[Item]) -> list[_Share]:
         for place, item in enumerate(items)
         if isinstance(item, TranscriptFile)
         and item.file.is_file()
-        and not Conversation.find(workspace.state, workspace.project.id, item.host, item.session)
+        and not workspace.conversation(item.host, item.session)
     }
     size = sum(item.file.stat().st_size for item in new.values())
     busy = (os.cpu_count() or 1) + 1  # One is often waiting for the disk or a lock.

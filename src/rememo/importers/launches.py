@@ -30,9 +30,7 @@ class Launch(NamedTuple):
     def repository(self) -> Path | None:
         """The main worktree, or outside git the folder."""
         checkout = self.successor and _checkout_at(self.successor)
-        if checkout and checkout.common_dir.name == ".git":
-            return checkout.common_dir.parent
-        return checkout.worktree if checkout else self.successor
+        return checkout.main_worktree if checkout else self.successor
 
 
 def find(known: Sequence[Path], problems: Problems) -> list[Launch]:

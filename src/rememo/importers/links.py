@@ -8,8 +8,8 @@ from pathlib import Path
 from rememo.core.format import links
 from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
+from rememo.core.text import folded
 from rememo.importers.base import SourceNote
-from rememo.store.index.links import folded
 
 
 def retarget(record: SourceNote, names: Mapping[str, str]) -> SourceNote:

@@ -14,6 +14,7 @@ from rememo.importers.dates import FileDates
 from rememo.importers.provenance import ImportHistory, NoteDigests, marks_of
 from rememo.store.files import slots, tombstones, validate
 from rememo.store.files.reader import Stored
+from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
@@ -26,8 +27,8 @@ class NoteIntake:
         self, workspace: Workspace, records: Iterable[SourceNote], tally: Tally, dry_run: bool
     ) -> None:
         self._workspace, self._tally, self._dry_run = workspace, tally, dry_run
-        self._provenance = ImportHistory(workspace)
-        self._marks = self._provenance.marks(records)
+        self._history = ImportHistory(workspace)
+        self._marks = self._history.marks(records)
         self._dates = FileDates(record.file for record in self._marks)
         self._forgotten = tombstones.forgotten(workspace.roots)
         self._keys: dict[str, Key] = {}  # by mark
@@ -35,7 +36,7 @@ class NoteIntake:
         # Notes from none of these records, by key and by fingerprint. A record may repeat one.
         self._unclaimed = defaultdict[str, list[Listed]](list)
         claimed = set(self._marks.values())
-        for note in self._provenance.notes() if claimed else ():
+        for note in catalog.own_notes(workspace.index) if claimed else ():
             self._taken.add(note.key.casefold())
             self._keys |= dict.fromkeys(marks_of(note), Key(note.scope, note.path))
             if claimed.isdisjoint(marks_of(note)):
@@ -75,7 +76,7 @@ class NoteIntake:
 
     def _candidates(self, record: SourceNote, note: Note) -> Iterator[Key]:
         title, mark = note.name or note.body, self._marks[record]
-        return candidate_keys(record, title, mark, self._workspace.redact)
+        return _candidate_keys(record, title, mark, self._workspace.redact)
 
     def _store(self, record: SourceNote, note: Note) -> Outcome:
         """Updates the note that came from this record, or finds a copy of it, or creates one."""
@@ -86,7 +87,7 @@ class NoteIntake:
         keys = self._candidates(record, note)
         wanted = next(keys)
         if twin := self._find_copy(record, note, wanted):
-            if not self._provenance.has_lost_its_source(twin):
+            if not self._history.has_lost_its_source(twin):
                 return "unchanged"
             self._unclaimed[twin.fingerprint].remove(twin)
             self._unclaimed[twin.key].clear()
@@ -105,11 +106,11 @@ class NoteIntake:
         edited = [
             other
             for other in self._unclaimed[str(wanted)]
-            if self._provenance.digests(marks_of(other)[-1]) == NoteDigests.of(note)
+            if self._history.digests(marks_of(other)[-1]) == NoteDigests.of(note)
         ]
         for twin in edited + self._unclaimed[fingerprint(note.body)]:
             has_same_title = twin.name in ("", note.name) or not note.name
-            if has_same_title or self._provenance.has_lost_its_source(twin):
+            if has_same_title or self._history.has_lost_its_source(twin):
                 return twin
         return None
 
@@ -133,7 +134,7 @@ class NoteIntake:
             current = self._workspace.files.require(key)
             if current.note.problem:
                 raise BrokenFile(f"{key} was not changed: {current.note.problem}")
-            base, digests = self._provenance.digests(known_as), NoteDigests.of(note)
+            base, digests = self._history.digests(known_as), NoteDigests.of(note)
             if base == digests and not moved:
                 return "unchanged"
             merged = self._merge(current, record, note, self._as_exported(current, record) or base)
@@ -146,7 +147,7 @@ class NoteIntake:
         if not self._dry_run:
             written = self._workspace.writer.change(key, lambda _: new, "import", origin="imported")
             self._tally.redacted.update(written.redacted)
-            self._provenance.keep_digests(self._marks[record], digests)
+            self._history.keep_digests(self._marks[record], digests)
 
     def _merge(
         self, current: Stored, record: SourceNote, note: Note, base: NoteDigests | None
@@ -170,7 +171,7 @@ class NoteIntake:
         return NoteDigests.of(Note.parse(old.content)) if old else None
 
     def _with_sources(self, note: Note, record: SourceNote) -> Note:
-        added = self._provenance.sources(record, self._marks[record])
+        added = self._history.sources(record, self._marks[record])
         return note.with_fields({"sources": note.items("sources") + added}) if added else note
 
     def _warn(self, record: SourceNote, reason: str) -> None:
@@ -183,7 +184,7 @@ def topic_for(folder_name: str) -> str:
     return f"{name}-imported" if f"{name.lower()}/".startswith(RESERVED) else name
 
 
-def candidate_keys(
+def _candidate_keys(
     record: SourceNote, title: str, mark: str, redact: Callable[[str], str]
 ) -> Iterator[Key]:
     """The key that it should have, then others in case that is taken. `title` is redacted."""

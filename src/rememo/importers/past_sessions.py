@@ -24,7 +24,7 @@ def take(workspace: Workspace, item: TranscriptFile, tally: Tally, dry_run: bool
     """Imports one session. Its record is written last, so an interrupted import can resume."""
     if tombstones.holds_key(workspace.folder, messages.key_of(item.host, item.session)):
         return "forgotten"
-    reader, held = hosts.reader(item.host), _conversation(workspace, item)
+    reader, held = hosts.reader(item.host), workspace.conversation(item.host, item.session)
     if reader.extent(item.file) == 0 and item.file.is_file():
         return "unchanged"  # The host made the file, and nothing happened.
     is_recorded = _is_recorded(workspace, item, held)
@@ -69,7 +69,7 @@ def _launch_folder(workspace: Workspace, recorded: Path | None) -> Path:
 
 def _finish(workspace: Workspace, item: TranscriptFile, directory: str) -> None:
     """Indexes the conversation, writes its checkpoint and records the session."""
-    if not (conversation := _conversation(workspace, item)):
+    if not (conversation := workspace.conversation(item.host, item.session)):
         return
     with workspace.index.db.transaction():
         key = messages.key_of(item.host, item.session)
@@ -89,10 +89,6 @@ def _is_recorded(workspace: Workspace, item: TranscriptFile, held: Conversation 
     if not (held and session):
         return False
     return session.seen >= activity.first_and_last(workspace.state, held.id)[1]
-
-
-def _conversation(workspace: Workspace, item: TranscriptFile) -> Conversation | None:
-    return Conversation.find(workspace.state, workspace.project.id, item.host, item.session)
 
 
 def _unread(workspace: Workspace) -> list[str]:

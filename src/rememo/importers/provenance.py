@@ -15,7 +15,6 @@ from rememo.core.format.note import Note
 from rememo.core.merge import merge_field, merge_lines
 from rememo.core.text import digest, encodable
 from rememo.importers.base import SourceNote
-from rememo.store.index import catalog
 from rememo.store.index.catalog import Listed
 from rememo.store.state import marks as rows
 from rememo.store.workspace import Workspace
@@ -103,9 +102,6 @@ class ImportHistory:
             return []
         # Tombstones keep sources that hold a `#`, and a file's name must not outlast a purge.
         return [_LOCATION + self._location(record.file).replace("#", "%23"), mark]
-
-    def notes(self) -> list[Listed]:
-        return catalog.own_notes(self._workspace.index)
 
     def has_lost_its_source(self, note: Listed) -> bool:
         """True if it was imported from a file that has since been moved or renamed."""

@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from rememo.core import frame, shell
-from rememo.core.entries import REFUSING, Entry
+from rememo.core.entries import RECAPS, REFUSING, SPOKEN, Entry
 from rememo.learn.answer import CATEGORIES, FACT_TYPES, MOST_FACTS, MOST_LESSONS, RELATIONS
 from rememo.store.state.backlog import Receipt
 from rememo.store.state.conversations import Conversation
 
-SPOKEN = ("user", "assistant", "approved_plan")
-_REPEATS = ("summary", "title")  # kinds that only repeat the conversation
 _OVERHEAD = 40  # characters around each entry in the prompt
 _TASK = f"""\
 Write a handoff that lets another coding agent continue the session below, and extract what is \
@@ -71,9 +69,9 @@ def next_chunk(conversation: Conversation, start: Receipt, size: int) -> Chunk:
     end, room = start, size
     for entry in conversation.entries(after=start.seq - 1):
         skipped = start.characters if entry.seq == start.seq else 0
-        text = "" if entry.kind in _REPEATS else entry.text[skipped:]
+        text = "" if entry.kind in RECAPS else entry.text[skipped:]
         if len(text) > room:
-            if not entries or (len(text) > size and room > size // 2):
+            if not entries:
                 cut = _break_before(text, room)
                 entries.append(entry._replace(text=text[:cut]))
                 end = Receipt(entry.seq, skipped + cut)

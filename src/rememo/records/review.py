@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rememo.core.text import counted
 from rememo.records.admin import Job
 from rememo.records.notes import LogEntry
 
@@ -43,7 +44,7 @@ class Proposal:
     def about(self) -> str:
         """A rule's moment, and how often the user has said it, as the card words them."""
         is_users = all(quote.role == "user" for quote in self.quotes)
-        where = f"in {self.sessions} session{'s' * (self.sessions != 1)}."
+        where = f"in {counted(self.sessions, 'session')}."
         said = f"You said this {where}" if is_users else f"This came up {where}"
         parts = [f"Arrives {self.moment}.", said if self.sessions else ""]
         return " ".join(parts).strip() if self.moment else ""

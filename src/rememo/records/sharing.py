@@ -15,9 +15,7 @@ class Imported:
     dry_run: bool = False
     redacted: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()  # includes one for each record that failed
-    projects: dict[str, int] = field(
-        default_factory=dict
-    )  # with `all_projects`, `imported` by name
+    projects: dict[str, int] = field(default_factory=dict)  # `imported`, by project's name
     left_out: int = 0  # sessions that no project takes; the warnings say why
 
 

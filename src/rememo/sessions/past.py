@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import filterfalse
 
-from rememo.core.entries import Entry
+from rememo.core.entries import RECAPS, Entry
 from rememo.core.file_history import is_edit_of
 from rememo.core.format import exchange
 from rememo.core.format.exchange import AGENT
@@ -59,8 +59,7 @@ class PastSessions:
         if not (conversation := self._conversation(name)):
             return []
         own = conversation.entries(after=conversation.copied)
-        # A host may write a title or a summary long after the work.
-        work = [entry for entry in own if entry.kind not in ("title", "summary")]
+        work = [entry for entry in own if entry.kind not in RECAPS]
         branch = next(
             (e.git_branch for e in work if e.git_branch), self._branch_at_checkpoint(name)
         )

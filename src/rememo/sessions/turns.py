@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from rememo.core.entries import ANSWERING, MID_TURN, REFUSING, UNATTENDED, Entry
+from rememo.core.entries import ANSWERING, MID_TURN, RECAPS, REFUSING, UNATTENDED, Entry
 from rememo.core.format import exchange
 from rememo.core.format.exchange import AGENT, GAP, PLAN, SUBAGENT, SUMMARY, USER, Utterance
 from rememo.core.text import COLONS, QUESTION_MARKS, both_ends, one_line
@@ -25,7 +25,7 @@ SPEAKERS = {
     "report": SUBAGENT,
     "summary": SUMMARY,
 }
-_ASIDES = ("title", "summary", "plan", "report")  # They neither begin nor end a turn.
+_ASIDES = (*RECAPS, "plan", "report")  # They neither begin nor end a turn.
 _SHORTEST_ANSWER = 120  # characters; a shorter message only narrates the work, or signs off
 _SHORTEST_REPORT = 600  # characters; a longer message is kept even if an answer follows
 _FEW_WORDS = 24  # bytes; "yes, go ahead" and "continue" name no work

@@ -89,9 +89,8 @@ class Workspace:
 
     @property
     def repository(self) -> Path:
-        """The main worktree, which linked worktrees share."""
-        common = self.checkout.common_dir if self.checkout else None
-        return common.parent if common and common.name == ".git" else self.worktree
+        """The main worktree, or outside git the folder."""
+        return self.checkout.main_worktree if self.checkout else self.worktree
 
     @property
     def trust_token(self) -> str:

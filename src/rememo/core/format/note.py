@@ -14,10 +14,9 @@ from rememo.errors import BadInput, BrokenFile, TooLarge
 
 MAX_BYTES = 1024 * 1024
 MAX_SOURCES = 20
-TYPES = (
-    *("user", "feedback", "project", "reference", "decision"),
-    *("task", "lesson", "slot", "checkpoint"),
-)
+CHOSEN_TYPES = ("user", "feedback", "project", "reference", "decision", "task", "lesson")
+OWN_TYPES = ("slot", "checkpoint")  # which rememo gives, and a writer does not choose
+TYPES = (*CHOSEN_TYPES, *OWN_TYPES)
 STATUSES = ("active", "open", "done", "retired")
 
 _FENCED = re.compile(r"\A\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)

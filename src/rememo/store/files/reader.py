@@ -8,11 +8,11 @@ from typing import NamedTuple
 from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.keys import SCOPES, Key, Root, path_of, root_of
 from rememo.core.format.note import MAX_BYTES, Note, one_of, version_of
+from rememo.core.text import folded
 from rememo.errors import BadKey, NotFound, RememoError, StorageError, TooLarge
 from rememo.store.files import slots
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
-from rememo.store.index.links import folded
 from rememo.store.index.selection import FORMS
 
 _MOST_PROBLEMS = 20

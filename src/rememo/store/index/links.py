@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from rememo.core.format import links as syntax
 from rememo.core.format.keys import COMMITS, DEFAULT_SLOTS, SCOPES, SLOTS, Key
+from rememo.core.text import folded
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
@@ -134,8 +134,3 @@ def _names(key: str, path: str, note_id: str, title: str) -> tuple[list[str], ..
     parts = folded(path).split("/")
     endings = ["/".join(parts[start:]) for start in range(len(parts))]
     return [folded(key), endings[0]], [folded(note_id), *endings[1:]], [folded(title)]
-
-
-def folded(name: str) -> str:
-    """The text in a form that ignores letter case, and how a system stores accents."""
-    return unicodedata.normalize("NFC", name.casefold())

@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 
 from rememo.core.database import Database
+from rememo.core.entries import SPOKEN
 from rememo.core.events import MessageSource
 from rememo.core.format.keys import CONVERSATIONS
 from rememo.store.index.documents import Doc, Index
@@ -13,7 +14,6 @@ from rememo.store.state import messages as stored
 PREFIX = f"project:{CONVERSATIONS}"
 _ALL = "all conversations"  # whose position spares a prompt the look at each
 _MONTHS = "January February March April May June July August September October November December"
-_SPOKEN = ("user", "assistant", "approved_plan")  # not titles, summaries or errors
 _OF_CONVERSATION = "FROM docs WHERE key = ? AND kind = 'message'"
 
 
@@ -91,7 +91,7 @@ def exchange_at(index: Index, message: Doc, count: int) -> list[tuple[Doc, ...]]
 
     What the agent said on its way to an answer is left out, unless it is the message itself.
     """
-    if message.role not in _SPOKEN:
+    if message.role not in SPOKEN:
         return []
     groups = _places(index, message, count)
     query = f"SELECT id {_OF_CONVERSATION} AND seq IN (SELECT value FROM json_each(?))"
@@ -120,7 +120,7 @@ def _places(index: Index, message: Doc, count: int) -> list[list[int]]:
                 if len(groups) == count:
                     break
                 groups.append([seq])
-            elif role in _SPOKEN:
+            elif role in SPOKEN:
                 first, *answers = groups[-1]
                 groups[-1] = [first, *(kept for kept in answers if kept == message.seq), seq]
     return groups

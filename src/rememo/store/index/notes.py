@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -11,15 +10,15 @@ from rememo.core import clock, disk
 from rememo.core.format import blocks
 from rememo.core.format.blocks import without_markers
 from rememo.core.format.keys import CLASHES, TODOS, Key
-from rememo.core.format.note import MAX_BYTES, Note, version_of
+from rememo.core.format.note import MAX_BYTES, OWN_TYPES, Note, version_of
 from rememo.core.text import decode, fingerprint, headline, rewritten
 from rememo.store.index import catalog, contents_mark, successions
 from rememo.store.index.catalog import Kind, file_of
-from rememo.store.index.documents import DOUBTFUL, Doc, Index
+from rememo.store.index.documents import Doc, Index
 
 # A note's rank orders `MEMORY.md` and the brief, lowest first.
 _RANKS = {"user": 0, "feedback": 0, "decision": 1, "lesson": 2, "task": 2}
-_OTHER_TYPE, _DONE, _DOUBTFUL_LESSON = 3, 5, 6
+_OTHER_TYPE, _DONE = 3, 4
 _LONGEST_SUMMARY = 200  # characters
 _MOST_WHEN, _LONGEST_WHEN = 12, 300  # lines that are searched, and the characters of each
 _KEPT_TEXTS = (
@@ -86,7 +85,7 @@ def _unreadable(problem: str) -> Note:
 
 def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     kind = _kind_of(key, note)
-    note_type = kind if kind in ("slot", "checkpoint") else note.type or "project"
+    note_type = kind if kind in OWN_TYPES else note.type or "project"
     fields: dict[str, object] = {name: note.text(name) for name in _KEPT_TEXTS}
     fields |= {name: note.items(name) for name in _KEPT_LISTS} | {"seals": note.mapping("seals")}
     fields |= {"when": note.when, "paths": note.paths, "expires": note.expires}
@@ -108,7 +107,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
         pinned=note.flag("pinned") and not key.is_mounted,
         kind=kind,
         expires=note.expires or None,
-        rank=_rank(note),
+        rank=_DONE if note.status == "done" else _RANKS.get(note.type, _OTHER_TYPE),
         fingerprint=fingerprint(note.body),
         problem=note.problem,
         fields=json.dumps({name: value for name, value in fields.items() if value}),
@@ -148,9 +147,3 @@ def _affected_by(index: Index, key: Key) -> list[str]:
     query = """SELECT target FROM links WHERE source = ?1 AND relation = 'supersedes'
                UNION ALL SELECT id FROM notes WHERE key = ?1 AND id != ''"""
     return index.db.column(query, [str(key)])
-
-
-def _rank(note: Note) -> int:
-    if note.type == "lesson" and re.match(DOUBTFUL, note.text("confidence")):
-        return _DOUBTFUL_LESSON
-    return _DONE if note.status == "done" else _RANKS.get(note.type, _OTHER_TYPE)

@@ -7,9 +7,9 @@ from typing import Literal
 
 from rememo.core.format.keys import Key
 from rememo.core.period import Period
+from rememo.core.text import folded
 from rememo.store.index import commits
 from rememo.store.index.documents import ASKED_KIND, Doc, Index
-from rememo.store.index.links import folded
 
 HASH = r"[0-9a-fA-F]{7,64}"  # a commit's, whole or shortened
 FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # the ways that systems store an accent

@@ -83,9 +83,7 @@ def _link_folders(directory: Path, checkout: Checkout | None) -> list[Path]:
     if not checkout:
         return folders
     inside = [folder for folder in folders if folder.is_relative_to(checkout.worktree)]
-    if checkout.common_dir.name != ".git":
-        return inside
-    main = checkout.common_dir.parent
+    main = checkout.main_worktree
     return [*inside, *(main / folder.relative_to(checkout.worktree) for folder in inside)]
 
 

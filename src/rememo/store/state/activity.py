@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rememo.core.database import Database
+from rememo.core.entries import RECAPS
 from rememo.core.file_history import is_edit_of
 from rememo.core.period import ALWAYS, Period
 from rememo.store.state import proposals
 from rememo.store.state.messages import IS_MESSAGE, IS_OWN
 
-# A host may write a title or a summary long after the work, so those say nothing of its time.
-_IS_WORK = f"{IS_OWN} AND kind NOT IN ('title', 'summary')"
+_IS_WORK = f"{IS_OWN} AND kind NOT IN {RECAPS}"
 _ENTRIES = "conversations JOIN entries ON conversation = conversations.id"
 
 

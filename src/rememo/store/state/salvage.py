@@ -39,9 +39,9 @@ def rebuild(
         # Build the damaged file's own schema, so that pending migrations still run on its rows.
         migrate(new, migrations[: _version(source) or _version(fallback) or len(migrations)])
         names = [name for (name,) in new.execute(_TABLES)]
-        incomplete = {name for name in names if not _Table(new, name).fill(source, fallback)}
+        incomplete = {name for name in names if not _TableCopy(new, name).fill(source, fallback)}
         if "conversations" in incomplete:
-            _Table(new, "conversations").fill_from_index(source, ["project", "host", "session"])
+            _TableCopy(new, "conversations").fill_from_index(source, ["project", "host", "session"])
         _mend_references(new, moves_tips=not incomplete.isdisjoint(("conversations", "entries")))
         new.execute("COMMIT")
         new.execute("PRAGMA journal_mode = WAL")
@@ -54,7 +54,7 @@ def rebuild(
     return f"There was no backup yet, so some of this may be lost: {lost}."
 
 
-class _Table:
+class _TableCopy:
     """One table of the new file, filled from the damaged file and the backup."""
 
     def __init__(self, new: sqlite3.Connection, name: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from rememo.core.format.note import STATUSES, TYPES
+from rememo.core.format.note import CHOSEN_TYPES, STATUSES
 from rememo.errors import Unavailable
 from rememo.surfaces.cli import output
 from rememo.surfaces.cli.base import (
@@ -21,8 +21,6 @@ from rememo.surfaces.cli.base import (
     scope_option,
 )
 
-_CHOSEN_TYPES = [name for name in TYPES if name not in ("slot", "checkpoint")]
-
 
 def _none_if_absent(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> object:
     return values or None  # An empty list would remove the field.
@@ -31,7 +29,7 @@ def _none_if_absent(_: click.Context, __: click.Parameter, values: tuple[str, ..
 _note_fields = options(
     click.option("--name", help="A title."),
     click.option("--description", help="One line on what the note is good for."),
-    click.option("--type", metavar="TYPE", help=f"One of {', '.join(_CHOSEN_TYPES)}."),
+    click.option("--type", metavar="TYPE", help=f"One of {', '.join(CHOSEN_TYPES)}."),
     click.option("--status", metavar="STATUS", help=f"One of {', '.join(STATUSES)}."),
     click.option("--topic", metavar="FOLDER", help="A folder for the note."),
     scope_option("`personal` is for all your projects. The default is `project`."),

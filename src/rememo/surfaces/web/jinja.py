@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from rememo.core import clock
+from rememo.core.period import local_time
 from rememo.core.text import counted
 from rememo.surfaces.web import diffs, markdown
 
@@ -19,14 +20,6 @@ _SECONDS_IN = {
 }
 
 
-def local(time: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    """The time in this machine's zone. Text that is not a time is shown as it is."""
-    try:
-        return datetime.fromisoformat(clock.parse(time) or "").astimezone().strftime(pattern)
-    except (ValueError, OverflowError, OSError):
-        return time
-
-
 def ago(time: str) -> Markup:
     """`3 days ago`, with the date as a tooltip. A time in the future is given as a date."""
     if not (moment := clock.parse(time)):
@@ -37,8 +30,9 @@ def ago(time: str) -> Markup:
         for unit, size in _SECONDS_IN.items()
         if seconds >= size
     )
-    words = next(spans, "just now") if seconds > -60 else local(time)
-    return Markup('<time datetime="{}" title="{}">{}</time>').format(moment, local(time), words)
+    words = next(spans, "just now") if seconds > -60 else local_time(moment)
+    element = Markup('<time datetime="{}" title="{}">{}</time>')
+    return element.format(moment, local_time(moment), words)
 
 
 def sentence(message: object) -> Markup:
@@ -58,7 +52,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     "ago": ago,
-    "local": local,
+    "local": local_time,
     "counted": counted,
     "sentence": sentence,
     "markdown": markdown.render,

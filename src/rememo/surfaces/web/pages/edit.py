@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from starlette.responses import Response
 
 from rememo.core.format.keys import Key
-from rememo.core.format.note import STATUSES, TYPES, Note, version_of
+from rememo.core.format.note import CHOSEN_TYPES, STATUSES, TYPES, Note, version_of
 from rememo.core.text import digest, one_line, unix_newlines
 from rememo.errors import Conflict, NotFound, RememoError
 from rememo.notes import read
@@ -16,7 +16,6 @@ from rememo.store.index import catalog, successions
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web.site import Visit, status_of
 
-_OWN_TYPES = ("slot", "checkpoint")  # which rememo gives, and a person does not choose
 NO_NOTE = version_of(b"")  # the version of a note that does not exist
 _TYPED_FIELDS = (
     *("name", "description", "type", "status"),
@@ -128,7 +127,7 @@ def _render_form(
         error=error,
         theirs=theirs,
         circumstances=circumstances,
-        types=[kind for kind in TYPES if kind not in _OWN_TYPES or kind == filled.type],
+        types=[kind for kind in TYPES if kind in CHOSEN_TYPES or kind == filled.type],
         statuses=STATUSES,
     )
 

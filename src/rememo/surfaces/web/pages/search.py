@@ -11,14 +11,13 @@ from rememo.core.entries import SAID_BY
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import TYPES, Note
-from rememo.core.text import headline, one_line
+from rememo.core.text import folded, headline, one_line
 from rememo.errors import RememoError
 from rememo.notes import read
 from rememo.recall.filters import Filters
 from rememo.recall.results import hits as search
 from rememo.records import Hit, NoteSummary
 from rememo.store.index import catalog
-from rememo.store.index.links import folded
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
 from rememo.surfaces.web.items import ListedItem
