@@ -8,7 +8,7 @@ const HOOK_MILLISECONDS = 10_000
 const NO_ANSWER = { context: "", reason: "" }
 
 // Keeps one `rememo hook HOST --lines`, which answers each line with a line.
-// `tell(message, level)` shows the user a message; `level` is "info" or "warning".
+// `tell(message, level, session)` shows the user a message; `level` is "info" or "warning".
 const connect = (host, tell) => {
   let child
   let queue = Promise.resolve()
@@ -40,7 +40,7 @@ const connect = (host, tell) => {
     })
     clearTimeout(timer)
     const { systemMessage, recalled, hookSpecificOutput, reason = "" } = JSON.parse(line || "{}")
-    if (systemMessage) show(systemMessage, "warning")
+    if (systemMessage) show(systemMessage, "warning", payload.session_id)
     if (recalled) show(recalled, "info")
     return { context: hookSpecificOutput?.additionalContext ?? "", reason }
   }

@@ -153,10 +153,17 @@ const version1 = async ({ directory, client }) => {
   }
 }
 
-// The name and the template of each command that has a file, here or in the user's settings.
-function* commandFiles(directory) {
+// The name and the template of each command that is defined here or in the user's settings.
+function* commandTemplates(directory) {
   const folders = [join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode")]
   for (let at = directory; at !== dirname(at); at = dirname(at)) folders.push(join(at, ".opencode"))
+  const places = [...folders, ...folders.slice(1).map((folder) => dirname(folder))]
+  for (const file of places.flatMap((place) => [join(place, "opencode.json"), join(place, "opencode.jsonc")])) {
+    try {
+      const { command, commands } = (globalThis.Bun?.JSONC ?? JSON).parse(readFileSync(file, "utf8"))
+      for (const [name, { template }] of Object.entries({ ...command, ...commands })) yield [name, template.trim()]
+    } catch {}
+  }
   for (const folder of folders.flatMap((settings) => [join(settings, "command"), join(settings, "commands")])) {
     try {
       for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".md"))) {
@@ -170,7 +177,7 @@ function* commandFiles(directory) {
 const commandBehind = (text, directory) => {
   const inPattern = (piece, place) =>
     place % 2 === 0 ? piece.trim().replace(/[^\w\s]/g, "\\$&") : piece.startsWith("$") ? "(.*?)" : ".*?"
-  for (const [name, template] of commandFiles(directory)) {
+  for (const [name, template] of commandTemplates(directory)) {
     const pieces = template.split(/(\$ARGUMENTS|\$\d+|!`[^`]+`)/) // Words and placeholders take turns.
     const words = pieces.filter((piece, place) => place % 2 === 0 && piece.trim())
     if (words.join("").length < SHORTEST_TEMPLATE || !words.every((piece) => text.includes(piece.trim()))) continue
@@ -182,7 +189,10 @@ const commandBehind = (text, directory) => {
 
 const version2 = async ({ location, session, tool, event }) => {
   const parentOf = async (sessionID) => (await session.get({ sessionID })).parentID
-  const sessions = trackSessions(location.directory, parentOf, () => {}) // Its server has no way to tell the user.
+  // Its server has no toasts, but the terminal shows a message's description.
+  const tell = (text, level, sessionID) =>
+    level === "warning" && session.synthetic({ sessionID, text, description: text, resume: false })
+  const sessions = trackSessions(location.directory, parentOf, tell)
   const textPart = (text) => ({ type: "text", text })
 
   // Recall is kept in the prompt's metadata, so that it is not shown as the user's words.
