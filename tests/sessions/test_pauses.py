@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -168,6 +169,26 @@ def test_a_typed_pause_outlasts_a_clear(memory, home, repo, kind, reports_end):
     later.fire("start", source="clear")
     ask(later, "Count the wombats.")
     assert "wombats" in said(memory, later) and files_holding(home, "quokka") == []
+
+
+def test_it_outlasts_a_clear_just_as_another_session_ends(repo):
+    paused, other, cleared = (ClaudeCode(repo) for _ in range(3))
+    ask(paused, "rememo off")
+    other.fire("end")
+    paused.fire("end")
+    assert "Memory is off" in cleared.reply("start", source="clear")["systemMessage"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a link gives its name to a process")
+@pytest.mark.parametrize("is_open", [True, False])
+def test_it_outlasts_a_clear_that_codex_reports_days_later(repo, tmp_path, monkeypatch, is_open):
+    (codex := tmp_path / "codex").symlink_to(os.path.realpath(sys.executable))
+    paused, real = Codex(repo), time.time
+    ask(paused, "rememo off")
+    with subprocess.Popen(codex, cwd=repo if is_open else tmp_path, stdin=subprocess.PIPE):
+        paused.fire("end")  # Its server drops a session that has been left alone.
+    monkeypatch.setattr(time, "time", lambda: real() + 3 * 86_400)
+    assert ("Memory is off" in str(Codex(repo).reply("start", source="clear"))) == is_open
 
 
 def test_a_fork_of_a_cleared_session_is_paused_too(repo):

@@ -21,6 +21,10 @@ def values_of(variable: str, host: Host, directory: str) -> set[str]:
     return set(_in_terminals(variable, host, os.path.realpath(directory)))
 
 
+def is_open_in(host: Host, directory: str) -> bool:
+    return bool(list(_in_terminals("", host, os.path.realpath(directory))))
+
+
 def _in_terminals(variable: str, host: Host, directory: str) -> Iterator[str]:
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):

@@ -25,7 +25,7 @@ from rememo.store.state import conversations, pauses
 from rememo.store.state.pauses import Pause
 
 _SHORTEST_ID = 8  # characters; shorter ids are numbers, which every conversation repeats
-_OPEN_WHILE_IDLE, _OPEN_AFTER_END = 24 * 3600, 30  # seconds
+_OPEN_WHILE_IDLE = 24 * 3600  # seconds
 _SECONDS_FOR_A_FORK = 0.7
 
 
@@ -54,8 +54,7 @@ def switch_of_fork(state: Database, host: str, transcript: str) -> str:
 def record_paused_event(state: Database, pause: Pause, event: Event) -> None:
     """Record an event of a session that is paused, or that it pauses."""
     is_over = event.moment in ("turn_end", "end")
-    stays_open = _OPEN_AFTER_END if event.moment == "end" else _OPEN_WHILE_IDLE
-    pause = pause._replace(is_in_turn=True, open_until=time.time() + stays_open)
+    pause = pause._replace(is_in_turn=True, open_until=time.time() + _stays_open(pause, event))
     is_new = pause.position is None
     if is_new:
         recorded = conversations.position_of(state, pause.host, pause.session)
@@ -113,6 +112,16 @@ class Paused:
         query = """SELECT text FROM entries WHERE text != '' AND conversation IN
                    (SELECT id FROM conversations WHERE host = ? AND session = ?)"""
         yield from self._state.column(query, self._identity)
+
+
+def _stays_open(pause: Pause, event: Event) -> float:
+    """A shared server reports a `/clear` only with the next prompt, however late that comes."""
+    if (host := hosts.get(pause.host)).server_argument:
+        from rememo.hosts import terminals
+
+        if event.moment != "end" or terminals.is_open_in(host, pause.directory):
+            return float("inf")
+    return pauses.OPEN_AFTER_END if event.moment == "end" else _OPEN_WHILE_IDLE
 
 
 def _read_news(pause: Pause) -> tuple[list[Entry], Json | None]:

@@ -10,6 +10,7 @@ from rememo.core.database import Database
 from rememo.core.format.json_values import Json
 
 _WATCHED = 20  # sessions; older ones were read to their end long ago
+OPEN_AFTER_END = 30  # seconds
 _CLEARING = 5  # seconds from one session's end to the start of the next, at a `/clear`
 
 
@@ -43,13 +44,15 @@ def was_ever_typed(state: Database, host: str) -> bool:
 def just_cleared(state: Database, host: str, directory: str) -> Pause | None:
     """The session with a typed pause that a `/clear` in that folder may have replaced.
 
-    No host says which one was cleared. So it may be any open one, unless another has just ended.
+    No host says which one was cleared. So it may be any open one, unless only others have ended.
     """
-    query = """
+    has_just_ended = f"open_until - ?3 BETWEEN {OPEN_AFTER_END - _CLEARING} AND {OPEN_AFTER_END}"
+    query = f"""
         WITH typed AS (SELECT * FROM pauses WHERE host = ?1 AND origin = 'prompt' AND switch != '')
-        SELECT * FROM typed WHERE directory = ?2 AND open_until > ?3 AND NOT EXISTS (
+        SELECT * FROM typed WHERE directory = ?2 AND open_until > ?3
+        AND ({has_just_ended} OR NOT EXISTS (
             SELECT 1 FROM sessions WHERE host = ?1 AND directory = ?2 AND ended >= ?4
-            AND id NOT IN (SELECT session FROM typed))
+            AND id NOT IN (SELECT session FROM typed)))
         ORDER BY switch = 'off' DESC, open_until"""
     now = time.time()
     row = state.row(query, [host, directory, now, clock.from_epoch(now - _CLEARING)])

@@ -20,7 +20,7 @@ _PATIENCE = 3.0  # seconds to wait for the state
 _EFFECTS = {
     "off": "nothing is stored or recalled",
     "read-only": "nothing is stored",
-    "on": "what was said meanwhile stays out",
+    "on": "what was said meanwhile stays out, unless the agent now rewords it",
 }
 
 
