@@ -1,6 +1,10 @@
 import json
+import os
 import socket
 import subprocess
+import sys
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -17,6 +21,28 @@ def test_ui_prints_an_address_on_loopback_that_works_at_once(repo, memory):
             assert started["url"].startswith(f"http://127.0.0.1:{started['port']}/")
             notes = build_opener(ProxyHandler({})).open(f"{started['url']}notes")
             assert b"half to even" in notes.read()
+        finally:
+            process.terminate()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="BROWSER is split as by a POSIX shell")
+def test_the_address_on_the_browsers_command_line_opens_the_page_once(repo):
+    env = os.environ | {"BROWSER": f"{sys.executable} -c 'print(\"%s\")'"}
+    with subprocess.Popen([*REMEMO, "ui"], cwd=repo, env=env, stdout=subprocess.PIPE) as process:
+        try:
+            printed, opened = (process.stdout.readline().decode().strip() for _ in range(2))
+            assert printed not in opened
+            if sys.platform == "linux" and os.getuid() == 0:
+                os.seteuid(65534)
+                stranger = socket.socket()
+                os.seteuid(0)
+                with stranger:
+                    stranger.connect(("127.0.0.1", urlsplit(opened).port))
+                    stranger.sendall(f"GET {urlsplit(opened).path} HTTP/1.0\r\n\r\n".encode())
+                    assert b"403" in stranger.recv(20)
+            assert build_opener(ProxyHandler({})).open(opened).url == printed
+            with pytest.raises(HTTPError, match="403"):
+                build_opener(ProxyHandler({})).open(opened)
         finally:
             process.terminate()
 

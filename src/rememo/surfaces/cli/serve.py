@@ -94,6 +94,6 @@ def ui(port: int, no_open: bool) -> None:
     output.emit({"url": server.url, "port": server.port}, lambda _: server.url)
     output.remark("Ctrl-C stops the page.")
     if not no_open:  # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[server.url_for_browser], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run()

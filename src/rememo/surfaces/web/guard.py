@@ -1,9 +1,11 @@
 """Keeps other users, other sites and rebound DNS names out, and stored text from running."""
 
+import os
 import secrets
+from pathlib import Path
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _HEADERS = {
@@ -21,8 +23,10 @@ _FOR_PAGES, _FOR_STATIC_FILES = "no-store", "private, max-age=86400"
 
 
 class AccessGuard:
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self._app = app
+    """The `ticket` leads to the token, once: a browser's command line shows it to every user."""
+
+    def __init__(self, app: ASGIApp, token: str, ticket: str, port: int) -> None:
+        self._app, self._ticket = app, f"/{ticket}"
         self._token = token.encode()
         suffix = "" if port == 80 else f":{port}"
         self._hosts = {f"127.0.0.1{suffix}", f"localhost{suffix}"}
@@ -38,6 +42,8 @@ class AccessGuard:
             await send(message)
 
         app = PlainTextResponse(refusal, 403) if refusal else self._app
+        if scope["path"] == self._ticket and not _is_another_users(scope["client"][1]):
+            app, self._ticket = RedirectResponse(f"/{self._token.decode()}/"), ""
         await app(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope) -> str:
@@ -51,3 +57,11 @@ class AccessGuard:
         if not secrets.compare_digest(given, self._token):
             return "Open the whole address that `rememo ui` printed. It changes at every start."
         return ""
+
+
+def _is_another_users(port: int) -> bool:
+    """Whether Linux lists a connection from that port as that of a user other than us or root."""
+    rows = (
+        row.split() for f in Path("/proc/net").glob("tcp*") for row in f.read_text().splitlines()
+    )
+    return any(r[1].endswith(f":{port:04X}") and int(r[7]) not in (0, os.getuid()) for r in rows)

@@ -29,10 +29,11 @@ class Server:
             ) from error
         self.port: int = self._socket.getsockname()[1]
         # In the path, not a cookie: browsers send cookies to every port of localhost.
-        token = secrets.token_urlsafe(24)
+        token, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
         self.url = f"http://{_LOOPBACK}:{self.port}/{token}/"
+        self.url_for_browser = f"http://{_LOOPBACK}:{self.port}/{ticket}"
         config = uvicorn.Config(
-            AccessGuard(application(site, token), token, self.port),
+            AccessGuard(application(site, token), token, ticket, self.port),
             log_level="error",
             access_log=False,
             lifespan="off",
