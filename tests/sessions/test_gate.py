@@ -63,6 +63,8 @@ def test_a_purged_notes_sentences_stay_out_until_the_user_saves_them(memory, rep
     [
         (f"The staging password is {PASSWORD}", PASSWORD),
         ("DB_PASSWORD=hunter2", "hunter2"),
+        ("The password is Tr0ub4dor&3x", "Tr0ub4dor%263x"),
+        ("The password is Tr0ub4dor&3x", r"Tr0ub4dor\&3x"),
         ("DB_PASSWORD=sunflower", "sunflower"),
         ("My diagnosis is <private>lupus</private>.", "lupus"),
         ("The PIN is 482173.", "482173"),

@@ -20,6 +20,10 @@ const password: string = '§';
 | Password | § |
 | Benutzer | Passwort |⏎|---|---|⏎| ops | § |
 Test account: `ops` / `§`
+Use ops / § to log in.
+<tr><th>User</th><th>Password</th></tr>⏎<tr><td>ops</td><td>§</td></tr>
+echo -n § | systemd-creds encrypt - db.cred
+echo '§' | gpg --batch --passphrase-fd 0 -d db.gpg
 heroku config:set MAIL=§
 **Password**: `§`
 Password:⏎§

@@ -21,11 +21,11 @@ _STORING = (
     r"(?:secrets?(?:-tool|manager)?[ :](?:versions )?(?:set|put|add|create|store|update)"
     r"|(?:create|put|update|[sS]et)[ -][sS]ecret|(?:kv|vault) (?:put|patch|write)|put-parameter"
     r"|env[ :](?:add|set)|config(?::set| set --secret)|pass insert|keyring set"
-    r"|item (?:create|edit))\b"
+    r"|item (?:create|edit)|creds encrypt|vault encrypt_string)\b"
 )
 _STORES = (
     *("secret", "kv p", "vault ", "put-param", "env add", "env set", "env:", "pass insert"),
-    *("keyring", "op item", "config:set"),
+    *("keyring", "op item", "config:set", "creds encrypt"),
 )
 _ADDRESS = r"(?:https?|wss?)://"
 _KEY_IN_PATH = r"""/(?!0x)([\w-]{20,100}+)(?=[/?\s"'`),]|\.(?!\w)|$)"""
@@ -52,7 +52,7 @@ _PLACES = (
     _option("mongo login mysql", rf" -p +{_ARGUMENT}", Grade.MIXED),
     _option("redis-cli valkey-cli", rf" (?:-a|AUTH) +{_ARGUMENT}"),
     _option("sqlcmd bcp zip mosquitto ipmitool", rf" -P ?{_ARGUMENT}"),
-    _option("ldap add-generic-password", rf" -w +{_ARGUMENT}"),
+    _option("ldap add-generic-password add-internet-password", rf" -w +{_ARGUMENT}"),
     _option("freerdp", rf" /p:{_ARGUMENT}"),
     _option("ssh-keygen", rf" -[NP] +{_ARGUMENT}"),
     _option("openssl", rf" (?:-k +|-pass\w* +pass:){_ARGUMENT}"),
@@ -85,8 +85,8 @@ _PLACES = (
     ),
     _Place(("vault ",), rf"vault (?:login|operator unseal) +{_ARGUMENT}", least=Grade.STRONG),
     _Place(
-        ("sudo -s", "-stdin", "--with-token", *_STORES),
-        rf"{_ECHOED}(?:sudo -S|-stdin|--with-token|{_STORING})",
+        ("sudo -s", "-stdin", "--with-token", "phrase-fd", *_STORES),
+        rf"{_ECHOED}(?:sudo -S|-stdin|--with-token|phrase-fd|{_STORING})",
     ),
     _Place(("chpasswd",), r"""echo +["']?\w+:([^\s"']{1,200})["']? *\| *(?:sudo )?chpasswd"""),
     _Place(("securestring",), rf"(?i)ConvertTo-SecureString +(?:-String +)?{_QUOTED}"),
@@ -124,6 +124,11 @@ _PLACES = (
         ("` / `",),
         r"(?:`admin|`root|@[\w.-]{1,60}|(?i:account|user)\w{0,4}\W{1,6}[\w.-]{1,40})"
         r"` / `(\S{6,60})`",
+        least=Grade.STRONG,
+    ),
+    _Place(
+        ("to log", "to sign"),
+        r"\S / [`*]*+(\S{8,60}?)[`*]* to (?:log|sign) ?in",
         least=Grade.STRONG,
     ),
     _Place(

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
+from urllib.parse import quote
 
 from rememo.core.language.vocabulary import EVERYDAY_WORDS, content_words
 from rememo.core.secrets.scan import MARK, lower, replaced
@@ -154,8 +155,11 @@ def repeats_of(secret: str, kind: str) -> list[Phrase]:
         return [Phrase.of(part, "words", mark) for part in dict.fromkeys(parts)]
     if len(secret) < _SHORTEST or secret.lower() in EVERYDAY_WORDS:
         return []
-    is_unmistakable = len(secret) >= _LONG_SECRET and not is_plain(secret)
-    return [Phrase.of(secret, "exact" if is_unmistakable else "words", mark)]
+    if len(secret) < _LONG_SECRET or is_plain(secret):
+        return [Phrase.of(secret, "words", mark)]
+    # An agent escapes it for a URL or a shell.
+    forms = {secret, quote(secret, safe=""), re.sub(r"[^\w@%+=:,./-]", r"\\\g<0>", secret)}
+    return [Phrase.of(form, "exact", mark) for form in forms]
 
 
 def is_plain(secret: str) -> bool:

@@ -1,4 +1,4 @@
-"""Secrets under a column's heading: in Markdown, a database's output, CSV or aligned text."""
+"""Secrets under a column's heading: in Markdown, HTML, a database's output, CSV or aligned text."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from rememo.core.secrets.values import Grade, grade, is_expression
 _STEMS = ("pass", "pw", "secret", "token", "key", *names.PASSWORDS)
 # Each divider of columns, with the pattern of a cell between two.
 _CELLS = {
+    "</t": r"<t[dh][^<>]*>([^<]*)",
     "|": r"(?:^|\|)([^|]*)",
     "│": r"(?:^|│)([^│]*)",
     "\t": r"(?:^|\t)([^\t]*)",
@@ -37,7 +38,8 @@ def _below_heading(scan: Scan, start: int, end: int) -> list[Found]:
         return []
     if len(re.findall(_CELLS[divider], _row_above(scan, start - len(before)))) == len(cells):
         return []  # It is a row, as in a list of a table's fields.
-    column = sum(cell.end() <= len(before) for cell in cells)
+    if (column := sum(cell.end() <= len(before) for cell in cells)) == len(cells):
+        return []  # The word stands after the last cell.
     heading = headings[column].partition(" (")[0]
     if not (
         demand := names.PASSWORD if heading.lower() in names.PASSWORDS else names.demand(heading)
