@@ -268,6 +268,16 @@ def test_what_the_agent_repeats_after_a_pause_stays_out(memory, home, repo, swit
     assert files_holding(home, "falkenrath") == files_holding(home, "biopsy") == []
 
 
+def test_a_paused_answer_that_is_said_again_stays_out(memory, home, repo):
+    session, found = ClaudeCode(repo), "The report in Django shows a lymphoma."
+    ask(session, "`Rememo  off`!")
+    ask(session, "Read it.", f"Understood. {found}")
+    ask(session, "rememo on")
+    ask(session, "Sum up.", f"Understood. {found} Django is upgraded.")
+    assert "Understood. [redacted private]. Django is upgraded." in said(memory, session)
+    assert files_holding(home, "lymphoma") == []
+
+
 @pytest.mark.parametrize("mode", ["off", "read-only"])
 def test_an_agents_edit_of_a_rule_in_a_pause_is_undone(memory, repo, switch, monkeypatch, mode):
     path = Path(memory.append("slots/guidance", "Ask before a migration.").path)

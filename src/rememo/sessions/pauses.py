@@ -31,8 +31,8 @@ _SECONDS_FOR_A_FORK = 0.7
 
 def switch_in(prompt: str) -> str:
     """The mode that the prompt's first line asks for, if it does."""
-    line = speech.typed(prompt).partition("\n")[0].lower().strip(" `.")
-    return next((mode for mode in MODES if line == f"rememo {mode}"), "")
+    words = speech.typed(prompt).partition("\n")[0].lower().strip(" \r`'\".!/").split()
+    return next((mode for mode in MODES if words == ["rememo", mode]), "")
 
 
 def switch_of_fork(state: Database, host: str, transcript: str) -> str:

@@ -201,7 +201,7 @@ class Recorder:
         """
         for read in entries:
             is_paused = self._paused.holds(read, position)
-            secrets.learn_from_prompt(self._gate, read, is_paused=is_paused)
+            secrets.learn_from_message(self._gate, read, is_paused=is_paused)
             entry, forgotten = self._cleaned_entry(read), self._forgotten_entries
             is_forgotten = bool(forgotten) and tombstones.mark_of(entry) in forgotten
             is_withheld = self._is_elsewhere(read, position) or is_forgotten or is_paused

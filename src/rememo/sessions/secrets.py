@@ -1,4 +1,4 @@
-"""Has a gate learn a session's secrets and paused prompts, so that it catches their repeats.
+"""Has a gate learn a session's secrets and paused messages, so that it catches their repeats.
 
 No secret is stored, not even as a digest. A conversation's position lists the stretches of the
 transcript in which a new one came up, and those are read again.
@@ -33,11 +33,13 @@ def size_of_stretches(position: Json) -> int:
     return sum(size for _, size in position.get("secrets", ()))
 
 
-def learn_from_prompt(gate: Gate, entry: Entry, *, is_paused: bool) -> None:
+def learn_from_message(gate: Gate, entry: Entry, *, is_paused: bool) -> None:
     if entry.kind == "user" and is_paused:
         gate.learn_paused(entry.text)
     elif entry.kind == "user":
         gate.allow([entry.text])
+    elif entry.kind in ("assistant", "report") and is_paused:
+        gate.learn_paused_answer(entry.text)
 
 
 def learn_from_earlier_turns(
@@ -73,7 +75,7 @@ def _learn_from(
     gate: Gate, paused: Paused, reader: Reader, path: Path, position: Json, size: int
 ) -> None:
     for entry in Transcript(reader, path, position).read(size):
-        learn_from_prompt(gate, entry, is_paused=paused.holds(entry, position))
+        learn_from_message(gate, entry, is_paused=paused.holds(entry, position))
         gate.learn(entry.text)
         if entry.exit_status:
             gate.learn(both_ends(entry.detail, READ_OF_OUTPUT))

@@ -1,7 +1,7 @@
 """Takes what must not be stored out of all text, other than a note that the user saves.
 
 That is every secret, what was purged, and a repeat of a secret, of private text or of a paused
-prompt. It holds what it has met in memory only; `sessions.secrets` reloads that.
+message. It holds what it has met in memory only; `sessions.secrets` reloads that.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,11 +13,13 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.secrets.phrases import Phrase, Phrases, is_plain, repeats_of
 from rememo.core.secrets.redaction import Redacted, redact, secrets_in
-from rememo.core.text import both_ends
+from rememo.core.secrets.scan import MARK
+from rememo.core.text import both_ends, sentences
 from rememo.errors import BadInput
 from rememo.store.state import purged
 
 _READ_OF_A_PROMPT = 2000  # characters at either end; between them is a paste
+_TELLING_SENTENCE = 30  # bytes; an agent says a shorter one, such as "Understood.", of anything
 
 
 class Gate:
@@ -25,7 +27,7 @@ class Gate:
         self._state, self._project, self._patterns = state, project, patterns
         # Each entry of a conversation names its branch again.
         self._redact = lru_cache(maxsize=8)(partial(redact, extra=patterns))
-        self.met: set[str] = set()  # the secrets, private texts and paused prompts
+        self.met: set[str] = set()  # the secrets, private texts and paused messages
         self._secrets, self._private, self._purged = Phrases(), Phrases(), Phrases()
         self._stored: list[Phrase] = []
         # Plain passwords and paused words have other uses. They pass once they are used openly.
@@ -80,6 +82,14 @@ class Gate:
         if prompt not in self.met:
             self.met.add(prompt)
             self._unless_open.add(repeats_of(both_ends(prompt, _READ_OF_A_PROMPT), "private"))
+
+    def learn_paused_answer(self, answer: str) -> None:
+        """Only its sentences: an agent's names and phrases come up in all of its work."""
+        if answer not in self.met:
+            self.met.add(answer)
+            said = sentences(both_ends(answer, _READ_OF_A_PROMPT))
+            long = (text for text in said if len(text.encode()) >= _TELLING_SENTENCE)
+            self._unless_open.add(Phrase.of(text, "words", f"{MARK}private]") for text in long)
 
     def allow(self, texts: Iterable[str]) -> None:
         """Note what the session has said openly. It is read only if a repeat turns up."""
