@@ -44,11 +44,13 @@ def test_a_project_is_recognised_under_another_path(machine, remote, template, t
     assert meet(first, second, remote)[0]
 
 
-def test_a_folder_outside_git_is_recognised_by_its_remote(machine, remote, tmp_path):
-    folders = [tmp_path / "thesis", tmp_path / "my-thesis"]
+@pytest.mark.parametrize("name", ["thesis", "taxes"])
+def test_a_folder_outside_git_is_recognised_only_by_its_name(machine, remote, tmp_path, name):
+    folders = [tmp_path / "a/thesis", tmp_path / "b" / name]
     for folder in folders:
-        folder.mkdir()
-    assert meet(machine("laptop", folders[0]), machine("desktop", folders[1]), remote)[0]
+        folder.mkdir(parents=True)
+    met, _ = meet(machine("laptop", folders[0]), machine("desktop", folders[1]), remote)
+    assert met == (name == "thesis")
 
 
 def test_two_clients_from_one_template_stay_apart(machine, remote, template, tmp_path):

@@ -17,7 +17,7 @@ PREFIX = "rememo/"
 _SUFFIX = "/notes"  # So that no branch's name is the start of another's, which fetch relies on.
 PERSONAL = f"{PREFIX}personal{_SUFFIX}"
 _UNKNOWN = "x"
-_SAME_ORIGIN, _SAME_ROOT, _SAME_NAME, _ONLY_ONE = 6, 4, 2, 1  # scores, by the evidence
+_SAME_ORIGIN, _SAME_ROOT, _SAME_NAME = 6, 4, 2  # scores, by the evidence
 _PROJECT = re.compile(rf"{PREFIX}([a-z0-9-]+)\.([0-9a-f]+|x)\.([0-9a-f]+|x)(?:\.\w+)?{_SUFFIX}")
 
 
@@ -32,10 +32,6 @@ class _Identity(NamedTuple):
     def branch(self) -> str:
         return PREFIX + ".".join(self) + _SUFFIX
 
-    @property
-    def is_blank(self) -> bool:
-        return self.origin == self.root == _UNKNOWN
-
 
 def choose(scope: Scope, url: str, listed: list[str]) -> tuple[str, list[str]]:
     """The branch to use among those listed, or a new one; and what the user should know."""
@@ -44,7 +40,7 @@ def choose(scope: Scope, url: str, listed: list[str]) -> tuple[str, list[str]]:
     ours, taken = _identity(scope), _used_by_other_projects(scope, url)
     projects = _projects(listed)
     free = {branch: theirs for branch, theirs in projects.items() if branch not in taken}
-    likeness = {b: _likeness(ours, theirs, alone=len(projects) == 1) for b, theirs in free.items()}
+    likeness = {b: _likeness(ours, theirs) for b, theirs in free.items()}
     best = [branch for branch, score in likeness.items() if score == max(likeness.values()) > 0]
     if len(best) == 1 or (best and len(find_twins(scope, url, best[0], best)) == len(best) - 1):
         return best[0], []
@@ -83,7 +79,7 @@ def _projects(listed: list[str]) -> dict[str, _Identity]:
     return {b: _Identity(*m.groups()) for b in sorted(listed) if (m := _PROJECT.fullmatch(b))}
 
 
-def _likeness(ours: _Identity, theirs: _Identity, *, alone: bool) -> int:
+def _likeness(ours: _Identity, theirs: _Identity) -> int:
     """How surely two identities are one project; 0 if they are not.
 
     The strongest evidence that both have decides, and the same name breaks a tie.
@@ -93,9 +89,7 @@ def _likeness(ours: _Identity, theirs: _Identity, *, alone: bool) -> int:
         return _SAME_ORIGIN + same_name if ours.origin == theirs.origin else 0
     if _UNKNOWN not in (ours.root, theirs.root):
         return _SAME_ROOT + same_name if ours.root == theirs.root else 0
-    if same_name:
-        return _SAME_NAME
-    return _ONLY_ONE if alone and ours.is_blank and theirs.is_blank else 0
+    return _SAME_NAME if same_name else 0
 
 
 def _identity(scope: Scope) -> _Identity:

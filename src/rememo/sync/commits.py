@@ -180,7 +180,7 @@ class FolderComparison:
             if status.st_ctime < settled and status.st_mtime < settled:
                 seen[path] = state
         self.changed |= {path: None for path in committed.keys() - present if self._is_gone(path)}
-        if len(seen.items() - known.items()) > len(seen) // 100:  # A few are quicker to read again.
+        if seen != known:
             disk.save(cache, json.dumps(seen).encode(), durable=False)
 
     def _compare(self, path: str, file: Path) -> str:

@@ -72,7 +72,6 @@ def test_a_bad_citation_is_refused_with_its_cause(checkout, written, message):
         ("connect() in db.rs is slow", ["db.rs::connect"]),
         ("Always use `with_backoff`.", ["src/client.py::with_backoff"]),
         ("Call Db::migrate() first", ["db.rs::Db.migrate"]),
-        ("`client.connect(url)` retries", ["src/client.py::connect"]),
         ("connect() and `close` have two definitions", []),
         ("with_backoff is neither marked as code nor placed", []),
         ("json.send() is someone else's", []),

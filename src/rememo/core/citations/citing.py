@@ -138,10 +138,7 @@ def _named_paths(worktree: Path, citations: list[str]) -> list[Target]:
 
 
 def _defined_in(source: SourceFile, name: str) -> list[Target]:
-    if not source.mentions(name):
-        return []
-    module = Path(source.path).stem
-    symbols = source.symbols_called(name) or source.symbols_called(name.removeprefix(f"{module}."))
+    symbols = source.symbols_called(name) if source.mentions(name) else []
     return [Target(source, symbol) for symbol in symbols]
 
 

@@ -49,10 +49,6 @@ class SourceFile:
     def symbols(self) -> dict[str, list[Node]]:
         return find_definitions(self._tree.root_node) if self._tree else {}
 
-    @property
-    def has_syntax_errors(self) -> bool:
-        return self._tree is not None and self._tree.root_node.has_error
-
     def mentions(self, symbol: str) -> bool:
         name = last_name(symbol).encode("utf-8", "replace")
         if not name or name not in self.data:

@@ -87,12 +87,8 @@ def _judge_content(
         return CitationVerdict("fresh" if same else "changed")
     if sealed is None:
         return CitationVerdict("fresh") if source.symbols_called(symbol) else None
-    if now_at := source.find_sealed(symbol, sealed):
-        return CitationVerdict("moved", now_at)
-    # A half-finished edit can hide a definition from the parser.
-    return (
-        CitationVerdict("changed") if source.has_syntax_errors and source.mentions(symbol) else None
-    )
+    now_at = source.find_sealed(symbol, sealed)
+    return CitationVerdict("moved", now_at) if now_at else None
 
 
 def seal_digest(data: bytes) -> str:
