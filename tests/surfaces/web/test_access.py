@@ -43,6 +43,9 @@ def test_the_address_on_the_browsers_command_line_opens_the_page_once(repo):
             assert build_opener(ProxyHandler({})).open(opened).url == printed
             with pytest.raises(HTTPError, match="403"):
                 build_opener(ProxyHandler({})).open(opened)
+            with socket.create_connection(("127.0.0.1", urlsplit(opened).port)) as pathless:
+                pathless.sendall(b"GET ?a HTTP/1.0\r\n\r\n")
+                assert b"307" not in pathless.recv(20)
         finally:
             process.terminate()
 

@@ -26,7 +26,8 @@ class AccessGuard:
     """The `ticket` leads to the token, once: a browser's command line shows it to every user."""
 
     def __init__(self, app: ASGIApp, token: str, ticket: str, port: int) -> None:
-        self._app, self._ticket = app, f"/{ticket}"
+        self._app = app
+        self._ticket: str | None = f"/{ticket}"
         self._token = token.encode()
         suffix = "" if port == 80 else f":{port}"
         self._hosts = {f"127.0.0.1{suffix}", f"localhost{suffix}"}
@@ -43,7 +44,7 @@ class AccessGuard:
 
         app = PlainTextResponse(refusal, 403) if refusal else self._app
         if scope["path"] == self._ticket and not _is_another_users(scope["client"][1]):
-            app, self._ticket = RedirectResponse(f"/{self._token.decode()}/"), ""
+            app, self._ticket = RedirectResponse(f"/{self._token.decode()}/"), None
         await app(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope) -> str:
