@@ -55,6 +55,7 @@ def test_a_check_that_still_failed_is_unfinished(events):
         [("pytest tests/a.py::one -x", 1), ("uv run pytest tests", 0)],
         [("pytest", 1), EDIT, ("pytest 2>&1 | tail -3", 0)],
         [("go test ./store -run One", 1), EDIT, ("just test", 0)],
+        [("pytest", 1), EDIT, ("make check", 0)],
         [("npm test -- cart", 1), ("npm test", 0)],
         [("python -m pytest", 1), ("python3 -m pytest", 0)],
         [("Get-Content src/app.py", 1), ("curl localhost/healthcheck", 7)],

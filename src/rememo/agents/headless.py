@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from rememo import hosts
 from rememo.core.format.json_values import Json, objects_in, text_in
 from rememo.errors import BadInput, Unavailable
 
@@ -13,7 +14,6 @@ Output = tuple[str, str]  # (kind, text); the kind is session, assistant, tool o
 class Headless(NamedTuple):
     """How to run one host, which takes its prompt on stdin."""
 
-    program: str
     arguments: Callable[[str, str], list[str]]  # from a permission and a session to resume
     read_event: Callable[[Json], Iterator[Output]]  # reads one line of output
 
@@ -60,13 +60,13 @@ def _read_codex_event(event: Json) -> Iterator[Output]:
 
 
 HOSTS = {
-    "claude-code": Headless("claude", _claude_arguments, _read_claude_event),
-    "codex": Headless("codex", _codex_arguments, _read_codex_event),
+    "claude-code": Headless(_claude_arguments, _read_claude_event),
+    "codex": Headless(_codex_arguments, _read_codex_event),
 }
 
 
 def installed() -> list[str]:
-    return [name for name, host in HOSTS.items() if shutil.which(host.program)]
+    return [name for name in HOSTS if shutil.which(hosts.get(name).program)]
 
 
 def choose(wanted: str, caller: str) -> str:
@@ -75,6 +75,6 @@ def choose(wanted: str, caller: str) -> str:
         raise BadInput(f"Cannot run {wanted!r} in the background. Use: {', '.join(HOSTS)}.")
     usable = [name for name in installed() if wanted in ("", name)]
     if not usable:
-        programs = " or ".join(host.program for name, host in HOSTS.items() if wanted in ("", name))
+        programs = " or ".join(hosts.get(name).program for name in HOSTS if wanted in ("", name))
         raise Unavailable(f"Cannot find {programs} on PATH. Install it, or choose another host.")
     return next((name for name in usable if caller.startswith(name)), usable[0])

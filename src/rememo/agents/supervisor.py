@@ -67,11 +67,11 @@ class Supervisor:
             prompt = f"{_build_opening(self._workspace, agent)}\n\n{prompt}"
         elif prompt.lstrip().startswith("/"):  # The host would run it as one of its commands.
             prompt = f"Message: {prompt}"
-        host = HOSTS[agent.host]
-        program = shutil.which(host.program) or host.program
+        program = hosts.get(agent.host).program
+        arguments = HOSTS[agent.host].arguments(agent.permission, agent.session)
         noise: deque[str] = deque(maxlen=10)  # the last lines that were no events
         with subprocess.Popen(
-            [program, *host.arguments(agent.permission, agent.session)],
+            [shutil.which(program) or program, *arguments],
             cwd=agent.directory,
             env=environment.without_session(),
             stdin=subprocess.PIPE,
@@ -87,7 +87,7 @@ class Supervisor:
                 if not self._log_output(agent, line):
                     noise.append(line)
         if process.returncode and "error" not in self._last:
-            ending = f"{host.program} ended with status {process.returncode}."
+            ending = f"{program} ended with status {process.returncode}."
             self._log("error", f"{ending}\n{''.join(noise)}")
         return (
             "crashed" if process.returncode < 0 else "failed" if "error" in self._last else "done"

@@ -17,6 +17,7 @@ from rememo.errors import BrokenFile, StorageError, Unavailable
 Parameters = Sequence[object]
 MigrationStep = str | Callable[[sqlite3.Connection], None]  # SQL statements, or a function
 Migration = str | tuple[MigrationStep, ...]
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # for a parameter that is a JSON list
 SIDECARS = ("-wal", "-shm")
 _FULL_BELOW = 1024 * 1024  # free bytes below which a disk counts as full
 _LOG_PATIENCE_MS = 100  # Emptying the log stops other writers while it waits for readers.

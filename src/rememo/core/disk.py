@@ -20,8 +20,8 @@ _FOLDERS_ARE_NOT_SYNCED = (
     *(errno.EBADF, errno.EACCES, errno.EPERM, errno.EISDIR),
 )
 
-Marks = tuple[int, int, int]
-marks_of = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
+StampParts = tuple[int, int, int]  # A sweep compares these, since formatting each would be slow.
+stamp_parts = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
 
 
 def make_folder(folder: Path, mode: int = 0o700) -> None:
@@ -96,11 +96,11 @@ def stamp(path: Path | str) -> str:
 
 
 def stamp_of(status: os.stat_result) -> str:
-    return stamp_from(marks_of(status))
+    return stamp_from(stamp_parts(status))
 
 
-def stamp_from(marks: Marks) -> str:
-    return " ".join(map(str, marks))
+def stamp_from(parts: StampParts) -> str:
+    return " ".join(map(str, parts))
 
 
 def _replace(temporary: Path, path: Path) -> None:

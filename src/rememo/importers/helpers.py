@@ -4,7 +4,6 @@ A fork is told from its parent by which was stored first, so helpers get only ne
 repeat no other. The caller then takes the rest in order, along with any at which a helper failed.
 """
 
-import gc
 import json
 import os
 import pickle
@@ -27,7 +26,6 @@ from rememo.store.workspace import Workspace
 _Share = dict[int, TranscriptFile]  # by place among the import's items
 _BYTES_FOR_EACH = 8_000_000  # of transcripts, to be worth a helper's start
 _MOST_HELPERS = 4  # More would only wait for each other's writes.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Parsing makes many, and hardly any in a cycle.
 _PROGRAM = f"import pickle, sys, {__name__} as h; h.work(*pickle.load(sys.stdin.buffer))"
 
 
@@ -46,7 +44,6 @@ def take(workspace: Workspace, items: Sequence[Item], tally: Tally) -> Iterator[
 
 def work(directory: Path, actor: Actor, home: Path, project: str, share: _Share) -> None:
     """Run in a helper process: import its share, and print a line for each transcript."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     workspace = Workspace(directory, actor, home=Home(home), project=project)
     tally = Tally()
     for place, item in share.items():

@@ -18,7 +18,8 @@ from rememo.store.index import catalog
 from rememo.store.state.sessions import Window
 from rememo.store.workspace import Workspace
 
-_REMINDED = " again"  # after a note's token, which the brief has left already
+# The brief records a rule as sent under its token. Its moment is recorded with this added.
+_REMINDED = " again"
 _HELD_ONCE = (
     "This call did not run: it was sent back once, to remind you of these. Do what they still "
     "require, if anything. Then you may make the call again, and it will go through."

@@ -68,7 +68,7 @@ def recheck(workspace: Workspace, keys: Collection[str], *, trusts_watcher: bool
     """Index again those of the notes that were edited in place. True if there were any."""
     if not keys:
         return False
-    wanted = (Key(*key.split(":", 1)) for key in set(keys))
+    wanted = (Key.stored(key) for key in set(keys))
     sweep = Sweep(workspace.index, workspace.roots).check(wanted, trusts_watcher=trusts_watcher)
     _apply(workspace, sweep)
     return sweep.found_changes

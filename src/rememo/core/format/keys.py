@@ -94,6 +94,11 @@ class Key(NamedTuple):
             raise BadKey(f"{INDEX_NAME}.md is generated from the notes. Choose another key.")
         return cls(scope.lower(), path)
 
+    @classmethod
+    def stored(cls, full_key: str) -> "Key":
+        """A key from the index or the state. It is not checked, as it may name a broken file."""
+        return cls(*full_key.split(":", 1))
+
     @property
     def is_slot(self) -> bool:
         return self.path.startswith(SLOTS) and self.path.count("/") == 1

@@ -70,7 +70,7 @@ class Journal:
         """Record the notes that were deleted while the index did not exist."""
         owners = (self.project, "personal")
         known = (key for owner in owners for key in versions.current_keys(self.state, owner))
-        gone = (Key(*key.split(":", 1)) for key in known if not self._files.usable(key))
+        gone = (Key.stored(key) for key in known if not self._files.usable(key))
         self.keep_current(dict.fromkeys(gone))
 
     def _keep(self, key: Key, note_id: str, row: versions.OldVersion) -> None:

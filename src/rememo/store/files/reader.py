@@ -100,7 +100,7 @@ class Files:
         return tuple(f"{key}: {problem}. Fix {self._file(key)}" for key, problem in rows)
 
     def _file(self, listed: str) -> Path:
-        key = Key(*listed.split(":", 1))
+        key = Key.stored(listed)
         root = root_of(self.roots, key)
         return root.folder.joinpath(*root.parts_of(key))
 

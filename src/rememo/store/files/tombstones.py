@@ -19,12 +19,13 @@ from rememo.store.index.documents import Doc
 FOLDER = ".forgotten"
 _MOST_SENTENCES = 200
 _LONGEST_ID = 40  # characters of an id that can serve as a file name
-_SHORTEST = 12  # characters; "Yes." in a forgotten note says nothing about another "Yes."
+_SHORTEST_SENTENCE = 12  # characters; a forgotten "Yes." says nothing about another "Yes."
 _SHORTEST_ID = 8  # characters; shorter ids are numbers, which every conversation repeats
 
 
 def leave(scope_folder: Path, note_id: str, body: str, sources: list[str]) -> None:
-    parts = {body, *(part for part in sentences(body)[:_MOST_SENTENCES] if len(part) >= _SHORTEST)}
+    first = sentences(body)[:_MOST_SENTENCES]
+    parts = {body, *(part for part in first if len(part) >= _SHORTEST_SENTENCE)}
     tombstone = {
         "id": note_id,
         "time": clock.now(),

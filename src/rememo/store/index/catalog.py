@@ -8,6 +8,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
+from rememo.core.database import IN_LIST
 from rememo.core.format.keys import MOUNTED, Key
 from rememo.store.index.documents import Index
 
@@ -35,7 +36,6 @@ _SUPERSEDES = f"""relation = 'supersedes' AND source != notes.key AND {_MEANS_NO
              AND (source GLOB 'team:*' OR source GLOB 'project:{MOUNTED}*'))"""
 _WORK = "type IN ('task', 'decision')"
 _OPEN = "(status = 'open' OR type = 'task' AND status = 'active')"
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 _ALL = -1  # SQLite's LIMIT for no limit
 
 
@@ -227,7 +227,7 @@ def find_all(
     index: Index, wanted: Iterable[str], kinds: Kinds = ANY_KIND, states: States = ANY_STATE
 ) -> list[Listed]:
     """The notes with these keys, newest first."""
-    where = f"key {_IN_LIST} ORDER BY date DESC, key"
+    where = f"key {IN_LIST} ORDER BY date DESC, key"
     return _select(index, where, [json.dumps(list(wanted))], kinds=kinds, states=states)
 
 
@@ -255,7 +255,7 @@ def keys_on_file(index: Index, path: str) -> list[str]:
     is_glob = f"pattern GLOB '*[{globs.WILDCARDS}]*'"
     known_globs = index.db.column(f"SELECT DISTINCT pattern FROM paths WHERE {is_glob}")
     patterns = [*globs.spellings(path), *(g for g in known_globs if globs.matches(path, g))]
-    query = f"""SELECT key FROM paths WHERE pattern {_IN_LIST}
+    query = f"""SELECT key FROM paths WHERE pattern {IN_LIST}
                 ORDER BY pattern = ? DESC, length(pattern) DESC, rowid DESC"""
     return list(dict.fromkeys(index.db.column(query, [json.dumps(patterns), path])))
 

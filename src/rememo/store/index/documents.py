@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from rememo.core.database import Database
+from rememo.core.database import IN_LIST, Database
 from rememo.core.language import stems
 from rememo.core.text import digest, sentences, unwrapped
 from rememo.store.index import fulltext
@@ -123,7 +123,7 @@ class Index:
             self.db.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def docs(self, ids: Iterable[int]) -> dict[int, Doc]:
-        query = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))"
+        query = f"{_SELECT} WHERE id {IN_LIST}"
         return {row[-1]: Doc(*row) for row in self.db.rows(query, [json.dumps(list(ids))])}
 
     def passages(self, key: str) -> list[Doc]:
@@ -137,9 +137,7 @@ class Index:
 
     def kinds(self, ids: Iterable[int], since: str = "") -> dict[int, str]:
         """The kind of each of the documents that is no older than `since`, by id."""
-        query = (
-            "SELECT id, kind FROM docs WHERE id IN (SELECT value FROM json_each(?)) AND +time >= ?"
-        )
+        query = f"SELECT id, kind FROM docs WHERE id {IN_LIST} AND +time >= ?"
         return dict(self.db.rows(query, [json.dumps(list(ids)), since]))
 
     def around(self, doc: Doc, before: int, after: int) -> list[Doc]:

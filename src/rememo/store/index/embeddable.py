@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Literal
 
+from rememo.core.database import IN_LIST
 from rememo.core.language.lines import statements
 from rememo.store.index.documents import ASKED_KIND, Doc, Index
 
@@ -12,7 +13,6 @@ Group = Literal["notes", "history"]
 GROUPS: tuple[Group, ...] = ("notes", "history")
 # A checkpoint is in neither: it is rewritten after every turn, and its conversation is embedded.
 _GROUP = f"CASE {ASKED_KIND} WHEN 'note' THEN 'notes' WHEN 'checkpoint' THEN '' ELSE 'history' END"
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _MOST_LINES = 60  # of a passage
 
 
@@ -27,18 +27,18 @@ def digests_after(index: Index, group: Group, doc: int, limit: int = -1) -> list
 
 
 def digests_of(index: Index, group: Group, docs: Iterable[int]) -> dict[int, str]:
-    query = f"SELECT id, digest FROM docs WHERE id {_LISTED} AND {_GROUP} = ?"
+    query = f"SELECT id, digest FROM docs WHERE id {IN_LIST} AND {_GROUP} = ?"
     return dict(index.db.rows(query, [json.dumps(list(docs)), group]))
 
 
 def docs_with(index: Index, group: Group, digests: Iterable[str]) -> dict[int, str]:
-    query = f"SELECT id, digest FROM docs WHERE digest {_LISTED} AND {_GROUP} = ?"
+    query = f"SELECT id, digest FROM docs WHERE digest {IN_LIST} AND {_GROUP} = ?"
     return dict(index.db.rows(query, [json.dumps(list(digests)), group]))
 
 
 def texts(index: Index, digests: Iterable[str]) -> dict[str, list[str]]:
     """The texts to embed for each digest: the whole, and then its `parts`."""
-    query = f"SELECT id, digest FROM docs WHERE digest {_LISTED}"
+    query = f"SELECT id, digest FROM docs WHERE digest {IN_LIST}"
     found = dict(index.db.rows(query, [json.dumps(list(digests))]))
     return {found[id_]: [_whole(doc), *parts(doc)] for id_, doc in index.docs(found).items()}
 

@@ -50,7 +50,7 @@ class Resolver:
     def key_of(self, target: str, source: str = "") -> str:
         """The key that a target in the note `source` leads to. Empty if there is none."""
         if source and syntax.is_path(target):
-            paths = (syntax.key_at(Key(*source.split(":", 1)), p) for p in syntax.readings(target))
+            paths = (syntax.key_at(Key.stored(source), p) for p in syntax.readings(target))
             found = (self._at(key) for key in paths if key)
         else:
             found = (self._called(name.removesuffix(".md")) for name in syntax.readings(target))

@@ -14,7 +14,7 @@ from rememo.store.index.documents import ASKED_KIND, Doc, Index
 HASH = r"[0-9a-fA-F]{7,64}"  # a commit's, whole or shortened
 FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # the ways that systems store an accent
 
-_ANYWHERE = 4  # letters; a shorter fragment is in too many words, so it must start one
+ANYWHERE = 4  # letters; a shorter fragment is in too many words, so it must start one
 _AMONG = "(?1 IS NULL OR +{} IN (SELECT value FROM json_each(?1)))"
 _WAS_ASKED_FOR = f"(?1 IS NOT NULL OR {ASKED_KIND} != 'checkpoint')"
 
@@ -61,7 +61,7 @@ def holding(
 ) -> list[Doc]:
     """Documents that hold every fragment of a word, in any letter case: notes, then the newest."""
     patterns = [
-        f"*{'' if len(part) >= _ANYWHERE else '[^0-9A-Za-z]'}{_in_any_case(part)}*"
+        f"*{'' if len(part) >= ANYWHERE else '[^0-9A-Za-z]'}{_in_any_case(part)}*"
         for part in fragments
     ]
     searched = "' ' || title || ' ' || text || ' ' || iif(kind = 'message', '', extra)"

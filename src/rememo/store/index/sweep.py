@@ -138,8 +138,8 @@ class Sweep:
             self._gone += [_key(folder.prefix, name) for name in gone]
             changed = [
                 name
-                for name, marks in files.items()
-                if indexed.get(name) != disk.stamp_from(marks) and _is_note(folder.prefix, name)
+                for name, parts in files.items()
+                if indexed.get(name) != disk.stamp_from(parts) and _is_note(folder.prefix, name)
             ]
             self._changed += [
                 (files[name][0], _key(folder.prefix, name), os.path.join(folder.path, name))
@@ -182,7 +182,7 @@ def own_change(index: Index, folder: Path) -> Iterator[None]:
     index.db.run(query, [disk.stamp(folder), str(folder), before])
 
 
-def _list(folder: _Folder) -> tuple[dict[str, disk.Marks], list[_Folder]]:
+def _list(folder: _Folder) -> tuple[dict[str, disk.StampParts], list[_Folder]]:
     files, subfolders = {}, []
     is_scope = folder.prefix.endswith(":")
     hidden = (".", MOUNTED) if is_scope else (".",)
@@ -196,7 +196,7 @@ def _list(folder: _Folder) -> tuple[dict[str, disk.Marks], list[_Folder]]:
                 continue
             if name.endswith(".md") and entry.is_file(follow_symlinks=False):
                 try:
-                    files[name] = disk.marks_of(entry.stat())
+                    files[name] = disk.stamp_parts(entry.stat())
                 except FileNotFoundError:
                     continue
             elif entry.is_dir(follow_symlinks=False) and is_nameable(name):

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
+from rememo.core.database import IN_LIST
 from rememo.errors import Unavailable
 
 _Result = TypeVar("_Result")
@@ -43,8 +44,8 @@ class VectorTable:
 
     def vectors_of(self, digests: list[str]) -> dict[str, bytes]:
         """Each text's vector followed by those of its parts, read from the file."""
-        query = """SELECT digest, CAST(vector AS BLOB), CAST(parts AS BLOB) FROM vectors
-                   WHERE digest IN (SELECT value FROM json_each(?)) AND model = ?"""
+        query = f"""SELECT digest, CAST(vector AS BLOB), CAST(parts AS BLOB) FROM vectors
+                   WHERE digest {IN_LIST} AND model = ?"""
         rows = self._rows(query, json.dumps(digests), self._model)
         return {digest: vector + parts for digest, vector, parts in rows}
 

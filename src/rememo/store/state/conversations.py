@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from rememo.core import clock
-from rememo.core.database import Database
+from rememo.core.database import IN_LIST, Database
 from rememo.core.entries import Entry
 from rememo.core.text import digest
 from rememo.store.state import injections
@@ -132,7 +132,7 @@ class Conversation:
         return map(entry_from, self._state.run(query, [self.id, after]))
 
     def entries_at(self, seqs: list[int]) -> dict[int, Entry]:
-        query = f"{SELECT_ENTRIES} WHERE seq IN (SELECT value FROM json_each(?))"
+        query = f"{SELECT_ENTRIES} WHERE seq {IN_LIST}"
         return {row[0]: entry_from(row) for row in self._state.run(query, [json.dumps(seqs)])}
 
     def sent(self) -> list[injections.Injection]:

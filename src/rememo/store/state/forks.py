@@ -6,7 +6,7 @@ A fork's `position` has, as `copied`, the sequence number of the last message in
 import json
 from typing import NamedTuple
 
-from rememo.core.database import Database
+from rememo.core.database import IN_LIST, Database
 from rememo.core.entries import Entry
 from rememo.store.state import proposals
 from rememo.store.state.conversations import Conversation
@@ -50,7 +50,7 @@ def erase_copies(state: Database, host: str, fork: Fork) -> None:
 
     The entries stay, empty, since the fork's own follow them.
     """
-    copies, listed = json.dumps(fork.copies), "seq IN (SELECT value FROM json_each(?))"
+    copies, listed = json.dumps(fork.copies), f"seq {IN_LIST}"
     with state.transaction():
         state.run(f"UPDATE entries SET text = '', detail = '', error = '' WHERE {listed}", [copies])
         state.run(

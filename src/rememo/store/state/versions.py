@@ -8,7 +8,7 @@ import json
 from typing import NamedTuple
 
 from rememo.core import clock
-from rememo.core.database import Database
+from rememo.core.database import IN_LIST, Database
 from rememo.core.format.keys import CHECKPOINTS
 
 CURRENT = "current"  # the action of a version that nothing has replaced
@@ -150,7 +150,7 @@ def forgotten_facts(state: Database, project: str, limit: int) -> list[Forgotten
 def writes(state: Database, wanted: list[str]) -> dict[str, list[Write]]:
     """The writes that made each of these versions, oldest first, as far as the audit goes back."""
     query = f"""SELECT version, {", ".join(Write._fields)} FROM audit
-                WHERE version IN (SELECT value FROM json_each(?)) ORDER BY id"""
+                WHERE version {IN_LIST} ORDER BY id"""
     found: dict[str, list[Write]] = {}
     for version, *write in state.rows(query, [json.dumps(wanted)]):
         found.setdefault(version, []).append(Write(*write))
@@ -176,8 +176,7 @@ def changed_outside(
 
     A file that was created has no earlier content.
     """
-    recent = """SELECT DISTINCT owner, key FROM versions
-                WHERE time >= ? AND owner IN (SELECT value FROM json_each(?))"""
+    recent = f"SELECT DISTINCT owner, key FROM versions WHERE time >= ? AND owner {IN_LIST}"
     latest = """SELECT action, version, content FROM versions WHERE owner = ? AND key = ?
                 ORDER BY id DESC LIMIT 2"""
     written = """SELECT version FROM audit WHERE time >= ? AND key = ? AND version != ''

@@ -16,6 +16,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from rememo.core.format import blocks, links
+from rememo.store.index.selection import ANYWHERE
 
 _WEB_ADDRESS = re.compile(r"(?i)https?://|mailto:")
 # Programmers seldom put these in backticks, and Markdown would swallow their punctuation.
@@ -29,7 +30,6 @@ _LITERAL = re.compile(
 )
 _FRAMES = {"text": "{}", "code_inline": "<code>{}</code>", "fence": "<pre><code>{}</code></pre>\n"}
 MOST_WORDS = 8  # of a query, that are looked for letter by letter and marked
-_ANYWHERE = 4  # letters; a shorter word would light up all over, so it must start a word
 
 
 def render(
@@ -46,7 +46,7 @@ def render(
 
 def marked(text: str, query: str) -> Markup:
     words = sorted(query.split()[:MOST_WORDS], key=len, reverse=True)
-    pattern = "|".join(r"(?<![a-z])" * (len(w) < _ANYWHERE) + re.escape(w) for w in words)
+    pattern = "|".join(r"(?<![a-z])" * (len(w) < ANYWHERE) + re.escape(w) for w in words)
     pieces = re.split(f"({pattern})", text, flags=re.I) if words else [text]
     return Markup().join(
         Markup("<mark>{}</mark>").format(piece) if i % 2 else piece
