@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rememo.api.admin.problems import find_losses, find_stray_files
-from rememo.core import error_log
+from rememo.core import error_log, git
 from rememo.core.config.file import unknown_settings
 from rememo.core.config.options import OPTIONS
 from rememo.importers.past_sessions import unread_warnings
@@ -53,10 +53,12 @@ def _status(workspace: Workspace) -> Status:
 
 def _warnings(workspace: Workspace, failed: list[queue.QueuedJob]) -> Iterator[str]:
     yield from (f"{loss.message} {loss.fix}".strip() for loss in find_losses(workspace))
-    yield from refresh.gaps(workspace)
+    yield from workspace.files.problems()
     yield from find_stray_files(workspace.roots)
     yield from unknown_settings(workspace.home.config)
     yield from sync_warnings(workspace)
     yield from unread_warnings(workspace)
+    if workspace.checkout and (refused := git.refusal(workspace.worktree)):
+        yield f"Commits are not indexed: {refused}"
     for job in failed:
         yield f"Job {job.id} failed: {job.error} `rememo jobs retry {job.id}` tries again."
