@@ -94,8 +94,10 @@ def is_same_error(known: str, line: str, output: str, *, is_same_command: bool) 
     """Whether an output that has this line of a known signature has that error.
 
     An exception must come from the same file. If that cannot be told, it must come from the same
-    command, or name something.
+    command, or name something. A conflict is between two histories, so it takes the same command.
     """
+    if line.startswith("CONFLICT"):
+        return is_same_command
     if not _depends_on_place(line):
         return not line.startswith(_PLACE)
     before, now = known.partition(f"\n{_PLACE}")[2], _raised_in(output)

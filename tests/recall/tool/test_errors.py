@@ -201,6 +201,13 @@ def test_the_same_exception_from_another_place_is_another_error(repo, raised):
     assert "./rebuild-db" in ClaudeCode(repo).shell("./other", raised.format("load"), 1)
 
 
+def test_a_conflict_in_the_same_file_with_another_branch_is_another_error(repo):
+    error, merge = "CONFLICT (content): Merge conflict in till.py", "git merge vat"
+    recover(repo, (merge, 1, error), ("git checkout --ours till.py",), (merge,))
+    assert ClaudeCode(repo).shell("git merge refunds", error, 1) == ""
+    assert "--ours" in ClaudeCode(repo).shell(merge, error, 1)
+
+
 def test_an_exception_that_names_nothing_needs_its_command(repo):
     error = "IndexError: list index out of range"
     recover(repo, ("./load", 1, error), ("./rebuild-db",), ("./load",))
