@@ -45,10 +45,27 @@ def test_a_choice_comes_with_the_file_that_it_led_to(earlier, user, repo):
     assert later.read(repo / "b.py") == ""
 
 
-def test_a_refusal_lapses_once_several_sessions_have_reworked_the_file(user, repo, tmp_path):
-    first = Transcript(tmp_path / "t.jsonl").user("Speed up the till.")
-    user.hook("Stop", transcript_path=refuse(first, repo / "a.py", "No globals here."))
-    for number in range(3):
+def test_a_refusal_says_what_was_refused(earlier, user, repo):
+    earlier.assistant("The till is slow. I will cache prices in a module-level dictionary.")
+    user.hook("Stop", transcript_path=refuse(earlier, repo / "a.py", "Not on this branch."))
+    told = ClaudeCode(repo).read(repo / "a.py")
+    assert "Not on this branch." in told and "cache prices" in told and "slow" not in told
+
+
+def test_an_interruption_after_which_the_edit_was_made_is_not_passed_on(earlier, user, repo):
+    refuse(earlier, repo / "a.py", "hold on, fetching yesterday's profiler dump first")
+    earlier.assistant("Waiting.").user("Here it is.").edit(repo / "a.py")
+    user.hook("Stop", transcript_path=earlier.assistant("Done."))
+    assert ClaudeCode(repo).read(repo / "a.py") == ""
+
+
+@pytest.mark.parametrize(("was_reworked", "sessions"), [(True, 3), (False, 1)])
+def test_a_refusal_lapses_once_later_sessions_have_edited_the_file(
+    earlier, user, repo, tmp_path, was_reworked, sessions
+):
+    refuse(earlier, repo / "a.py", "No globals here.")
+    user.hook("Stop", transcript_path=earlier.edit(repo / "a.py") if was_reworked else earlier)
+    for number in range(sessions):
         assert "No globals" in ClaudeCode(repo).read(repo / "a.py", agent_id=f"a{number}")
         talk = Transcript(tmp_path / f"{number}.jsonl").user("Tidy it.")
         call = {

@@ -15,10 +15,10 @@ from rememo.store.state import messages
 from rememo.store.state.messages import Located
 from rememo.store.workspace import Workspace
 
-_LONGEST_LINE = 240  # characters of the user's
+_LONGEST_LINE = 240  # characters that are quoted
 _FEWEST_WORDS = 3  # uncommon ones; "wait, let's discuss" tells a later session nothing
 _MOST_FILES = 2  # that were edited after a choice; with more, it was not about any one of them
-_MOST_EDITORS = 2  # later sessions; after more, the code that was meant has been reworked
+_MOST_EDITORS = 3  # sessions since, its own included; after more, the code has been reworked
 _ENTRIES_READ = 60  # after a choice
 
 
@@ -27,33 +27,48 @@ def find_remark(
 ) -> Reminder | None:
     """One line, from the latest of the reactions `found` that says something about the file."""
     for reaction in found:
-        entry, key = reaction.entry, key_of(reaction.host, reaction.session)
-        doc = Doc("message", key, entry.id, entry.time, entry.text, role="user", seq=entry.seq)
-        if (line := _describe(workspace, reaction, path)) and screen.admits(doc):
+        doc = _as_doc(reaction, reaction.entry)
+        if (line := _describe(workspace, screen, reaction, path)) and screen.admits(doc):
             label = f"{labels.of_history(workspace, doc)} · for {path}"
-            return Reminder(key, label, one_line(line), remark_token(path), entry.id)
+            return Reminder(doc.key, label, one_line(line), remark_token(path), doc.ref)
     return None
 
 
-def _describe(workspace: Workspace, reaction: Located, path: str) -> str:
+def _describe(workspace: Workspace, screen: Screen, reaction: Located, path: str) -> str:
     """Empty if the user asked, pasted or said little, meant another file, or did so long ago."""
     entry, state = reaction.entry, workspace.state
     if len(entry.text) > _LONGEST_LINE or any(mark in entry.text for mark in QUESTION_MARKS):
         return ""
-    if messages.count_editors(state, workspace.project.id, path, reaction) > _MOST_EDITORS:
-        return ""
     sequel = messages.sequel(state, reaction, _ENTRIES_READ)
     edited = {e.text for e in takewhile(_is_same_turn, sequel) if e.kind == "edit"}
+    # A refusal that left the file as it was holds only until the file is edited after all.
+    most_editors = _MOST_EDITORS if path in edited else 0
+    if messages.count_editors(state, workspace.project.id, path, reaction) > most_editors:
+        return ""
+    lead = _lead(workspace, screen, reaction)
     if entry.detail == ANSWERING:
-        asked = sentences(messages.text_before(state, entry.seq))[-1:]
-        is_about_it = asked and path in edited and len(edited) <= _MOST_FILES
-        return f'Asked "{asked[0]}", the user chose: {entry.text}' if is_about_it else ""
+        is_about_it = lead and path in edited and len(edited) <= _MOST_FILES
+        return f'Asked "{lead}", the user chose: {entry.text}' if is_about_it else ""
     # A refusal has only the file's name, which another folder may have too.
     namesakes = {other for other in edited if other.split("/")[-1] == path.split("/")[-1]}
     uncommon = sum(prior(word) == 1 for word in content_words(entry.text))
     says_enough = uncommon >= (1 if is_negated(entry.text) else _FEWEST_WORDS)
     is_about_it = says_enough and (path in namesakes or not namesakes)
-    return f"The user refused an edit of it: {entry.text}" if is_about_it else ""
+    intent = f' (The agent had said: "{lead}")' if lead else ""
+    return f"The user refused an edit of it: {entry.text}{intent}" if is_about_it else ""
+
+
+def _lead(workspace: Workspace, screen: Screen, reaction: Located) -> str:
+    """The agent's last sentence before the reaction, which says what "this" or "yes" meant."""
+    said = messages.entry_before(workspace.state, reaction.entry.seq)
+    if not (said and said.kind == "assistant" and screen.admits(_as_doc(reaction, said))):
+        return ""
+    return next((last for last in sentences(said.text)[-1:] if len(last) <= _LONGEST_LINE), "")
+
+
+def _as_doc(place: Located, entry: Entry) -> Doc:
+    key = key_of(place.host, place.session)
+    return Doc("message", key, entry.id, entry.time, entry.text, role=entry.kind, seq=entry.seq)
 
 
 def _is_same_turn(entry: Entry) -> bool:

@@ -98,18 +98,19 @@ def sequel(state: Database, start: Located, limit: int) -> list[Entry]:
     return list(map(entry_from, rows))
 
 
-def count_editors(state: Database, project: str, path: str, after: Located) -> int:
-    """The number of other sessions that have edited the file since that entry."""
+def count_editors(state: Database, project: str, path: str, since: Located) -> int:
+    """The number of sessions that have edited the file since that entry."""
     query = """SELECT count(DISTINCT conversation)
                FROM entries CROSS JOIN conversations ON conversations.id = conversation
-               WHERE kind = 'edit' AND text = ? AND project = ? AND time > ?
-               AND conversation != ?"""
-    return int(state.value(query, [path, project, after.entry.time, after.conversation]))
+               WHERE kind = 'edit' AND text = ? AND project = ?
+               AND iif(conversation = ?, seq > ?, time > ?)"""
+    place = [since.conversation, since.entry.seq, since.entry.time]
+    return int(state.value(query, [path, project, *place]))
 
 
-def text_before(state: Database, seq: int) -> str:
-    query = "SELECT text FROM entries WHERE seq = (SELECT previous FROM entries WHERE seq = ?)"
-    return state.value(query, [seq]) or ""
+def entry_before(state: Database, seq: int) -> Entry | None:
+    query = f"{SELECT_ENTRIES} WHERE seq = (SELECT previous FROM entries WHERE seq = ?)"
+    return entry_from(row) if (row := state.row(query, [seq])) else None
 
 
 def branch_at(state: Database, seq: int) -> str:
