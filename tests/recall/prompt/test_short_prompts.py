@@ -57,6 +57,11 @@ def test_a_commit_that_gives_its_reason_answers_a_question_in_any_wording(memory
     assert memory.recall("should we try Parcel?").text == ""
 
 
+def test_a_bare_word_asks_about_the_session_and_brings_no_commit(memory, repo):
+    commit(repo, "Mark conflicts in red\n\nYellow was hard to read.", {"a.py": "1"})
+    assert memory.recall("conflicts?").text == ""
+
+
 @pytest.mark.parametrize("name", ["settle_batch", "payouts.py"])
 def test_a_name_finds_the_commit_behind_it_among_many_other_words(memory, repo, name):
     message = "Cap settle_batch at 40 rows\n\nThe bank rejects larger files without a word."

@@ -27,7 +27,7 @@ _STILL_ON_IT = 0.35  # of what the best answer shares, for a later one to be the
 _ABOUT_A_PASTE = 0.12  # of its weight, in the answer
 _SAYS_MUCH = 3  # uncommon words
 _AFTERMATH = 2  # exchanges after one on the subject; a correction rarely repeats the subject
-_LONGEST_STATUS = 160  # characters
+_LONGEST_STATUS, _LONGEST_REQUEST = 160, 200  # characters
 
 
 class _Worth(NamedTuple):
@@ -89,11 +89,25 @@ def settled(talk: Candidate, query: Query, room: int) -> tuple[str, list[str]]:
     for sentence in pool:
         if chosen and sentence.worth < _WORTH_SENDING:
             break
-        if len(quoted(_render(docs, [*chosen, sentence]))) <= room:
+        if len(quoted(_render(docs, _with_requests(docs, [*chosen, sentence])))) <= room:
             chosen.append(sentence)
     if has_paste(query.text) and not _answers(query, docs, chosen):
         return "", []
+    chosen = _with_requests(docs, chosen)
     return _render(docs, chosen), [docs[sentence.turn].ref for sentence in sorted(chosen)]
+
+
+def _with_requests(docs: tuple[Doc, ...], chosen: list[_Sentence]) -> list[_Sentence]:
+    """The sentences, with each short request that they answer: a verdict needs its subject."""
+    turns = {sentence.turn for sentence in chosen}
+    asked = {
+        max((t for t in range(turn + 1) if docs[t].role == "user"), default=turn) for turn in turns
+    }
+    requests = (_Sentence(turn, 0, one_line(docs[turn].text), 0) for turn in asked - turns)
+    return [
+        *chosen,
+        *(r for r in requests if len(r.text) <= _LONGEST_REQUEST and content_words(r.text)),
+    ]
 
 
 def _answers(query: Query, docs: tuple[Doc, ...], chosen: list[_Sentence]) -> bool:

@@ -74,15 +74,15 @@ class Overlap:
         has_question_word = re.match(_QUESTION_WORD, query.text) is not None
         if candidate.kind == "message":
             return bool(query.rare(self.shared)) and has_question_word and share >= _ALL_OF_IT
-        if candidate.kind == "commit":
+        is_keywords = STOP_WORDS.isdisjoint(words(query.text))
+        if candidate.kind == "commit":  # A bare "success?" is about the session, not the history.
             is_in_subject = bool(query.rare(self._headings[0].shared))
-            if not (is_in_subject and candidate.explains):
+            if is_keywords or not (is_in_subject and candidate.explains):
                 return False
         if candidate.docs[0].when_lines and len(self.shared) < len(query.weights):
             return False  # Its writer has said when it is wanted.
         if has_question_word or has_question_mark(query.text):
             return share >= (_HALF_OF_IT if is_on_subject else _ALL_OF_IT)
-        is_keywords = STOP_WORDS.isdisjoint(words(query.text))
         return candidate.kind == "note" and share >= _ALL_OF_IT and (is_on_subject or is_keywords)
 
     def _said(self, line: _Line) -> float:
