@@ -23,9 +23,13 @@ ALREADY_SENT = "already in this context window"
 class Screen:
     """Checks items against what was withdrawn or retired, and what a session already has."""
 
-    def __init__(self, workspace: Workspace, session: Session | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, session: Session | None = None, handoff: str = ""
+    ) -> None:
+        """`handoff` is one that reaches the session together with these items."""
         self._workspace = workspace
         self._session = session
+        self._handoff = handoff
         self._history = commits.CommitIndexer(
             workspace.index, workspace.worktree, workspace.checkout
         )
@@ -37,10 +41,13 @@ class Screen:
         """Whether the session's context window holds any of these."""
         return not self._sent.isdisjoint(tokens)
 
-    @property
-    def is_under_way(self) -> bool:
-        """Whether the session's context window already holds a turn of its own."""
-        return bool(self._own and self._own.tip > self._own.compacted_at)
+    def said_before(self, prompt: str) -> list[str]:
+        """The talk that the session's context window holds. Some hosts store a prompt at once."""
+        said = [self._handoff]
+        if self._session and self._own:
+            key = messages.key_of(*self._session[:2])
+            said += messages.texts_from(self._workspace.index, key, self._own.compacted_at)
+        return [text for text in said if text not in prompt]
 
     def objection(self, note: Listed | None) -> str:
         """Why the note must not be sent unasked. Empty if it may be."""

@@ -217,6 +217,32 @@ def test_a_session_is_not_reminded_of_its_own_words_until_compaction(memory, use
     assert "32 connections" in user.hook("UserPromptSubmit", prompt=POOL_PROMPT)
 
 
+@pytest.mark.parametrize("is_stored_at_once", [False, True])
+def test_a_session_gets_talk_only_on_a_subject_that_is_new_to_it(
+    memory, chat, user, tmp_path, is_stored_at_once
+):
+    memory.config_set("brief.enabled", False)
+    chat("pool", "2026-03-01", POOL)
+
+    def told_after(session, answer):
+        talk = Transcript(tmp_path / f"{session}.jsonl").user("Why is it slow?").assistant(answer)
+        user.hook(
+            "Stop", session, transcript_path=talk.user(POOL_PROMPT) if is_stored_at_once else talk
+        )
+        return user.hook("UserPromptSubmit", session, prompt=POOL_PROMPT)
+
+    assert "32 connections" in told_after("a", "The export reads every row twice.")
+    in_hand = "The reporting database is timing out, as its connection pool has a size of 32."
+    assert told_after("b", in_hand) == ""
+
+
+def test_a_verdict_comes_with_the_question_that_it_answered(memory, chat):
+    verdict = "Leave the tariff lookup as it is: it runs twice a day and takes no lock."
+    chat("tariffs", "2026-03-01", ["Would memoizing pay off in the ledger?", verdict])
+    text = memory.recall("why does the tariff lookup take no lock?").text
+    assert "user: Would memoizing pay off in the ledger?" in text and verdict in text
+
+
 def test_a_session_at_work_gets_only_talk_about_most_of_its_prompt(memory, chat, user, tmp_path):
     memory.config_set("brief.enabled", False)
     chat("pool", "2026-03-01", POOL)

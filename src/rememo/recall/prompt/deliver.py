@@ -24,25 +24,25 @@ _TRIES = 3  # until the relevant notes agree with their files, which may have be
 _LEAST_ROOM = 800  # bytes; a letter that would get fewer waits for the next prompt
 
 
-def on_prompt(workspace: Workspace, session: Session, prompt: str) -> Packed:
+def on_prompt(workspace: Workspace, session: Session, prompt: str, handoff: str) -> Packed:
     """What the prompt hook sends: the session's mail, and what the prompt recalls."""
     packed = Packed()
     if workspace.settings.flag("recall.enabled"):
         refresh.briefly(workspace, every_file=False)
-        packed = recall(workspace, prompt, session=session)
+        packed = recall(workspace, prompt, screen=Screen(workspace, session, handoff))
     return with_letters(workspace, session, packed)
 
 
 def recall(
-    workspace: Workspace, prompt: str, *, budget: int | None = None, session: Session | None = None
+    workspace: Workspace, prompt: str, *, budget: int | None = None, screen: Screen | None = None
 ) -> Packed:
     """Nothing for a prompt that a machine wrote, or that has only words like "yes, do that"."""
     prompt = typed(prompt)
     meaning.anticipate(workspace, prompt)
-    screen = Screen(workspace, session)
+    screen = screen or Screen(workspace)
     for _ in range(_TRIES):
         query = Query(workspace.index, prompt)
-        ranking = Ranking(workspace, screen)
+        ranking = Ranking(workspace, query, screen)
         best = ranking.ranked(matches(workspace, query, screen.admits))
         if not refresh.recheck(workspace, ranking.relevant_notes):
             break

@@ -11,10 +11,12 @@ from rememo.recall.prompt.candidates import Candidate
 from rememo.recall.prompt.relevance import Match
 from rememo.recall.screen import ALREADY_SENT, Screen
 from rememo.store.index import catalog
+from rememo.store.index.query import Query
 from rememo.store.workspace import Workspace
 
 _MOST_HISTORY = 2  # commits and conversations
 _NEARLY = 0.9  # as good as the best
+_NEW_SHARE = 0.4  # of a prompt's weight
 _CLOSE = 0.4  # a cosine that is worth naming as a reason
 
 
@@ -32,8 +34,9 @@ class Ranked(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, workspace: Workspace, screen: Screen) -> None:
+    def __init__(self, workspace: Workspace, query: Query, screen: Screen) -> None:
         self._workspace = workspace
+        self._query = query
         self._screen = screen
         self.rejected: list[Verdict] = []
         self.relevant_notes: list[str] = []  # their keys, whether or not they may be sent
@@ -62,14 +65,24 @@ class Ranking:
                 objection = "not relevant"
             elif place >= _MOST_HISTORY or match.chance() < _NEARLY * found[0].chance():
                 objection = "far below the best"
-            elif match.is_background and self._screen.is_under_way:
-                objection = "only background, to a session that is already at work"
             elif self._screen.was_sent(tokens(match.candidate)):
                 objection = ALREADY_SENT
+            elif self._is_in_hand(match):
+                objection = "on a subject that the session already has in hand"
             else:
                 objection = self._outdated(match.candidate)
             kept += self._unless(objection, _ranked(match))
         return kept
+
+    def _is_in_hand(self, match: Match) -> bool:
+        """Whether a session is at work, and the prompt brings up too little of this anew.
+
+        In mid-session, a prompt's words mostly point at what the agent has just read or said.
+        """
+        query = self._query
+        if not (said := self._screen.said_before(query.text)):
+            return False
+        return query.mass(match.shared.difference(*query.matches(said))) < _NEW_SHARE * query.mass()
 
     def _outdated(self, candidate: Candidate) -> str:
         """An objection to talk from before a relevant note superseded another. Else empty."""

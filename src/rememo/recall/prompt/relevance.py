@@ -27,7 +27,6 @@ _ENOUGH_IF_NAMED = 0.05  # for history that names the same rare file or identifi
 _ANSWER = 0.5  # the least chance of what answers a short prompt in one line
 # History must share this much, or any "commit and push" and any pasted log would bring some.
 _LEAST_WEIGHT, _LEAST_SHARE = 1.8, 0.2
-_MAIN_SHARE = 0.4  # of a prompt, for history to be about it and not just near it; half with a name
 # A longer exchange shares more words by chance, so its `shared` is divided by a power of that.
 _USUAL_EXCHANGE, _LENGTH_EXPONENT = 1500, 0.4
 # A rival's cosine counts within these. Below, any text is as close; above, both are on the subject.
@@ -62,6 +61,7 @@ class Match(NamedTuple):
     """How one candidate matches the prompt."""
 
     candidate: Candidate
+    shared: set[str]  # the prompt's words in it
     signals: Signals
     formula: str  # its row in `WEIGHTS`
     is_answer: bool  # one of its lines answers a short prompt
@@ -72,11 +72,6 @@ class Match(NamedTuple):
     def is_routine(self) -> bool:
         """Whether it is history that shares only common words, as any "commit and push" does."""
         return self.candidate.kind != "note" and self.signals.shared < math.log1p(_LEAST_WEIGHT)
-
-    @property
-    def is_background(self) -> bool:
-        """Whether it touches only a small part of the prompt."""
-        return self.signals.share < _MAIN_SHARE / (2 if self.is_named else 1)
 
     @property
     def enough(self) -> float:
@@ -143,6 +138,7 @@ def _match(query: Query, overlap: Overlap, close: Cosines | None, notes: list[_R
     may_be_named = group == "history" and candidate.explains and signals.share >= _LEAST_SHARE / 2
     return Match(
         candidate,
+        overlap.shared,
         signals,
         formula=f"{group} by {'meaning' if close else 'words'}",
         is_answer=overlap.answers(is_on_subject=is_close),

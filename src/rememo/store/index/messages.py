@@ -100,6 +100,11 @@ def exchange_at(index: Index, message: Doc, count: int) -> list[tuple[Doc, ...]]
     return [tuple(doc for doc in docs if doc.seq in seqs) for seqs in groups]
 
 
+def texts_from(index: Index, key: str, seq: int) -> list[str]:
+    """The texts of a conversation's messages, from that one on."""
+    return index.db.column(f"SELECT text {_OF_CONVERSATION} AND seq >= ?", [key, seq])
+
+
 def turn_before(index: Index, message: Doc) -> Doc | None:
     """The user's turn that the message is or answers; of a long one, its last passage."""
     query = (

@@ -85,13 +85,14 @@ class _Handler:
             saved = self._save()
             return self._sent_back() or self._instructed_compaction() or saved
         undone = self._guard_rule_files()  # First, so that no such edit is sent as a rule.
+        handoff = Packed()
         if moment == "prompt" and not self._event.source:
-            brief = self._record("handoff", self._handoff())
+            brief = handoff = self._record("handoff", self._handoff())
         else:
             brief = self._record("brief", self._brief())
         self._keep_memo()  # Only now, so that a brief which failed is still due.
         rules = self._record("recall", self._rules())
-        recall = self._record("recall", self._recall())
+        recall = self._record("recall", self._recall(handoff.text))
         context = "\n".join(filter(None, [brief.text, rules.text, recall.text, undone]))
         reply = self._host.reply(self._event, context) if context else {}
         if moment in ("start", "prompt") and (news := self._news_for_user()):
@@ -194,11 +195,11 @@ class _Handler:
         words = self._record("compaction", instructions(workspace, self._session)).text
         return self._host.instruct_compaction(self._event, words) if words else None
 
-    def _recall(self) -> Packed:
+    def _recall(self, handoff: str) -> Packed:
         if self._event.moment == "prompt":
             from rememo.recall.prompt.deliver import on_prompt
 
-            return on_prompt(self._workspace, self._session, encodable(self._event.text))
+            return on_prompt(self._workspace, self._session, encodable(self._event.text), handoff)
         if self._event.moment == "tool_end" and self._workspace.settings.flag("recall.enabled"):
             from rememo.recall.tool.deliver import recall
 
