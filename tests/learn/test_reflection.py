@@ -132,3 +132,17 @@ def test_the_lines_leave_the_history_of_an_earlier_format(tmp_path):
         migrate(state, MIGRATIONS)
         [(content,)] = state.execute("SELECT content FROM versions")
     assert content.strip() == b"Mondays are slow."
+
+
+def test_forgetting_erases_the_logs_copy_of_lines_that_have_aged_out(
+    memory, user, fail, let_two_weeks_pass
+):
+    memory.slot_set("session_patterns", pinned=True)
+    fail("make docs")
+    memory.reflect()
+    (failed,) = memory.sessions().sessions
+    assert LINE in user.hook("SessionStart", "s2", source="clear")
+    let_two_weeks_pass()
+    memory.reflect()
+    memory.forget(failed.key)
+    assert not any("make docs" in entry.text for entry in memory.log().entries)

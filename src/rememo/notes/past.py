@@ -193,9 +193,9 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
         for note in catalog.with_field(workspace.index, "sources")
         if (host, session) in (MessageSource.parse(s).conversation for s in note.fields["sources"])
     ]
+    erase_from_log(workspace, str(failures.SLOT))  # It may hold lines that have since aged out.
     try:
-        if failures.derive_again(workspace):
-            erase_from_log(workspace, str(failures.SLOT))
+        failures.derive_again(workspace)
     except RememoError:
         notes.append(str(failures.SLOT))
     kept = {

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rememo.core.format.keys import MOUNTED
 from rememo.store.index import catalog, commits, messages
 from rememo.store.index.catalog import Listed
-from rememo.store.index.documents import DOUBTFUL, Doc
+from rememo.store.index.documents import Doc
 from rememo.store.state import sessions
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
@@ -17,6 +17,7 @@ from rememo.store.workspace import Workspace
 if TYPE_CHECKING:
     from rememo.store.withdrawn import Withdrawn
 
+_DOUBTFUL = r"0?\.[0-4]"  # a lesson's confidence, as 0.2 wrote it, when it is under a half
 ALREADY_SENT = "already in this context window"
 
 
@@ -59,7 +60,7 @@ class Screen:
             return "a checkpoint, which only the brief carries"
         if note.kind == "clash":
             return "set aside by a sync, for the user to settle"
-        if note.origin == "extracted" and re.match(DOUBTFUL, note.fields.get("confidence", "")):
+        if note.origin == "extracted" and re.match(_DOUBTFUL, note.fields.get("confidence", "")):
             return "a doubtful lesson"
         if note.origin == "extracted" and re.match("`.*` passed after ", note.name):
             return "a lesson that says only that a command failed, and later passed"

@@ -58,11 +58,11 @@ def write(workspace: Workspace, key: Key, lines: list[str]) -> tuple[bool, list[
     return True, no_room
 
 
-def derive_again(workspace: Workspace) -> bool:
-    """Brings the slot's lines, if it has any, in step with the checkpoints. True if it changed."""
+def derive_again(workspace: Workspace) -> None:
+    """Brings the slot's lines, if it has any, in step with the checkpoints."""
     slot = workspace.files.usable(str(SLOT))
-    has_lines = slot is not None and bool(blocks.read(slot.note.body, blocks.DERIVED))
-    return has_lines and write(workspace, SLOT, derive(workspace))[0]
+    if slot and blocks.read(slot.note.body, blocks.DERIVED):
+        write(workspace, SLOT, derive(workspace))
 
 
 def _with_lines(note: Note, lines: list[str]) -> Note:

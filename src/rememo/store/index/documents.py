@@ -15,7 +15,6 @@ from rememo.store.index import fulltext
 SCHEMA_VERSION = 5
 # What a text's words are also depends on Python's Unicode tables, so each has its own index.
 FILE_ENDING = f"-u{unicodedata.unidata_version.replace('.', '_')}-v{SCHEMA_VERSION}"
-DOUBTFUL = r"0?\.[0-4]"  # a lesson's confidence, as written, when it is under a half
 _PASSAGE = 3000  # characters; so that no query's cost depends on the longest note
 
 _SCHEMA = """
