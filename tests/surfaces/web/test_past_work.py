@@ -98,9 +98,10 @@ def test_whatever_an_agent_was_given_can_be_stopped(page, memory, user, repo, ki
     assert "7200" in memory.recall(prompt).text
     assert "7200" in user.hook("UserPromptSubmit", prompt=prompt)
     page.goto("seen")
-    follow(page, "Stop recalling")
+    tags = {"note": ["retired"], "commit": ["gone"], "talk": ["gone", "gone"]}  # one for each item
+    page.get_by_role("link", name="Stop recalling").last.click()
     press(page, button)
-    expect(page.locator(".reasons li > .tag")).to_have_text("retired" if kind == "note" else "gone")
+    expect(page.locator(".reasons li > .tag")).to_have_text(tags[kind])
     assert memory.recall(prompt).text == ""
 
 

@@ -157,7 +157,7 @@ def test_stop_recalling_shows_and_stops_the_message_that_was_recalled(page, memo
     memory.recall(prompt)  # which indexes the conversation
     assert "proxy took" in user.hook("UserPromptSubmit", prompt=prompt)
     page.goto("seen")
-    follow(page, "Stop recalling")
+    page.locator(".reasons li", has_text="proxy took").get_by_role("link", name="Stop").click()
     expect(page.locator("header.head")).to_contain_text(answer)
     press(page, "Stop this message")
     expect(page.get_by_role("status")).to_contain_text("no longer recalled")
