@@ -57,6 +57,15 @@ def test_any_text_is_redacted_once_and_for_all():
         assert redact(clean) == (clean, ())
 
 
+@pytest.mark.parametrize("gap", ["", "\n", "\n    "])
+def test_a_password_column_in_html_goes_however_it_is_laid_out(gap):
+    head = ["<table>", "<thead>", "<tr>", "<th>User</th>", "<th>Password</th>", "</tr>", "</thead>"]
+    html = gap.join(
+        [*head, "<tbody>", "<tr>", "<td>ops7</td>", "<td><b>{}</b></td>", "</tr>", "</tbody>"]
+    )
+    assert redact(html.format("Marmot#4471")).text == html.format("[redacted password]")
+
+
 def test_a_long_secret_goes_whole():
     secret = "".join(random.Random(1).choices(ALPHANUMERIC, k=5000))
     for shape in ("client-key-data: §", 'api_key = "§"', "the token is §"):

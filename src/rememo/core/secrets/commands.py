@@ -21,11 +21,11 @@ _STORING = (
     r"(?:secrets?(?:-tool|manager)?[ :](?:versions )?(?:set|put|add|create|store|update)"
     r"|(?:create|put|update|[sS]et)[ -][sS]ecret|(?:kv|vault) (?:put|patch|write)|put-parameter"
     r"|env[ :](?:add|set)|config(?::set| set --secret)|pass insert|keyring set"
-    r"|item (?:create|edit)|creds encrypt|vault encrypt_string)\b"
+    r"|item (?:create|edit)|creds encrypt|vault encrypt_string|chamber write)\b"
 )
 _STORES = (
     *("secret", "kv p", "vault ", "put-param", "env add", "env set", "env:", "pass insert"),
-    *("keyring", "op item", "config:set", "creds encrypt"),
+    *("keyring", "op item", "config:set", "creds encrypt", "chamber "),
 )
 _ADDRESS = r"(?:https?|wss?)://"
 _KEY_IN_PATH = r"""/(?!0x)([\w-]{20,100}+)(?=[/?\s"'`),]|\.(?!\w)|$)"""

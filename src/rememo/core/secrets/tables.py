@@ -10,7 +10,7 @@ from rememo.core.secrets.values import Grade, grade, is_expression
 _STEMS = ("pass", "pw", "secret", "token", "key", *names.PASSWORDS)
 # Each divider of columns, with the pattern of a cell between two.
 _CELLS = {
-    "</t": r"<t[dh][^<>]*>([^<]*)",
+    "</t": r"<t[dh]\b[^<>]*>(?: *<(?!/|t[dh]\b)[^<>]*>)*+([^<]*)",
     "|": r"(?:^|\|)([^|]*)",
     "│": r"(?:^|│)([^│]*)",
     "\t": r"(?:^|\t)([^\t]*)",
@@ -24,7 +24,20 @@ _WRAPPING = " `*\"'\r"
 
 
 def find(scan: Scan) -> Iterator[Found]:
+    if "</tr>" in scan.text:
+        scan = Scan(_with_a_line_for_each_row(scan.text))
     return scan.near(_STEMS, _below_heading) if "\n" in scan.text else iter(())
+
+
+def _with_a_line_for_each_row(html: str) -> str:
+    """The text at its old length, so that positions carry over."""
+    table = r"<table\b(?:(?!</?table\b).)*"
+    return re.sub(
+        table,
+        lambda found: found[0].replace("\n", " ").replace("</tr>", "    \n"),
+        html,
+        flags=re.S,
+    )
 
 
 def _below_heading(scan: Scan, start: int, end: int) -> list[Found]:
