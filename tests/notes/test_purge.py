@@ -420,6 +420,15 @@ def test_each_file_that_could_not_be_read_is_named(memory, of_note):
     assert "huge.md, which is too large" in unread[0] and "kinko.md, which is not in" in unread[1]
 
 
+def test_a_file_among_the_notes_that_is_no_note_is_named_and_left(memory):
+    path = Path(memory.write("door", "The door opens to quokkaberry.").path)
+    path.with_name("scratch.txt").write_text("try quokkaberry")
+    path.with_name("door.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff")
+    warnings = "\n".join(memory.purge("quokkaberry").warnings)
+    assert "scratch.txt" in warnings and "door.png" not in warnings
+    assert path.with_name("scratch.txt").read_text() == "try quokkaberry"
+
+
 def test_a_search_for_secrets_reports_its_progress(memory, say):
     for session in "abc":
         say(memory, session, "Hello.")

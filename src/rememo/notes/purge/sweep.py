@@ -17,12 +17,14 @@ from rememo.notes.purge import rows
 from rememo.notes.purge.mask import Mask
 from rememo.notes.purge.report import Report, example
 from rememo.notes.purge.traces import Traces
-from rememo.store.files import slots
+from rememo.store.files import slots, tombstones
+from rememo.store.files.remotes import HISTORY
 from rememo.store.index import catalog
 from rememo.store.index.sweep import Progress
 from rememo.store.workspace import Workspace
 
 _LARGEST_READ = 16 * MAX_BYTES
+_WITHOUT_TEXT = (HISTORY, ".git", tombstones.FOLDER)  # folders of compressed objects, and digests
 
 
 class PurgeSweep:
@@ -75,14 +77,13 @@ class PurgeSweep:
         return list(dict.fromkeys([self.workspace.folder, self.workspace.home.personal, *others]))
 
     def files(self) -> Iterator[tuple[Path, Path]]:
-        """(scope's folder, path) of each note, and of the copies that other programs have left."""
+        """(scope's folder, path) of each note, and of whatever else was left among the notes."""
         for folder in self.folders():
             for parent, folders, names in os.walk(folder, onerror=self._report_unread):
-                folders[:] = [name for name in folders if name not in (".history", ".git")]
+                folders[:] = [name for name in folders if name not in _WITHOUT_TEXT]
                 for path in (Path(parent, name) for name in names):
-                    is_text = ".md" in path.name.lower() or _is_temporary(path)
-                    is_file = is_text and not path.is_symlink() and os.path.isfile(path)
-                    if is_file and path != folder / f"{INDEX_NAME}.md":
+                    is_file = not path.is_symlink() and os.path.isfile(path)
+                    if is_file and path != folder / f"{INDEX_NAME}.md" and self._has_text(path):
                         yield folder, path
 
     def read(self, path: Path) -> bytes:
@@ -99,6 +100,12 @@ class PurgeSweep:
         self.report.add("working files")
         if not self._dry_run:
             disk.unlink(path)
+
+    def _has_text(self, path: Path) -> bool:
+        """False for an image or another binary file."""
+        if ".md" in path.name.lower() or _is_temporary(path):
+            return True
+        return b"\0" not in (data := self.read(path)) or is_unicode(data)
 
     def _mask_for(self, project: str | None) -> Mask:
         return self.mask if project in self._own else self._mask_elsewhere
