@@ -88,6 +88,11 @@ def test_a_failed_attempt_is_not_part_of_the_fix(repo):
     assert CURE in told and "pip install" not in told
 
 
+def test_edits_that_led_only_to_the_next_error_are_no_fix(repo):
+    meet(repo, ("assistant", ACCOUNT), ("edit", "Dockerfile"), ("command", "pytest", 1, OTHER))
+    assert ClaudeCode(repo).shell("pytest", MISSING.format("y2"), 1) == ""
+
+
 def test_a_fix_that_was_never_checked_says_so(repo):
     meet(repo, ("assistant", ACCOUNT), ("edit", "Dockerfile"))
     told = ClaudeCode(repo).shell("pytest", MISSING.format("y2"), 1)

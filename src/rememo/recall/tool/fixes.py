@@ -67,6 +67,8 @@ def _fix(
     sequel = messages.sequel(workspace.state, failure, _LONGEST_REPAIR)
     if not (recovery := recovery_from(failed, line, sequel)):
         return None
+    if recovery.files and recovery.rerun and not recovery.has_passed:
+        return None  # Edits that led to the next error were a step of that work, and no cure.
     if recovery.files and " " not in line:
         return None  # A test's name tells no cause, and the one that was edited away is gone.
     rest_of_turn = takewhile(lambda entry: entry.kind != "user", sequel[len(recovery.repair) :])
