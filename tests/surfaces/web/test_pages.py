@@ -83,6 +83,21 @@ def test_all_projects_shows_a_personal_note_once_and_names_a_project_that_is_off
     assert "secret was not searched" in text_of(reply)
 
 
+def test_the_page_searches_the_same_projects_in_the_same_order_as_the_command(
+    client, memory, tmp_path
+):
+    memory.write("kettle", "Descale the kettle before you brew green tea.")
+    memory.write("cups", "Green cups are on the left.")
+    with Memory(make_repository(tmp_path / "blog")) as other:
+        other.write("brewing", "Brew green tea at 80 degrees.")
+        other.write("leaves", "Green tea to brew comes loose, in tins, from the market.")
+    memory.config_set("project.sources", ["blog"])
+    keys = [hit.key for hit in memory.search("brew green tea").hits]
+    assert len(keys) == 4
+    assert keys_in(client.get("results", q="brew green tea")) == keys
+    assert sorted(keys_in(client.get("results"))) == ["project:cups", "project:kettle"]
+
+
 @pytest.mark.parametrize(
     "text", ["---\n\nSee the docs.", "See [the docs](https://example.invalid/a_(b))."]
 )

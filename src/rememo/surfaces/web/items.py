@@ -30,7 +30,8 @@ class ListedItem(NamedTuple):
     pinned: bool = False
     ref: str = ""  # of a message
     author: str = ""  # of a message or a commit
-    weak: bool = False  # as a search hit
+    score: float = 1  # as a search hit
+    weak: bool = False
 
     @property
     def heading(self) -> str:

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from starlette.responses import Response
 
+from rememo.api import other_projects
 from rememo.core.entries import SAID_BY
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import TYPES, Note
 from rememo.core.text import folded, headline, one_line
-from rememo.errors import RememoError
 from rememo.notes import read
 from rememo.recall.filters import Filters
 from rememo.recall.results import hits as search
@@ -47,7 +48,7 @@ class Wanted(NamedTuple):
 
 
 class Found(NamedTuple):
-    rows: list[tuple[str, ListedItem]]  # each with its project's id
+    rows: list[tuple[str, ListedItem]]  # each with its project's name, if that is another
     more: int  # the limit that "Show more" asks for; 0 if these are all
     is_filtered: bool
     warnings: list[str]
@@ -60,70 +61,48 @@ def listing(visit: Visit) -> Response:
         scopes=SCOPES,
         statuses=_STATUS_CHOICES,
         speakers=SAID_BY,
-        found=_search_projects(visit),
+        found=visit.query(_search_projects, visit),
     )
 
 
 def results(visit: Visit) -> Response:
     """Only the list, for a page that is already open."""
-    return visit.render("results", found=_search_projects(visit))
+    return visit.render("results", found=visit.query(_search_projects, visit))
 
 
-def _search_projects(visit: Visit) -> Found:
+def _search_projects(workspace: Workspace, visit: Visit) -> Found:
     wanted = Wanted(visit["q"], visit["type"], visit["scope"], visit["status"], visit["speaker"])
-    limit, (current, names) = visit.limit(_PAGE), visit.projects
-    lists, warnings = [], list[str]()
-    for project in names if visit["all"] else [current]:
-        there = visit if project == current else Visit(visit.site, {"project": project})
-        try:
-            found = there.query(_find, wanted, limit + 1)
-            lists.append([(project, item) for item in found[: limit + 1]])
-            warnings += there.look_up(lambda workspace: workspace.files.problems())
-        except RememoError as error:
-            if not visit["all"]:
-                raise
-            warnings.append(f"{names[project]} was not searched. {error}")
-    rows = _interleave(lists)
-    if wanted.words:
-        rows.sort(key=lambda row: row[1].weak)
-    else:
-        rows.sort(key=lambda row: row[1].date, reverse=True)
+    limit, every = visit.limit(_PAGE), bool(visit["all"])
+    find = partial(_find, wanted)
+    own = find(workspace, limit + 1)
+    if wanted.words or every:
+        rows, warnings = other_projects.extend(workspace, own, find, wanted.text, limit + 1, every)
+    else:  # It is the list of this project's notes, and no search.
+        rows, warnings = [("", item) for item in own], []
     more = limit * 2 if len(rows) > limit else 0
-    return Found(rows[:limit], more, any(wanted), list(dict.fromkeys(warnings)))
+    return Found(rows[:limit], more, any(wanted), [*workspace.files.problems(), *warnings])
 
 
-def _interleave(lists: list[list[tuple[str, ListedItem]]]) -> list[tuple[str, ListedItem]]:
-    """The projects' rows in turns, as their scores do not compare. A personal note comes once."""
-    unique: dict[object, tuple[str, ListedItem]] = {}
-    for project, item in filter(None, chain(*zip_longest(*lists))):
-        is_personal = item.key.startswith("personal:")
-        unique.setdefault(item.key if is_personal else (project, item), (project, item))
-    return list(unique.values())
-
-
-def _find(workspace: Workspace, wanted: Wanted, limit: int) -> list[ListedItem]:
-    """The best matches first or, if no text is given, the newest."""
-    if wanted.status in ("retired", "forgotten") and not wanted.speaker:
-        return [*islice(_find_out_of_use(workspace, wanted), limit)]
-    may_be_history = wanted.scope in ("", "project") and not wanted.status
-    if wanted.speaker:
-        is_possible = may_be_history and wanted.type in ("", "message")
+def _find(wanted: Wanted, workspace: Workspace, limit: int) -> list[ListedItem]:
+    """One project's best matches first or, if no text is given, its newest."""
+    if wanted.speaker or wanted.type in _HISTORY:
+        is_possible = wanted.type in ("", *_HISTORY) and wanted.scope in ("", "project")
         said = Filters.parse(workspace, None, None, None, None, wanted.speaker)
-        return _search(workspace, wanted, limit, said) if is_possible else []
-    if wanted.type in _HISTORY:
-        return _search(workspace, wanted, limit, Filters(wanted.type)) if may_be_history else []
+        filters = said._replace(kind=wanted.type or None)
+        return (
+            _search(workspace, wanted, limit, filters) if is_possible and not wanted.status else []
+        )
+    if wanted.status in ("retired", "forgotten"):
+        return [*islice(_find_out_of_use(workspace, wanted), limit)]
     if wanted.words and not (wanted.type or wanted.scope or wanted.status):
         hits = _search(workspace, wanted, limit, Filters())
         if pasted := catalog.find(workspace.index, wanted.text.strip()):  # A key was given.
             return [items.of_note(pasted), *(hit for hit in hits if hit.key != pasted.key)]
         return hits
     keys = [note.key for note in _list_notes(workspace, wanted)]
-    if not wanted.words:
-        return [items.of_note(note) for note in catalog.find_all(workspace.index, keys[:limit])]
-    found = _search(workspace, wanted, limit, Filters(keys=frozenset(keys)))
-    for kind in _HISTORY if may_be_history and not wanted.type else ():
-        found += _search(workspace, wanted, limit, Filters(kind))
-    return sorted(found, key=lambda item: item.weak)
+    if wanted.words:
+        return _search(workspace, wanted, limit, Filters(keys=frozenset(keys)))
+    return [items.of_note(note) for note in catalog.find_all(workspace.index, keys[:limit])]
 
 
 def _list_notes(workspace: Workspace, wanted: Wanted) -> list[NoteSummary]:
@@ -151,7 +130,7 @@ def _of_hit(workspace: Workspace, hit: Hit, words: list[str]) -> ListedItem:
     else:
         speaker = hit.name.replace("_", " ")
         item = ListedItem(hit.key, hit.kind, "", "", hit.date, ref=hit.ref, author=speaker)
-    return item._replace(text=items.plain(_snippet(text, words)), weak=hit.weak)
+    return item._replace(text=items.plain(_snippet(text, words)), score=hit.score, weak=hit.weak)
 
 
 def _find_out_of_use(workspace: Workspace, wanted: Wanted) -> Iterator[ListedItem]:
