@@ -1,4 +1,4 @@
-"""The worker's jobs that learn from sessions. Each may be run again, and returns its receipt."""
+"""The worker's jobs that learn from sessions. Each may be run again."""
 
 from rememo.core.events import MessageSource
 from rememo.core.format.rule import Trigger
@@ -16,22 +16,21 @@ from rememo.store.state.proposals import ProposedEdit
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
 
-_NOTHING = "the session has expired, or learning from it is off"
 _SAVING = ("remember", "write", "append", "replace")  # actions in the log
 _LOG_LINES = 2000
 
 
-def summarize(workspace: Workspace, host: str, session: str) -> str:
+def summarize(workspace: Workspace, host: str, session: str) -> None:
     from rememo.learn.summarize import SummaryJob
 
-    found = _find(workspace, host, session)
-    return SummaryJob(workspace, *found).advance() if found else _NOTHING
+    if found := _find(workspace, host, session):
+        SummaryJob(workspace, *found).advance()
 
 
-def learn(workspace: Workspace, host: str, session: str) -> str:
+def learn(workspace: Workspace, host: str, session: str) -> None:
     """Proposes as rules what the user worded as standing instructions, with no model."""
     if not (found := _find(workspace, host, session)):
-        return _NOTHING
+        return
     known, conversation = found
     learned = Backlog(workspace.state, conversation).learned
     with workspace.state.transaction():
@@ -40,14 +39,11 @@ def learn(workspace: Workspace, host: str, session: str) -> str:
             proposals.put(workspace.state, workspace.project.id, edit, "new")
         learned.confirm(Receipt(conversation.tip))
     consolidate(workspace)
-    return f"up to entry {conversation.tip}"
 
 
-def reflect(workspace: Workspace) -> str:
-    if workspace.mode != "on":
-        return "memory is not on"
-    result = reflection.reflect(workspace)
-    return f"{len(result.changed)} notes changed, {len(result.left_out)} lines left out"
+def reflect(workspace: Workspace) -> None:
+    if workspace.mode == "on":
+        reflection.reflect(workspace)
 
 
 def _find(workspace: Workspace, host: str, session: str) -> tuple[Session, Conversation] | None:

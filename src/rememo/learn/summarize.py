@@ -39,19 +39,17 @@ class SummaryJob:
         self._model = setup_for(workspace, session.host)
         self._batch = schedule.summary_batch(workspace)
 
-    def advance(self) -> str:
+    def advance(self) -> None:
         """Summarizes one chunk. The next is queued as a new run, with attempts of its own."""
         if self._batch and not (self._model.command or self._model.preset):
             self._progress.confirm(Receipt(self._conversation.tip + 1))
-            return f"{self._session.host} has no CLI here that can summarize"
+            return  # The host has no CLI here that can summarize.
         refresh.notes(self._workspace)
         if self._is_needed():
             self._summarize_chunk()
         consolidate(self._workspace)
         if self._is_needed():
             schedule.request_for(self._workspace, "summarize", self._session)
-        done = self._progress.confirmed()
-        return f"up to entry {done.seq}, character {done.characters}"
 
     def _is_needed(self) -> bool:
         return bool(self._batch) and self._backlog.needs_summary(self._batch)

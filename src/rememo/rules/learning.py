@@ -55,14 +55,12 @@ def learn(
         return replace(done, found=tuple(one for one in found if one.rules))
 
 
-def learn_unasked(workspace: Workspace) -> str:
-    """The worker's job, which keeps within the day's allowance of calls. Returns its receipt."""
+def learn_unasked(workspace: Workspace) -> None:
+    """The worker's job, which keeps within the day's allowance of calls."""
     calls = [(workspace, batch) for batch in _batches(workspace)]
-    if not (calls and workspace.settings.number("learn.every")):
-        return "nothing to learn from"
-    setup = model.for_rules(workspace, None, None)
-    done = _make_calls(calls, setup, Learned(calls=len(calls)), None, is_asked_for=False)
-    return f"{counted(done.calls, 'call')}, {counted(done.proposed, 'rule')} proposed"
+    if calls and workspace.settings.number("learn.every"):
+        setup = model.for_rules(workspace, None, None)
+        _make_calls(calls, setup, Learned(calls=len(calls)), None, is_asked_for=False)
 
 
 def _rules_waiting(workspace: Workspace, *, is_current: bool) -> FoundRules:

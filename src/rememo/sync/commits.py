@@ -35,14 +35,13 @@ class Snapshot(NamedTuple):
     warnings: list[str]
 
 
-def commit_changes(scope: Scope) -> str:
-    """Commit a versioned scope, and return its head. Routine checkpoints wait for a sync."""
+def commit_changes(scope: Scope) -> None:
+    """Commit a versioned scope. Routine checkpoints wait for a sync."""
     with open_repository(scope) as repository:
         before = repository.refs().get(MAIN, "")
         head = commit_folder(scope, repository, before, routine=False).head
         if head != before:
             repository.run("gc", "--auto", "--quiet")
-    return head
 
 
 def set_aside_after_purge(scope: Scope, repository: Repository) -> None:

@@ -1,11 +1,13 @@
 """Commits and syncs as background jobs. Every write loads this module, so its imports are late."""
 
+from contextlib import suppress
+
 from rememo.errors import Unavailable
 from rememo.store import schedule
 from rememo.store.files import remotes
 from rememo.store.state import audit, marks
 from rememo.store.workspace import Workspace
-from rememo.sync.scope import COMMITTED, Scope, scopes
+from rememo.sync.scope import COMMITTED, scopes
 
 
 def request_commit(workspace: Workspace) -> None:
@@ -16,23 +18,19 @@ def request_commit(workspace: Workspace) -> None:
         schedule.request(workspace, "commit")
 
 
-def commit(workspace: Workspace) -> str:
+def commit(workspace: Workspace) -> None:
     from rememo.sync.commits import commit_changes
 
-    versioned = [s for s in scopes(workspace) if s.is_versioned and workspace.mode == "on"]
-    return " ".join(commit_changes(scope)[:12] for scope in versioned)
+    for scope in scopes(workspace):
+        if scope.is_versioned and workspace.mode == "on":
+            commit_changes(scope)
 
 
-def sync(workspace: Workspace) -> str:
-    wanted = workspace.mode == "on" and workspace.settings.flag("sync.automatic")
-    return "; ".join(_sync(s) for s in scopes(workspace) if wanted and remotes.is_set(s.folder))
-
-
-def _sync(scope: Scope) -> str:
+def sync(workspace: Workspace) -> None:
     from rememo.sync.exchange import exchange
 
-    try:
-        result = exchange(scope)
-    except Unavailable:  # Being offline is normal: `status` says so, and the next session retries.
-        return f"{scope.name}: not reached"
-    return f"{scope.name}: {result.sent} sent, {result.received} received"
+    is_wanted = workspace.mode == "on" and workspace.settings.flag("sync.automatic")
+    for scope in scopes(workspace):
+        if is_wanted and remotes.is_set(scope.folder):
+            with suppress(Unavailable):  # Being offline is normal, and shows in `status`.
+                exchange(scope)

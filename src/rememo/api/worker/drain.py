@@ -1,6 +1,6 @@
 """Runs queued jobs, one at a time, until none is due.
 
-A job's handler is safe to repeat, and returns a one-line receipt.
+A job's handler is safe to repeat.
 """
 
 import json
@@ -39,36 +39,33 @@ _LONGEST_ERROR = 600  # characters
 _BACKUP_SECONDS = 3600  # the age at which a worker renews the state's backup
 
 
-def _reindex(workspace: Workspace) -> str:
+def _reindex(workspace: Workspace) -> None:
     refresh.everything(workspace)
     if meaning.is_in_use(workspace):
         meaning.catch_up(workspace)
-    return f"{workspace.index.size()} passages"
 
 
-def _capture(workspace: Workspace, host: str, session: str) -> str:
+def _capture(workspace: Workspace, host: str, session: str) -> None:
     if not (known := sessions.find(workspace.state, host, session)):
-        return "the session has expired"
+        return
     capture.read(workspace, known)
-    wanted = workspace.settings.flag("checkpoint.turn_end")
-    written = checkpoint.save(workspace, known, late=True) if wanted else None
+    if workspace.settings.flag("checkpoint.turn_end"):
+        checkpoint.save(workspace, known, late=True)
     refresh.everything(workspace)
     schedule.after(workspace, known, "end" if known.ended else "turn_end")
-    return written.version if written else "no checkpoint"
 
 
-def _checkpoint(workspace: Workspace, host: str, session: str, only_if_held: bool = False) -> str:
+def _checkpoint(workspace: Workspace, host: str, session: str, only_if_held: bool = False) -> None:
     """Write a session's checkpoint again from its stored conversation, dated by its last entry."""
-    known = sessions.find(workspace.state, host, session)
     if only_if_held:
         refresh.everything(workspace)
         if not catalog.under(workspace.index, str(checkpoint_key(host, session))):
-            return "no checkpoint"
-    written = checkpoint.save(workspace, known, past=True) if known else None
-    return written.version if written else "no checkpoint"
+            return
+    if known := sessions.find(workspace.state, host, session):
+        checkpoint.save(workspace, known, past=True)
 
 
-HANDLERS: dict[str, Callable[..., str]] = {
+HANDLERS: dict[str, Callable[..., None]] = {
     "capture": _capture,
     "checkpoint": _checkpoint,
     "commit": sharing.commit,
@@ -116,7 +113,7 @@ def _attempt(home: Home, state: Database, due: queue.QueuedJob) -> bool:
         return True
     try:
         try:
-            receipt = _run(home, job)
+            _run(home, job)
         finally:
             state.close_if_replaced()  # The job may have repaired it.
     except queue.Postponed as wait:
@@ -125,12 +122,12 @@ def _attempt(home: Home, state: Database, due: queue.QueuedJob) -> bool:
     except Exception as error:
         queue.fail(state, job, _describe_error(error), for_good=isinstance(error, queue.Hopeless))
     else:
-        queue.complete(state, job, receipt)
+        queue.complete(state, job)
     return True
 
 
-def _run(home: Home, job: queue.QueuedJob) -> str:
-    """Call the job's handler in its project, and return the receipt."""
+def _run(home: Home, job: queue.QueuedJob) -> None:
+    """Call the job's handler in its project."""
     if job.kind not in HANDLERS:
         raise queue.Hopeless(f"This version of rememo has no {job.kind!r} job. Upgrade rememo.")
     actor = Actor("worker", "extracted")
@@ -139,11 +136,10 @@ def _run(home: Home, job: queue.QueuedJob) -> str:
         directory = home.state  # Another repository is at that path now, as happens in containers.
     with closing(Workspace(directory, actor, home=home, project=job.project)) as workspace:
         work = partial(HANDLERS[job.kind], workspace, **json.loads(job.payload))
-        receipt = recovery.run_with_repair(workspace, work)
+        recovery.run_with_repair(workspace, work)
         contents.update_contents(workspace)
         if job.kind not in ("commit", "sync"):
             request_commit(workspace)
-    return receipt
 
 
 def _describe_error(error: Exception) -> str:

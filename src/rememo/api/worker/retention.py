@@ -21,14 +21,14 @@ from rememo.store.workspace import Workspace
 _UNFINISHED = "indexes hold expired text "  # a project's mark, which outlasts a killed worker
 
 
-def expire(workspace: Workspace) -> str:
-    """Delete, in every project, what is older than the `*.days` settings, and return a receipt.
+def expire(workspace: Workspace) -> None:
+    """Delete, in every project, what is older than the `*.days` settings.
 
     Days that only a possibly wrong clock vouches for do not count towards an age.
     """
     state = workspace.state
     if not (confirmed := expiry.confirmed_time(state)):
-        return "nothing expires until the clock has been seen on more days"
+        return
     unconfirmed = int(time.time() - clock.to_epoch(confirmed)) // clock.DAY
     log, history = (
         workspace.settings.number(f"{kind}.days") + unconfirmed for kind in ("log", "history")
@@ -39,34 +39,29 @@ def expire(workspace: Workspace) -> str:
     workspace.journal.notice_deletions()
     versions.expire(state, history)
     expire_drafts(workspace.home, history)
-    conversations = checkpoints = 0
     for project in list(workspace.registry.projects):
         with closing(workspace.of_project(project)) as other:
             other.settings.override("mode", "on")
             days = other.settings.number("conversations.days") + unconfirmed
-            conversations += _expire_conversations(other, days)
-            checkpoints += _expire_checkpoints(other, days)
+            _expire_conversations(other, days)
+            _expire_checkpoints(other, days)
         if marks.get(state, _UNFINISHED + project):
             _update_indexes(workspace, project)
             marks.put(state, _UNFINISHED + project, None)
     _remove_leftovers(workspace)
-    return f"{conversations} conversations and {checkpoints} checkpoints expired"
 
 
-def _expire_conversations(workspace: Workspace, days: int) -> int:
+def _expire_conversations(workspace: Workspace, days: int) -> None:
     state, project = workspace.state, workspace.project.id
     proposals.expire(state, project, days)
-    expired = 0
     for name in expiry.delete_conversations(state, project, clock.days_ago(days)):
         marks.put(state, _UNFINISHED + project, True)
         past.erase_from_log(workspace, messages.key_of(*name))
-        expired += 1
-    return expired
 
 
-def _expire_checkpoints(workspace: Workspace, days: int) -> int:
+def _expire_checkpoints(workspace: Workspace, days: int) -> None:
     """Remove old checkpoints. The history keeps only what a person has written in one."""
-    expired, before = 0, clock.days_ago(days)
+    before = clock.days_ago(days)
     if any(workspace.folder.glob(f"{CHECKPOINTS}*.md")):
         refresh.notes(workspace)
         for note in catalog.under(workspace.index, f"project:{CHECKPOINTS}"):
@@ -74,13 +69,11 @@ def _expire_checkpoints(workspace: Workspace, days: int) -> int:
                 marks.put(workspace.state, _UNFINISHED + workspace.project.id, True)
                 with suppress(RememoError):  # It is in use again.
                     workspace.writer.remove(Key.parse(note.key), "expire", if_version=note.version)
-                    expired += 1
         update_contents(workspace)
     for row, content in versions.of_expired_checkpoints(workspace.state, workspace.project.id):
         own = past.without_conversation(Note.parse(content))
         own = own.with_body(blocks.replace(own.body, FOCUS, ""))
         versions.cut_down(workspace.state, row, own.to_bytes() if own.body else b"")
-    return expired
 
 
 def _update_indexes(workspace: Workspace, project: str) -> None:

@@ -116,14 +116,13 @@ def search_secrets(
     return search
 
 
-def finish(workspace: Workspace) -> str:
+def finish(workspace: Workspace) -> None:
     """The worker's job: finish interrupted purges."""
     with _one_at_a_time(workspace):
-        finished = _finish_plans(workspace)
+        _finish_plans(workspace)
     if is_unfinished(workspace.home):
         reason = "A running process still reads the purged text."
         raise queue.Postponed(reason, time.time() + _RETRY_SECONDS)
-    return f"{len(finished)} purges finished"
 
 
 def is_unfinished(home: Home) -> bool:

@@ -40,7 +40,6 @@ class QueuedJob(NamedTuple):
     requests: int
     updated: str
     error: str
-    receipt: str
 
 
 _SELECT = f"SELECT {', '.join(QueuedJob._fields)} FROM jobs"
@@ -92,13 +91,13 @@ def begin(state: Database, job: QueuedJob) -> QueuedJob | None:
     return job._replace(attempts=job.attempts + 1)
 
 
-def complete(state: Database, job: QueuedJob, receipt: str) -> None:
+def complete(state: Database, job: QueuedJob) -> None:
     """Record a success. A job that was asked for again meanwhile goes to the queue's end."""
     state.run(
         """UPDATE jobs SET status = iif(requests = ?1, 'complete', 'pending'),
                attempts = iif(requests = ?1, attempts, 0), due = iif(requests = ?1, 0, ?2),
-               receipt = ?3, error = '', updated = ?4 WHERE id = ?5""",
-        [job.requests, time.time() - 1, receipt, clock.now(), job.id],
+               error = '', updated = ?3 WHERE id = ?4""",
+        [job.requests, time.time() - 1, clock.now(), job.id],
     )
 
 
