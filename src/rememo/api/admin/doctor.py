@@ -4,11 +4,11 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from rememo.api.admin import problems
 from rememo.api.admin.connections import check_hosts
-from rememo.core import clock, disk, error_log, git, notices
-from rememo.core.config.file import unknown_settings
+from rememo.core import clock, disk, error_log, notices
 from rememo.core.database import is_disk_full
 from rememo.core.period import local_time
 from rememo.core.text import counted
@@ -22,6 +22,11 @@ from rememo.store.workspace import Workspace
 
 _Check = Callable[[Workspace], Iterator[Finding]]
 _SEARCHED_FOR_SECRETS = 8_000_000  # characters: a few seconds' work
+# SQLite's write-ahead log needs memory that all of its users share, which these cannot give.
+_NETWORK_FILE_SYSTEMS = (
+    *("nfs", "cifs", "smb", "afp", "afs", "9p", "ceph", "lustre", "gpfs", "vboxsf", "webdav"),
+    *("davfs", "glusterfs", "sshfs", "rclone", "s3fs", "gcsfuse"),
+)
 
 
 def diagnose(workspace: Workspace) -> Diagnosis:
@@ -31,7 +36,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         ("hosts", check_hosts, "Check the permissions of that file."),
         ("store", _check_store, permissions),
         ("state", _check_state, permissions),
-        ("state", problems.find_losses, permissions),
+        ("state", problems.in_home, permissions),
         ("index", _check_index, "Run `rememo reindex`."),
         ("queue", _check_queue, permissions),
         ("secrets", _check_secrets, permissions),
@@ -57,7 +62,7 @@ def _check_store(workspace: Workspace) -> Iterator[Finding]:
             disk.save(trial, b"trial")
             disk.delete(trial)
     yield Finding("store", "ok", f"{home.path} can be written.")
-    yield from problems.check_for_network_disk(home.path)
+    yield from _check_for_network_disk(home.path)
     if os.name == "posix" and home.path.stat().st_mode & 0o077:
         yield Finding(
             "store", "problem", "Other users can read it.", f"Run `chmod 700 {home.path}`."
@@ -65,8 +70,6 @@ def _check_store(workspace: Workspace) -> Iterator[Finding]:
     if workspace.mode != "on":
         fix = "`rememo config` shows where `mode` is set."
         yield Finding("store", "note", f"Memory is {workspace.mode} here.", fix)
-    for unknown in unknown_settings(home.config):
-        yield Finding("store", "problem", unknown, "Correct or delete that line.")
     for name in workspace.settings.names("project.sources"):
         try:
             workspace.registry.find(name)
@@ -78,8 +81,27 @@ def _check_store(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("store", "note", message + recent[-1].message, f"See {error_log.path(home)}.")
 
 
+def _check_for_network_disk(folder: Path) -> Iterator[Finding]:
+    import psutil
+
+    mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
+    mount = max(reversed(mounts), key=lambda m: len(m.mountpoint), default=None)
+    kind = mount.fstype.lower().removeprefix("fuse.") if mount else ""
+    is_remote_drive = folder.drive.startswith("\\\\") or (
+        mount and "remote" in mount.opts.split(",")
+    )
+    if is_remote_drive or kind.startswith(_NETWORK_FILE_SYSTEMS):
+        yield Finding(
+            "store",
+            "problem",
+            f"{folder} is on a network file system ({kind or 'a share'}), where SQLite can "
+            "damage its databases, above all if two machines use them.",
+            "Point REMEMO_HOME at a local disk, and share notes with `rememo sync`.",
+        )
+
+
 def _check_state(workspace: Workspace) -> Iterator[Finding]:
-    """Repair any damage now, as any command would. `find_losses` then reports what it cost."""
+    """Repair any damage now, as any command would. `problems.in_home` then reports what it cost."""
     state = workspace.state
     state.repair()
     made = state.backup_time()
@@ -100,13 +122,7 @@ def _check_index(workspace: Workspace) -> Iterator[Finding]:
     refresh.notes(workspace)
     notes = workspace.index.counts().get("note", 0)
     yield Finding("index", "ok", f"Up to date, with {counted(notes, 'note')}.")
-    if workspace.checkout and (refused := git.refusal(workspace.worktree)):
-        message = "Git cannot read this repository, so its commits are not indexed."
-        yield Finding("index", "problem", message, refused)
-    for problem in workspace.files.problems():
-        yield Finding("index", "problem", problem, "Correct that file in an editor.")
-    for stray in problems.find_stray_files(workspace.roots):
-        yield Finding("index", "note", stray)
+    yield from problems.in_index(workspace)
 
 
 def _check_secrets(workspace: Workspace) -> Iterator[Finding]:
@@ -129,13 +145,10 @@ def _check_review(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _check_queue(workspace: Workspace) -> Iterator[Finding]:
+    yield from problems.in_background(workspace)
     jobs = queue.jobs(workspace.state, workspace.project.id)
-    failed = [job for job in jobs if job.status == "failed"]
     pending = [job for job in jobs if job.status == "pending"]
-    for job in failed:
-        fix = f"Remove the cause, then run `rememo jobs retry {job.id}`."
-        yield Finding("queue", "problem", f"Job {job.id} failed: {job.error}", fix)
     if any(job.updated < clock.days_ago(1 / 24) for job in pending):
         yield Finding("queue", "note", "Jobs have waited over an hour.", "Run `rememo jobs run`.")
-    elif not failed:
+    elif all(job.status != "failed" for job in jobs):
         yield Finding("queue", "ok", f"{counted(len(pending), 'job')} pending, none failed.")

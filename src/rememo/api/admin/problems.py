@@ -1,25 +1,28 @@
-"""What `status` and `doctor` both report: data that was lost, is at risk, or is passed over."""
+"""What `status` and `doctor` both report: what was lost, has failed, or is passed over."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from rememo.core import notices
+from rememo.core import git, notices
+from rememo.core.config.file import unknown_settings
 from rememo.core.database import is_disk_full
 from rememo.core.format.keys import INDEX_NAME, MAX_LENGTH, Key, Root, is_conflicted_copy, is_key
+from rememo.importers.past_sessions import unread_warnings
 from rememo.notes.purge import requests as purging
 from rememo.records import Finding
+from rememo.store.state import queue
 from rememo.store.workspace import Workspace
+from rememo.sync.reports import sync_warnings
 
-# SQLite's write-ahead log needs memory that all of its users share, which these cannot give.
-_NETWORK_FILE_SYSTEMS = (
-    *("nfs", "cifs", "smb", "afp", "afs", "9p", "ceph", "lustre", "gpfs", "vboxsf", "webdav"),
-    *("davfs", "glusterfs", "sshfs", "rclone", "s3fs", "gcsfuse"),
-)
 _MOST_STRAY_FILES = 20
 
 
-def find_losses(workspace: Workspace) -> Iterator[Finding]:
+def everywhere(workspace: Workspace) -> list[Finding]:
+    return [*in_home(workspace), *in_index(workspace), *in_background(workspace)]
+
+
+def in_home(workspace: Workspace) -> Iterator[Finding]:
     home, registry = workspace.home, workspace.registry
     if is_disk_full(home.path):
         yield report_full_disk(workspace)
@@ -32,6 +35,24 @@ def find_losses(workspace: Workspace) -> Iterator[Finding]:
             message = f"{home.projects / project.folder} has notes, and no project leads to it."
             fix = f"In its repository, run `rememo project link {project.id}`."
             yield Finding("store", "note", message, fix)
+    for unknown in unknown_settings(home.config):
+        yield Finding("store", "problem", unknown, "Correct or delete that line.")
+
+
+def in_index(workspace: Workspace) -> Iterator[Finding]:
+    yield from (Finding("index", "problem", broken) for broken in workspace.files.problems())
+    yield from (Finding("index", "note", stray) for stray in _find_stray_files(workspace.roots))
+    if workspace.checkout and (refused := git.refusal(workspace.worktree)):
+        yield Finding("index", "problem", "Commits are not indexed.", refused)
+
+
+def in_background(workspace: Workspace) -> Iterator[Finding]:
+    yield from (Finding("sync", "note", warning) for warning in sync_warnings(workspace))
+    yield from (Finding("sessions", "note", warning) for warning in unread_warnings(workspace))
+    for job in queue.jobs(workspace.state, workspace.project.id):
+        if job.status == "failed":
+            fix = f"Remove the cause, then run `rememo jobs retry {job.id}`."
+            yield Finding("queue", "problem", f"Job {job.id} failed: {job.error}", fix)
 
 
 def report_full_disk(workspace: Workspace) -> Finding:
@@ -39,26 +60,7 @@ def report_full_disk(workspace: Workspace) -> Finding:
     return Finding("store", "problem", message, "Free some space. Notes can still be read.")
 
 
-def check_for_network_disk(folder: Path) -> Iterator[Finding]:
-    import psutil
-
-    mounts = [m for m in psutil.disk_partitions(all=True) if folder.is_relative_to(m.mountpoint)]
-    mount = max(reversed(mounts), key=lambda m: len(m.mountpoint), default=None)
-    kind = mount.fstype.lower().removeprefix("fuse.") if mount else ""
-    is_remote_drive = folder.drive.startswith("\\\\") or (
-        mount and "remote" in mount.opts.split(",")
-    )
-    if is_remote_drive or kind.startswith(_NETWORK_FILE_SYSTEMS):
-        yield Finding(
-            "store",
-            "problem",
-            f"{folder} is on a network file system ({kind or 'a share'}), where SQLite can "
-            "damage its databases, above all if two machines use them.",
-            "Point REMEMO_HOME at a local disk, and share notes with `rememo sync`.",
-        )
-
-
-def find_stray_files(roots: list[Root]) -> list[str]:
+def _find_stray_files(roots: list[Root]) -> list[str]:
     """A warning for each file or folder that looks like notes, but that the index passes over."""
     found: list[str] = []
 
