@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import scratch
 from rememo import Memory
-from rememo.store.semantic import DEFAULT_MODEL, Model
+from rememo.store.semantic.model import DEFAULT_MODEL, Model
 
 _downloads = tempfile.TemporaryDirectory(prefix="rememo-models-")
 

@@ -89,10 +89,17 @@ def migrate(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> 
 class Database:
     """Connects on first use, and applies those of `migrations` that the file has not had."""
 
-    def __init__(self, path: Path, migrations: Sequence[Migration], patience: float) -> None:
+    def __init__(
+        self,
+        path: Path,
+        migrations: Sequence[Migration],
+        patience: float,
+        cache_kilobytes: int = _CACHE_KILOBYTES,
+    ) -> None:
         self.path = path
         self._migrations = migrations
         self._patience = patience
+        self._cache_kilobytes = cache_kilobytes
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
 
@@ -272,7 +279,7 @@ class Database:
 
     def _prepare(self) -> None:
         self.run("PRAGMA synchronous = NORMAL")
-        self.run(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+        self.run(f"PRAGMA cache_size = -{self._cache_kilobytes}")
         self.run("PRAGMA foreign_keys = ON")
         self.run("PRAGMA secure_delete = ON")  # so that deleted text does not stay in free pages
         applied = self.value("PRAGMA user_version")

@@ -9,13 +9,13 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from rememo.core import disk
 from rememo.core.language.vocabulary import is_english
 from rememo.errors import Unavailable
-from rememo.store import schedule, semantic
+from rememo.store import schedule
 from rememo.store.index import embeddable
 from rememo.store.index.embeddable import GROUPS, Group
 from rememo.store.index.sweep import Progress
+from rememo.store.semantic.model import Model, is_installed, what_is_missing
 from rememo.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _EMBEDDED_INLINE = 32  # texts that a command or the server embeds; the worker does the rest
 _MOST_SPARE = 300  # extra hits that are fetched, since the caller excludes some
 _is_english = lru_cache(maxsize=1)(is_english)  # It is asked several times about one prompt.
+_opened: dict[tuple[Path, Path], "VectorCache"] = {}  # by file and model; empty in a cold hook
 
 
 class Cosines(NamedTuple):
@@ -46,15 +47,15 @@ def method(workspace: Workspace) -> str:
 
 def missing_package(workspace: Workspace) -> str:
     """What is not installed, in the user's terms. Empty if nothing is, or nothing is wanted."""
-    if semantic.is_installed() or not workspace.settings.flag("semantic.enabled"):
+    if is_installed() or not workspace.settings.flag("semantic.enabled"):
         return ""
-    return semantic.what_is_missing()
+    return what_is_missing()
 
 
 def is_in_use(workspace: Workspace) -> bool:
     is_enabled = workspace.settings.flag("semantic.enabled")
     # The test for the extra comes last: it costs a cold hook an import.
-    return is_enabled and _model(workspace).is_on_disk() and semantic.is_installed()
+    return is_enabled and _model(workspace).is_on_disk() and is_installed()
 
 
 def can_fetch(workspace: Workspace) -> bool:
@@ -69,7 +70,7 @@ def fetch(workspace: Workspace) -> None:
 def anticipate(workspace: Workspace, text: str) -> None:
     """In a server, start on a text that is about to be asked for."""
     with suppress(Unavailable):
-        if semantic.is_open() and is_in_use(workspace):
+        if _opened and is_in_use(workspace):
             _vectors(workspace, "notes").anticipate(text)
 
 
@@ -189,16 +190,16 @@ def catch_up(
 
 
 def prune(workspace: Workspace) -> None:
-    """Wipe the vectors of texts that have left the index. This loads no model."""
+    """Wipe the vectors of texts that have left the index. This needs no model."""
+    from rememo.store.semantic.table import VectorTable
+
     for group in GROUPS:
-        if is_in_use(workspace):
-            _vectors(workspace, group).prune(embeddable.digests_after(workspace.index, group, 0))
-        else:
-            disk.unlink(_path(workspace, group))
+        if (path := _path(workspace, group)).exists():
+            VectorTable(path).keep_only(embeddable.digests_after(workspace.index, group, 0))
 
 
 def _is_wanted(workspace: Workspace) -> bool:
-    return workspace.settings.flag("semantic.enabled") and semantic.is_installed()
+    return workspace.settings.flag("semantic.enabled") and is_installed()
 
 
 def _knows_language(workspace: Workspace, text: str) -> bool:
@@ -207,17 +208,21 @@ def _knows_language(workspace: Workspace, text: str) -> bool:
 
 
 def _embedded_up_to(workspace: Workspace, group: Group) -> int:
-    """The id up to which documents have vectors; 0 after a change of model or of file."""
+    """The id up to which documents have vectors; 0 if any of those may have lost theirs."""
     identity, _, doc = workspace.index.position(f"vectors of {group}").rpartition(" ")
     return int(doc) if identity == _vectors(workspace, group).identity() else 0
 
 
-def _model(workspace: Workspace) -> semantic.Model:
-    return semantic.Model(workspace.settings.text("semantic.model"), workspace.home.models)
+def _model(workspace: Workspace) -> Model:
+    return Model(workspace.settings.text("semantic.model"), workspace.home.models)
 
 
 def _vectors(workspace: Workspace, group: Group) -> "VectorCache":
-    return semantic.shared_vectors(_path(workspace, group), _model(workspace))
+    from rememo.store.semantic.vectors import VectorCache
+
+    path, model = _path(workspace, group), _model(workspace)
+    key = path, model.folder
+    return _opened.get(key) or _opened.setdefault(key, VectorCache(path, model))
 
 
 def _path(workspace: Workspace, group: Group) -> Path:

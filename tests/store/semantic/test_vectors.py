@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from rememo.store.semantic import open_vectors
+from rememo.store.semantic.vectors import VectorCache
 
 pytestmark = pytest.mark.model
 
@@ -30,7 +30,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def vectors(path, model):
-    vectors = open_vectors(path, model)
+    vectors = VectorCache(path, model)
     vectors.update(TEXTS, read_texts)
     return vectors
 
@@ -55,14 +55,14 @@ def test_each_part_of_a_text_has_its_own_cosine(vectors):
 
 
 def test_a_vector_does_not_depend_on_its_batch(vectors, tmp_path, model):
-    alone = open_vectors(tmp_path / "alone.db", model)
+    alone = VectorCache(tmp_path / "alone.db", model)
     alone.update(["db"], read_texts)
     assert alone.cosines("storage", ["db"]) == vectors.cosines("storage", ["db"])
 
 
 def test_only_missing_texts_are_read(vectors, path, model):
     asked, steps = [], []
-    open_vectors(path, model).update(
+    VectorCache(path, model).update(
         [*TEXTS, "a", "a", "b", "c"],
         lambda digests: asked.extend(digests) or read_texts(digests),
         progress=lambda done, total: steps.append((done, total)),
@@ -77,7 +77,7 @@ def test_odd_and_vanished_texts(vectors):
 
 
 def test_another_writer_s_changes_are_noticed(vectors, path, model):
-    other = open_vectors(path, model)
+    other = VectorCache(path, model)
     assert stored(vectors) == ["db", "retry", "theme"]
     other.prune(["db", "retry"])
     other.update(["new"], read_texts)
@@ -93,7 +93,7 @@ def test_another_writer_s_changes_are_noticed(vectors, path, model):
 def test_pruning_leaves_no_trace(vectors, path):
     vectors.prune([])
     assert stored(vectors) == []
-    assert b"theme" not in path.read_bytes()
+    assert not any(b"theme" in file.read_bytes() for file in path.parent.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -101,12 +101,13 @@ def test_pruning_leaves_no_trace(vectors, path):
     ["garbage", "cut", "DROP TABLE state", "UPDATE vectors SET vector = x'00' WHERE id = 2"],
 )
 def test_a_damaged_file_is_rebuilt(vectors, path, model, damage):
+    vectors.prune(TEXTS)  # This moves the write-ahead log into the file.
     if damage in ("garbage", "cut"):
         path.write_bytes(b"garbage" * 999 if damage == "garbage" else path.read_bytes()[:5000])
     else:
         with closing(sqlite3.connect(path)) as database:
             database.executescript(damage)
-    reopened = open_vectors(path, model)
+    reopened = VectorCache(path, model)
     assert stored(reopened) == []
     reopened.update(TEXTS, read_texts)
     assert stored(reopened) == stored(vectors) == sorted(TEXTS)
@@ -114,8 +115,8 @@ def test_a_damaged_file_is_rebuilt(vectors, path, model, damage):
 
 def test_writers_can_race_to_create_the_file(path, model):
     def write(number):
-        open_vectors(path, model).update([f"own {number}", *TEXTS], read_texts)
+        VectorCache(path, model).update([f"own {number}", *TEXTS], read_texts)
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(write, range(4)))
-    assert len(stored(open_vectors(path, model))) == 4 + len(TEXTS)
+    assert len(stored(VectorCache(path, model))) == 4 + len(TEXTS)

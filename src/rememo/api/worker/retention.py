@@ -92,7 +92,7 @@ def _remove_leftovers(workspace: Workspace) -> None:
     """
     home = workspace.home
     leftovers = [*home.path.rglob(f"*{disk.TEMPORARY_SUFFIX}"), *home.cache.glob("rememo-told-*")]
-    indexes = home.cache.glob("*-v[0-9]*.db*")
+    indexes = home.cache.glob("*-v[0-9]*.*")
     leftovers += [path for path in indexes if f"{FILE_ENDING}." not in path.name]
     for path in leftovers:
         with suppress(FileNotFoundError, PermissionError):

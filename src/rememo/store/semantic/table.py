@@ -1,49 +1,52 @@
-"""One model's vectors in a SQLite file."""
+"""One model's vectors in a SQLite file, which threads may share."""
 
 import json
 import sqlite3
+import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
-from rememo.core.database import IN_LIST
-from rememo.errors import Unavailable
+from rememo.core.database import IN_LIST, Database, is_damage
+from rememo.errors import StorageError, Unavailable
 
 _Result = TypeVar("_Result")
 
-# Ids only grow, so a reader catches up by reading past its last. `state` tells it when that is not
-# enough: a new `file` means that the file was replaced, and more `prunes` that rows have left.
+# Ids only grow, so a reader catches up by reading past its last. It starts over at a new
+# `generation`, which means that rows have left or that the file was replaced.
 _SCHEMA = """
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS vectors (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL, digest TEXT NOT NULL,
-    vector BLOB NOT NULL, parts BLOB NOT NULL, UNIQUE (digest, model));
-CREATE TABLE IF NOT EXISTS state AS SELECT random() AS file, 0 AS prunes;
-PRAGMA user_version = 1;
-COMMIT;
+    CREATE TABLE vectors (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT NOT NULL, digest TEXT NOT NULL,
+        vector BLOB NOT NULL, parts BLOB NOT NULL, UNIQUE (digest, model));
+    CREATE TABLE state AS SELECT random() AS generation
 """
-# SQLITE_ERROR here means tables of another shape. A busy or full disk is not damage.
-_DAMAGE = {sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}
-_BUSY_SECONDS = 10
+_PATIENCE = 10  # seconds
+_ROWS_AT_ONCE = 2048
 
 
 class VectorTable:
-    def __init__(self, path: Path, model: str) -> None:
-        self._path = path
+    def __init__(self, path: Path, model: str = "") -> None:
+        # A reader keeps the vectors in memory, so it has no use for a large cache of pages.
+        self._db = Database(path, [_SCHEMA], _PATIENCE, cache_kilobytes=500)
         self._model = model
+        self._lock = threading.RLock()
 
-    def identity(self) -> int:
-        [(file,)] = self._rows("SELECT file FROM state")
-        return int(file)
+    def generation(self) -> int:
+        return int(self._rows("SELECT generation FROM state")[0][0])
 
     def missing(self, digests: list[str]) -> list[str]:
         query = """SELECT value FROM json_each(?) WHERE NOT EXISTS
                    (SELECT 1 FROM vectors WHERE digest = value AND model = ?)"""
         return [digest for (digest,) in self._rows(query, json.dumps(digests), self._model)]
 
+    def after(self, last_id: int) -> list[tuple[int, str, bytes]]:
+        """The id, digest and vector of some of the texts that were added since that one."""
+        query = """SELECT id, digest, CAST(vector AS BLOB) FROM vectors
+                   WHERE id > ? AND model = ? ORDER BY id LIMIT ?"""
+        return self._rows(query, last_id, self._model, _ROWS_AT_ONCE)
+
     def vectors_of(self, digests: list[str]) -> dict[str, bytes]:
-        """Each text's vector followed by those of its parts, read from the file."""
+        """Each text's vector followed by those of its parts."""
         query = f"""SELECT digest, CAST(vector AS BLOB), CAST(parts AS BLOB) FROM vectors
                    WHERE digest {IN_LIST} AND model = ?"""
         rows = self._rows(query, json.dumps(digests), self._model)
@@ -51,41 +54,44 @@ class VectorTable:
 
     def add(self, packed: Mapping[str, Sequence[bytes]]) -> None:
         rows = [(self._model, d, whole, b"".join(parts)) for d, (whole, *parts) in packed.items()]
-        insert = "INSERT OR IGNORE INTO vectors (model, digest, vector, parts) VALUES (?, ?, ?, ?)"
-        self.transact(lambda database: database.executemany(insert, rows))
+
+        def insert() -> None:
+            with self._db.transaction():
+                self._db.run_each("INSERT OR IGNORE INTO vectors VALUES (NULL, ?, ?, ?, ?)", rows)
+
+        self.with_repair(insert)
 
     def keep_only(self, wanted: Collection[str]) -> None:
-        def prune(database: sqlite3.Connection) -> None:
-            stored = database.execute("SELECT digest FROM vectors")
-            if unwanted := [row for row in stored if row[0] not in wanted]:
-                database.execute("PRAGMA secure_delete = ON")  # A vector gives its text away.
-                database.executemany("DELETE FROM vectors WHERE digest = ?", unwanted)
-                database.execute("UPDATE state SET prunes = prunes + 1")
+        """Wipe the vectors of all other texts, by any model: a vector gives its text away."""
 
-        self.transact(prune)
+        def prune() -> bool:
+            if unwanted := set(self._db.column("SELECT digest FROM vectors")).difference(wanted):
+                with self._db.transaction():
+                    self._db.run_each("DELETE FROM vectors WHERE digest = ?", zip(unwanted))
+                    self._db.run("UPDATE state SET generation = random()")
+            return self._db.empty_log()
 
-    def _rows(self, query: str, *parameters: str) -> list[Any]:
-        return self.transact(lambda database: database.execute(query, parameters).fetchall())
+        if not self.with_repair(prune):
+            raise Unavailable(f"Another process is reading {self._db.path}. Try again.")
 
-    def transact(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
-        """Do the work in a transaction. A damaged file is deleted, and the work done again."""
+    def with_repair(self, work: Callable[[], _Result]) -> _Result:
+        """Do the work. If it meets damage, which ValueError means too, start an empty file."""
         try:
-            try:
-                return self._attempt(work)
-            except (sqlite3.DatabaseError, ValueError) as error:
-                if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF not in _DAMAGE:
-                    raise
-            self._path.unlink(missing_ok=True)
-            return self._attempt(work)
-        except (sqlite3.Error, OSError) as error:
+            with self._lock:
+                self._db.close_if_replaced()
+                try:
+                    return work()
+                except (sqlite3.DatabaseError, ValueError) as error:
+                    if not (
+                        is_damage(error) or isinstance(error, ValueError) or "no such" in str(error)
+                    ):
+                        raise
+                self._db.discard()
+                return work()
+        except (sqlite3.Error, OSError, StorageError) as error:
             raise Unavailable(
-                f"Could not use {self._path} ({error}). Try again, or delete it: it is a cache."
+                f"Could not use {self._db.path} ({error}). Try again, or delete it: it is a cache."
             ) from error
 
-    def _attempt(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
-        # Opened afresh each time, so the file may be deleted or replaced, even on Windows.
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._path, timeout=_BUSY_SECONDS)) as database, database:
-            if database.execute("PRAGMA user_version").fetchone() == (0,):
-                database.executescript(_SCHEMA)
-            return work(database)
+    def _rows(self, query: str, *parameters: object) -> list[Any]:
+        return self.with_repair(lambda: self._db.rows(query, parameters))

@@ -30,13 +30,15 @@ class VectorCache:
     """
 
     def __init__(self, path: Path, model: Model) -> None:
+        """Raises Unavailable without the extra or the model."""
+        model.require()
         self._model = model.identity()
         self._source = str(path), str(model.folder.absolute()), self._model
         self._table = VectorTable(path, self._model)
 
     def identity(self) -> str:
-        """A name that changes when the model or the file is replaced."""
-        return f"{self._model}-{self._table.identity()}"
+        """A name that changes with the model, and whenever vectors are lost."""
+        return f"{self._model}-{self._table.generation()}"
 
     def load(self) -> None:
         """Do now what would slow the first query."""
@@ -68,7 +70,6 @@ class VectorCache:
                 progress(start + len(batch), len(due))
 
     def prune(self, wanted: Iterable[str]) -> None:
-        """Wipe the vectors of all other texts, whichever model made them."""
         self._table.keep_only(set(wanted))
 
     def nearest(
