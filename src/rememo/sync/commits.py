@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core import disk
-from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME
+from rememo.core.format.keys import INDEX_NAME, Key
 from rememo.core.format.note import MAX_BYTES
 from rememo.store.files import tombstones
 from rememo.store.state import audit, marks
@@ -73,7 +73,7 @@ def commit_folder(
     changed = {
         path: content
         for path, content in scan.changed.items()
-        if routine or path in latest or not path.startswith(CHECKPOINTS)
+        if routine or path in latest or not Key("", path).is_checkpoint
     }
     if merging:
         commits = [_Commit(_UNATTRIBUTED, "Merge another machine's notes", changed, merging)]

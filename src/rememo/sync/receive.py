@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rememo.core import disk
-from rememo.core.format.keys import CHECKPOINTS, Key
+from rememo.core.format.keys import Key
 from rememo.core.format.note import Note, version_of
 from rememo.core.text import digest, fingerprint
 from rememo.errors import AlreadyExists, BadInput, BadKey, Conflict, TooLarge
@@ -174,7 +174,7 @@ def _follow_renames(
 def _find_renames(repository: Repository, changes: list[FileChange]) -> dict[str, str]:
     """Old path to new, where one note went and one came with the same id or else the same text."""
     notes = [
-        c for c in changes if not (allowed.is_tombstone(c.path) or c.path.startswith(CHECKPOINTS))
+        c for c in changes if not (allowed.is_tombstone(c.path) or Key("", c.path).is_checkpoint)
     ]
     gone, come = [c for c in notes if not c.new], [c for c in notes if not c.old]
     if not (gone and come):

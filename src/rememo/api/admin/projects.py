@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME
+from rememo.core.format.keys import INDEX_NAME, Key
 from rememo.core.text import encodable, one_line
 from rememo.errors import BadInput, NotFound
 from rememo.records import ProjectList, ProjectSummary
@@ -32,7 +32,7 @@ def summary(workspace: Workspace, project: Project, *warnings: str) -> ProjectSu
         project.id,
         workspace.registry.name_of(project),
         str(folder),
-        sum(path != f"{INDEX_NAME}.md" and not path.startswith(CHECKPOINTS) for path in paths),
+        sum(path != f"{INDEX_NAME}.md" and not Key("", path).is_checkpoint for path in paths),
         tuple(map(str, workspace.registry.directories(project.id))),
         project.id == workspace.project.id,
         warnings,

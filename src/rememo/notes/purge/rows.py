@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rememo.core.database import Database
-from rememo.core.format.keys import CHECKPOINTS
+from rememo.core.format.keys import Key
 from rememo.core.text import decode
 from rememo.notes.purge.mask import Mask
 from rememo.store.index.sweep import Progress
@@ -79,7 +79,7 @@ class Row(NamedTuple):
             return self
         if self.table == "versions":
             key, content = self.texts["key"], self.texts["content"]
-            content = content and mask.note(content, is_checkpoint=f":{CHECKPOINTS}" in key)
+            content = content and mask.note(content, is_checkpoint=Key.stored(key).is_checkpoint)
             return self._replace(texts={"key": mask.key(key), "content": content})
         texts = {c: _masked(f"{self.table}.{c}", value, mask) for c, value in self.texts.items()}
         return self._replace(texts=texts)

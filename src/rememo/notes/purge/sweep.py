@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from rememo.core import disk
-from rememo.core.format.keys import CHECKPOINTS, INDEX_NAME, Key, is_key
+from rememo.core.format.keys import INDEX_NAME, Key, is_key
 from rememo.core.format.note import MAX_BYTES, Note
 from rememo.core.text import decode, is_unicode
 from rememo.notes.edit import draft_paths
@@ -63,11 +63,11 @@ class PurgeSweep:
         own = {note.key for note in catalog.own_notes(index) if not note.key.startswith("team:")}
         query = "SELECT key, title || char(10) || text FROM docs WHERE kind != 'message'"
         for other, text in index.db.run(query):
-            if other not in own and f":{CHECKPOINTS}" not in other:
+            if other not in own and not Key.stored(other).is_checkpoint:
                 self.report.count_rare_words(text)
                 holders |= {other} if self.mask.finds(text) else set()
         holders |= {note.key for note in catalog.naming(index, key)} if key else set()
-        self.report.holders |= {k for k in holders if k != key and f":{CHECKPOINTS}" not in k}
+        self.report.holders |= {k for k in holders - {key} if not Key.stored(k).is_checkpoint}
 
     def covers(self, project: str | None) -> bool:
         return self.all_projects or project in self._own
@@ -124,7 +124,7 @@ class PurgeSweep:
             return False
         if row.table == "versions":
             note = row.texts["key"]
-            if key and note != key and f":{CHECKPOINTS}" not in note:
+            if key and note != key and not Key.stored(note).is_checkpoint:
                 report.holders |= set() if row.is_disposable else {f"the history of {note}"}
                 return False
             self.touches_personal |= row.project == "personal"

@@ -5,11 +5,13 @@ replaces that. Its row becomes the old version's, so no text is stored twice.
 """
 
 import json
+from contextlib import closing
+from itertools import islice
 from typing import NamedTuple
 
 from rememo.core import clock
 from rememo.core.database import IN_LIST, Database
-from rememo.core.format.keys import CHECKPOINTS
+from rememo.core.format.keys import Key
 
 CURRENT = "current"  # the action of a version that nothing has replaced
 OUTSIDE = "outside"  # the action of one that was replaced or deleted, but not by rememo
@@ -142,9 +144,10 @@ def forgotten(state: Database, project: str) -> list[ForgottenNote]:
 
 def forgotten_facts(state: Database, project: str, limit: int) -> list[ForgottenNote]:
     """Like `forgotten`, but a key comes once for each time, and checkpoints are left out."""
-    query = f"""SELECT key, time, content {_FORGOTTEN} AND NOT instr(key, ':{CHECKPOINTS}')
-                ORDER BY id DESC LIMIT ?"""
-    return [ForgottenNote(*row) for row in state.rows(query, [project, limit])]
+    query = f"SELECT key, time, content {_FORGOTTEN} ORDER BY id DESC"
+    with closing(state.run(query, [project])) as rows:
+        facts = (ForgottenNote(*row) for row in rows if not Key.stored(row[0]).is_checkpoint)
+        return list(islice(facts, limit))
 
 
 def writes(state: Database, wanted: list[str]) -> dict[str, list[Write]]:

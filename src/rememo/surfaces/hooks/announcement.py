@@ -1,6 +1,6 @@
 """The one line that tells the user what the agent was just given."""
 
-from rememo.core.format.keys import CHECKPOINTS, COMMITS, CONVERSATIONS
+from rememo.core.format.keys import COMMITS, CONVERSATIONS, Key
 from rememo.core.text import counted, headline
 from rememo.recall.packer import Packed
 from rememo.store.index import catalog
@@ -13,7 +13,7 @@ def line_for(index: Index, brief: Packed, recall: Packed) -> str:
     """Names what the brief and the recall held. Empty if they held no stored item."""
     names = list(dict.fromkeys(_name(index, key) for key in recall.keys))
     more = [f"{len(names) - _NAMED} more"] if len(names) > _NAMED else []
-    handoffs = sum(f":{CHECKPOINTS}" in key for key in brief.keys)
+    handoffs = sum(Key.stored(key).is_checkpoint for key in brief.keys)
     counts = {"earlier session": handoffs, "note": len(brief.keys) - handoffs}
     contents = [counted(count, noun) for noun, count in counts.items() if count]
     briefed = [f"a brief of {_listed(contents)}"] if brief.keys else []
