@@ -9,7 +9,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import Note
 from rememo.core.period import local_time
 from rememo.core.text import digest, encodable, some_of
-from rememo.errors import BadInput, NotFound, ReadOnly, RememoError, SeveralMatches
+from rememo.errors import BadInput, NotFound, ReadOnly, SeveralMatches
 from rememo.records import Forgotten, Message, Shown
 from rememo.sessions import failures
 from rememo.store import schedule
@@ -193,11 +193,7 @@ def _forget_conversation(workspace: Workspace, key: str) -> list[str]:
         for note in catalog.with_field(workspace.index, "sources")
         if (host, session) in (MessageSource.parse(s).conversation for s in note.fields["sources"])
     ]
-    erase_from_log(workspace, str(failures.SLOT))  # It may hold lines that have since aged out.
-    try:
-        failures.derive_again(workspace)
-    except RememoError:
-        notes.append(str(failures.SLOT))
+    notes += failures.derive_again(workspace)
     kept = {
         "Notes from that session were kept": notes,
         "Its forks were kept, without their copy of it": cleared,

@@ -13,6 +13,7 @@ from rememo.core.text import counted
 from rememo.errors import RememoError
 from rememo.store.files import slots
 from rememo.store.index import catalog
+from rememo.store.state import injections
 from rememo.store.withdrawn import Withdrawn
 from rememo.store.workspace import Workspace
 
@@ -58,11 +59,17 @@ def write(workspace: Workspace, key: Key, lines: list[str]) -> tuple[bool, list[
     return True, no_room
 
 
-def derive_again(workspace: Workspace) -> None:
-    """Brings the slot's lines, if it has any, in step with the checkpoints."""
+def derive_again(workspace: Workspace) -> list[str]:
+    """Takes out what came from checkpoints that have gone. Returns the keys where that failed."""
+    # The log's copies may hold lines that have since aged out of the slot.
+    injections.erase_texts(workspace.state, workspace.project.id, str(SLOT))
     slot = workspace.files.usable(str(SLOT))
-    if slot and blocks.read(slot.note.body, blocks.DERIVED):
-        write(workspace, SLOT, derive(workspace))
+    try:
+        if slot and blocks.read(slot.note.body, blocks.DERIVED):
+            write(workspace, SLOT, derive(workspace))
+    except RememoError:
+        return [str(SLOT)]
+    return []
 
 
 def _with_lines(note: Note, lines: list[str]) -> Note:
