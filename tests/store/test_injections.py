@@ -18,7 +18,7 @@ def test_an_injection_reads_back_and_expires_with_the_log(repo):
     workspace = Workspace(repo, Actor("codex", "agent", "s"))
     state, project, actor = workspace.state, workspace.project.id, workspace.actor
     items = (SentItem("project:a b", "v1", "", "shares a"), SentItem("project:c", lender="api"))
-    sent = Injection("recall", "tool_end", "text", items, subagent="helper")
+    sent = Injection("recall", "tool_end", "text", items, prompt="abc123")
     injections.record(state, project, actor, sent)
     (found,) = injections.of_session(state, project, actor.agent, actor.session)
     assert found._replace(time="") == sent

@@ -29,7 +29,6 @@ _OWN_TABLES = (
     "sessions",
     "anchors",
     "receipts",
-    "injections",
     "pauses",
     "paused_entries",
     "purged",
@@ -45,7 +44,7 @@ _TABLES = {
     # A current version is stored again from its file. A masked proposal is not what was proposed.
     "versions": _Table("old versions", "owner note_id", "owner", f"action = '{CURRENT}'"),
     "proposals": _Table("proposals", "fingerprint kind sources", is_disposable="1"),
-    "audit": _Table(LOG),
+    "audit": _Table(LOG, "prompt"),
     "injected_items": _Table(
         LOG, "ref addon lender", "(SELECT project FROM audit WHERE audit.id = entry)"
     ),

@@ -44,8 +44,9 @@ def record(
     version: str = "",
     detail: str = "",
     text: str = "",
+    prompt: str | None = None,
 ) -> int:
-    """Returns the entry's id."""
+    """Returns the entry's id. Only an injection has a `prompt`, though that may be empty."""
     return state.insert(
         "audit",
         time=clock.now(),
@@ -57,6 +58,7 @@ def record(
         version=version,
         detail=detail,
         text=text,
+        prompt=prompt,
     )
 
 

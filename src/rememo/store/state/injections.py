@@ -1,6 +1,6 @@
 """Which items each session was sent, and at which moment.
 
-An injection is also an entry of the audit, which has its text. Its rows expire with that entry.
+An injection is an entry of the audit, and its items expire with that entry.
 """
 
 import zlib
@@ -15,7 +15,7 @@ from rememo.core.events import Actor
 from rememo.store.state import audit
 
 _SAME_MOMENT = 10  # seconds between a prompt and its hook
-_JOINED = "injections JOIN audit ON audit.id = injections.entry"
+_SENT_TO_HOST = "FROM audit WHERE project = ? AND agent = ? AND prompt IS NOT NULL"
 
 
 class SentItem(NamedTuple):
@@ -36,7 +36,6 @@ class Injection(NamedTuple):
     moment: str  # the event's `Moment`; for a session's brief its source, such as `compact`
     text: str
     items: tuple[SentItem, ...] = ()
-    subagent: str = ""  # whose window got it; empty for the session's own
     prompt: str = ""  # the `checksum` of the prompt that it answered
     time: str = ""  # set when it is recorded
 
@@ -61,11 +60,12 @@ def checksum(prompt: str) -> str:
 
 
 def record(state: Database, project: str, actor: Actor, injection: Injection) -> None:
-    action, moment, text, items, subagent, prompt, _ = injection
+    action, moment, text, items, prompt, _ = injection
     keys = " ".join(dict.fromkeys(item.key for item in items if item.key and not item.lender))
     with state.transaction():
-        entry = audit.record(state, project, actor, action, key=keys, detail=moment, text=text)
-        state.insert("injections", entry=entry, moment=moment, subagent=subagent, prompt=prompt)
+        entry = audit.record(
+            state, project, actor, action, key=keys, detail=moment, text=text, prompt=prompt
+        )
         for item in items:
             state.insert("injected_items", entry=entry, **item._asdict())
 
@@ -73,8 +73,8 @@ def record(state: Database, project: str, actor: Actor, injection: Injection) ->
 def of_session(state: Database, project: str, host: str, session: str) -> list[Injection]:
     """Oldest first."""
     rows = state.rows(
-        f"""SELECT entry, action, moment, text, subagent, prompt, time FROM {_JOINED}
-            WHERE project = ? AND agent = ? AND session = ? ORDER BY entry""",
+        f"""SELECT id, action, detail, text, prompt, time {_SENT_TO_HOST} AND session = ?
+            ORDER BY id""",
         [project, host, session],
     )
     return [
@@ -108,8 +108,8 @@ def erase_texts(state: Database, project: str, key: str, *, is_prefix: bool = Fa
 
 def usage(state: Database, project: str, action: str = "") -> list[Usage]:
     """Each sending of each of the project's own items, oldest first; or only those of an action."""
-    query = f"""SELECT item.key, agent, session, time, action, moment
-                FROM {_JOINED} JOIN injected_items item ON item.entry = audit.id
+    query = """SELECT item.key, agent, session, time, action, detail
+                FROM audit JOIN injected_items item ON item.entry = audit.id
                 WHERE project = ?1 AND ?2 IN ('', action) AND item.key != '' AND lender = ''
                 ORDER BY item.id"""
     return [Usage(*row) for row in state.rows(query, [project, action])]
@@ -126,7 +126,7 @@ def notes_sent(state: Database, project: str, host: str, session: str) -> list[t
 
 def last_time(state: Database, project: str, host: str) -> str:
     """When that host was last sent anything. Empty if it never was."""
-    query = f"SELECT max(time) FROM {_JOINED} WHERE project = ? AND agent = ?"
+    query = f"SELECT time {_SENT_TO_HOST} ORDER BY id DESC LIMIT 1"
     return state.value(query, [project, host]) or ""
 
 

@@ -86,9 +86,7 @@ MIGRATIONS: tuple[Migration, ...] = (
     """,
     (
         """
-        CREATE TABLE injections (
-            entry INTEGER PRIMARY KEY REFERENCES audit ON DELETE CASCADE,
-            moment TEXT, subagent TEXT DEFAULT '', prompt TEXT);
+        ALTER TABLE audit ADD COLUMN prompt TEXT;
         CREATE TABLE injected_items (
             id INTEGER PRIMARY KEY, entry INTEGER REFERENCES audit ON DELETE CASCADE,
             key TEXT, version TEXT DEFAULT '', ref TEXT, reason TEXT, addon TEXT, lender TEXT);

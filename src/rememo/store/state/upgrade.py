@@ -15,11 +15,11 @@ def split_injections(state: sqlite3.Connection) -> None:
     """Formats 1 and 2 told what was injected only in the audit's prose."""
     query = """SELECT id, action, coalesce(key, ''), coalesce(version, ''), coalesce(detail, ''),
                coalesce(text, '') FROM audit WHERE action IN ('brief', 'recall') ORDER BY id"""
-    for entry, action, keys, prompt, detail, text in state.execute(query):
+    for entry, action, keys, prompt, detail, text in state.execute(query).fetchall():
         moment = detail if action == "brief" else "prompt" if prompt else "tool_end"
         state.execute(
-            "INSERT INTO injections (entry, moment, prompt) VALUES (?, ?, ?)",
-            [entry, moment, prompt],
+            "UPDATE audit SET detail = ?, version = '', prompt = ? WHERE id = ?",
+            [moment, prompt, entry],
         )
         state.executemany(
             """INSERT INTO injected_items (entry, key, ref, reason, addon, lender)

@@ -217,7 +217,6 @@ class _Handler:
             (is_brief and event.source) or event.moment,
             packed.text,
             tuple(self._describe(packed)),
-            event.agent,
             injections.checksum(event.text) if event.moment == "prompt" and not is_brief else "",
         )
         with workspace.state.transaction():
