@@ -49,8 +49,8 @@ def why_lapsed(index: Index, key: Key) -> str:
     if not note or note.kind == "slot":
         return ""
     if note.state == "superseded":
-        later = catalog.successors(index, note)[0]
-        return f"{key} is superseded by {later.key}. Forgetting that note brings it back."
+        later = successions.successors(index, note.key)[0]
+        return f"{key} is superseded by {later}. Forgetting that note brings it back."
     if (expires := note.fields.get("expires")) and expires < clock.today():
         return f"{key} expired on {expires}. A later date brings it back."
     return ""

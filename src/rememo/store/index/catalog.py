@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from rememo.core.database import IN_LIST
-from rememo.core.format.keys import MOUNTED, Key
+from rememo.core.format.keys import Key
 from rememo.store.index.documents import Index
 
 # A `clash` is what a sync could not merge, and `host` is a note in a host's own memory.
@@ -26,14 +26,6 @@ CURRENT: frozenset[State] = frozenset({"current"})
 
 _EXPIRED = "expires < date('now', 'localtime')"
 _STATE = f"iif(state = 'current' AND {_EXPIRED}, 'expired', state)"
-# Whether a `supersedes` link, whose target is a note's key, path or id, means that note. An id is
-# followed to another key only once the named note has left, since a copy of its file has it too.
-_MEANS_NOTE = """(named = notes.key OR target = notes.id AND NOT EXISTS
-    (SELECT 1 FROM notes original WHERE original.key = named AND original.id = target))"""
-# A file from the repository or from a host cannot retire a note that the user has pinned.
-_SUPERSEDES = f"""relation = 'supersedes' AND source != notes.key AND {_MEANS_NOTE}
-    AND NOT (notes.pinned AND notes.scope != 'team'
-             AND (source GLOB 'team:*' OR source GLOB 'project:{MOUNTED}*'))"""
 _WORK = "type IN ('task', 'decision')"
 _OPEN = "(status = 'open' OR type = 'task' AND status = 'active')"
 _ALL = -1  # SQLite's LIMIT for no limit
@@ -90,19 +82,6 @@ def _among(kinds: Kinds, states: States) -> str:
 
 def _quoted(names: Iterable[str]) -> str:
     return ", ".join(f"'{name}'" for name in sorted(names))
-
-
-def update_states(index: Index, names: Iterable[str]) -> None:
-    """Works out again the state of each note that has one of these keys, paths or ids."""
-    is_superseded = f"""EXISTS (SELECT 1 FROM links
-        WHERE target IN (notes.key, notes.path, notes.id) AND {_SUPERSEDES})"""
-    index.db.run_each(
-        f"""UPDATE notes
-            SET state = CASE WHEN {is_superseded} THEN 'superseded'
-                             WHEN status = 'retired' THEN 'retired' ELSE 'current' END
-            WHERE key = ?1 OR path = ?1 OR id = ?1""",
-        [(name,) for name in names],
-    )
 
 
 # One note
@@ -294,27 +273,10 @@ def matching(
     return _select(index, where, values, kinds=kinds, states=states)
 
 
-# Retired notes and links
-
-
 def superseded(index: Index, limit: int) -> list[Listed]:
     """Superseded facts and rules, newest first."""
     where = "state = 'superseded' ORDER BY date DESC, key"
     return _select(index, where, kinds=KNOWLEDGE, limit=limit)
-
-
-def superseded_as(index: Index, target: str, named: str) -> list[str]:
-    """The keys of the notes that a `supersedes` link with these columns means."""
-    query = f"""SELECT key FROM (SELECT ?1 AS target, ?2 AS named) CROSS JOIN notes
-                WHERE (key = ?1 OR path = ?1 OR id = ?1) AND {_MEANS_NOTE}"""
-    return index.db.column(query, [target, named])
-
-
-def successors(index: Index, note: Listed) -> list[Listed]:
-    """The notes that supersede this one, newest first."""
-    where = f"""key IN (SELECT source FROM notes CROSS JOIN links ON target IN (key, path, id)
-                WHERE key = ? AND {_SUPERSEDES}) ORDER BY date DESC"""
-    return _select(index, where, [note.key])
 
 
 def hidden_docs(index: Index, kinds: Kinds) -> list[int]:

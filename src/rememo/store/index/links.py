@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rememo.core.format import links as syntax
 from rememo.core.format.keys import COMMITS, DEFAULT_SLOTS, SCOPES, SLOTS, Key
 from rememo.core.text import folded
-from rememo.store.index import catalog
+from rememo.store.index import catalog, successions
 from rememo.store.index.documents import Index
 
 _LINKS = "SELECT source, relation, target, named FROM links"
@@ -123,7 +123,7 @@ def reaching(index: Index, key: str) -> list[Resolved]:
 def _resolved(index: Index, rows: Iterable[tuple[str, str, str, str]]) -> list[Resolved]:
     resolver, found = Resolver(index), []
     for source, relation, target, named in rows:
-        superseded = catalog.superseded_as(index, target, named) if named else []
+        superseded = successions.superseded_as(index, target, named) if named else []
         key = superseded[0] if superseded else resolver.key_of(target, source)
         found.append(Resolved(source, relation, target, key))
     return found

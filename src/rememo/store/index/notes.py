@@ -12,7 +12,7 @@ from rememo.core.format.blocks import without_markers
 from rememo.core.format.keys import CLASHES, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, OWN_TYPES, Note, version_of
 from rememo.core.text import decode, fingerprint, headline, rewritten
-from rememo.store.index import catalog, contents_mark, successions
+from rememo.store.index import contents_mark, successions
 from rememo.store.index.catalog import Kind, file_of
 from rememo.store.index.documents import Doc, Index
 
@@ -56,7 +56,7 @@ def remove(index: Index, key: Key) -> None:
     affected = _affected_by(index, key)
     index.db.run("DELETE FROM notes WHERE key = ?", [str(key)])
     index.db.run("DELETE FROM links WHERE source = ?", [str(key)])
-    catalog.update_states(index, affected)
+    successions.update_states(index, affected)
     index.db.run("DELETE FROM files WHERE prefix = ? AND name = ?", file_of(key))
     index.db.run("UPDATE folders SET listing = '' WHERE prefix = ?", file_of(key)[:1])
 
@@ -114,7 +114,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     )
     links = [(str(key), *link) for link in successions.links_in(key, note)]
     index.db.run_each("INSERT INTO links VALUES (?, ?, ?, ?)", links)
-    catalog.update_states(index, [str(key), *_affected_by(index, key)])
+    successions.update_states(index, [str(key), *_affected_by(index, key)])
     contents_mark.note_changed(index, key)
     cited = [citation.partition("::")[0] for citation in note.items("cites")]
     patterns = [] if kind == "checkpoint" else dict.fromkeys([*note.paths, *cited])

@@ -1,14 +1,25 @@
 """Which notes supersede which."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from rememo.core.format import links
-from rememo.core.format.keys import SCOPES, Key
+from rememo.core.format.keys import MOUNTED, SCOPES, Key
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
 
 if TYPE_CHECKING:  # The prompt hook uses this module, and must not load YAML.
     from rememo.core.format.note import Note
+
+
+# Whether a `supersedes` link, whose target is a note's key, path or id, means that note. An id is
+# followed to another key only once the named note has left, since a copy of its file has it too.
+_MEANS_NOTE = """(named = notes.key OR target = notes.id AND NOT EXISTS
+    (SELECT 1 FROM notes original WHERE original.key = named AND original.id = target))"""
+# A file from the repository or from a host cannot retire a note that the user has pinned.
+_SUPERSEDES = f"""relation = 'supersedes' AND source != notes.key AND {_MEANS_NOTE}
+    AND NOT (notes.pinned AND notes.scope != 'team'
+             AND (source GLOB 'team:*' OR source GLOB 'project:{MOUNTED}*'))"""
 
 
 class IndexedLink(NamedTuple):
@@ -50,16 +61,38 @@ def _may_lead_to_a_note(key: Key, path: str) -> bool:
     return not key.is_checkpoint and links.key_at(key, path) is not None
 
 
+def update_states(index: Index, names: Iterable[str]) -> None:
+    """Works out again the state of each note that has one of these keys, paths or ids."""
+    is_superseded = f"""EXISTS (SELECT 1 FROM links
+        WHERE target IN (notes.key, notes.path, notes.id) AND {_SUPERSEDES})"""
+    index.db.run_each(
+        f"""UPDATE notes
+            SET state = CASE WHEN {is_superseded} THEN 'superseded'
+                             WHEN status = 'retired' THEN 'retired' ELSE 'current' END
+            WHERE key = ?1 OR path = ?1 OR id = ?1""",
+        [(name,) for name in names],
+    )
+
+
+def superseded_as(index: Index, target: str, named: str) -> list[str]:
+    """The keys of the notes that a `supersedes` link with these columns means."""
+    query = f"""SELECT key FROM (SELECT ?1 AS target, ?2 AS named) CROSS JOIN notes
+                WHERE (key = ?1 OR path = ?1 OR id = ?1) AND {_MEANS_NOTE}"""
+    return index.db.column(query, [target, named])
+
+
 def predecessors(index: Index, key: Key, note: "Note | None") -> set[str]:
     """The keys of the notes that this text supersedes, in its header or by a link in its body."""
     superseding = [link for link in links_in(key, note) if link.named] if note else []
-    return {old for link in superseding for old in catalog.superseded_as(index, *link[1:])}
+    return {old for link in superseding for old in superseded_as(index, *link[1:])}
 
 
 def successors(index: Index, key: str) -> list[str]:
     """The keys of the notes that supersede this one, newest first."""
-    note = catalog.find(index, key)
-    return [later.key for later in catalog.successors(index, note)] if note else []
+    sources = f"""SELECT source FROM notes CROSS JOIN links ON target IN (key, path, id)
+                  WHERE key = ? AND {_SUPERSEDES}"""
+    query = f"SELECT key FROM notes WHERE key IN ({sources}) ORDER BY date DESC"
+    return index.db.column(query, [key])
 
 
 def latest(index: Index, key: str) -> str:
