@@ -14,7 +14,7 @@ from rememo.api.operations import PLAIN, READ, ThreadWorkspaces, change, run
 from rememo.api.view import View
 from rememo.core.config.options import Value
 from rememo.errors import RememoError
-from rememo.notes import forget, read, slots, todo, write
+from rememo.notes import forget, history, read, slots, todo, write
 from rememo.notes.todo import TodoItems
 from rememo.recall import results
 from rememo.recall.filters import Filters
@@ -208,7 +208,7 @@ class Memory:
 
     def history(self, key: str) -> records.History:
         """A note's versions, newest first."""
-        return run(self, READ, read.history, key)
+        return run(self, READ, history.listing, key)
 
     def restore(self, key: str, version: str, *, if_version: str | None = None) -> records.Saved:
         """Bring back an old version of a note, even of a forgotten one."""

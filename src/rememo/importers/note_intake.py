@@ -166,7 +166,7 @@ class NoteIntake:
         """The note as it was when the record was exported, if that version is still kept here."""
         if record.exported_at == current.version:
             return NoteDigests.of(current.note)
-        history = self._workspace.journal.old_versions(current.key, current.note.text("id"))
+        history = self._workspace.journal.old_versions(current.key)
         old = next((old for old in history if old.version == record.exported_at), None)
         return NoteDigests.of(Note.parse(old.content)) if old else None
 

@@ -1,4 +1,4 @@
-"""show, list and history, and finding a note by its text."""
+"""show, list and log, and finding a note by its text."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from rememo.core.events import MessageSource
 from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, Key
-from rememo.core.format.note import STATUSES, Note, one_of
+from rememo.core.format.note import STATUSES, one_of
 from rememo.core.period import Period, local_day
 from rememo.core.text import digest, headline, some_of
 from rememo.errors import BadInput, NoMatch, NotFound, SeveralMatches
-from rememo.notes import past
-from rememo.records import GivenItem, History, Link, Log, LogEntry, NoteList, NoteSummary, Shown
+from rememo.notes import history, past
+from rememo.records import GivenItem, Link, Log, LogEntry, NoteList, NoteSummary, Shown
 from rememo.store.index import catalog, links, selection
 from rememo.store.index.catalog import Listed
-from rememo.store.state import audit, injections, versions
+from rememo.store.state import audit, injections
 from rememo.store.workspace import Workspace
 
 LISTED_STATUSES = (*STATUSES, "pinned", "forgotten")
@@ -123,17 +123,8 @@ def listing(workspace: Workspace, wanted: ListFilter) -> NoteList:
     return NoteList(tuple(summaries), workspace.files.problems())
 
 
-def forgotten_notes(workspace: Workspace) -> Iterator[tuple[Key, str, Note]]:
-    """What `restore` can bring back: each key, when it was forgotten, and its last text."""
-    for key, time, content in versions.forgotten(workspace.state, workspace.project.id):
-        parsed = Key.parse(key)
-        is_in_reach = workspace.personal or parsed.scope != "personal"
-        if is_in_reach and not catalog.find(workspace.index, key):
-            yield parsed, time, Note.parse(content)
-
-
 def _list_forgotten(workspace: Workspace, wanted: ListFilter) -> Iterator[NoteSummary]:
-    for key, time, note in forgotten_notes(workspace):
+    for key, time, note in history.forgotten_notes(workspace):
         kind, fields = note.type or "project", {"sources": note.items("sources")}
         if (
             (wanted.type or kind).lower() == kind
@@ -150,13 +141,6 @@ def summary_of(note: Listed) -> NoteSummary:
     return NoteSummary(note.key, note.type, note.name, note.summary, note.status, note.date)
 
 
-def history(workspace: Workspace, wanted: str) -> History:
-    key = resolve_with_history(workspace, wanted)
-    if not (versions := workspace.journal.history(key)):
-        raise workspace.files.not_found(key)
-    return History(str(key), tuple(versions))
-
-
 def log(workspace: Workspace, limit: int, session: str | None) -> Log:
     rows = audit.latest(workspace.state, workspace.project.id, min(limit, _MOST_ROWS), session)
     return Log(tuple(_log_entry(workspace, row) for row in rows))
@@ -169,20 +153,11 @@ def _log_entry(workspace: Workspace, row: audit.AuditEntry) -> LogEntry:
     return LogEntry(*who, row.action, row.key, row.version, row.detail, row.text, tuple(given))
 
 
-def resolve_with_history(workspace: Workspace, wanted: str) -> Key:
-    """The full key, where a bare one may also mean a note that has been forgotten."""
-    key = workspace.files.resolve(wanted)
-    if Key.parse(wanted).scope or workspace.files.load(key):
-        return key
-    candidates = (Key(root.scope, key.path) for root in workspace.roots)
-    return next(filter(workspace.journal.old_versions, candidates), key)
-
-
 def key_or_match(workspace: Workspace, key: str | None, match: str | None) -> Key:
     if bool(key) == bool(match):
         raise BadInput("Give either a key or the text to match.")
     if key:
-        return resolve_with_history(workspace, key)
+        return history.resolve(workspace, key)
     holders = selection.notes_holding(workspace.index, match or "")
     notes = catalog.find_all(workspace.index, holders, catalog.SHOWN_BY_DEFAULT)
     found = [note.key for note in notes if note.is_current] or [n.key for n in notes]

@@ -18,7 +18,7 @@ from rememo.errors import (
     NotFound,
     SeveralMatches,
 )
-from rememo.notes import read
+from rememo.notes import history, read
 from rememo.records import Saved
 from rememo.store import consequences
 from rememo.store.fields import Details, Fields
@@ -166,10 +166,9 @@ def replace(
 
 
 def restore(workspace: Workspace, wanted: str, version: str, if_version: str | None) -> Saved:
-    key = read.resolve_with_history(workspace, wanted)
-    current = workspace.files.load(key)
-    known = workspace.journal.old_versions(key, current.note.text("id") if current else "")
-    found = [old.content for old in known if old.version.startswith(version)]
+    key = history.resolve(workspace, wanted)
+    known = {old.version: old.content for old in reversed(workspace.journal.old_versions(key))}
+    found = [content for name, content in known.items() if name.startswith(version)]
     if len(found) != 1 or len(version) < _SHORTEST_VERSION:
         raise NotFound(f"{key} has no old version {version!r}. `rememo history {key}` lists them.")
     note = Note.parse(found[0])

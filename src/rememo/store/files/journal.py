@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 from rememo.core import clock
 from rememo.core.config.settings import Settings
@@ -10,15 +9,10 @@ from rememo.core.database import Database
 from rememo.core.events import Actor
 from rememo.core.format import blocks
 from rememo.core.format.keys import Key
-from rememo.core.format.note import Note
 from rememo.core.text import rewritten
-from rememo.store.files import slots
 from rememo.store.files.reader import Files, Stored
 from rememo.store.index.notes import IndexedFile
 from rememo.store.state import audit, versions
-
-if TYPE_CHECKING:  # Hooks come through here, and the records take long to import.
-    from rememo.records import Version
 
 # Actions that bring in someone else's text, so that the actor is not its author.
 RELAYS = ("sync", "import", "reflect", "adopt")
@@ -91,28 +85,8 @@ class Journal:
         )
 
     def old_versions(self, key: Key, note_id: str = "") -> list[versions.OldVersion]:
-        """A note's stored versions, each once, newest first."""
-        distinct: dict[str, versions.OldVersion] = {}
-        for old in versions.of(self.state, self._lineage(key, note_id)):
-            distinct.setdefault(old.version, old)
-        return list(distinct.values())
-
-    def history(self, key: Key) -> list["Version"]:
-        """A note's versions, newest first. A restored one is listed for each time it stood."""
-        current = self._files.load(key)
-        steps = []
-        if current:
-            date = current.note.date or ""
-            action = versions.CURRENT
-            steps.append(versions.OldVersion(current.version, date, "", action, current.content))
-        note_id = current.note.text("id") if current else ""
-        for old in versions.of(self.state, self._lineage(key, note_id)):
-            # A write that failed has kept a version which nothing then replaced.
-            if not steps or old.version != steps[-1].version or old.action == "forget":
-                is_unnoticed = old.action == versions.CURRENT  # Its file holds something else.
-                steps.append(old._replace(action=versions.OUTSIDE) if is_unnoticed else old)
-        writes = versions.writes(self.state, [step.version for step in steps])
-        return [_version(key, step, writes.get(step.version, [])) for step in steps]
+        """A note's stored versions, newest first. A restored one comes each time it stood."""
+        return versions.of(self.state, self._lineage(key, note_id))
 
     def erase(self, key: Key, note_id: str) -> None:
         versions.erase(self.state, self._lineage(key, note_id))
@@ -130,7 +104,9 @@ class Journal:
         People also choose ids and copy files that have one. So only a random id is followed into
         another scope, and a key whose file still has the id is another note.
         """
-        if not note_id and not self._files.usable(str(key)):  # A forgotten note's id is on record.
+        if not note_id and (stored := self._files.usable(str(key))):
+            note_id = stored.note.text("id")
+        elif not note_id:  # A forgotten note's id is on record.
             note_id = versions.last_id(self.state, self.owner(key), str(key))
         is_random = re.fullmatch(r"[0-9a-f]{12}", note_id)
         owners = (self.project, "personal") if is_random else (self.owner(key),)
@@ -145,19 +121,3 @@ class Journal:
 def _keeps_history(key: Key) -> bool:
     """False for a host's own memory, and for checkpoints, which only repeat conversations."""
     return not key.is_mounted and not key.is_checkpoint
-
-
-def _version(key: Key, step: versions.OldVersion, writes: list[versions.Write]) -> "Version":
-    """The record of one step. It pops the latest of `writes`, leaving the rest to older steps."""
-    from rememo.records import Version
-
-    note, write = Note.parse(step.content), writes.pop() if writes else None
-    return Version(
-        *step[:4],
-        body=note.body,
-        name=note.name,
-        description=note.text("description"),
-        pinned=slots.is_pinned(key, note),
-        author=(write.action if write.action in RELAYS else write.agent) if write else "",
-        written=write.time if write else note.date or "",
-    )

@@ -9,7 +9,7 @@ from rememo.core.format.keys import Key
 from rememo.core.format.note import CHOSEN_TYPES, STATUSES, TYPES, Note, version_of
 from rememo.core.text import digest, one_line, unix_newlines
 from rememo.errors import Conflict, NotFound, RememoError
-from rememo.notes import read
+from rememo.notes import history
 from rememo.records import Saved
 from rememo.store.files import slots, superseding
 from rememo.store.index import catalog, successions
@@ -217,7 +217,7 @@ def _save(visit: Visit, typed: Form) -> Saved:
 def _forgotten_version(workspace: Workspace, key: str) -> str:
     """The version that the note had when it was forgotten; empty if it was not."""
     with suppress(NotFound):
-        latest = read.history(workspace, key).versions[0]
+        latest = history.listing(workspace, key).versions[0]
         return latest.version if latest.action == "forget" else ""
     return ""
 

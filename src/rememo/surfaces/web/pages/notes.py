@@ -11,7 +11,8 @@ from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES, Key
 from rememo.core.format.note import Note
 from rememo.errors import BadKey, NotFound
-from rememo.notes import check, read
+from rememo.notes import check
+from rememo.notes.history import resolve, versions_of
 from rememo.records import CitationState, Link, Shown, Version
 from rememo.sessions.resume import resume_command
 from rememo.store.files import authorship, slots, tombstones
@@ -156,14 +157,8 @@ def link_keys(workspace: Workspace, key: str) -> dict[str, str]:
 
 def _load_history(workspace: Workspace, wanted: str) -> tuple[str, list[Revision]]:
     """The full key, and the note's versions, newest first."""
-    found = read.history(workspace, wanted)
-    key = Key.parse(found.key)
-    current = workspace.files.load(key)
-    old = workspace.journal.old_versions(key, current.note.text("id") if current else "")
-    notes = {version.version: Note.parse(version.content) for version in old}
-    notes |= {current.version: current.note} if current else {}
-    revisions = [Revision(v, _fields(v, notes.get(v.version, Note()))) for v in found.versions]
-    return found.key, revisions
+    key = resolve(workspace, wanted)
+    return str(key), [Revision(v, _fields(v, note)) for v, note in versions_of(workspace, key)]
 
 
 def _heading(shown: Shown, listed: Listed | None) -> str:

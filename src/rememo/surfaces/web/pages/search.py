@@ -14,7 +14,7 @@ from rememo.core.format import blocks
 from rememo.core.format.keys import SCOPES
 from rememo.core.format.note import TYPES, Note
 from rememo.core.text import folded, headline, one_line
-from rememo.notes import read
+from rememo.notes import history, read
 from rememo.recall.filters import Filters
 from rememo.recall.results import hits as search
 from rememo.records import Hit, NoteSummary
@@ -135,7 +135,7 @@ def _of_hit(workspace: Workspace, hit: Hit, words: list[str]) -> ListedItem:
 
 def _find_out_of_use(workspace: Workspace, wanted: Wanted) -> Iterator[ListedItem]:
     """The retired or forgotten notes that hold every word. Ranked search leaves them out."""
-    forgotten = {str(key): note for key, _, note in read.forgotten_notes(workspace)}
+    forgotten = {str(key): note for key, _, note in history.forgotten_notes(workspace)}
     for listed in _list_notes(workspace, wanted):
         stored = workspace.files.usable(listed.key)
         note = stored.note if stored else forgotten.get(listed.key, Note())
