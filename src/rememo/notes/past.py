@@ -48,7 +48,7 @@ def find(workspace: Workspace, wanted: str, *, to_forget: bool = False) -> str |
 
 def show(workspace: Workspace, key: str, around: str | None, context: int) -> Shown:
     if key.startswith(commits.PREFIX):
-        return _commit(workspace, key, selection.passages(workspace.index, key))
+        return _commit(workspace, key, workspace.index.passages(key))
     conversation = workspace.conversation(*messages.session_of(key))
     if not conversation or not (said := stored.of(workspace.state, conversation.id)):
         raise NotFound(f"No messages of {key} are kept. `rememo sessions` gives its checkpoint.")
@@ -80,9 +80,7 @@ def forget(workspace: Workspace, key: str) -> Forgotten:
         if key.startswith(messages.PREFIX):
             warnings = _forget_conversation(workspace, key)
         else:
-            tombstones.leave_for_key(
-                workspace.folder, key, selection.passages(workspace.index, key)
-            )
+            tombstones.leave_for_key(workspace.folder, key, workspace.index.passages(key))
         erase_from_log(workspace, key)
         audit.record(workspace.state, workspace.project.id, workspace.actor, "forget", key=key)
     return Forgotten(key, warnings=tuple(warnings))
@@ -130,7 +128,7 @@ def _candidates(workspace: Workspace, key: str) -> list[str]:
 
 
 def _is_forgotten(workspace: Workspace, key: str) -> bool:
-    passages = selection.passages(workspace.index, key) if key.startswith(commits.PREFIX) else []
+    passages = workspace.index.passages(key) if key.startswith(commits.PREFIX) else []
     if passages:
         return tombstones.hides(workspace.folder, passages[0])
     return tombstones.holds_key(workspace.folder, key)

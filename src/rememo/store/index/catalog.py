@@ -104,7 +104,7 @@ def name_of(index: Index, key: str) -> str:
 
 def passages(index: Index, key: str) -> list[str]:
     """The note's body as it was indexed: redacted, and in several parts if it is long."""
-    return [doc.text for doc in index.passages(key)]
+    return [doc.text for doc in index.passages(key) if doc.kind == "note"]
 
 
 def stamp(index: Index, key: Key) -> str | None:

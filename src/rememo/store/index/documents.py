@@ -126,8 +126,8 @@ class Index:
         return {row[-1]: Doc(*row) for row in self.db.rows(query, [json.dumps(list(ids))])}
 
     def passages(self, key: str) -> list[Doc]:
-        """All of one note or commit, in order."""
-        query = f"{_SELECT} WHERE key = ? AND kind != 'message' ORDER BY id"
+        """All of one note, conversation or commit, in order."""
+        query = f"{_SELECT} WHERE key = ? ORDER BY seq, id"
         return [Doc(*row) for row in self.db.rows(query, [key])]
 
     def first_passage(self, doc: Doc) -> Doc:

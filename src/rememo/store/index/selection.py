@@ -37,12 +37,6 @@ def ids(
     return index.db.column(query, [_listed(keys), kind, *period, _listed(roles)])
 
 
-def passages(index: Index, key: str) -> list[Doc]:
-    """The passages of one note, conversation or commit, in order."""
-    found = index.db.column("SELECT id FROM docs WHERE key = ? ORDER BY seq, id", [key])
-    return in_order(index, found)
-
-
 def in_order(index: Index, wanted: Sequence[int]) -> list[Doc]:
     docs = index.docs(wanted)
     return [docs[doc] for doc in wanted if doc in docs]
@@ -52,7 +46,7 @@ def with_hash(index: Index, start: str) -> list[Doc]:
     """The commits whose hash starts so, each as its first passage."""
     query = "SELECT DISTINCT key FROM docs WHERE key >= ?1 AND key < ?1 || char(1114111)"
     keys = index.db.column(query, [commits.key_of(start.lower())])
-    found = (passages(index, key)[0] for key in keys)
+    found = (index.passages(key)[0] for key in keys)
     return [doc for doc in found if doc.kind == "commit" and doc.ref.startswith(start.lower())]
 
 

@@ -9,7 +9,7 @@ from rememo.core.format.keys import SLOTS
 from rememo.core.text import headline, sentences
 from rememo.errors import RememoError
 from rememo.notes import past
-from rememo.store.index import catalog, commits, messages, selection
+from rememo.store.index import catalog, commits, messages
 from rememo.store.index.catalog import Listed
 from rememo.store.workspace import Workspace
 
@@ -65,7 +65,7 @@ def describe(workspace: Workspace, key: str, ref: str = "") -> ListedItem:
         return of_note(note)
     kinds = {messages.PREFIX: "conversation", commits.PREFIX: "commit"}
     kind = next((kind for prefix, kind in kinds.items() if key.startswith(prefix)), "")
-    docs = selection.passages(workspace.index, key) if _is_kept(workspace, key) else []
+    docs = workspace.index.passages(key) if _is_kept(workspace, key) else []
     if not docs:
         return ListedItem(key, kind or "note", "", "", status="forgotten")
     if kind == "commit":
