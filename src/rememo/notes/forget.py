@@ -1,6 +1,5 @@
 """forget: finds the note, conversation or commit that is meant, and removes it."""
 
-from rememo.core import clock
 from rememo.core.format.keys import Key
 from rememo.errors import BadInput
 from rememo.notes import past, read, write
@@ -57,8 +56,7 @@ def _dry_run(workspace: Workspace, key: Key) -> Forgotten:
         for name in sorted(successions.predecessors(index, key, note))
         if successions.successors(index, name) == [str(key)]
         and (stored := workspace.files.usable(name))
-        and stored.note.status != "retired"
-        and not "" < stored.note.expires < clock.today()
+        and not stored.note.has_ended
     ]
     is_passed_on = successions.successors(index, str(key))  # These would supersede them instead.
     return Forgotten(str(key), dry_run=True, brings_back=() if is_passed_on else tuple(older))

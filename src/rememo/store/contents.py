@@ -114,7 +114,6 @@ def added_by_others(text: str, generated: list[str] | None, due: Iterable[str] =
     return [line for line in lines if _digest(line) not in ours]
 
 
-@lru_cache(maxsize=2 * _MOST_LINES)
 def _digest(line: str) -> str:
     return digest(line.strip(), 8)
 

@@ -142,6 +142,11 @@ class Note:
         """The last day, as YYYY-MM-DD, on which the note is current. Empty if it has none."""
         return clock.day(self.text("expires"))
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether it is retired or expired. Only the index knows if it is superseded."""
+        return self.status == "retired" or "" < self.expires < clock.today()
+
 
 def _without_blank_ends(text: str) -> str:
     """The text without blank lines at either end. An indent or trailing spaces are kept."""

@@ -7,7 +7,6 @@ forgetting or overwriting of any note that the user wrote or imported.
 
 from typing import NamedTuple
 
-from rememo.core import clock
 from rememo.core.database import Database
 from rememo.core.events import Actor
 from rememo.core.format import blocks
@@ -176,18 +175,14 @@ def _ends_users_note(edit: Edit, action: str) -> bool:
         return action == "forget"
     lines = set(filter(str.strip, old.body.split("\n")))
     is_overwritten = action == "write" and lines and not any(line in new.body for line in lines)
-    return _has_ended(new) or bool(is_overwritten)
+    return new.has_ended or bool(is_overwritten)
 
 
 def is_by_user(key: Key, note: Note | None) -> bool:
     """Whether the user wrote or imported this current note. Hand-written ones have no origin."""
-    if not note or _has_ended(note) or key.is_rewritten:
+    if not note or note.has_ended or key.is_rewritten:
         return False
     return note.text("origin").lower() in ("", "user", "imported")
-
-
-def _has_ended(note: Note) -> bool:
-    return note.status == "retired" or "" < note.expires < clock.today()
 
 
 def _instructions_in(key: Key, note: Note | None) -> tuple[object, ...] | None:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, unified_diff
 from itertools import groupby
 from typing import NamedTuple
+
+from rememo.store.files.rules import NO_NOTE
 
 _CONTEXT = 2  # unchanged lines around a change
 _MOST_WORDS = 1000  # in a changed stretch; comparing more takes too long
 _ALIKE = 0.5  # below this, marking the words that differ is only noise
-_NO_NOTE = "/dev/null"
 _FILE_HEADER = re.compile(r"^--- (.*)\n\+\+\+ (.*)\n(?=@@ )", re.M)
 _HUNK_HEADER = re.compile(r"^@@ .*\n", re.M)
 
@@ -20,16 +21,8 @@ class DiffLine(NamedTuple):
 
 
 def between(old: str, new: str) -> list[DiffLine]:
-    before, after = old.splitlines(), new.splitlines()
-    lines: list[DiffLine] = []
-    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT):
-        lines += [DiffLine("gap", [])] if lines else []
-        for change, i, j, k, m in group:
-            if change == "equal":
-                lines += [DiffLine("same", [(text, False)]) for text in before[i:j]]
-            else:
-                lines += _changed("\n".join(before[i:j]), "\n".join(after[k:m]))
-    return lines
+    rows = unified_diff(old.splitlines(), new.splitlines(), n=_CONTEXT, lineterm="")
+    return _hunks("".join(f"{row}\n" for row in rows))
 
 
 def from_unified(diff: str) -> list[DiffLine]:
@@ -37,10 +30,16 @@ def from_unified(diff: str) -> list[DiffLine]:
     lines: list[DiffLine] = []
     parts = _FILE_HEADER.split(f"{diff}\n")
     for old, new, hunks in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-        lines.append(DiffLine("note", [(old if new == _NO_NOTE else new, False)]))
-        for place, hunk in enumerate(_HUNK_HEADER.split(hunks)[1:]):
-            lines += [DiffLine("gap", [])] if place else []
-            lines += _hunk(hunk.split("\n")[:-1])
+        lines.append(DiffLine("note", [(old if new == NO_NOTE else new, False)]))
+        lines += _hunks(hunks)
+    return lines
+
+
+def _hunks(diff: str) -> list[DiffLine]:
+    lines: list[DiffLine] = []
+    for hunk in _HUNK_HEADER.split(diff)[1:]:
+        lines += [DiffLine("gap", [])] if lines else []
+        lines += _hunk(hunk.split("\n")[:-1])
     return lines
 
 
