@@ -37,6 +37,11 @@ def ids(
     return index.db.column(query, [_listed(keys), kind, *period, _listed(roles)])
 
 
+def history_keys(index: Index) -> list[str]:
+    """The keys of all conversations and commits."""
+    return index.db.column("SELECT DISTINCT key FROM docs WHERE kind != 'note'")
+
+
 def in_order(index: Index, wanted: Sequence[int]) -> list[Doc]:
     docs = index.docs(wanted)
     return [docs[doc] for doc in wanted if doc in docs]

@@ -18,7 +18,7 @@ from rememo.notes import history, read
 from rememo.recall.filters import Filters
 from rememo.recall.results import hits as search
 from rememo.records import Hit, NoteSummary
-from rememo.store.index import catalog
+from rememo.store.index import catalog, selection
 from rememo.store.workspace import Workspace
 from rememo.surfaces.web import items
 from rememo.surfaces.web.items import ListedItem
@@ -85,13 +85,12 @@ def _search_projects(workspace: Workspace, visit: Visit) -> Found:
 
 def _find(wanted: Wanted, workspace: Workspace, limit: int) -> list[ListedItem]:
     """One project's best matches first or, if no text is given, its newest."""
+    admits_history = wanted.scope in ("", "project") and not wanted.status
     if wanted.speaker or wanted.type in _HISTORY:
-        is_possible = wanted.type in ("", *_HISTORY) and wanted.scope in ("", "project")
+        is_possible = admits_history and wanted.type in ("", *_HISTORY)
         said = Filters.parse(workspace, None, None, None, None, wanted.speaker)
         filters = said._replace(kind=wanted.type or None)
-        return (
-            _search(workspace, wanted, limit, filters) if is_possible and not wanted.status else []
-        )
+        return _search(workspace, wanted, limit, filters) if is_possible else []
     if wanted.status in ("retired", "forgotten"):
         return [*islice(_find_out_of_use(workspace, wanted), limit)]
     if wanted.words and not (wanted.type or wanted.scope or wanted.status):
@@ -100,9 +99,11 @@ def _find(wanted: Wanted, workspace: Workspace, limit: int) -> list[ListedItem]:
             return [items.of_note(pasted), *(hit for hit in hits if hit.key != pasted.key)]
         return hits
     keys = [note.key for note in _list_notes(workspace, wanted)]
-    if wanted.words:
-        return _search(workspace, wanted, limit, Filters(keys=frozenset(keys)))
-    return [items.of_note(note) for note in catalog.find_all(workspace.index, keys[:limit])]
+    if not wanted.words:
+        return [items.of_note(note) for note in catalog.find_all(workspace.index, keys[:limit])]
+    if admits_history and not wanted.type:
+        keys += selection.history_keys(workspace.index)
+    return _search(workspace, wanted, limit, Filters(keys=frozenset(keys)))
 
 
 def _list_notes(workspace: Workspace, wanted: Wanted) -> list[NoteSummary]:
