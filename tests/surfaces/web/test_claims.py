@@ -154,14 +154,15 @@ def test_a_reason_names_only_words_that_were_sent(page, memory):
 
 
 def test_history_has_each_change_in_order_with_its_author(page, memory, repo):
-    memory.write("ports", "Staging is on 7100.", name="Ports")
+    with Memory(repo, agent="gemini") as agent:  # Writing over the user's note would wait.
+        agent.write("ports", "Staging is on 7100.", name="Ports")
     with Memory(repo, agent="codex") as agent:
         agent.write("ports", "Staging is on 7200.", force=True, name="Port", when="which port")
     page.goto("history?key=ports")
     press(page, "Restore")
     press(page, "Pin")
     follow(page, "History")
-    authors = [re.compile(f"by {name}") for name in ("web", "web", "codex", "python")]
+    authors = [re.compile(f"by {name}") for name in ("web", "web", "codex", "gemini")]
     expect(page.locator(".version .bar:first-child")).to_have_text(authors)
     pinned, restored, by_agent, _ = page.locator(".version").all()
     expect(pinned.locator(".fields")).to_have_text("pinned yes")
