@@ -48,6 +48,11 @@ def installer(name: str) -> "Installer":
     return cast("Installer", _module(name, "install").INSTALLER)
 
 
+def is_connected(name: str, worktree: Path) -> bool:
+    """Whether the host has rememo's hooks: from the user's settings, the project's or a plugin."""
+    return any(map(get(name).has_hooks, (None, worktree))) or installer(name).has_plugin()
+
+
 def caller(named: Host, payload: Json) -> Host | None:
     """The host that fired a hook written for `named`, since others load Claude Code's hooks too.
 

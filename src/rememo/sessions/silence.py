@@ -39,8 +39,7 @@ def tell_once(workspace: Workspace, host: Host) -> None:
     if not found or marks.get(workspace.state, name) == found[0]:
         return
     # Whoever wrote hooks of their own may have left that one out on purpose.
-    is_installed = host.has_hooks(None) or host.has_hooks(workspace.worktree)
-    if is_installed or hosts.installer(host.name).has_plugin():
+    if hosts.is_connected(host.name, workspace.worktree):
         marks.put(workspace.state, name, found[0])
         notices.add(workspace.home, " ".join(found))
 

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from rememo import Memory
+from rememo import Memory, hosts
 from rememo.errors import BadInput, Proposed, TooLarge
 
 
@@ -16,6 +18,13 @@ def test_bare_rememo_shows_the_project_with_a_command_for_each_part(user, memory
     assert name == "shop" and "as drafts" in rules and "rememo rule list" in rules
     assert "Never push" in waiting and "rememo review" in waiting and "the till" in unfinished
     assert "rememo install" in to_fix
+
+
+def test_a_plugin_counts_as_a_connected_agent(memory):
+    settings = hosts.get("claude-code").hooks_file(None)
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(json.dumps({"enabledPlugins": {"rememo@rememo": True}}))
+    assert memory.agenda().warnings == ()
 
 
 def test_bare_rememo_says_that_memory_is_off_and_shows_none_of_it(user, memory):

@@ -48,8 +48,7 @@ def _open_work(workspace: Workspace) -> Iterator[OpenWork]:
 def _set_up_troubles(workspace: Workspace) -> Iterator[str]:
     if workspace.mode != "on":
         yield f"Memory is {workspace.mode} here. {workspace.way_to_turn_on()}"
-    places = (None, workspace.worktree)
-    connected = [host for host in map(hosts.get, hosts.NAMES) if any(map(host.has_hooks, places))]
+    connected = [hosts.get(n) for n in hosts.NAMES if hosts.is_connected(n, workspace.worktree)]
     if not connected:
         yield "No agent has rememo's hooks yet. Run `rememo install`."
     silent = (silence.find_missed_prompts(workspace.state, host) for host in connected)

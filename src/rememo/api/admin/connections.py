@@ -43,7 +43,7 @@ def check_hosts(workspace: Workspace) -> Iterator[Finding]:
     for host in map(hosts.get, hosts.NAMES):
         places = [None, workspace.worktree] if has_two_places(host, workspace) else [None]
         installed = [place for place in places if host.has_hooks(place)]
-        if installed or hosts.installer(host.name).has_plugin():
+        if hosts.is_connected(host.name, workspace.worktree):
             is_connected = True
             found = list(check.findings(host, installed))
             if not any(finding.state == "problem" for finding in found):
