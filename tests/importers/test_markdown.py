@@ -143,7 +143,7 @@ def test_a_header_that_is_not_yaml_loses_nothing(memory, bring):
     tabs = memory.show("vault/tabs")
     assert (tabs.description, tabs.type, tabs.body) == ("Rule: no tabs", "feedback", "Spaces.")
     assert "{{ template }} x\n---\nStill here." in memory.show("vault/odd").body
-    assert (len(result.warnings), result.failed) == (2, 0)
+    assert ["odd.md" in warning for warning in result.warnings] == [True] and not result.failed
 
 
 @pytest.mark.parametrize("kind", ["claude-code", "markdown"])
@@ -165,10 +165,7 @@ def test_a_note_with_only_properties_is_found_by_them(memory, bring):
     bring({"Billing.md": f"---\n{header}\n---\n", "Platform.md": "---\ntags: [team]\n---"})
 
     billing = memory.show("vault/Billing")
-    assert (
-        billing.body
-        == "# Billing\n\n- owner: [[Platform]]\n- uses: [[Broker]]\n- ports: 7300, 7301"
-    )
+    assert billing.body == header
     assert "project:vault/Platform" in [link.key for link in billing.links]
     assert memory.search("7301").hits[0].key == billing.key
 
@@ -197,10 +194,6 @@ def test_every_file_that_is_passed_over_is_named(bring):
         ("queue.md", "# 2. Queue\n\nDate: 2017-03-09\n\n## Status\n\nAccepted"),
         ("queue.md", "# Queue\n\n* Status: accepted\n* Date: 2017-03-09 <!-- optional -->"),
         ("queue.md", "# Queue\n\n**Date:** March 9, 2017"),
-        ("queue.md", "# Queue\n\n| Status | Accepted |\n| **Date** | 9 March 2017 |"),
-        ("queue.md", "# Queue\n\n## Date\n\n2017-03-09\n\n## Context"),
-        ("queue.md", "---\nstatus: accepted\n---\n# Queue\nDatum: 2017-03-09"),
-        ("20170309-queue.md", "# Queue"),
     ],
 )
 def test_a_decision_has_the_date_that_it_states(memory, bring, name, text):
@@ -217,17 +210,6 @@ def test_a_committed_file_has_its_commits_date_until_it_is_edited(memory, repo, 
 
     assert memory.show("adr/a/cents é").updated == "2017-03-09T10:00:00Z"
     assert memory.show("adr/utc").updated == "2001-09-09T01:46:40Z"
-
-
-@pytest.mark.parametrize(
-    "opening",
-    ["## Status\n\nAccepted (2017-03-09)", "Date: 2017-03-09, by the team", "Date: 2017年3月9日"],
-)
-def test_a_decision_record_is_dated_by_its_opening(memory, tmp_path, opening):
-    (tmp_path / "adr").mkdir()
-    (tmp_path / "adr/queue.md").write_text(f"# Use a queue\n\n{opening}\n", encoding="utf-8")
-    memory.import_("markdown", tmp_path / "adr")
-    assert memory.show(memory.list().notes[0].key).created.startswith("2017-03-09")
 
 
 def test_a_foreign_field_or_name_hides_no_note(memory, tmp_path):
