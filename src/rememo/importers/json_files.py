@@ -13,8 +13,7 @@ from rememo.errors import BadInput, TooLarge
 from rememo.importers.base import Problems, check_encoding
 
 _DECODER = json.JSONDecoder(strict=False)
-# Joined files keep their byte-order marks, and a crash pads a file with zeros.
-_VALUE_START = re.compile(r"[^\s,\ufeff\x1a\x00]")
+_VALUE_START = re.compile(r"\S")
 _LINE_WITH_VALUE = re.compile(r"^[\[{]", re.M)
 _MOST_DAMAGE = 1000  # lines
 _MAX_BYTES = 256 * 1024 * 1024  # An import holds all its records in memory.
@@ -65,13 +64,9 @@ def items(
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):
         place = f"{where}, {noun} {number}" if isinstance(value, list) else where
         if isinstance(item, dict):
-            yield place, lowered(item)
+            yield place, item
         else:
             problems.fail(place, "not an object")
-
-
-def lowered(record: Json) -> Json:
-    return {name.strip().lower(): value for name, value in record.items()}
 
 
 def text_of(record: Json, *names: str) -> str:
