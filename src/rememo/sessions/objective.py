@@ -84,9 +84,8 @@ def _opening(message: Entry, room: int) -> str:
 
 
 def _subject(made: str) -> str:
-    """The subject of a line in `made`; empty for a merge, which delivers nothing new."""
-    subject = "".join(made.removeprefix("pull ").split(" ", 2)[2:])
-    return "" if subject.startswith("Merge ") else subject
+    """The subject of a commit, or the title of a pull request."""
+    return "".join(made.removeprefix("pull ").split(" ", 2)[2:])
 
 
 def _within_room(lines: list[str]) -> tuple[str, ...]:

@@ -256,13 +256,10 @@ def _is_reaction(entry: Entry) -> bool:
 
 
 def _without_narration(replies: list[Entry]) -> list[Entry]:
-    """The last of the agent's messages and, if an earlier one has much more to say, that too."""
+    """The last of the agent's messages and, if an earlier one has more to say, that too."""
     if len(replies) < 2:
         return replies
     *earlier, last = replies
     longest = max(earlier, key=lambda reply: len(reply.text))
-    says_little = len(last.text) < _SHORTEST_ANSWER or last.text.endswith(
-        (*COLONS, *QUESTION_MARKS)
-    )
-    least = _SHORTEST_ANSWER if says_little and closes_turn(longest) else _SHORTEST_REPORT
+    least = _SHORTEST_ANSWER if closes_turn(longest) else _SHORTEST_REPORT
     return [longest, last] if len(longest.text) > max(least, len(last.text)) else [last]
