@@ -48,17 +48,17 @@ def test_conversations_that_share_ids_stay_apart(memory, bring, chat_id):
     assert said(memory, "herons") == "user: Hi\n\nassistant: Hello\n\nuser: herons"
 
 
-def test_openais_form_is_read_and_each_bad_message_is_named(memory, bring):
+def test_other_spellings_are_read_and_each_bad_message_is_named(memory, bring):
     messages = [
         {"role": "system", "content": "Hidden."},
-        {"role": "user", "content": [{"type": "text", "text": "Otters?"}]},
+        {"Role": "User", "Content": [{"type": "text", "text": "Otters?"}]},
         {"id": "x", "role": "assistant", "text": "Yes."},
         {"id": "x", "role": "user", "text": "Why?"},
         {"role": "narrator", "text": "Later."},
         "stray",
     ]
 
-    result = bring({"messages": messages})
+    result = bring({"Messages": messages})
 
     assert said(memory, "otters") == "user: Otters?\n\nassistant: Yes.\n\nuser: Why?"
     assert "line 1, message 5: its role is 'narrator'" in result.warnings[0]

@@ -87,7 +87,7 @@ def test_mem0_ids_hold_across_exports_and_a_partial_export_is_pointed_out(memory
 
 
 def test_a_cut_off_document_is_refused_with_the_line(memory, tmp_path):
-    rows = [{"id": n, "memory": f"Fact {n}", "metadata": {"a": {"b": n}}} for n in range(3)]
+    rows = [{"ID": n, "Memory": f"Fact {n}", "metadata": {"a": {"b": n}}} for n in range(3)]
     text = json.dumps({"results": rows}, indent=2)
 
     file = write(tmp_path, {"all.json": text[: text.rindex('"b"')]}) / "all.json"

@@ -162,6 +162,8 @@ def test_a_transcript_with_records_but_no_turns_is_named_until_it_can_be_read(me
     for _ in range(2):
         result = memory.import_("transcripts")
         assert result.failed == 1 and "strange.jsonl: it has records, but no" in result.warnings[0]
+    assert "strange.jsonl" in " ".join(memory.status().warnings)
 
     strange.user("Herons?")
     assert memory.import_("transcripts").imported == 1
+    assert "strange.jsonl" not in " ".join(memory.status().warnings)

@@ -64,9 +64,13 @@ def items(
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):
         place = f"{where}, {noun} {number}" if isinstance(value, list) else where
         if isinstance(item, dict):
-            yield place, item
+            yield place, lowered(item)
         else:
             problems.fail(place, "not an object")
+
+
+def lowered(record: Json) -> Json:
+    return {name.strip().lower(): value for name, value in record.items()}
 
 
 def text_of(record: Json, *names: str) -> str:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from rememo import hosts
+from rememo.core.text import some_of
 from rememo.errors import BadInput
 from rememo.importers.base import Outcome, Tally, TranscriptFile
 from rememo.sessions import checkpoint
@@ -11,10 +12,12 @@ from rememo.sessions.recorder import Recorder
 from rememo.sessions.transcript import has_news, has_turns
 from rememo.store.files import tombstones
 from rememo.store.index import messages
-from rememo.store.state import activity, sessions
+from rememo.store.state import activity, marks, sessions
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
 from rememo.store.workspace import Workspace
+
+_MOST_NAMED = 3  # transcripts in a warning
 
 
 def take(workspace: Workspace, item: TranscriptFile, tally: Tally, dry_run: bool) -> Outcome:
@@ -27,7 +30,10 @@ def take(workspace: Workspace, item: TranscriptFile, tally: Tally, dry_run: bool
     is_recorded = _is_recorded(workspace, item, held)
     if held and is_recorded and not has_news(reader, item.file, held.position):
         return "unchanged"
-    if not has_turns(reader, item.file):
+    is_readable = has_turns(reader, item.file)
+    if not dry_run:
+        _set_unread(workspace, item, is_unread=not is_readable)
+    if not is_readable:
         raise BadInput("it has records, but no turns that rememo can read. It will be tried again")
     if not dry_run:
         directory = _launch_folder(workspace, reader.folder_of(item.file))
@@ -38,6 +44,14 @@ def take(workspace: Workspace, item: TranscriptFile, tally: Tally, dry_run: bool
         if is_recorded and not recorder.added:
             return "unchanged"
     return "updated" if is_recorded else "new"
+
+
+def unread_warnings(workspace: Workspace) -> list[str]:
+    """A warning for `status` that names the transcripts in which an import found no turns."""
+    unread = [path for path in _unread(workspace) if os.path.exists(path)]
+    named = some_of(unread, _MOST_NAMED)
+    advice = "After an upgrade, `rememo import transcripts` tries again."
+    return [f"No turns could be read from {named}. {advice}"] if unread else []
 
 
 def _launch_folder(workspace: Workspace, recorded: Path | None) -> Path:
@@ -75,3 +89,15 @@ def _is_recorded(workspace: Workspace, item: TranscriptFile, held: Conversation 
     if not (held and session):
         return False
     return session.seen >= activity.first_and_last(workspace.state, held.id)[1]
+
+
+def _unread(workspace: Workspace) -> list[str]:
+    return marks.get(workspace.state, f"unread transcripts {workspace.project.id}") or []
+
+
+def _set_unread(workspace: Workspace, item: TranscriptFile, *, is_unread: bool) -> None:
+    """Adds the transcript to those that `status` warns of, or takes it out."""
+    path, unread = str(item.file), _unread(workspace)
+    if is_unread != (path in unread):
+        changed = [*unread, path] if is_unread else [other for other in unread if other != path]
+        marks.put(workspace.state, f"unread transcripts {workspace.project.id}", changed)

@@ -8,6 +8,7 @@ from rememo.core import git, notices
 from rememo.core.config.file import unknown_settings
 from rememo.core.database import is_disk_full
 from rememo.core.format.keys import INDEX_NAME, MAX_LENGTH, Key, Root, is_conflicted_copy, is_key
+from rememo.importers.past_sessions import unread_warnings
 from rememo.notes.purge import requests as purging
 from rememo.records import Finding
 from rememo.store.state import queue
@@ -47,6 +48,7 @@ def in_index(workspace: Workspace) -> Iterator[Finding]:
 
 def in_background(workspace: Workspace) -> Iterator[Finding]:
     yield from (Finding("sync", "note", warning) for warning in sync_warnings(workspace))
+    yield from (Finding("sessions", "note", warning) for warning in unread_warnings(workspace))
     for job in queue.jobs(workspace.state, workspace.project.id):
         if job.status == "failed":
             fix = f"Remove the cause, then run `rememo jobs retry {job.id}`."

@@ -42,7 +42,8 @@ def _entry(message: object, number: str, time: str) -> Entry | None:
     """The message as an entry. None if it is not speech, or is empty."""
     if not isinstance(message, dict):
         raise BadInput("not an object")
-    role = text_of(message, "role")
+    message = json_files.lowered(message)
+    role = text_of(message, "role").lower()
     if role in _NOT_SPEECH:
         return None
     if role not in _ROLES:

@@ -21,7 +21,7 @@ from rememo.importers.base import (
     note_of,
     of_this_project,
 )
-from rememo.importers.json_files import as_texts, text_of
+from rememo.importers.json_files import as_texts, lowered, text_of
 
 _FILE = "claude-mem.db"
 _DATA_FOLDER = "CLAUDE_MEM_DATA_DIR"
@@ -60,12 +60,12 @@ def _rows(source: Path) -> Iterator[tuple[str, Json]]:
         with closing(_open_untouched(source)) as database:
             database.row_factory = sqlite3.Row
             database.text_factory = lambda data: data.decode(errors="replace")
-            tables = {row[0] for row in database.execute("SELECT name FROM sqlite_master")}
+            tables = {row[0].lower() for row in database.execute("SELECT name FROM sqlite_master")}
             if not (known := sorted(tables & {"observations", "session_summaries"})):
                 raise BadInput(f"{source} has no `observations` table, so it is not {_FILE}.")
             for table in known:  # Columns vary by version.
                 rows = database.execute(f"SELECT * FROM {table}")
-                yield from ((table, dict(row)) for row in rows)
+                yield from ((table, lowered(dict(row))) for row in rows)
     except sqlite3.Error as error:
         raise BadInput(f"Cannot read {source} as claude-mem's database: {error}.") from None
 
@@ -128,7 +128,7 @@ def find(into: Destination) -> list[Path]:
 def _data_folder_in(settings: Path) -> str:
     """The data folder that the settings name. Older files nest their values under `env`."""
     for _, values in json_files.objects(settings, Problems()) if settings.is_file() else ():
-        return text_in(values, "env", _DATA_FOLDER) or text_of(values, _DATA_FOLDER)
+        return text_in(values, "env", _DATA_FOLDER) or text_of(values, _DATA_FOLDER.lower())
     return ""
 
 

@@ -27,10 +27,10 @@ def read(source: Path, into: Destination, problems: Problems) -> Iterator[Source
         kind = text_of(row, "type").lower() or ("relation" if "from" in row else "entity")
         name, start, end = (one_line(text_of(row, key)) for key in ("name", "from", "to"))
         if kind == "entity" and name:
-            entities[name].type = one_line(text_of(row, "entityType")) or entities[name].type
+            entities[name].type = one_line(text_of(row, "entitytype")) or entities[name].type
             entities[name].observations += as_texts(row.get("observations"))
         elif kind == "relation" and start and end:
-            verb = one_line(text_of(row, "relationType")) or "relates_to"
+            verb = one_line(text_of(row, "relationtype")) or "relates_to"
             entities[start].relations.append(f"{verb} [[{end}]]")
         else:
             reason = "neither an entity with a `name` nor a relation with `from` and `to`"

@@ -1,13 +1,12 @@
 """The result of mem0's `get_all`, saved as JSON: from its Python or Node library, or its CLI."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from rememo.core.format.json_values import Json
 from rememo.importers import dates, json_files
 from rememo.importers.base import Destination, Importer, Problems, SourceNote, note_of
-from rememo.importers.json_files import as_texts, text_of
+from rememo.importers.json_files import as_texts, lowered, text_of
 
 _DEFAULT_PAGE = 20
 _ENVELOPES = ("data", "results")  # the CLI's, and the libraries'
@@ -20,8 +19,8 @@ def read(source: Path, into: Destination, problems: Problems) -> Iterator[Source
     for where, page in json_files.objects(source, problems):
         listed: object = page
         for envelope in () if "memory" in page else _ENVELOPES:
-            if isinstance(listed, dict) and envelope in listed:
-                listed, has_more = listed[envelope], bool(listed.get("next"))
+            if isinstance(listed, dict) and envelope in (page := lowered(listed)):
+                listed, has_more = page[envelope], bool(page.get("next"))
         rows += json_files.items(listed, where, problems)
     for where, row in rows:
         if text_of(row, "memory"):
@@ -56,7 +55,7 @@ def _memory(source: Path, where: str, row: Json, problems: Problems) -> SourceNo
 
 def _field(row: Json, name: str) -> str:
     """A field under either name: the Node library writes `created_at` as `createdAt`."""
-    return text_of(row, name, re.sub(r"_(.)", lambda joint: joint[1].upper(), name))
+    return text_of(row, name, name.replace("_", ""))
 
 
 IMPORTER = Importer(read, "a JSON file that holds the result of get_all")
