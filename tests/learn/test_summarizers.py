@@ -121,9 +121,17 @@ def test_a_passing_error_leaves_the_job_its_other_attempts(ask, api, status):
     assert type(raised.value) is Unavailable
 
 
-@pytest.mark.parametrize(("status", "headers"), [(401, {}), (307, {"Location": "/elsewhere"})])
-def test_lasting_errors_are_not_retried(ask, api, status, headers):
-    api.replies.append((status, headers, {"error": {"message": "The reason"}}))
+@pytest.mark.parametrize(
+    ("status", "headers", "error"),
+    [
+        (401, {}, {"type": "authentication_error"}),
+        (307, {"Location": "/elsewhere"}, {}),
+        (429, {"retry-after": "1"}, {"type": "insufficient_quota"}),
+        (429, {}, {"details": {"error_code": "enforced_spend_limit_reached"}}),
+    ],
+)
+def test_lasting_errors_are_not_retried(ask, api, status, headers, error):
+    api.replies.append((status, headers, {"error": {"message": "The reason", **error}}))
     with pytest.raises(Hopeless, match="The reason"):
         ask(preset="anthropic", url=api.url)
     assert len(api.requests) == 1
@@ -145,9 +153,6 @@ def test_a_long_retry_after_postpones_the_job(ask, api):
         ("openai", {"choices": [{"finish_reason": "length"}]}, "cut off"),
         ("anthropic", {**MESSAGE, "stop_reason": "max_tokens"}, "cut off"),
         ("anthropic", [], "not a message"),
-        ("openai", {"error": {"code": 402, "message": "Add credit"}}, "Add credit$"),
-        ("openai", {"error": "Unknown model"}, "Unknown model$"),
-        ("openai", {"choices": [{"error": {"code": 403, "message": "Flagged"}}]}, "Flagged$"),
     ],
 )
 def test_a_strange_reply_is_a_clear_error(ask, api, preset, reply, error):
@@ -218,7 +223,11 @@ def test_a_gateway_that_refuses_the_older_limit_gets_the_newer(ask, api):
         ("openai", {"choices": [{"finish_reason": "content_filter"}]}, "content filter"),
         ("openai", {"choices": [{"finish_reason": "content_filter: RECITATION"}]}, "filter"),
         ("openai", {"error": {"code": "content_filter", "message": "Flagged"}}, "Flagged"),
+        ("openai", {"error": {"code": 402, "message": "Add credit"}}, "Add credit$"),
+        ("openai", {"error": "Unknown model"}, "Unknown model$"),
+        ("openai", {"choices": [{"error": {"code": 403, "message": "Flagged"}}]}, "Flagged$"),
         ("anthropic", {**MESSAGE, "stop_reason": "refusal"}, "refused"),
+        ("anthropic", {"error": {"type": "permission_error", "message": "Not yours"}}, "Not yours"),
     ],
 )
 def test_a_refusal_inside_a_200_is_named_and_not_retried(ask, api, preset, reply, error):

@@ -14,6 +14,8 @@ from rememo.errors import Unavailable
 from rememo.learn.summarizers.setup import LONGEST_ANSWER, Refused
 from rememo.store.state.queue import Hopeless, Postponed
 
+_PASSING = r"408|409|429|5\d\d"  # HTTP statuses
+_OUT_OF_MONEY = re.compile(r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit")
 # OpenAI's and Azure's codes. Anthropic has none, and says "blocked by content filtering policy".
 _FILTERED = re.compile(r"content[_ ]filter|policy_violation|invalid_prompt|(?:bio|cyber)_policy")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -26,22 +28,21 @@ def post(address: httpx2.URL, headers: dict[str, str], body: dict[str, Any], sec
         response, text = _send(address, headers, body, seconds)
     except httpx2.TimeoutException:
         raise Unavailable(f"{where} gave no answer in {seconds} s (summarizer.timeout).") from None
-    except httpx2.RequestError as error:
-        raise Unavailable(f"{where} was not reached: {error}. Is it running?") from None
+    except httpx2.RequestError as cause:
+        raise Unavailable(f"{where} was not reached: {cause}. Is it running?") from None
     try:
         answer = json.loads(text)
     except (ValueError, RecursionError):
         answer = None
-    status, reason = response.status_code, _error_in(answer)
-    if status == 200 and not reason:
+    status, error = response.status_code, _error_in(answer)
+    if status == 200 and not error:
         if answer is None:
             raise Unavailable(f"{where} did not answer with JSON. Check summarizer.url.")
         return answer
-    problem = f"{where} answered {status}: {reason or text or 'no reason given.'}"
-    if _FILTERED.search(text):
-        raise Refused(problem)
-    if status not in (200, 408, 409, 429) and status < 500:
-        raise Hopeless(problem)
+    problem = f"{where} answered {status}: {text_in(error, 'message') or error or text}"
+    code = str(value_at(error, "code") if status == 200 else status)
+    if not re.fullmatch(_PASSING, code) or _OUT_OF_MONEY.search(text):
+        raise Refused(problem) if _FILTERED.search(text) else Hopeless(problem)
     if (wait := response.headers.get("retry-after", "")).isdecimal():
         raise Postponed(problem, time.time() + min(float(wait), clock.DAY))
     raise Unavailable(problem)
@@ -73,8 +74,7 @@ def _send(
     return response, content.decode(errors="replace")
 
 
-def _error_in(answer: object) -> str:
+def _error_in(answer: object) -> object:
     """The error in a reply. A gateway that has sent its 200 puts it in the body or a choice."""
     places = [answer, *objects_in(value_at(answer, "choices"))]
-    error = next(filter(None, (value_at(place, "error") for place in places)), "")
-    return text_in(error, "message") or str(error)
+    return next(filter(None, (value_at(place, "error") for place in places)), None)
