@@ -76,12 +76,11 @@ class Hook:
 
     def read(self, received: "bytes | Json") -> None:
         """Find the `host` and the `event`, if there is one that rememo has a use for."""
-        from rememo import hosts
         from rememo.hosts.base import PROBE
         from rememo.surfaces.hooks import sender
 
         payload = sender.parse(received) if isinstance(received, bytes) else received
-        self._is_for_cursor |= hosts.is_from_cursor(payload)
+        self._is_for_cursor |= sender.is_from_cursor(payload)
         self._is_probe = payload.get("hook_event_name") == PROBE
         if not self._is_probe:
             self.host = sender.identify(self._name, payload)

@@ -10,6 +10,14 @@ from rememo.core.text import decode
 from rememo.errors import BadInput
 from rememo.hosts.base import Host
 
+# What a host sets for its hooks. Qwen Code sets Gemini CLI's too, so it comes first.
+_HOOK_VARIABLES = {
+    "COPILOT_PROJECT_DIR": "copilot",
+    "QWEN_PROJECT_DIR": "qwen",
+    "GEMINI_PROJECT_DIR": "gemini",
+}
+_OF_UNKNOWN_HOSTS = ("DEVIN_PROJECT_DIR", "FACTORY_PROJECT_DIR")  # Devin CLI's and Droid's
+
 
 def parse(received: bytes) -> Json:
     try:
@@ -22,10 +30,47 @@ def parse(received: bytes) -> Json:
 
 
 def identify(name: str, payload: Json) -> Host | None:
-    """The host that fired the hook, or None if another hook of ours answers the same event."""
-    named = hosts.get("claude-code" if name == "plugin" else name)
-    host = hosts.caller(named, payload)
-    return _host_of_plugin(payload) if name == "plugin" and host is named else host
+    """The host that fired the hook, since others load Claude Code's hooks too.
+
+    None if rememo does not know that host, or if another hook of ours answers the same event.
+    """
+    if name not in ("claude-code", "plugin"):
+        return hosts.get(name)
+    if borrower := _borrower(payload):
+        host = hosts.get(borrower)
+        event = host.event(payload)
+        folder = Path(event.directory if event else ".").absolute()
+        return None if any(map(host.has_hooks, (None, folder, *folder.parents))) else host
+    if _is_from_unknown_host(payload):
+        return None
+    return _host_of_plugin(payload) if name == "plugin" else hosts.get(name)
+
+
+def is_from_cursor(payload: Json) -> bool:
+    return "cursor_version" in payload or "workspace_roots" in payload
+
+
+def _borrower(payload: Json) -> str:
+    """The name of the host that fired a hook of Claude Code's; empty for Claude Code itself.
+
+    Variables alone cannot tell, as an agent passes its own on to one that it starts.
+    """
+    if is_from_cursor(payload):
+        return "cursor"
+    if "timestamp" not in payload:
+        return ""
+    if name := next((n for variable, n in _HOOK_VARIABLES.items() if variable in variables()), ""):
+        return name
+    in_vs_code = "copilot-chat" in str(payload.get("transcript_path"))
+    return "copilot" if in_vs_code or "CLAUDE_PROJECT_DIR" not in variables() else ""
+
+
+def _is_from_unknown_host(payload: Json) -> bool:
+    """The transcript's place tells a Claude Code that has only inherited such a variable."""
+    if not any(variable in variables() for variable in _OF_UNKNOWN_HOSTS):
+        return False
+    transcript = Path(text_in(payload, "transcript_path"))
+    return not transcript.is_relative_to(hosts.get("claude-code").folder())
 
 
 def _host_of_plugin(payload: Json) -> Host | None:
