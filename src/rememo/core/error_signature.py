@@ -6,13 +6,12 @@ changes between two runs of one failure (positions, times, addresses, temporary 
 
 import re
 
-from rememo.core.text import both_ends
+from rememo.core.text import both_ends, without_escapes
 
 _MOST_LINES = 3
 _SHORTEST_LINE, _LONGEST_LINE = 12, 160  # characters
 _MOST_READ = 20_000  # characters from each end of the output; tools report at the start or the end
 
-ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]"
 # What a task runner or a logger puts before each line: `[lint] `, `web-1 | `, a timestamp.
 _PREFIX = r"^(?:\[[\w:./ -]{1,40}\] |[\w.-]{1,40} +\| |[\d/-]{8,10}[ T][\d:.,]{8,}Z? )+"
 # Compilers and linters give a column or say "error"; a test's log lines give only the line.
@@ -107,7 +106,7 @@ def is_same_error(known: str, line: str, output: str, *, is_same_command: bool) 
 
 
 def _lines(output: str) -> list[str]:
-    lines = re.sub(ESCAPES, "", both_ends(output, _MOST_READ)).splitlines()
+    lines = without_escapes(both_ends(output, _MOST_READ)).splitlines()
     return list(filter(None, map(_without_prefix, lines)))
 
 

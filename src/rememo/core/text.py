@@ -52,6 +52,11 @@ def unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def without_escapes(text: str) -> str:
+    """The text without the codes that colour it, or move the cursor, in a terminal."""
+    return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", text) if "\x1b" in text else text
+
+
 def encodable(text: str) -> str:
     """The text without lone surrogates, which JSON and command lines can carry but UTF-8 cannot."""
     return text.encode(errors="replace").decode()

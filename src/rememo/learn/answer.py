@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from rememo.core.format import jsonc
-from rememo.core.text import encodable, one_line
+from rememo.core.text import encodable, one_line, without_escapes
 from rememo.errors import Unavailable
 
 CATEGORIES = ("decision", "fact", "constraint", "risk", "question", "idea")
@@ -18,8 +17,6 @@ FACT_TYPES = ("project", "decision", "feedback", "reference", "user")
 MOST_FACTS = 12
 MOST_LESSONS = 3
 _MOST_OPENINGS = 200  # braces to try as the answer's start
-_LONGEST_OBJECT = 50_000
-_COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[\d;?]*[A-Za-z]")
 
 
 class BadAnswer(Unavailable):
@@ -122,13 +119,11 @@ def find_object(text: str, field: str) -> dict[str, Any]:
     if not text.strip():
         raise BadAnswer("is empty")
     decoder = json.JSONDecoder(strict=False, object_pairs_hook=_without_nulls)
-    text = _COLOUR.sub("", text)
+    text = without_escapes(text)
     found: dict[str, Any] | None = None
     for opening in islice(re.finditer(r'\{\s*"', text), _MOST_OPENINGS):
         with suppress(ValueError, RecursionError):
-            value, _ = decoder.raw_decode(
-                jsonc.to_strict(text[opening.start() :][:_LONGEST_OBJECT])
-            )
+            value, _ = decoder.raw_decode(text, opening.start())
             found = value if field in value else found
     if found is None:
         raise BadAnswer(f'holds no JSON object with "{field}"')
@@ -136,4 +131,4 @@ def find_object(text: str, field: str) -> dict[str, Any]:
 
 
 def _without_nulls(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name.lower(): value for name, value in pairs if value is not None}
+    return {name: value for name, value in pairs if value is not None}

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from rememo.core import clock, shell
 from rememo.core.entries import Entry
-from rememo.core.error_signature import ESCAPES, signature
+from rememo.core.error_signature import signature
 from rememo.core.git import git
-from rememo.core.text import both_ends, headline, one_line
+from rememo.core.text import both_ends, headline, one_line, without_escapes
 
 COMMIT, PULL_REQUEST, _PRINTED = "commit ", "pull request ", "printed "  # how those lines start
 READ_OF_OUTPUT = 8000  # characters from each end of an output
@@ -112,7 +112,7 @@ def last_line(command: Entry) -> str:
 
 def _last_line(output: str) -> list[str]:
     """The last line that says something. A host's own notes and a runner's echo do not."""
-    lines = (one_line(line) for line in re.sub(ESCAPES, "", output).splitlines())
+    lines = (one_line(line) for line in without_escapes(output).splitlines())
     return [
         line for line in lines if re.search(r"\w", line) and not re.match(_AFTER_THE_RESULT, line)
     ][-1:]

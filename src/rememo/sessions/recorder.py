@@ -3,7 +3,6 @@
 It drops the entries that were paused or forgotten, and passes the rest through the gate.
 """
 
-import re
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -17,7 +16,7 @@ from rememo.core.format.json_values import Json
 from rememo.core.git import find_checkout
 from rememo.core.language.cues import instructions_in
 from rememo.core.secrets.phrases import MASK
-from rememo.core.text import encodable, headline, unix_newlines
+from rememo.core.text import encodable, headline, unix_newlines, without_escapes
 from rememo.hosts.json_lines import LONGEST_LINE
 from rememo.hosts.transcripts.base import Reader
 from rememo.sessions import moves, secrets, turns
@@ -36,7 +35,6 @@ from rememo.store.workspace import Workspace
 _BYTES_A_BATCH = 2 * 1024 * 1024
 _BYTES_IN_A_HURRY = 256 * 1024  # for a batch, and for one entry, when there is a deadline
 _READ_AGAIN_IN_A_HURRY = 8 * 1024 * 1024  # bytes of earlier turns, for their secrets
-_TERMINAL_CODES = r"\x1b\[[\d;?]{0,30}[A-Za-z]|\x00"  # They come with a paste from a terminal.
 _LONGEST_DETAIL = 70
 _WITHOUT_TEXT = ("plan", "notice", "compaction")  # kinds that are stored even if empty
 
@@ -263,10 +261,8 @@ class Recorder:
 
 
 def _as_plain_text(text: str) -> str:
-    text = unix_newlines(text)
-    if "\x1b" in text or "\0" in text:
-        text = re.sub(_TERMINAL_CODES, "", text)
-    return frame.without_injections(text)
+    """Escapes and zeros come with a paste from a terminal."""
+    return frame.without_injections(without_escapes(unix_newlines(text)).replace("\0", ""))
 
 
 def rewind(state: Database, conversation: Conversation, seq: int) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rememo import hosts
 from rememo.core.entries import Entry
-from rememo.core.format.json_values import Json
+from rememo.core.format.json_values import Json, strings_in
 from rememo.core.text import both_ends
 from rememo.errors import RememoError
 from rememo.hosts.transcripts.base import Reader
@@ -79,10 +79,4 @@ def _learn_from(
         gate.learn(entry.text)
         if entry.exit_status:
             gate.learn(both_ends(entry.detail, READ_OF_OUTPUT))
-    gate.learn(_strings_in(position.get("memo")))
-
-
-def _strings_in(value: object) -> str:
-    if isinstance(value, dict | list | tuple):
-        return "\n".join(map(_strings_in, value.values() if isinstance(value, dict) else value))
-    return value if isinstance(value, str) else ""
+    gate.learn(strings_in(position.get("memo")))

@@ -20,3 +20,11 @@ def text_in(record: object, *path: str) -> str:
 
 def objects_in(value: object) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def strings_in(value: object) -> str:
+    """Every string at any depth, each on a line of its own."""
+    if isinstance(value, dict | list | tuple):
+        parts = value.values() if isinstance(value, dict) else value
+        return "\n".join(filter(None, map(strings_in, parts)))
+    return value if isinstance(value, str) else ""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rememo.core import frame
 from rememo.core.entries import Entry
-from rememo.core.format.json_values import Json, objects_in, text_in
+from rememo.core.format.json_values import Json, objects_in, strings_in, text_in
 from rememo.hosts.base import ATTACHED_FILES
 from rememo.hosts.gemini import HOST
 from rememo.hosts.json_lines import first_record
@@ -105,16 +105,9 @@ def _outcome(call: Json, entry: Entry) -> Iterator[Entry]:
     elif tool in ("replace", "write_file"):
         yield entry._replace(kind="edit", text=text_in(given, "file_path"))
     elif tool == "complete_task":  # A subagent's last words, under a name that its kind chooses.
-        yield entry._replace(kind="assistant", text="\n".join(_strings_in(given)))
+        yield entry._replace(kind="assistant", text=strings_in(given))
     elif tool == "write_todos":
         yield entry._replace(kind="plan", text=todo_list(given["todos"], "description"))
-
-
-def _strings_in(value: object) -> list[str]:
-    if isinstance(value, dict | list):
-        parts = value.values() if isinstance(value, dict) else value
-        return [text for part in parts for text in _strings_in(part)]
-    return [value] if isinstance(value, str) else []
 
 
 READER = GeminiReader(HOST)
