@@ -6,7 +6,6 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -67,12 +66,6 @@ def _code(error: BaseException | None) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-@cache
-def _insertion(table: str, *columns: str) -> str:
-    names = ", ".join(f'"{name}"' for name in columns)
-    return f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})"
-
-
 def migrate(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
     """Apply the migrations that the database has not had yet."""
     [(applied,)] = connection.execute("PRAGMA user_version")
@@ -126,7 +119,9 @@ class Database:
         self._connected().executemany(query, rows)
 
     def insert(self, table: str, **values: object) -> int:
-        return self.run(_insertion(table, *values), [*values.values()]).lastrowid or 0
+        names = ", ".join(f'"{name}"' for name in values)
+        query = f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(values))})"
+        return self.run(query, [*values.values()]).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

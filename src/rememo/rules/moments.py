@@ -14,7 +14,6 @@ _INTERPRETERS = r"(?:ba|da|z)?sh|source|\.|python[\d.]*|node|ruby"
 _MOST_JOINED_FLAGS = 3  # as in `-fdx`; a longer one, such as `-race`, is a name
 
 
-@lru_cache(maxsize=64)  # Many rules share a moment.
 def is_before(moment: str, call: ToolUse) -> bool:
     if moment.startswith(TOOL):
         return _is_tool(moment.removeprefix(TOOL), call.name)
@@ -95,7 +94,6 @@ def _joined_in(word: str) -> set[str]:
     return {f"-{letter}" for letter in word[1:]} if re.fullmatch(r"-[A-Za-z]+", word) else set()
 
 
-@lru_cache(maxsize=512)
 def _program(word: str) -> str:
     """Its name, whichever way Windows spells it."""
     return re.sub(r".*[/\\]|\.(?:exe|cmd|bat)$", "", word.lower())
