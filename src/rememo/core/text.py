@@ -74,6 +74,11 @@ def fingerprint(text: str) -> str:
     return digest(one_line(text).casefold().removeprefix("- ").rstrip(".!。 "))
 
 
+def accent_forms(text: str) -> set[str]:
+    """The text, and each way in which a system may store its accents."""
+    return {text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
+
+
 def folded(text: str) -> str:
     """The text in a form that ignores letter case, and how a system stores accents."""
     return unicodedata.normalize("NFC", text.casefold())

@@ -1,7 +1,6 @@
 """What a purge looks for. Masking cannot be undone, so only text peculiar to a note is a trace."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,9 +13,8 @@ from rememo.core.secrets.phrases import SHORTEST_EXACT, WORD, Phrase
 from rememo.core.secrets.redaction import secrets_in
 from rememo.core.secrets.scan import lower
 from rememo.core.secrets.values import Grade, grade, is_expression
-from rememo.core.text import sentences
+from rememo.core.text import accent_forms, sentences
 from rememo.errors import BadInput
-from rememo.store.index.selection import FORMS
 
 _LONG_SENTENCE = 4  # words
 _CHARACTERS_A_WORD = 2  # in scripts without spaces
@@ -69,7 +67,7 @@ def of_text(text: str) -> Traces:
 
     A name or an address is the same in any case and spacing. One word, or code, may not be.
     """
-    forms = sorted({text.strip(), *(unicodedata.normalize(form, text.strip()) for form in FORMS)})
+    forms = sorted(accent_forms(text.strip()))
     if min(map(len, forms)) < SHORTEST_EXACT:
         raise BadInput(f"Give {SHORTEST_EXACT} characters or more: less is part of too much else.")
     phrases = forms if any(re.fullmatch(_PHRASE, form) for form in forms) else []

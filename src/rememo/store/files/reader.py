@@ -1,19 +1,17 @@
 """Finds and reads notes."""
 
 import os
-import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
 from rememo.core.format.checkpoint import Checkpoint
 from rememo.core.format.keys import SCOPES, Key, Root, path_of, root_of
 from rememo.core.format.note import MAX_BYTES, Note, one_of, version_of
-from rememo.core.text import folded
+from rememo.core.text import accent_forms, folded
 from rememo.errors import BadKey, NotFound, RememoError, StorageError, TooLarge
 from rememo.store.files import slots
 from rememo.store.index import catalog
 from rememo.store.index.documents import Index
-from rememo.store.index.selection import FORMS
 
 _MOST_PROBLEMS = 20
 _MOST_HINTS = 3  # keys that an error suggests
@@ -150,7 +148,7 @@ def _spelled_on_disk(folder: Path, parts: list[str]) -> list[str]:
 
 
 def _name_on_disk(folder: Path, name: str) -> str:
-    forms = {name, *(unicodedata.normalize(form, name) for form in FORMS)}
+    forms = accent_forms(name)
     answering = [form for form in {*forms, name.swapcase()} if os.path.lexists(folder / form)]
     if not forms.intersection(answering):
         return name

@@ -18,7 +18,7 @@ from rememo.store.files import rules, slots, superseding, validate
 from rememo.store.files.journal import Journal
 from rememo.store.files.reader import Files, Stored
 from rememo.store.gate import Gate
-from rememo.store.index import catalog, notes, selection, successions
+from rememo.store.index import catalog, notes, successions
 from rememo.store.index.documents import Index
 from rememo.store.index.sweep import own_change
 
@@ -236,7 +236,7 @@ class Writer:
 
     def _check_new(self, key: Key, *, but: Key | None = None) -> None:
         validate.check_key(key, self._redact)
-        for twin in selection.namesakes(self._index, key):
+        for twin in catalog.namesakes(self._index, key):
             if twin != but and self._files.path(twin).exists():
                 raise AlreadyExists(f"{twin} exists, and some systems ignore case. Use that key.")
 

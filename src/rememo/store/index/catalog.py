@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from rememo.core.database import IN_LIST
 from rememo.core.format.keys import Key
+from rememo.core.text import folded
 from rememo.store.index.documents import Index
 
 # A `clash` is what a sync could not merge, and `host` is a note in a host's own memory.
@@ -200,6 +201,12 @@ def names(index: Index) -> list[tuple[str, str, str, str]]:
 
 def keys_with_id(index: Index, note_id: str) -> list[str]:
     return index.db.column("SELECT key FROM notes WHERE id = ?", [note_id])
+
+
+def namesakes(index: Index, key: Key) -> list[Key]:
+    """The other notes whose keys differ from this one only in letter case or form of accent."""
+    query = "SELECT key FROM notes WHERE folded_key = ? AND key != ?"
+    return [*map(Key.stored, index.db.column(query, [folded(str(key)), str(key)]))]
 
 
 def find_all(

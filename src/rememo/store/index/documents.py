@@ -12,7 +12,7 @@ from rememo.core.language import stems
 from rememo.core.text import digest, sentences, unwrapped
 from rememo.store.index import fulltext
 
-SCHEMA_VERSION = 5
+SCHEMA_VERSION = 6
 # What a text's words are also depends on Python's Unicode tables, so each has its own index.
 FILE_ENDING = f"-u{unicodedata.unidata_version.replace('.', '_')}-v{SCHEMA_VERSION}"
 _PASSAGE = 3000  # characters; so that no query's cost depends on the longest note
@@ -31,8 +31,8 @@ _SCHEMA = """
         key TEXT PRIMARY KEY, scope TEXT, path TEXT, id TEXT, version TEXT, name TEXT,
         summary TEXT, type TEXT, status TEXT, origin TEXT, date TEXT, pinned INTEGER,
         kind TEXT, state TEXT, expires TEXT, rank INTEGER, fingerprint TEXT, problem TEXT,
-        fields TEXT);
-    CREATE INDEX notes_by_any_case ON notes (key COLLATE NOCASE);
+        fields TEXT, folded_key TEXT);
+    CREATE INDEX notes_by_any_case ON notes (folded_key);
     CREATE INDEX notes_by_fingerprint ON notes (fingerprint);
     CREATE INDEX notes_by_use ON notes (scope, rank, date DESC, kind, state, expires);
     CREATE INDEX notes_by_date ON notes (scope, date);
@@ -49,7 +49,6 @@ _SCHEMA = """
     CREATE INDEX glob_paths ON paths (pattern) WHERE pattern GLOB '*[*?[{]*';
     CREATE INDEX paths_by_key ON paths (key);
     CREATE TABLE links (source TEXT, relation TEXT, target TEXT, named TEXT);
-    CREATE INDEX successions ON links (target) WHERE relation = 'supersedes';
     CREATE INDEX links_by_source ON links (source);
     CREATE INDEX links_by_target ON links (target, relation);
 

@@ -11,7 +11,7 @@ from rememo.core.format import blocks
 from rememo.core.format.blocks import without_markers
 from rememo.core.format.keys import CLASHES, TODOS, Key
 from rememo.core.format.note import MAX_BYTES, OWN_TYPES, Note, version_of
-from rememo.core.text import decode, fingerprint, headline, rewritten
+from rememo.core.text import decode, fingerprint, folded, headline, rewritten
 from rememo.store.index import contents_mark, successions
 from rememo.store.index.catalog import Kind, file_of
 from rememo.store.index.documents import Doc, Index
@@ -94,6 +94,7 @@ def _add(index: Index, key: Key, note: Note, version: str, date: str) -> None:
     index.db.insert(
         "notes",
         key=str(key),
+        folded_key=folded(str(key)),
         scope=key.scope,
         path=key.path,
         id=note.text("id"),

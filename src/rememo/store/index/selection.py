@@ -3,16 +3,13 @@
 import json
 import unicodedata
 from collections.abc import Collection, Sequence
-from typing import Literal
 
-from rememo.core.format.keys import Key
 from rememo.core.period import Period
 from rememo.core.text import folded
 from rememo.store.index import commits
 from rememo.store.index.documents import ASKED_KIND, Doc, Index
 
 HASH = r"[0-9a-fA-F]{7,64}"  # a commit's, whole or shortened
-FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")  # the ways that systems store an accent
 
 ANYWHERE = 4  # letters; a shorter fragment is in too many words, so it must start one
 _AMONG = "(?1 IS NULL OR +{} IN (SELECT value FROM json_each(?1)))"
@@ -83,22 +80,10 @@ def notes_holding(index: Index, text: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def namesakes(index: Index, key: Key) -> list[Key]:
-    """The other notes whose keys differ from this one only in letter case or form of accent."""
-    name = str(key)
-    if name.isascii():
-        others = index.db.column("SELECT key FROM notes WHERE key = ? COLLATE NOCASE", [name])
-    else:
-        patterns = {f"{key.scope}:{_in_any_case(key.path, form)}" for form in FORMS}
-        query = "SELECT key FROM notes WHERE key GLOB ?"
-        others = [other for pattern in patterns for other in index.db.column(query, [pattern])]
-    return [Key.parse(other) for other in others if other != name]
-
-
-def _in_any_case(text: str, form: Literal["NFC", "NFD"] = "NFC") -> str:
+def _in_any_case(text: str) -> str:
     """A GLOB pattern for the text in any case. SQLite's LIKE and lower() know only ASCII's."""
     pattern = ""
-    for letter in unicodedata.normalize(form, text).replace("\0", " "):
+    for letter in unicodedata.normalize("NFC", text).replace("\0", " "):
         variants = {letter, letter.lower(), letter.upper(), letter.casefold()}
         cases = "".join(variant for variant in variants if len(variant) == 1)
         pattern += f"[{cases}]" if len(cases) > 1 or letter in "*?[" else letter
