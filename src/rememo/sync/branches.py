@@ -17,7 +17,7 @@ PREFIX = "rememo/"
 _SUFFIX = "/notes"  # So that no branch's name is the start of another's, which fetch relies on.
 PERSONAL = f"{PREFIX}personal{_SUFFIX}"
 _UNKNOWN = "x"
-_SAME_ORIGIN, _SAME_ROOT, _SAME_NAME = 6, 4, 2  # scores, by the evidence
+_SAME_ORIGIN, _SAME_ROOT, _SAME_NAME = 3, 2, 1  # scores, by the evidence
 _PROJECT = re.compile(rf"{PREFIX}([a-z0-9-]+)\.([0-9a-f]+|x)\.([0-9a-f]+|x)(?:\.\w+)?{_SUFFIX}")
 
 
@@ -80,16 +80,12 @@ def _projects(listed: list[str]) -> dict[str, _Identity]:
 
 
 def _likeness(ours: _Identity, theirs: _Identity) -> int:
-    """How surely two identities are one project; 0 if they are not.
-
-    The strongest evidence that both have decides, and the same name breaks a tie.
-    """
-    same_name = ours.name == theirs.name
+    """How surely two identities are one project; 0 if not. The strongest that both know decides."""
     if _UNKNOWN not in (ours.origin, theirs.origin):
-        return _SAME_ORIGIN + same_name if ours.origin == theirs.origin else 0
+        return _SAME_ORIGIN if ours.origin == theirs.origin else 0
     if _UNKNOWN not in (ours.root, theirs.root):
-        return _SAME_ROOT + same_name if ours.root == theirs.root else 0
-    return _SAME_NAME if same_name else 0
+        return _SAME_ROOT if ours.root == theirs.root else 0
+    return _SAME_NAME if ours.name == theirs.name else 0
 
 
 def _identity(scope: Scope) -> _Identity:

@@ -89,8 +89,6 @@ def _with_merged_fields(base: Note, kept: Note, other: Note) -> tuple[Note, bool
         value, clashes = merge_field(*(note.fields.get(name) for note in (base, kept, other)))
         if name == "sources" and isinstance(value, list):
             value = capped_sources(value)
-        if name == "created" and clashes:
-            value = min(kept.text(name), other.text(name))
         if value != kept.fields.get(name):
             changes[name] = value
         clash |= clashes and name not in _BOOKKEEPING

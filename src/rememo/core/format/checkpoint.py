@@ -84,16 +84,9 @@ class Checkpoint(NamedTuple):
     remarks: str = ""  # what a person added
 
     @property
-    def main_aims(self) -> tuple[str, ...]:
-        """The first aim, and the one that adds most to it."""
-        later = [aim for aim in self.aims[1:] if not aim.startswith(ANSWERED)]
-        later.sort(key=lambda aim: not aim.startswith((BEGAN, DELIVERED, FOLLOWED)))
-        return (*self.aims[:1], *later[:1])
-
-    @property
     def objective(self) -> str:
-        """The main aims on one line. A first request alone often misses what followed."""
-        return " · ".join(self.main_aims)
+        """The first two aims on one line. A first request alone often misses what followed."""
+        return " · ".join([aim for aim in self.aims if not aim.startswith(ANSWERED)][:2])
 
     @property
     def conclusion(self) -> str:
