@@ -14,7 +14,7 @@ from rememo.sessions import checks, objective, secrets, turns
 from rememo.sessions.outline import MOST_MADE, MOST_STEPS, Outline
 from rememo.store.files import tombstones
 from rememo.store.files.writer import Written
-from rememo.store.index import catalog, messages
+from rememo.store.index import messages
 from rememo.store.state import activity
 from rememo.store.state.conversations import Conversation
 from rememo.store.state.sessions import Session
@@ -91,7 +91,6 @@ def save(
         more_messages=whole.more_messages + len(whole.exchange) - len(said),
         repository=repository,
     ).render()
-    branches = catalog.under(workspace.index, str(checkpoint_key(session.host, session.id)))
     fields = {
         "type": "checkpoint",
         "description": headline(whole.objective or focus, 100),
@@ -99,7 +98,6 @@ def save(
         "session": session.id,
         "started": session.started,
         "continues": session.continues,
-        "siblings": [note.key for note in branches if note.key != str(key)],
         "files": list(whole.files),
         **_place_fields(workspace, session, conversation if past else None),
     }

@@ -25,7 +25,7 @@ _KEPT_TEXTS = (
     *("branch", "commit", "worktree", "machine", "host", "session", "continues", "started"),
     *("folder", "one_shot", "confidence"),
 )
-_KEPT_LISTS = ("cites", "sources", "supersedes", "tags", "files", "siblings", "on")
+_KEPT_LISTS = ("cites", "sources", "supersedes", "tags", "files", "on")
 
 
 class IndexedFile(NamedTuple):
