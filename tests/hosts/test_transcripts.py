@@ -90,10 +90,10 @@ def test_opencodes_export_is_a_transcript_and_its_database_is_explained(memory, 
 
 
 @pytest.mark.parametrize("text", ['[{"id": "1"}]', '{\n  "id": "1"\n}', '{"id": "1"}\r{"id": "2"}'])
-def test_a_transcript_that_was_reformatted_is_named(memory, tmp_path, text):
+def test_a_transcript_that_was_reformatted_is_refused(memory, tmp_path, text):
     (file := tmp_path / "chat.jsonl").write_bytes(text.encode())
-    (warning,) = memory.checkpoint(host="gemini", transcript=file).warnings
-    assert f"No turns were found in {file}" in warning
+    with pytest.raises(BadInput, match="not JSON Lines"):
+        memory.checkpoint(host="gemini", transcript=file)
 
 
 @pytest.mark.parametrize("as_item", [True, False])

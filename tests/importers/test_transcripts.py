@@ -60,7 +60,7 @@ def test_one_broken_host_or_file_does_not_stop_the_rest(memory, repo):
 
     assert (result.imported, result.failed) == (1, 2)
     assert "OpenCode" in result.warnings[0]
-    assert "resaved.jsonl: it has records, but no turns" in result.warnings[1]
+    assert "resaved.jsonl is not UTF-8" in result.warnings[1]
 
 
 def test_a_folder_of_transcripts_is_imported_around_those_that_cannot_be_opened(memory, tmp_path):

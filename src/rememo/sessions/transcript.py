@@ -1,5 +1,6 @@
 """Streams a host's transcript from where the last read stopped."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -9,12 +10,13 @@ from typing import BinaryIO
 from rememo.core.entries import Entry
 from rememo.core.format.json_values import Json
 from rememo.core.text import digest
-from rememo.errors import NotFound
+from rememo.errors import BadInput, NotFound
 from rememo.hosts import json_lines
 from rememo.hosts.transcripts import speech
 from rememo.hosts.transcripts.base import STRANGE_RECORD, Reader
 
 _SEAL_BYTES = 256
+_FORM_BYTES = 64 * 1024  # in which a file that is not JSON Lines gives itself away
 _SEARCH_BYTES = 256 * 1024  # read at a time while looking for a turn
 _BYTES_AT_ONCE = 8 * 1024 * 1024
 _BYTES_A_RECORD = 4096  # taken as the size of a record that is not a line
@@ -71,6 +73,8 @@ class Transcript:
         if offset and not self.holds_what_was_read():
             offset, self._position["memo"] = 0, {}  # Entries that are already held are ignored.
         with json_lines.opened(self._path) as file:
+            if not offset:
+                self._check_form(file.read(_FORM_BYTES))
             file.seek(offset)
             stop = offset + at_most
             while offset < stop and (records := json_lines.next_records(file)) is not None:
@@ -83,6 +87,14 @@ class Transcript:
                 offset = file.tell()
             self.is_finished = offset < stop and not self.is_held_up
             self._position.update(offset=offset, seal=_seal(file, offset))
+
+    def _check_form(self, start: bytes) -> None:
+        if b"\0" in start[:4]:
+            raise BadInput(f"{self._path} is not UTF-8, as the host wrote it. Convert it.")
+        if re.match(rb"(\xef\xbb\xbf)?\s*(\[\s*\{|\{\s*\n)", start) or b"}\r{" in start:
+            raise BadInput(
+                f"{self._path} is not JSON Lines, as the host wrote it. Give the original file."
+            )
 
     def _entries(self, records: list[Json], longest: float | None) -> list[Entry]:
         """The records' entries. If one is over `longest`, none, and the memo is left as it was."""
