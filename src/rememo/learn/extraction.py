@@ -69,7 +69,9 @@ def proposed_notes(
 
 
 def _message(chunk: Chunk, item: Fact | Lesson) -> Entry:
-    if not (message := chunk.message(item.message)):
+    """The message that the item names. A command's number stands for the last message before it."""
+    numbers = range(item.message, 0, -1) if item.message <= len(chunk.entries) else ()
+    if not (message := next(filter(None, map(chunk.message, numbers)), None)):
         raise BadAnswer(f"names message {item.message}, which it was not shown")
     return message
 

@@ -49,6 +49,8 @@ def test_explicit_citations_get_one_spelling(checkout, written, citation):
         ("../other.py", "outside the worktree"),
         ("{root}/../other.py", "outside the worktree"),
         ("src", "not a readable file"),
+        ("clent.py", "Did you mean src/client.py"),
+        ("src/client.py::with_backof", "Did you mean with_backoff"),
         ("src/client.py::close", "HttpClient.close, Pool.close"),
         ("Makefile::deploy", "defines no deploy"),
     ],

@@ -2,8 +2,9 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from posixpath import basename
 from typing import NamedTuple
 
 from rememo.core.citations.source import (
@@ -12,6 +13,7 @@ from rememo.core.citations.source import (
     files_mentioning,
     ignored_by_git,
     last_name,
+    list_files,
 )
 from rememo.core.citations.syntax import SUFFIXES
 from rememo.core.citations.verifying import (
@@ -67,7 +69,7 @@ def relative_path(worktree: Path, written: str) -> str:
 
 
 def _explicit_target(worktree: Path, citation: str) -> Target:
-    """What someone asked to cite. Raises with what is wrong."""
+    """What someone asked to cite. Raises with what is wrong, and what they may have meant."""
     written, name = split_citation(citation.strip())
     path = relative_path(worktree, written)
     refusal = f"Cannot cite {citation!r}:"
@@ -75,16 +77,28 @@ def _explicit_target(worktree: Path, citation: str) -> Target:
         raise BadInput(f"{refusal} it is outside the worktree. Cite a file under {worktree}.")
     source = SourceFile.read(worktree, path)
     if source is None:
-        raise BadInput(f"{refusal} {path} is not a readable file in {worktree}.")
+        hint = _suggest(basename(path), ((basename(file), file) for file in list_files(worktree)))
+        raise BadInput(f"{refusal} {path} is not a readable file in {worktree}.{hint}")
     if not name:
         return Target(source)
     targets = _targets_called(source, name)
     if not targets:
-        raise BadInput(f"{refusal} {path} defines no {name}. Cite the file alone.")
+        hint = _suggest(last_name(name), ((last_name(known), known) for known in source.symbols))
+        raise BadInput(f"{refusal} {path} defines no {name}.{hint or ' Cite the file alone.'}")
     if len(targets) > 1:
         choices = ", ".join(target.symbol for target in targets[:10])
         raise BadInput(f"{refusal} {name} is ambiguous. Choose one of {choices}.")
     return targets[0]
+
+
+def _suggest(wanted: str, short_and_full_names: Iterable[tuple[str, str]]) -> str:
+    from difflib import get_close_matches
+
+    full_names: dict[str, list[str]] = {}
+    for short, full in short_and_full_names:
+        full_names.setdefault(short, []).append(full)
+    close = [full for short in get_close_matches(wanted, full_names) for full in full_names[short]]
+    return f" Did you mean {' or '.join(close[:3])}?" if close else ""
 
 
 def _implicit_targets(worktree: Path, text: str, explicit: Sequence[Target]) -> list[Target]:

@@ -67,7 +67,7 @@ def outcome(result: Json, record: Json, line: Entry, memo: Json) -> Iterator[Ent
     elif kind == "pull_request":
         yield from opened_pull_request(entry, rest[0], output)
     elif kind == "question":
-        yield from answered(entry, _answers(details))
+        yield from answered(entry, _answers(details, output))
     elif kind == "task":
         tasks = memo.setdefault("tasks", {})
         task_id = rest[0] or text_in(details, "task", "id")
@@ -94,7 +94,8 @@ def _failure(kind: str, entry: Entry, output: str, memo: Json) -> Iterator[Entry
         yield entry._replace(kind="command", exit_status=int(code[1]), detail=output)
 
 
-def _answers(details: object) -> Iterator[tuple[str, str]]:
-    for question, answer in (value_at(details, "answers") or {}).items():
+def _answers(details: object, output: str) -> Iterator[tuple[str, str]]:
+    answers = value_at(details, "answers") or dict(re.findall(r'"([^"]+)"="([^"]*)"', output))
+    for question, answer in answers.items():
         chosen, remark = str(answer), text_in(details, "annotations", question, "notes")
         yield question, chosen if remark.strip() in chosen else f"{chosen}\n{remark}".strip()

@@ -9,7 +9,9 @@ from rememo.importers.base import Destination, Importer, Item, Problems
 
 
 def read(source: Path, into: Destination, problems: Problems) -> Iterable[Item]:
-    return folders.records_with_index(source, "claude-code", problems)
+    is_project_folder = (source / "memory").is_dir() and not any(source.glob("*.md"))
+    folder = source / "memory" if is_project_folder else source
+    return folders.records_with_index(folder, "claude-code", problems)
 
 
 def find(into: Destination) -> Iterable[Path]:

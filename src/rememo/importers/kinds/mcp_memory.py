@@ -20,6 +20,8 @@ class _Entity:
 
 
 def read(source: Path, into: Destination, problems: Problems) -> Iterator[SourceNote]:
+    if source.is_dir():
+        source = next(iter(sorted(source.glob("memory.json*"), reverse=True)), source)
     entities: defaultdict[str, _Entity] = defaultdict(_Entity)
     for where, row in _rows(source, problems):
         kind = text_of(row, "type").lower() or ("relation" if "from" in row else "entity")
