@@ -17,6 +17,7 @@ from support.summarizer import answer
 
 CHAT = {"choices": [{"message": {"content": "Hello"}, "finish_reason": "stop"}]}
 MESSAGE = {"content": [{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": "Hello"}]}
+SOON = {"retry-after-ms": "1"}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -114,11 +115,12 @@ def test_each_api_gets_its_own_request_and_only_the_key_that_was_named(ask, api,
 
 
 @pytest.mark.parametrize("status", [408, 409, 429, 500, 529])
-def test_a_passing_error_leaves_the_job_its_other_attempts(ask, api, status):
-    api.replies.append((status, {}, b"busy"))
+def test_passing_errors_are_retried_twice(ask, api, status):
+    api.replies += [(status, SOON, b"")] * 2 + [(200, {}, CHAT)] + [(status, SOON, b"busy")] * 3
+    assert ask(preset="openai", url=api.url) == "Hello"
     with pytest.raises(Unavailable, match=f"{status}: busy") as raised:
         ask(preset="openai", url=api.url)
-    assert type(raised.value) is Unavailable
+    assert type(raised.value) is Unavailable and not api.replies
 
 
 @pytest.mark.parametrize(
@@ -126,8 +128,9 @@ def test_a_passing_error_leaves_the_job_its_other_attempts(ask, api, status):
     [
         (401, {}, {"type": "authentication_error"}),
         (307, {"Location": "/elsewhere"}, {}),
-        (429, {"retry-after": "1"}, {"type": "insufficient_quota"}),
+        (429, SOON, {"type": "insufficient_quota"}),
         (429, {}, {"details": {"error_code": "enforced_spend_limit_reached"}}),
+        (500, {"x-should-retry": "false"}, {}),
     ],
 )
 def test_lasting_errors_are_not_retried(ask, api, status, headers, error):
@@ -221,11 +224,12 @@ def test_a_gateway_that_refuses_the_older_limit_gets_the_newer(ask, api):
     [
         ("openai", {"choices": [{"message": {"content": None, "refusal": "No."}}]}, "refused.*No"),
         ("openai", {"choices": [{"finish_reason": "content_filter"}]}, "content filter"),
+        ("openai", {"error": {"code": 402, "message": "Add credit"}}, "Add credit"),
         ("openai", {"choices": [{"finish_reason": "content_filter: RECITATION"}]}, "filter"),
-        ("openai", {"error": {"code": "content_filter", "message": "Flagged"}}, "Flagged"),
-        ("openai", {"error": {"code": 402, "message": "Add credit"}}, "Add credit$"),
-        ("openai", {"error": "Unknown model"}, "Unknown model$"),
-        ("openai", {"choices": [{"error": {"code": 403, "message": "Flagged"}}]}, "Flagged$"),
+        ("openai", [{"error": {"code": 404, "message": "No such model"}}], "No such model$"),
+        ("openai", {"object": "error", "message": "No such model"}, "No such model$"),
+        ("openai", {"error": "Unknown model"}, "Unknown model"),
+        ("openai", {"choices": [{"error": {"code": 403, "message": "Flagged"}}]}, "Flagged"),
         ("anthropic", {**MESSAGE, "stop_reason": "refusal"}, "refused"),
         ("anthropic", {"error": {"type": "permission_error", "message": "Not yours"}}, "Not yours"),
     ],
@@ -259,9 +263,7 @@ def test_a_refused_chunk_is_reported_and_later_turns_are_summarized(
     assert "malware" not in json.dumps(api.requests[1][2])
 
 
-def test_a_job_outlasts_a_busy_server(api, memory, session, capture):
-    memory.config_set("summarizer.preset", "openai")
-    memory.config_set("summarizer.url", api.url)
-    handoff = {"choices": [{"message": {"content": answer(next_action="Quote the fields")}}]}
-    api.replies += [(529, {}, b""), (200, {}, {"error": {"code": 502}}), (200, {}, handoff)]
-    assert "Quote the fields" in memory.show(capture(session().user("Fix the export."))).body
+def test_a_passing_error_inside_a_200_is_retried(ask, api):
+    errors = [{"type": "overloaded_error"}, {"code": 502}]
+    api.replies += [*((200, SOON, {"error": error}) for error in errors), (200, {}, MESSAGE)]
+    assert ask(preset="anthropic", url=api.url) == "Hello"

@@ -1,10 +1,10 @@
-"""One JSON request to a model's API. After a passing failure, the queue tries the job again."""
+"""One JSON request, retried as the OpenAI and Anthropic APIs ask their clients to."""
 
 import json
 import re
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -14,37 +14,56 @@ from rememo.errors import Unavailable
 from rememo.learn.summarizers.setup import LONGEST_ANSWER, Refused
 from rememo.store.state.queue import Hopeless, Postponed
 
-_PASSING = r"408|409|429|5\d\d"  # HTTP statuses
-_OUT_OF_MONEY = re.compile(r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit")
+_RETRIES = 2
+_FIRST_PAUSE = 0.5  # seconds, doubling
+_LONGEST_PAUSE = 60  # seconds; a longer wait postpones the job
+_OUT_OF_MONEY = ("insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit")
 # OpenAI's and Azure's codes. Anthropic has none, and says "blocked by content filtering policy".
 _FILTERED = re.compile(r"content[_ ]filter|policy_violation|invalid_prompt|(?:bio|cyber)_policy")
+_TRANSIENT_ERRORS = {
+    "rate_limit": 429,
+    "overloaded": 529,
+    "api_error": 500,
+    "server_error": 500,
+    "timeout": 504,
+}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
+class _Reply(NamedTuple):
+    status: int  # 0 if the server was not reached
+    headers: httpx2.Headers
+    text: str
+
+
 def post(address: httpx2.URL, headers: dict[str, str], body: dict[str, Any], seconds: int) -> Any:
-    """Returns the JSON of the reply."""
+    """Returns the JSON of the reply. `seconds` is for all the tries together."""
+    give_up, pause = time.monotonic() + seconds, _FIRST_PAUSE
     where = address.netloc.decode()  # without any password or query
-    try:
-        response, text = _send(address, headers, body, seconds)
-    except httpx2.TimeoutException:
-        raise Unavailable(f"{where} gave no answer in {seconds} s (summarizer.timeout).") from None
-    except httpx2.RequestError as cause:
-        raise Unavailable(f"{where} was not reached: {cause}. Is it running?") from None
-    try:
-        answer = json.loads(text)
-    except (ValueError, RecursionError):
-        answer = None
-    status, error = response.status_code, _error_in(answer)
-    if status == 200 and not error:
-        if answer is None:
-            raise Unavailable(f"{where} did not answer with JSON. Check summarizer.url.")
-        return answer
-    problem = f"{where} answered {status}: {text_in(error, 'message') or error or text}"
-    code = str(value_at(error, "code") if status == 200 else status)
-    if not re.fullmatch(_PASSING, code) or _OUT_OF_MONEY.search(text):
-        raise Refused(problem) if _FILTERED.search(text) else Hopeless(problem)
-    if (wait := response.headers.get("retry-after", "")).isdecimal():
-        raise Postponed(problem, time.time() + min(float(wait), clock.DAY))
+    for retries_left in range(_RETRIES, -1, -1):
+        reply = _send(address, headers, body, give_up)
+        outcome = f"answered {reply.status}" if reply.status else "failed"
+        if reply.status == 200:
+            try:
+                answer = json.loads(reply.text)
+            except (ValueError, RecursionError):
+                raise Unavailable(
+                    f"{where} did not answer with JSON. Check summarizer.url."
+                ) from None
+            if not (error := _error_in(answer)):
+                return answer
+            reply, outcome = reply._replace(status=_status_of(error)), "answered with an error"
+        problem = f"{where} {outcome}: {_message(reply.text)}"
+        if not _is_transient(reply):
+            raise Refused(problem) if _FILTERED.search(reply.text) else Hopeless(problem)
+        asked = _asked_pause(reply.headers)
+        wait = asked or pause
+        if not retries_left or wait > min(_LONGEST_PAUSE, give_up - time.monotonic()):
+            break
+        time.sleep(wait)
+        pause *= 2
+    if asked and (retries_left or asked > _LONGEST_PAUSE):
+        raise Postponed(problem, time.time() + min(asked, clock.DAY))
     raise Unavailable(problem)
 
 
@@ -59,22 +78,63 @@ def endpoint(url: str, path: str) -> httpx2.URL:
     raise Hopeless("summarizer.url is no HTTP address, such as http://localhost:11434/v1.")
 
 
-def _send(
-    url: httpx2.URL, headers: dict[str, str], body: dict[str, Any], seconds: int
-) -> tuple[httpx2.Response, str]:
-    """Redirects are not followed, and a local model is never reached through a proxy."""
-    client = httpx2.Client(timeout=seconds, trust_env=url.host not in _LOOPBACK)
-    content, give_up = b"", time.monotonic() + seconds
-    with client, client.stream("POST", url, headers=headers, json=body) as response:
-        for part in response.iter_bytes():
-            if len(content := content + part) > LONGEST_ANSWER:
-                raise Unavailable(f"The summarizer sent over {LONGEST_ANSWER:,} bytes.")
-            if time.monotonic() > give_up:  # The client's timeout is for each read.
-                raise httpx2.ReadTimeout("")
-    return response, content.decode(errors="replace")
+def _send(url: httpx2.URL, headers: dict[str, str], body: dict[str, Any], give_up: float) -> _Reply:
+    """One try. Redirects are not followed, and a local model is never reached through a proxy."""
+    client = httpx2.Client(
+        timeout=max(give_up - time.monotonic(), 0.1), trust_env=url.host not in _LOOPBACK
+    )
+    content = b""
+    try:
+        with client, client.stream("POST", url, headers=headers, json=body) as response:
+            for part in response.iter_bytes():
+                if len(content := content + part) > LONGEST_ANSWER:
+                    raise Unavailable(f"The summarizer sent over {LONGEST_ANSWER:,} bytes.")
+                if time.monotonic() > give_up:  # The client's timeout is for each read.
+                    raise httpx2.ReadTimeout("")
+    except httpx2.TimeoutException:
+        return _Reply(0, httpx2.Headers(), "no answer in time (summarizer.timeout).")
+    except httpx2.RequestError as error:
+        return _Reply(0, httpx2.Headers(), f"{error}. Is it running?")
+    return _Reply(response.status_code, response.headers, content.decode(errors="replace"))
+
+
+def _is_transient(reply: _Reply) -> bool:
+    if reply.status == 429 and any(code in reply.text for code in _OUT_OF_MONEY):
+        return False
+    if (advice := reply.headers.get("x-should-retry")) in ("true", "false"):
+        return bool(advice == "true")
+    return reply.status in (0, 408, 409, 429) or reply.status >= 500
+
+
+def _asked_pause(headers: httpx2.Headers) -> float:
+    with suppress(KeyError, ValueError):
+        return max(0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0, float(headers["retry-after"]))
+    return 0
+
+
+def _message(text: str) -> str:
+    with suppress(ValueError, RecursionError):
+        if error := _error_in(json.loads(text)):
+            return text_in(error, "message") or str(error)
+    return text or "no reason given."
 
 
 def _error_in(answer: object) -> object:
     """The error in a reply. A gateway that has sent its 200 puts it in the body or a choice."""
-    places = [answer, *objects_in(value_at(answer, "choices"))]
-    return next(filter(None, (value_at(place, "error") for place in places)), None)
+    if isinstance(answer, list) and answer:  # Gemini's errors come in a list.
+        answer = answer[0]
+    if value_at(answer, "object") == "error":  # vLLM's have no wrapper.
+        return answer
+    choices = objects_in(value_at(answer, "choices"))
+    return value_at(answer, "error") or (choices and choices[0].get("error"))
+
+
+def _status_of(error: object) -> int:
+    """The HTTP status that the error would have come with."""
+    code = str(value_at(error, "code"))
+    if re.fullmatch(r"[45]\d\d", code):
+        return int(code)
+    kinds = f"{code} {value_at(error, 'type')}"
+    return next((status for kind, status in _TRANSIENT_ERRORS.items() if kind in kinds), 400)
