@@ -13,7 +13,7 @@ ImportError: libzbar.so.0: cannot open shared object file"""
     [
         (
             TRACEBACK.format(user="a", line=3),
-            "ImportError: libzbar.so.0: cannot open shared object file\nraised in scan.py",
+            "ImportError: libzbar.so.0: cannot open shared object file",
         ),
         ("E   KeyError: 'vat_rate'\n1 failed in 0.31s", "KeyError: 'vat_rate'"),
         (

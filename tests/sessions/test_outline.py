@@ -36,6 +36,7 @@ def after(*events):
         [("cmake --build out", 2), ("ctest", 0)],
         [("pytest", 1), ("pip install pytest", 0)],
         [("make lint && make test", 2), ("make lint", 0)],
+        [("grep -q x a && ./deploy.sh", 1), ("ls", 0)],
         [("bash -lc 'source .env; cargo test'", 101)],
         [("./check.sh", 3), *((f"tool run {n}", 0) for n in range(40))],
         [("cargo test", 101), ("user", "Why is that?"), ("assistant", "A race.")],
@@ -54,6 +55,7 @@ def test_a_check_that_still_failed_is_unfinished(events):
         [("pytest tests/a.py::one -x", 1), ("uv run pytest tests", 0)],
         [("pytest", 1), EDIT, ("pytest 2>&1 | tail -3", 0)],
         [("go test ./store -run One", 1), EDIT, ("just test", 0)],
+        [("pytest", 1), EDIT, ("make check", 0)],
         [("npm test -- cart", 1), ("npm test", 0)],
         [("python -m pytest", 1), ("python3 -m pytest", 0)],
         [("Get-Content src/app.py", 1), ("curl localhost/healthcheck", 7)],
@@ -68,6 +70,7 @@ def test_a_check_that_still_failed_is_unfinished(events):
         [("docker logs billing-test-db", 1)],
         [(r"find gone \( -name '*.test.ts' -o -name '*.spec.ts' \)", 1)],
         [("./serve.sh", 130)],
+        [("tmux --session review-e2e", 1)],
         [("for d in src test; do ls $d; done", 2)],
         [("python - <<'EOF'\nimport it's; test\nEOF", 1)],
         [("plan", "[ ] Add the index"), *[("user", "Something else now.")] * 3],
@@ -83,9 +86,9 @@ def test_nothing_else_is(events):
 def test_a_status_that_is_not_the_works_own_is_unknown():
     hidden = ["pytest -q | tail -3", "make || true", "tox; echo done", "tsc | head && echo ok"]
     hidden += ["for p in a b; do go vet $p; done", "nox; status=$?"]
-    shown = ["cat a | jest", "rspec -e 'a | tail'"]
+    shown = ["set -o pipefail; mypy | tail", "cat a | jest", "rspec -e 'a | tail'"]
     checks = after(*((command, 0) for command in hidden + shown)).checks
-    assert [check.status for check in checks] == [None] * 6 + [0] * 2
+    assert [check.status for check in checks] == [None] * 6 + [0] * 3
 
 
 def test_a_turn_keeps_its_closing_answer_and_a_longer_report():

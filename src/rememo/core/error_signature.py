@@ -60,7 +60,7 @@ def signature(output: str, *, has_failed: bool = True) -> str:
     of its digits is no longer recognised.
     """
     errors = error_lines(output, has_failed=has_failed)[:_MOST_LINES]
-    place = _raised_in(output) if errors and re.match(_EXCEPTION, errors[0]) else ""
+    place = _raised_in(output) if errors and _depends_on_place(errors[0]) else ""
     return "\n".join([*errors, _PLACE + place] if place else errors)
 
 
@@ -97,12 +97,17 @@ def is_same_error(known: str, line: str, output: str, *, is_same_command: bool) 
     """
     if line.startswith("CONFLICT"):
         return is_same_command
-    if not re.match(_EXCEPTION, line):
+    if not _depends_on_place(line):
         return not line.startswith(_PLACE)
     before, now = known.partition(f"\n{_PLACE}")[2], _raised_in(output)
     if before and now:
         return before == now
     return is_same_command or bool(re.search(r"""[\d'"`/]|\w[._]\w""", line.partition(": ")[2]))
+
+
+def _depends_on_place(line: str) -> bool:
+    """True for an exception, except a missing module: that is missing wherever it is imported."""
+    return bool(re.match(_EXCEPTION, line)) and not line.startswith(("Import", "ModuleNotFound"))
 
 
 def _lines(output: str) -> list[str]:

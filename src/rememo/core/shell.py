@@ -23,13 +23,15 @@ _CHORES = (
     rf"|{OPENS_PULL_REQUEST})$"
 )
 # The names of each kind of check. A task with a general name, such as `ci`, may run any kind.
+ANY_CHECK = "any"
 _CHECKS = {
     "test": r"[a-z]*(?:test|spec)s?|e2e|jest|mocha|playwright|phpunit|tox|nox",
     "lint": r"[a-z]*lint|fmt|format|vet|clippy|ruff|biome|rubocop|pre-commit",
     "types": r"type-?check|tsc|mypy|pyright",
     "build": r"(?:--|[a-z]*)build|compile",
-    "any": r"[a-z]*checks?|verify|validate|ci|make|mvnw?|gradlew?",
+    ANY_CHECK: r"[a-z]*checks?|verify|validate|ci|make|mvnw?|gradlew?",
 }
+_SCRIPT = r"^[\w.-]+/|\.(?:sh|py|[cm]?js|ts|rb|ps1|go|php)(?!\S)"
 # A launcher, such as `uv run`, only starts another program. Its options are matched too.
 _OPTIONS = r"(?: (?:-[ugI]|--(?:user|with|extra|group|package|python)) \S+| -\S+(?: \d+)?)*"
 _LAUNCHER = (
@@ -37,6 +39,8 @@ _LAUNCHER = (
     rf"|npx|bunx|uvx|sudo|env|time|nohup|nice|xargs|exec|command(?! -[vV])){_OPTIONS}) )*"
 )
 _OUTPUT_ONLY = r" (?:-q+|-v+|--quiet|--verbose|--no-header|--(?:no-)?color\S*|--tb=\S+|2>&1)(?!\S)"
+_TEST_RUN = r"(.*?\b(?:pytest|jest|vitest|rspec|phpunit))((?: .*)?)"
+_SELECTION = r"""(?: (?:-k (?:'[^']*'|"[^"]*"|\S+)|-x|-s|--lf|[\w./][^\s;&|]*))*"""
 _INTERRUPTED = 130  # the status after Ctrl-C, with which an agent stops a server or a watcher
 
 
@@ -74,18 +78,24 @@ def check_kinds(command: str) -> set[str]:
     """The kinds of check that it runs, going by its words: tests, lint, types or a build."""
     kinds: set[str] = set()
     for words in steps(command):
-        single = [word.lower() for word in without_launcher(words) if len(word.split()) == 1]
-        named = [word for word in single if word[0] != "-" or word == "--build"]
+        line = " ".join(word for word in without_launcher(words) if len(word.split()) == 1)
+        named = [word for word in line.lower().split() if word[0] != "-" or word == "--build"]
         if re.match(_CHORES, words[0]) or {"install", "add", "create"} & set(named[:3]):
             continue
-        # The first words may be a script or a task, such as `test:ci`. Later ones may be paths
-        # or the names of things, such as `billing-test-db`.
+        # The first words may be a script or a task, such as `test:ci`. Later ones, and an option's
+        # value, may be paths or the names of things, such as `billing-test-db`.
         first = [word.split("/")[-1] for word in named[:3]]
         names = [part for word in first for part in re.split(r"[_:.]", word)]
-        names += [*(part for word in first[:2] for part in re.split(r"[-_:.]", word)), *named[3:]]
+        tasks = first[: 1 if re.match(r"\S+ --", line) else 2]
+        names += [*(part for word in tasks for part in re.split(r"[-_:.]", word)), *named[3:]]
         found = (k for name in names for k, called in _CHECKS.items() if re.fullmatch(called, name))
-        kinds.update(sorted(found, key="any".__eq__)[:1])
+        kinds.update(sorted(found, key=ANY_CHECK.__eq__)[:1])
     return kinds
+
+
+def runs_script(command: str) -> bool:
+    """Whether it runs one of the project's own files, as `./deploy` and `python load.py` do."""
+    return any(re.search(_SCRIPT, " ".join(words[:3])) for words in steps(command))
 
 
 def is_commit(words: Words) -> bool:
@@ -99,9 +109,10 @@ def option(words: Words, *names: str) -> str:
 
 def hides_status(command: str) -> bool:
     """Whether the exit status is not the work's own, as in `make | tail` and `make || true`."""
+    hiding = (";", "||") if "pipefail" in command else (";", "||", "|")
     is_hidden = False
     for step in parse(command):
-        is_hidden = _is_read_only(step.words) and (is_hidden or step.operator != "&&")
+        is_hidden = _is_read_only(step.words) and (is_hidden or step.operator in hiding)
     return is_hidden and not only_looks(command)
 
 
@@ -112,25 +123,39 @@ def known_status(command: str, status: int | None) -> int | None:
 
 def plain(command: str) -> str:
     """The command without the options that change only what is printed."""
-    return re.sub(_OUTPUT_ONLY, "", " ".join(command.split()))
+    line = " ".join(command.split())
+    # Elsewhere one may take a value, as in `docker run -v a:b`.
+    return re.sub(_OUTPUT_ONLY + ("" if re.match(_TEST_RUN, line) else r"(?! [^-|&2])"), "", line)
 
 
 def settles(passed: str, failed: str) -> bool:
     """Whether one command does all the work of the other, and so replaces its result."""
     done, wanted = _working_commands(passed), _working_commands(failed)
-    return bool(wanted) and all(any(_covers(new, old) for new in done) for old in wanted)
+    return bool(wanted) and all(any(_covers(wide, narrow) for wide in done) for narrow in wanted)
 
 
-def _covers(command: str, earlier: str) -> bool:
-    """Whether it is the earlier command, perhaps with a launcher such as `uv run` before it."""
+def _is_relaunch(command: str, earlier: str) -> bool:
+    """Whether it is the earlier command with a launcher, such as `uv run`, before it."""
     before = command.removesuffix(earlier)
-    return command.endswith(earlier) and re.fullmatch(rf"{_LAUNCHER}(?:\S*/)?", before) is not None
+    launcher = rf"(?:.* && )?{_LAUNCHER}(?:\S*/)?"
+    return before not in ("", command) and re.fullmatch(launcher, before) is not None
 
 
 @lru_cache(maxsize=256)
 def _working_commands(command: str) -> tuple[str, ...]:
     working = (step for step in parse(command) if not _is_read_only(step.words))
     return tuple(plain(shlex.join(step.variables + step.words)) for step in working)
+
+
+def _covers(passed: str, failed: str) -> bool:
+    if passed == failed or _is_relaunch(passed, failed):
+        return True
+    wide, narrow = re.fullmatch(_TEST_RUN, passed), re.fullmatch(_TEST_RUN, failed)
+    if not (wide and narrow and (wide[1] == narrow[1] or _is_relaunch(wide[1], narrow[1]))):
+        return False
+    # A run of more tests covers a run of fewer.
+    rest = re.fullmatch(rf"{re.escape(wide[2].rstrip('/'))}(?:(?:/|::)\S*)?(.*)", narrow[2])
+    return bool(rest and re.fullmatch(_SELECTION, rest[1]))
 
 
 def _is_read_only(words: Words) -> bool:

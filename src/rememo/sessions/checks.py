@@ -34,7 +34,7 @@ def latest(entries: Sequence[Entry]) -> tuple[Check, ...]:
     return tuple(
         run.check._replace(is_open=run.check.is_open and prompts - run.prompts < OPEN_FOR)
         for run in runs
-        if run in checks or (run.check.status and run.check.failures > 1)
+        if run in checks or run.check.is_open or (run.check.status and run.check.failures > 1)
     )
 
 
@@ -63,7 +63,7 @@ def _run_of(entry: Entry, prompts: int) -> CheckRun | None:
         return None
     command = headline(command, _LONGEST_SHOWN)
     status, kinds = shell.known_status(entry.text, entry.exit_status), shell.check_kinds(command)
-    is_open = bool(status and kinds)
+    is_open = bool(status and (kinds or shell.runs_script(command)))
     failures, error = entry.times - 1 + bool(status), entry.error.partition("\n")[0]
     check = Check(command, status, failures, False, is_open, error, last_line(entry))
     return CheckRun(entry, check, kinds, prompts)
@@ -76,7 +76,7 @@ def _add_run(runs: list[CheckRun], new: CheckRun) -> list[CheckRun]:
         if shell.settles(new.check.command, old.check.command):
             failed_before = max(failed_before, old.check.failures)
         elif not _passes_in_place_of(new, old):
-            kept.append(old)
+            kept.append(old if old.kinds else _with_check(old, is_open=False))
     if len(kept) == _MOST_KEPT:
         kept.remove(min(kept, key=lambda run: (run.check.is_open, bool(run.kinds))))
     return [*kept, _with_check(new, failures=failed_before + new.check.failures)]
@@ -90,7 +90,8 @@ def _passes_in_place_of(new: CheckRun, old: CheckRun) -> bool:
     if new.check.status or new.entry.error or not (old.check.status and new.kinds and old.kinds):
         return False
     is_part = set(old.check.command.split()) < set(new.check.command.split())
-    return old.kinds <= new.kinds and (old.check.is_stale or not is_part)
+    is_any = old.check.is_stale and shell.ANY_CHECK in new.kinds | old.kinds
+    return (old.kinds <= new.kinds or is_any) and (old.check.is_stale or not is_part)
 
 
 def _with_check(run: CheckRun, **changes: Any) -> CheckRun:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rememo.core import shell
 from rememo.core.entries import Entry
 
+_SOON = 5  # commands after a failure, among which a twin of it counts as a second try
 _COMPARED = 30  # words, from the start of two commands
 _COMPARED_OF_TEXT = 4  # words, from the start of a quoted message or script
 _ALIKE = 0.6  # the `likeness` of a command and its twin
@@ -64,13 +65,14 @@ def recovery_from(failed: Entry, error: str, sequel: Sequence[Entry]) -> Recover
     end, next_end, *_ = [*prompts, len(sequel), len(sequel)]
     runs = [(place, e) for place, e in enumerate(sequel[:next_end]) if e.kind == "command"]
     first_edit = next((place for place, e in enumerate(sequel) if e.kind == "edit"), next_end)
-    for place, run in runs:
+    for tries, (place, run) in enumerate(runs):
         if error in run.error.split("\n"):
             return None
         if runs_again(run.text, failed.text):
             is_rerun = _ran_clean(run) or (place < end and bool(run.exit_status or run.error))
         else:
-            is_rerun = place < first_edit and _ran_clean(run) and _is_twin(run.text, failed.text)
+            is_second_try = tries < _SOON and place < first_edit
+            is_rerun = is_second_try and _ran_clean(run) and _is_twin(run.text, failed.text)
         if is_rerun:
             return Recovery(failed, list(sequel[:place]), run)
     return Recovery(failed, list(sequel[:end]), None)
