@@ -51,8 +51,8 @@ def test_conversations_that_share_ids_stay_apart(memory, bring, chat_id):
 def test_other_spellings_are_read_and_each_bad_message_is_named(memory, bring):
     messages = [
         {"role": "system", "content": "Hidden."},
-        {"Role": "User", "Content": [{"type": "text", "text": "Otters?"}]},
-        {"id": "x", "role": "assistant", "text": "Yes."},
+        {"Role": "Human", "Content": [{"type": "text", "text": "Otters?"}]},
+        {"id": "x", "role": "ai", "text": "Yes."},
         {"id": "x", "role": "user", "text": "Why?"},
         {"role": "narrator", "text": "Later."},
         "stray",

@@ -19,6 +19,7 @@ SAVED_AS = {
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "Windows-1252": lambda text: text.encode("cp1252"),
     "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
+    "padded by a crash": lambda text: text.encode() + b"\0" * 3,
     "no last newline": lambda text: text.rstrip("\n").encode(),
 }
 

@@ -81,6 +81,7 @@ def _reason_to_pass_over(path: Path, name: str) -> str:
 def _text_of(data: bytes) -> str:
     if len(data) > 4 * MAX_BYTES or len((text := decode(data)).encode()) > MAX_BYTES:
         raise TooLarge(f"it is over the limit of {MAX_BYTES:,} bytes. Split it")
+    text = text.rstrip("\0\x1a")  # the padding of old editors and of crashes
     if "\0" in text:
         raise BadInput("it is not text")
     return text

@@ -13,7 +13,8 @@ from rememo.errors import BadInput, TooLarge
 from rememo.importers.base import Problems, check_encoding
 
 _DECODER = json.JSONDecoder(strict=False)
-_VALUE_START = re.compile(r"\S")
+# Joined files keep their byte-order marks, and a crash pads a file with zeros.
+_VALUE_START = re.compile(r"[^\s,\ufeff\x1a\x00]")
 _LINE_WITH_VALUE = re.compile(r"^[\[{]", re.M)
 _MOST_DAMAGE = 1000  # lines
 _MAX_BYTES = 256 * 1024 * 1024  # An import holds all its records in memory.

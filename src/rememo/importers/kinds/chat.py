@@ -11,8 +11,12 @@ from rememo.importers import dates, json_files
 from rememo.importers.base import Chat, Destination, Importer, Problems
 from rememo.importers.json_files import as_text, text_of
 
-_ROLES: dict[str, EntryKind] = {"user": "user", "assistant": "assistant"}
+_ROLES: dict[str, EntryKind] = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "bot", "agent"), "assistant"),
+}
 _NOT_SPEECH = ("system", "developer", "tool", "function")  # Live capture keeps none of these.
+_TIMES = ("time", "timestamp", "created_at", "date")
 
 
 def read(source: Path, into: Destination, problems: Problems) -> Iterator[Chat]:
@@ -20,7 +24,7 @@ def read(source: Path, into: Destination, problems: Problems) -> Iterator[Chat]:
         if not isinstance(chat.get("messages"), list):
             problems.fail(where, "a conversation needs a `messages` list")
             continue
-        time = dates.parse_or_warn(text_of(chat, "time"), where, problems) or dates.of_file(source)
+        time = dates.parse_or_warn(text_of(chat, *_TIMES), where, problems) or dates.of_file(source)
         if messages := tuple(_messages(chat["messages"], where, time, problems)):
             yield Chat(text_of(chat, "id"), messages, where)
 
@@ -43,10 +47,10 @@ def _entry(message: object, number: str, time: str) -> Entry | None:
     if not isinstance(message, dict):
         raise BadInput("not an object")
     message = json_files.lowered(message)
-    role = text_of(message, "role").lower()
-    if role in _NOT_SPEECH:
+    role = text_of(message, "role")
+    if role.lower() in _NOT_SPEECH:
         return None
-    if role not in _ROLES:
+    if role.lower() not in _ROLES:
         raise BadInput(f"its role is {role!r}. Use `user` or `assistant`")
     if "text" not in message and "content" not in message:
         raise BadInput("it has no `text`")
@@ -54,9 +58,9 @@ def _entry(message: object, number: str, time: str) -> Entry | None:
     parts = [text_of(block, "text") for block in objects_in(content)]
     if not (text := as_text(content) or "\n\n".join(filter(None, parts))):
         return None
-    time = dates.parse(text_of(message, "time")) or time
+    time = dates.parse(text_of(message, *_TIMES)) or time
     name = text_of(message, "name")
-    return Entry(text_of(message, "id") or number, _ROLES[role], text, time, name=name)
+    return Entry(text_of(message, "id") or number, _ROLES[role.lower()], text, time, name=name)
 
 
 IMPORTER = Importer(read, "a JSON Lines file with one conversation a line")

@@ -94,14 +94,22 @@ def _rollout(file: Path, problems: Problems, text: str) -> Iterator[SourceNote]:
 
 
 def _is_ours(into: Destination, cwd: str) -> bool:
-    """Whether a memory's `cwd` names this project. Of another machine's, only the name can."""
-    path = Path(os.path.expanduser(cwd.replace("\\", "/").replace("\0", "")))
-    if into.from_project:
-        return into.from_project in (cwd, path.name)
-    if path.is_absolute() and os.path.exists(path):
-        return any(map(path.resolve().is_relative_to, into.folders))
-    is_inside = any(map(path.is_relative_to, into.folders))
-    return is_inside or path.name in (into.name, into.repository.name)
+    """Whether a memory's `cwd` names this project.
+
+    It may list several folders, or be from another machine, where only the names can be compared.
+    """
+    for written in {cwd, *re.split(r",|\s(?:and|or)\s", cwd)}:
+        path = Path(os.path.expanduser(written.strip("`'\" ").replace("\\", "/").replace("\0", "")))
+        if into.from_project:
+            is_ours = into.from_project in (written, path.name)
+        elif path.is_absolute() and os.path.exists(path):
+            is_ours = any(map(path.resolve().is_relative_to, into.folders))
+        else:
+            is_inside = any(map(path.is_relative_to, into.folders))
+            is_ours = is_inside or path.name in (into.name, into.repository.name)
+        if is_ours:
+            return True
+    return False
 
 
 def find(into: Destination) -> list[Path]:
