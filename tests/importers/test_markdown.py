@@ -194,6 +194,10 @@ def test_every_file_that_is_passed_over_is_named(bring):
         ("queue.md", "# 2. Queue\n\nDate: 2017-03-09\n\n## Status\n\nAccepted"),
         ("queue.md", "# Queue\n\n* Status: accepted\n* Date: 2017-03-09 <!-- optional -->"),
         ("queue.md", "# Queue\n\n**Date:** March 9, 2017"),
+        ("queue.md", "# Queue\n\n| Status | Accepted |\n| **Date** | 9 March 2017 |"),
+        ("queue.md", "# Queue\n\n## Date\n\n2017-03-09\n\n## Context"),
+        ("queue.md", "---\nstatus: accepted\n---\n# Queue\nDatum: 2017-03-09"),
+        ("20170309-queue.md", "# Queue"),
     ],
 )
 def test_a_decision_has_the_date_that_it_states(memory, bring, name, text):
@@ -210,6 +214,17 @@ def test_a_committed_file_has_its_commits_date_until_it_is_edited(memory, repo, 
 
     assert memory.show("adr/a/cents é").updated == "2017-03-09T10:00:00Z"
     assert memory.show("adr/utc").updated == "2001-09-09T01:46:40Z"
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["## Status\n\nAccepted (2017-03-09)", "Date: 2017-03-09, by the team", "Date: 2017年3月9日"],
+)
+def test_a_decision_record_is_dated_by_its_opening(memory, tmp_path, opening):
+    (tmp_path / "adr").mkdir()
+    (tmp_path / "adr/queue.md").write_text(f"# Use a queue\n\n{opening}\n", encoding="utf-8")
+    memory.import_("markdown", tmp_path / "adr")
+    assert memory.show(memory.list().notes[0].key).created.startswith("2017-03-09")
 
 
 def test_a_foreign_field_or_name_hides_no_note(memory, tmp_path):

@@ -77,6 +77,20 @@ def test_a_renamed_note_is_still_the_records_note(memory, vault):
     }
 
 
+def test_a_moved_source_is_followed_even_after_an_edit(memory, vault, tmp_path):
+    memory.append(KEY, "Tell ops.")
+    (tmp_path / "elsewhere").mkdir()
+    moved = vault.rename(tmp_path / "elsewhere" / "vault")
+    assert memory.import_("markdown", moved).imported == 0
+
+    write(moved, {"deploy.md": TEXT.replace("Build", "Pull")})
+    memory.import_("markdown", moved)
+
+    assert [n.body for n in notes_in(memory).values()] == [
+        "Pull first.\nThen test.\nThen ship.\nTell ops."
+    ]
+
+
 def test_another_source_with_the_same_names_overwrites_nothing(memory, vault, tmp_path):
     other = write(tmp_path / "other" / "vault", {"deploy.md": "Use green.", "Ports.md": "7100"})
     memory.write("vault/ports", "My own.")

@@ -21,8 +21,17 @@ _DATES = {
     "expires": ("expires",),
 }
 _OPENING = 1000  # characters of the body in which a decision record gives its date and status
-# As a line or a list item, as adr-tools and MADR write it.
-_DATE_IN_BODY = re.compile(r"(?im)^[*_ -]{0,9}date:[*_ ]{0,9}(?=.{0,30}\d{4})([^\n<(*]{6,40})")
+_DATE_LABEL = "date|decided|decided on|decision date|datum|fecha|дата|日付|日期|날짜"
+# As a line, a list item or a table's row, or under a heading of its own.
+_DATE_IN_BODY = re.compile(
+    rf"(?im)^[#>*_| +-]{{0,9}}(?:{_DATE_LABEL})[*_ ]{{0,3}}[:：|\n][\s*_:|]{{0,20}}"
+    r"(?=.{0,30}\d{4})([^\n|<(*]{6,40})"
+)
+_DAY = r"((?:19|20)\d\d)[-年](\d\d?)[-月](\d\d?)(?![\dT:]| \d\d:)"
+_DATE_BESIDE_STATUS = re.compile(
+    rf"(?im)^[#>*_| +-]{{0,9}}(?:status|accepted|created|(?:last )?updated)\b.{{0,40}}?{_DAY}"
+)
+_DATE_IN_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 _NO_LONGER_HOLDS = r"[\W_]{0,9}(superseded|superceded|deprecated|rejected|obsolete)\b"
 _STATUS_IN_BODY = re.compile(rf"(?im)^[#*_ -]{{0,9}}status\b{_NO_LONGER_HOLDS}")
 _SECOND_HEADER_FIELDS = {"title", "name", "type", "tags", "permalink", "description"}
@@ -48,7 +57,7 @@ def parse(text: str, file: Path, problems: Problems) -> Note:
     if not (note.text("id") and note.text("origin")):  # In other tools, `expires` hides no note.
         note = _set_aside(note, "expires")
     written = {field: _first_text(note, names) for field, names in _DATES.items()}
-    written["created"] = written["created"] or _date_in_body(note)
+    written["created"] = written["created"] or _date_outside_header(note, file)
     parsed = {field: dates.parse_or_warn(date, file, problems) for field, date in written.items()}
     note = note.with_body(note.body or note.header)  # Search and links go by the body.
     return _with_dates(_with_paths(without_control_fields(note)), parsed)
@@ -75,6 +84,8 @@ def without_control_fields(note: Note) -> Note:
     names += ["type"] if note.type in OWN_TYPES else []
     names += ["origin"] if note.text("origin").lower() not in _ORIGINS else []
     note = _set_aside(note, *names)
+    if isinstance(tags := note.fields.get("tags"), str) and "," in tags:
+        note = note.with_fields({"tags": re.findall(r"[^\s,#][^,]*(?<!\s)", tags)})
     opening = note.body[:_OPENING]
     is_over = re.match(_NO_LONGER_HOLDS, note.status) or _STATUS_IN_BODY.search(opening)
     return retired(note) if is_over else note
@@ -92,10 +103,19 @@ def _set_aside(note: Note, *names: str) -> Note:
     return note.with_fields(changes)
 
 
-def _date_in_body(note: Note) -> str:
-    """The date that a decision record gives near its top."""
-    stated = _DATE_IN_BODY.search(note.body[:_OPENING])
-    return stated[1].strip(" ._") if stated else ""
+def _date_outside_header(note: Note, file: Path) -> str:
+    """The date that a decision record gives near its top, or a daily note in its file's name."""
+    if stated := _DATE_IN_BODY.search(note.body[:_OPENING]):
+        return _day_in(stated[1]) or stated[1].strip(" ._")
+    if beside := _DATE_BESIDE_STATUS.search(note.body[:_OPENING]):
+        return _day_in(beside[0])
+    named = _DATE_IN_NAME.match(file.stem)
+    return (named and dates.parse("-".join(named.groups()))) or ""
+
+
+def _day_in(text: str) -> str:
+    found = re.search(_DAY, text)
+    return "-".join(part.zfill(2) for part in found.groups()) if found else ""
 
 
 def _with_dates(note: Note, parsed: dict[str, str | None]) -> Note:

@@ -33,13 +33,14 @@ class NoteIntake:
         self._forgotten = tombstones.forgotten(workspace.roots)
         self._keys: dict[str, Key] = {}  # by mark
         self._taken: set[str] = set()
-        # Notes from none of these records, by fingerprint. A record may repeat one.
+        # Notes from none of these records, by key and by fingerprint. A record may repeat one.
         self._unclaimed = defaultdict[str, list[Listed]](list)
         claimed = set(self._marks.values())
         for note in catalog.own_notes(workspace.index) if claimed else ():
             self._taken.add(note.key.casefold())
             self._keys |= dict.fromkeys(marks_of(note), Key(note.scope, note.path))
             if claimed.isdisjoint(marks_of(note)):
+                self._unclaimed[note.key].append(note)
                 self._unclaimed[note.fingerprint].append(note)
         files = [record for record in self._marks if record.file_name and not record.part]
         needs_plan = any(links.has_paths(record.note) for record in files)
@@ -62,10 +63,13 @@ class NoteIntake:
         """The key that each file's note has or will get, so that links can be aimed at it."""
         planned, chosen = {}, set[str]()
         for record in files:
-            key = self._keys.get(self._marks[record]) or self._find_copy(record, record.note)
-            if not key:
-                free = filter(self._is_free, self._candidates(record, record.note))
-                key = next(key for key in free if str(key).casefold() not in chosen)
+            if not (key := self._keys.get(self._marks[record])):
+                keys = self._candidates(record, record.note)
+                key = next(keys)
+                if twin := self._find_copy(record, record.note, key):
+                    key = Key(twin.scope, twin.path)
+                while not twin and (str(key).casefold() in chosen or not self._is_free(key)):
+                    key = next(keys)
             chosen.add(str(key).casefold())
             planned[record] = key
         return planned
@@ -77,13 +81,17 @@ class NoteIntake:
     def _store(self, record: SourceNote, note: Note) -> Outcome:
         """Updates the note that came from this record, or finds a copy of it, or creates one."""
         if (mark := self._marks[record]) in self._keys:
-            return self._update(self._keys[mark], record, note)
+            return self._update(self._keys[mark], record, note, mark)
         if mark in self._forgotten or fingerprint(note.body) in self._forgotten:
             return "forgotten"
-        if self._find_copy(record, note):
-            return "unchanged"
         keys = self._candidates(record, note)
         wanted = next(keys)
+        if twin := self._find_copy(record, note, wanted):
+            if not self._history.has_lost_its_source(twin):
+                return "unchanged"
+            self._unclaimed[twin.fingerprint].remove(twin)
+            self._unclaimed[twin.key].clear()
+            return self._update(Key(twin.scope, twin.path), record, note, marks_of(twin)[-1])
         with self._workspace.locked():  # so that the key is still free when it is written
             key = wanted if self._is_free(wanted) else next(filter(self._is_free, keys))
             self._create(key, record, note)
@@ -91,13 +99,19 @@ class NoteIntake:
             self._warn(record, f"{wanted} is another note, so this one is {key}")
         return "new"
 
-    def _find_copy(self, record: SourceNote, note: Note) -> Key | None:
-        """A note that says the same, and has no other title."""
+    def _find_copy(self, record: SourceNote, note: Note, wanted: Key) -> Listed | None:
+        """A note that says the same, or did before the user edited it."""
         if record.exported_at and note.text("id"):
             return None
-        for twin in self._unclaimed[fingerprint(note.body)]:
-            if twin.name in ("", note.name) or not note.name:
-                return Key(twin.scope, twin.path)
+        edited = [
+            other
+            for other in self._unclaimed[str(wanted)]
+            if self._history.digests(marks_of(other)[-1]) == NoteDigests.of(note)
+        ]
+        for twin in edited + self._unclaimed[fingerprint(note.body)]:
+            has_same_title = twin.name in ("", note.name) or not note.name
+            if has_same_title or self._history.has_lost_its_source(twin):
+                return twin
         return None
 
     def _is_free(self, key: Key) -> bool:
@@ -106,25 +120,26 @@ class NoteIntake:
 
     def _create(self, key: Key, record: SourceNote, note: Note) -> None:
         self._taken.add(str(key).casefold())
-        added = self._history.sources(record, self._marks[record])
-        new = note.with_fields({"sources": note.items("sources") + added}) if added else note
+        new = self._with_sources(note, record)
         new = new if new.date else new.with_fields({"created": self._dates.of(record.file)})
         self._save(key, new, record, NoteDigests.of(note))
         if slots.is_pinned(key, new) and new.body:
             accept = f"`rememo slot set {key.name} --accept`" if key.is_slot else "you accept it"
             self._warn(record, f"{key} is pinned, but is no instruction of yours until {accept}")
 
-    def _update(self, key: Key, record: SourceNote, note: Note) -> Outcome:
-        """Merges the record into its note."""
+    def _update(self, key: Key, record: SourceNote, note: Note, known_as: str) -> Outcome:
+        """Merges the record into its note. `known_as` is the mark that the note has for it."""
+        moved = known_as != self._marks[record]
         with self._workspace.locked():
             current = self._workspace.files.require(key)
             if current.note.problem:
                 raise BrokenFile(f"{key} was not changed: {current.note.problem}")
-            base, digests = self._history.digests(self._marks[record]), NoteDigests.of(note)
-            if base == digests:
+            base, digests = self._history.digests(known_as), NoteDigests.of(note)
+            if base == digests and not moved:
                 return "unchanged"
             merged = self._merge(current, record, note, self._as_exported(current, record) or base)
-            self._save(key, merged, record, digests)
+            new = self._with_sources(merged, record) if moved else merged
+            self._save(key, new, record, digests)
         changed = (merged.header, merged.body) != (current.note.header, current.note.body)
         return "updated" if changed else "unchanged"
 
@@ -154,6 +169,10 @@ class NoteIntake:
         history = self._workspace.journal.old_versions(current.key)
         old = next((old for old in history if old.version == record.exported_at), None)
         return NoteDigests.of(Note.parse(old.content)) if old else None
+
+    def _with_sources(self, note: Note, record: SourceNote) -> Note:
+        added = self._history.sources(record, self._marks[record])
+        return note.with_fields({"sources": note.items("sources") + added}) if added else note
 
     def _warn(self, record: SourceNote, reason: str) -> None:
         self._tally.problems.warn(record.where, reason)

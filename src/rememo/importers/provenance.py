@@ -5,6 +5,7 @@ rename or a sync, and stays in its tombstone.
 """
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,6 +22,7 @@ from rememo.store.workspace import Workspace
 # Fields that a source may set in a new note, but not change later.
 _LOCAL = ("id", "sources", "unreviewed")
 _MARK = "import#"
+_LOCATION = "import:"
 
 
 class NoteDigests(NamedTuple):
@@ -50,7 +52,7 @@ class NoteDigests(NamedTuple):
             sides = own.get(name), given.get(name)
             value, _ = merge_field(self._field(name, sides), *sides)
             if name == "created":  # The note's own may be just the date of the source's file.
-                value = given.get(name) or own.get(name)
+                value = given.get(name) or value
             if value != own.get(name):
                 changes[name] = value
         base = self._body(f"{mine.body}\n{theirs.body}")
@@ -99,7 +101,13 @@ class ImportHistory:
         if mark == record.note.text("id"):
             return []
         # Tombstones keep sources that hold a `#`, and a file's name must not outlast a purge.
-        return ["import:" + self._location(record.file).replace("#", "%23"), mark]
+        return [_LOCATION + self._location(record.file).replace("#", "%23"), mark]
+
+    def has_lost_its_source(self, note: Listed) -> bool:
+        """True if it was imported from a file that has since been moved or renamed."""
+        places = [s.removeprefix(_LOCATION) for s in _sources(note) if s.startswith(_LOCATION)]
+        paths = [self._workspace.worktree / os.path.expanduser(place) for place in places]
+        return bool(paths) and not any(map(os.path.exists, paths))
 
     def digests(self, mark: str) -> NoteDigests | None:
         """The record as it was last imported on this machine."""
@@ -121,5 +129,8 @@ class ImportHistory:
 
 
 def marks_of(note: Listed) -> list[str]:
-    sources = note.fields.get("sources", ())
-    return [note.id, *(source for source in sources if source.startswith(_MARK))]
+    return [note.id, *(source for source in _sources(note) if source.startswith(_MARK))]
+
+
+def _sources(note: Listed) -> list[str]:
+    return list(note.fields.get("sources", ()))
