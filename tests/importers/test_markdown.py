@@ -132,6 +132,11 @@ def test_each_file_that_cannot_be_read_is_named_and_the_rest_arrive(memory, brin
     assert "link.md: a symbolic link" in result.warnings[2]
 
 
+def test_one_stray_nul_does_not_make_a_file_binary(memory, bring):
+    bring({"ports.md": "Staging uses\0 port 7100."})
+    assert memory.search("staging").hits[0].text == "Staging uses port 7100."
+
+
 def test_a_header_that_is_not_yaml_loses_nothing(memory, bring):
     result = bring(
         {

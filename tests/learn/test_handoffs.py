@@ -191,7 +191,7 @@ def test_nothing_is_learned_when_conversations_are_not_kept(memory, summarizer, 
         "Sure! {Here} it is: ANSWER Hope that helps }",
         '<think>Maybe {"objective": "A draft"}</think>\r\nANSWER',
         '[{"handoff": ANSWER}]',
-        '\x1b[32m{\x1b[0m"objective": "Fix the CSV export"}',
+        '\x1b[32m{\x1b[0m"Objective": "Fix the CSV export", "decisions": ["a,]",],}',
     ],
 )
 def test_the_json_may_be_wrapped_in_anything(wrapping):

@@ -82,9 +82,9 @@ def _text_of(data: bytes) -> str:
     if len(data) > 4 * MAX_BYTES or len((text := decode(data)).encode()) > MAX_BYTES:
         raise TooLarge(f"it is over the limit of {MAX_BYTES:,} bytes. Split it")
     text = text.rstrip("\0\x1a")  # the padding of old editors and of crashes
-    if "\0" in text:
+    if text.count("\0") > 1 + len(text) // 1000:
         raise BadInput("it is not text")
-    return text
+    return text.replace("\0", "")
 
 
 def read_file(

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from rememo.core.format import jsonc
 from rememo.core.text import encodable, one_line, without_escapes
 from rememo.errors import Unavailable
 
@@ -17,6 +18,7 @@ FACT_TYPES = ("project", "decision", "feedback", "reference", "user")
 MOST_FACTS = 12
 MOST_LESSONS = 3
 _MOST_OPENINGS = 200  # braces to try as the answer's start
+_LONGEST_OBJECT = 50_000
 
 
 class BadAnswer(Unavailable):
@@ -123,7 +125,9 @@ def find_object(text: str, field: str) -> dict[str, Any]:
     found: dict[str, Any] | None = None
     for opening in islice(re.finditer(r'\{\s*"', text), _MOST_OPENINGS):
         with suppress(ValueError, RecursionError):
-            value, _ = decoder.raw_decode(text, opening.start())
+            value, _ = decoder.raw_decode(
+                jsonc.to_strict(text[opening.start() :][:_LONGEST_OBJECT])
+            )
             found = value if field in value else found
     if found is None:
         raise BadAnswer(f'holds no JSON object with "{field}"')
@@ -131,4 +135,4 @@ def find_object(text: str, field: str) -> dict[str, Any]:
 
 
 def _without_nulls(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: value for name, value in pairs if value is not None}
+    return {name.lower(): value for name, value in pairs if value is not None}
