@@ -4,6 +4,7 @@ import json
 
 from rig.hosts.driver import DUMMY_KEY, MCP_SERVER, Driver
 from rig.steps import call, say
+from rig.waiting import wait_until
 
 CONTEXT_TOKENS = 200_000
 SWITCHED_OFF = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH", "SHARE")
@@ -67,6 +68,17 @@ class OpenCode2(OpenCode):
     """Its first command starts a background service, which runs every session and plugin."""
 
     installed_as = "opencode2"
+
+    def _run_to_the_end(self, command, **options):
+        if any(step.tool == "execute" for step in self.model.steps_left):
+            # The service connects in the background, and a script, unlike a model, calls at once.
+            wait_until(lambda: self._is_connected(options), "OpenCode to connect to rememo")
+        return super()._run_to_the_end(command, **options)
+
+    def _is_connected(self, options):
+        path = f"/api/mcp?location[directory]={options.get('cwd', self.sandbox.project)}"
+        servers = json.loads(self.sandbox.run("opencode", "api", "get", path, **options).stdout)
+        return any(server["status"]["status"] == "connected" for server in servers["data"])
 
     def run_command(self, name, arguments):
         def post(path, **body):
