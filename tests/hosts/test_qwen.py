@@ -1,6 +1,7 @@
 """What Qwen Code writes only in its terminal interface."""
 
 import itertools
+import threading
 
 import pytest
 
@@ -36,6 +37,17 @@ def tool(name, arguments, report="", status="success", shown=None):
 @pytest.fixture
 def path(repo):
     return QWEN.project_folder(repo) / "chats" / "s1.jsonl"
+
+
+@pytest.mark.parametrize("written", [2, 3, 4])
+def test_an_answer_that_is_written_after_the_hook_began_is_waited_for(path, repo, memory, written):
+    records = [user("Speed up search."), *tool("glob", {}), system("ui_telemetry")]
+    write_lines(path, records[:written])
+    answer = record("assistant", {"text": "Search has an index now."})
+    threading.Timer(0.3, write_lines, [path, [*records, answer]]).start()
+    payload = {"hook_event_name": "Stop", "session_id": "s1", "cwd": str(repo)}
+    fire("qwen", payload | {"transcript_path": str(path)})
+    assert "has an index" in memory.show("conversations/qwen/s1").body
 
 
 def test_the_users_words_are_told_from_the_machines(path):

@@ -4,8 +4,9 @@ import json
 import math
 import re
 import sys
+import time
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -17,6 +18,8 @@ LONGEST_LINE = 64 * 1024 * 1024  # without its images; a model takes a tenth of 
 _PIECE = 8 * 1024 * 1024
 _LONGEST_FIRST_RECORD = 1024 * 1024
 _BUFFER = 128 * 1024  # bytes; most lines are longer than the default
+_TAIL = 64 * 1024  # bytes, enough for the last line
+_FLUSH_SECONDS = 1.0  # the longest wait for a host to write
 _DECODER = json.JSONDecoder()
 # Its start is kept, since that may belong to an escape such as `\n`.
 _IMAGE_DATA = rb"(?<![A-Za-z0-9+/=])([A-Za-z0-9+/=]{8})[A-Za-z0-9+/=]{4096,}"
@@ -70,6 +73,18 @@ def first_record(path: Path) -> Json:
         records = _decoded(line)[0] or _decoded(line + file.read(_LONGEST_FIRST_RECORD))[0]
         return records[0] if records else {}
     return {}
+
+
+def wait_for_last_record(path: Path, read: int, is_wanted: Callable[[Json], bool]) -> None:
+    """Wait a little for the file to end, after the `read` bytes, in such a record."""
+    give_up = time.monotonic() + _FLUSH_SECONDS
+    while time.monotonic() < give_up:
+        with suppress(OSError), path.open("rb") as file:
+            size = path.stat().st_size
+            file.seek(max(size - _TAIL, read if read <= size else 0))  # A rewind may cut it.
+            if any(map(is_wanted, _decoded(file.read().rstrip().rpartition(b"\n")[2])[0])):
+                return
+        time.sleep(0.02)
 
 
 def _decoded(data: bytes) -> tuple[list[Json], bool]:

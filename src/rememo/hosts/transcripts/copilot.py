@@ -1,7 +1,6 @@
 """Copilot's transcripts. VS Code writes a subset of the CLI's events."""
 
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
@@ -10,14 +9,12 @@ from rememo.core.entries import Entry
 from rememo.core.format.checklist import checklist
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.hosts.copilot import HOST, VS_CODE_EDIT_TOOLS, files_edited_together, split_exit_status
-from rememo.hosts.json_lines import first_record
+from rememo.hosts.json_lines import first_record, wait_for_last_record
 from rememo.hosts.transcripts.base import Reader, answered, await_result, compacted, refusal, titled
 
 _SHELL_TOOLS = ("bash", "powershell", "run_in_terminal")
 _EDIT_TOOLS = ("create", "edit", "str_replace", "str_replace_editor", *VS_CODE_EDIT_TOOLS)
 _STATUSES = {"done": "completed", "in-progress": "in_progress"}
-_FLUSH_SECONDS = 1.0  # the longest wait for a turn to be written
-_TAIL_BYTES = 64 * 1024  # enough for the last line
 _TITLE_LENGTH = 100  # of the first prompt, enough to know a title that only repeats it
 
 
@@ -50,20 +47,17 @@ class CopilotReader(Reader):
 
         The CLI writes only once its events pause, so all of a quick turn may still be missing.
         """
-        give_up = time.monotonic() + _FLUSH_SECONDS
-        while transcript.name == "events.jsonl" and time.monotonic() < give_up:  # not VS Code's
-            with suppress(OSError), transcript.open("rb") as file:
-                size = transcript.stat().st_size
-                file.seek(max(size - _TAIL_BYTES, read if read <= size else 0))  # A rewind cuts it.
-                last = file.read().rstrip().rpartition(b"\n")[2]
-                if b'"hook.start"' in last and b'"agentStop"' in last:
-                    return
-            time.sleep(0.02)
+        if transcript.name == "events.jsonl":  # not VS Code's
+            wait_for_last_record(transcript, read, _starts_the_stop_hook)
 
     def _all(self) -> list[Path]:
         """Older versions kept `ID.jsonl`, with no folder of its own."""
         state = self.host.folder() / "session-state"
         return sorted([*state.glob("*.jsonl"), *state.glob("*/events.jsonl")])
+
+
+def _starts_the_stop_hook(record: Json) -> bool:
+    return record.get("type") == "hook.start" and text_in(record, "data", "hookType") == "agentStop"
 
 
 def _event(kind: str, data: Json, line: Entry, memo: Json) -> Iterator[Entry]:

@@ -7,6 +7,7 @@ from rememo.core import frame
 from rememo.core.entries import MID_TURN, Entry
 from rememo.core.format.json_values import Json, objects_in, text_in, value_at
 from rememo.hosts.base import ATTACHED_FILES
+from rememo.hosts.json_lines import wait_for_last_record
 from rememo.hosts.qwen import HOST, shell_result
 from rememo.hosts.transcripts.base import (
     Reader,
@@ -55,12 +56,21 @@ class QwenReader(Reader):
     def subagent_files(self, transcript: Path, agent: str) -> list[Path]:
         return [*(transcript.parents[1] / "subagents" / transcript.stem).glob(f"*-{agent}.jsonl")]
 
+    def wait_for_turn(self, transcript: Path, read: int) -> None:
+        """It writes in the background, so a quick hook can come before the closing answer."""
+        wait_for_last_record(transcript, read, _is_closing_answer)
+
     def launch_folders(self) -> Iterator[Path]:
         return self.folders_of(HOST.projects_folder().glob("*/chats"))
 
     def transcripts(self, directory: Path) -> Mapping[str, Path]:
         paths = HOST.project_folder(directory).glob("chats/*.jsonl")
         return {path.stem: path for path in sorted(paths)}
+
+
+def _is_closing_answer(record: Json) -> bool:
+    parts = objects_in(value_at(record, "message", "parts"))
+    return record.get("type") == "assistant" and not any("functionCall" in part for part in parts)
 
 
 def _prompt(record: Json, parts: list[Json], line: Entry, memo: Json) -> Entry:
