@@ -288,3 +288,18 @@ def test_work_outlives_two_crashes_in_a_row(repo):
         Transcript(session.path).user(request).edit(repo / "app.py").command("pytest", 1)
     full = opening(repo)[0]
     assert BAN in full and "`pytest` fails" in full
+
+
+def test_a_rewound_turn_is_not_handed_over_even_if_its_checkpoint_is_no_older(repo, monkeypatch):
+    session, real = ClaudeCode(repo), time.time
+    said = Transcript(session.path).user(COUPONS).edit(repo / "app.py").assistant("Ported.")
+    before = said.tip
+    said.user("Rewrite it in pandas.").assistant("Rewritten.")
+    session.fire("turn_end")
+    monkeypatch.setattr(time, "time", lambda: real() - 5)
+    said.tip = before
+    said.user("Add the gift cards.").assistant("Added.")
+    session.fire("turn_end")
+    session.fire("end")
+    handoff = opening(repo)[1]
+    assert "gift cards" in handoff and "pandas" not in handoff

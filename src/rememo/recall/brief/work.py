@@ -124,15 +124,16 @@ class Checkpoints:
 
     @cached_property
     def by_key(self) -> dict[str, SavedWork]:
-        """Those of other sessions, newest first. Of a rewound session's, only the latest."""
-        found, seen = {}, {self._session[:2]} if self._session else set()
+        """Those of other sessions, newest first. Of a rewound session's, the one it went on in."""
+        found: dict[tuple[str, str], SavedWork] = {}
         for note in catalog.checkpoints(self._workspace.index, limit=_MOST):
             saved = SavedWork(self._workspace, note, self.outdated)
             name = (saved.host, saved.session or saved.key)
-            if note.scope == "project" and note.is_current and name not in seen:
-                seen.add(name)
-                found[note.key] = saved
-        return found
+            is_wanted = note.scope == "project" and note.is_current
+            if is_wanted and (name not in found or note.key == self._live_key(*name)):
+                found[name] = saved
+        own = self._session and self._session[:2]
+        return {saved.key: saved for name, saved in found.items() if name != own}
 
     @property
     def recent(self) -> list[SavedWork]:
@@ -143,9 +144,8 @@ class Checkpoints:
         workspace, session = self._workspace, self._session
         if not session:
             return []
-        talk = workspace.conversation(session.host, session.id)
-        key = checkpoint_key(session.host, session.id, talk.branch if talk else "")
-        note = catalog.find(workspace.index, str(key))
+        key = self._live_key(*session[:2]) or str(checkpoint_key(*session[:2]))
+        note = catalog.find(workspace.index, key)
         return self.up_to(SavedWork(workspace, note, self.outdated)) if note else []
 
     def up_to(self, last: SavedWork) -> Work:
@@ -205,6 +205,11 @@ class Checkpoints:
         return same or [
             s for s, other in theirs if other.is_relative_to(folder) or other in folder.parents
         ]
+
+    def _live_key(self, host: str, session: str) -> str:
+        """The key of the checkpoint that the session writes now. Empty if it is not stored here."""
+        talk = self._workspace.conversation(host, session)
+        return str(checkpoint_key(host, session, talk.branch)) if talk else ""
 
     def _goes_on(self, saved: SavedWork) -> bool:
         """Whether it took up earlier work, and was a person's session or at least edited files."""
