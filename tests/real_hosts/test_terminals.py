@@ -31,7 +31,8 @@ def test_a_day_in_the_terminal(agent, store, sandbox):
 
     assert FACT in agent.ask(TAKEN_BACK, answer="With a data frame.").turns[0].memory
     agent.rewind("With a data frame.")
-    again = agent.ask("Leave the invoices for later.", answer="They can wait.").turns[0]
+    pause = agent.shell("sleep 1")  # Four prompts in one second would look like missed hooks.
+    again = agent.ask("Leave the invoices for later.", pause, answer="They can wait.").turns[0]
     assert "pandas" not in again.text and "data frame" not in again.text
     assert FACT in agent.ask("Now, how should invoices round?", answer="To even.").turns[0].memory
 
