@@ -6,6 +6,7 @@ sentences are chosen by their place in the exchange, and only then by their word
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from rememo.core.frame import quoted
@@ -99,15 +100,14 @@ def settled(talk: Candidate, query: Query, room: int) -> tuple[str, list[str]]:
 
 def _with_requests(docs: tuple[Doc, ...], chosen: list[_Sentence]) -> list[_Sentence]:
     """The sentences, with each short request that they answer: a verdict needs its subject."""
-    turns = {sentence.turn for sentence in chosen}
-    asked = {
-        max((t for t in range(turn + 1) if docs[t].role == "user"), default=turn) for turn in turns
-    }
-    requests = (_Sentence(turn, 0, one_line(docs[turn].text), 0) for turn in asked - turns)
-    return [
-        *chosen,
-        *(r for r in requests if len(r.text) <= _LONGEST_REQUEST and content_words(r.text)),
+    quoted_turns = {sentence.turn for sentence in chosen}
+    asked = [turn for turn, doc in enumerate(docs) if doc.role == "user"]
+    requests = [
+        _Sentence(turn, 0, one_line(docs[turn].text), 0)
+        for turn, following in pairwise([*asked, len(docs)])
+        if turn not in quoted_turns and not quoted_turns.isdisjoint(range(turn, following))
     ]
+    return chosen + [r for r in requests if len(r.text) <= _LONGEST_REQUEST and subject(r.text)]
 
 
 def _answers(query: Query, docs: tuple[Doc, ...], chosen: list[_Sentence]) -> bool:
