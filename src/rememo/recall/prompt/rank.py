@@ -4,6 +4,7 @@ Someone chose to save a note. Nobody chose a conversation or a commit, so only t
 are sent.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 from rememo.recall.packer import Verdict
@@ -79,10 +80,15 @@ class Ranking:
 
         In mid-session, a prompt's words mostly point at what the agent has just read or said.
         """
-        query = self._query
-        if not (said := self._screen.said_before(query.text)):
+        if (known := self._known_words) is None:
             return False
-        return query.mass(match.shared.difference(*query.matches(said))) < _NEW_SHARE * query.mass()
+        return self._query.mass(match.shared - known) < _NEW_SHARE * self._query.mass()
+
+    @cached_property
+    def _known_words(self) -> set[str] | None:
+        """The prompt's words that the session's context window holds. None if it holds no talk."""
+        said = self._screen.said_before(self._query.text)
+        return set[str]().union(*self._query.matches(said)) if said else None
 
     def _outdated(self, candidate: Candidate) -> str:
         """An objection to talk from before a relevant note superseded another. Else empty."""
