@@ -14,8 +14,7 @@ from rememo.recall.excerpts import excerpt
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder
 from rememo.sessions.recoveries import Recovery, likeness, recovery_from, runs_again
-from rememo.store.index.documents import Doc
-from rememo.store.index.messages import key_of
+from rememo.store.index.messages import doc_of, key_of
 from rememo.store.state import messages
 from rememo.store.state.messages import Located
 from rememo.store.workspace import Workspace
@@ -60,7 +59,7 @@ def _fix(
     key, failed = key_of(failure.host, failure.session), failure.entry
 
     def admits(entry: Entry) -> bool:
-        return screen.admits(Doc("message", key, entry.id, failed.time, entry.text, seq=entry.seq))
+        return screen.admits(doc_of(failure, entry))
 
     if not admits(failed._replace(text=line)):
         return None

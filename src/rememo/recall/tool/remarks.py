@@ -9,8 +9,7 @@ from rememo.core.text import QUESTION_MARKS, one_line, sentences
 from rememo.recall import labels
 from rememo.recall.screen import Screen
 from rememo.recall.tool.reminder import Reminder, remark_token
-from rememo.store.index.documents import Doc
-from rememo.store.index.messages import key_of
+from rememo.store.index.messages import doc_of
 from rememo.store.state import messages
 from rememo.store.state.messages import Located
 from rememo.store.workspace import Workspace
@@ -27,7 +26,7 @@ def find_remark(
 ) -> Reminder | None:
     """One line, from the latest of the reactions `found` that says something about the file."""
     for reaction in found:
-        doc = _as_doc(reaction, reaction.entry)
+        doc = doc_of(reaction, reaction.entry)
         if (line := _describe(workspace, screen, reaction, path)) and screen.admits(doc):
             label = f"{labels.of_history(workspace, doc)} · for {path}"
             return Reminder(doc.key, label, one_line(line), remark_token(path), doc.ref)
@@ -61,14 +60,9 @@ def _describe(workspace: Workspace, screen: Screen, reaction: Located, path: str
 def _lead(workspace: Workspace, screen: Screen, reaction: Located) -> str:
     """The agent's last sentence before the reaction, which says what "this" or "yes" meant."""
     said = messages.entry_before(workspace.state, reaction.entry.seq)
-    if not (said and said.kind == "assistant" and screen.admits(_as_doc(reaction, said))):
+    if not (said and said.kind == "assistant" and screen.admits(doc_of(reaction, said))):
         return ""
     return next((last for last in sentences(said.text)[-1:] if len(last) <= _LONGEST_LINE), "")
-
-
-def _as_doc(place: Located, entry: Entry) -> Doc:
-    key = key_of(place.host, place.session)
-    return Doc("message", key, entry.id, entry.time, entry.text, role=entry.kind, seq=entry.seq)
 
 
 def _is_same_turn(entry: Entry) -> bool:

@@ -3,8 +3,8 @@
 import json
 from contextlib import closing
 
-from rememo.core.database import Database
-from rememo.core.entries import SPOKEN
+from rememo.core.database import IN_LIST, Database
+from rememo.core.entries import SPOKEN, Entry
 from rememo.core.events import MessageSource
 from rememo.core.format.keys import CONVERSATIONS
 from rememo.store.index.documents import Doc, Index
@@ -24,6 +24,12 @@ def key_of(host: str, session: str) -> str:
 def session_of(key: str) -> tuple[str, str]:
     """(host, session) of a conversation's key."""
     return key.removeprefix(PREFIX).partition("/")[::2]
+
+
+def doc_of(place: stored.Located, entry: Entry) -> Doc:
+    """An entry of that place's conversation as a document, whether or not it is indexed."""
+    key = key_of(place.host, place.session)
+    return Doc("message", key, entry.id, entry.time, entry.text, role=entry.kind, seq=entry.seq)
 
 
 def source_of(message: Doc) -> str:
@@ -94,7 +100,7 @@ def exchange_at(index: Index, message: Doc, count: int) -> list[tuple[Doc, ...]]
     if message.role not in SPOKEN:
         return []
     groups = _places(index, message, count)
-    query = f"SELECT id {_OF_CONVERSATION} AND seq IN (SELECT value FROM json_each(?))"
+    query = f"SELECT id {_OF_CONVERSATION} AND seq {IN_LIST}"
     ids = index.db.column(query, [message.key, json.dumps([s for seqs in groups for s in seqs])])
     docs = sorted(index.docs(ids).values(), key=lambda doc: (doc.seq, doc.id))
     return [tuple(doc for doc in docs if doc.seq in seqs) for seqs in groups]

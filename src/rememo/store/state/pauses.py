@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from rememo.core import clock
-from rememo.core.database import Database
+from rememo.core.database import IN_LIST, Database
 from rememo.core.format.json_values import Json
 
 _WATCHED = 20  # sessions; older ones were read to their end long ago
@@ -79,7 +79,7 @@ def count_marks(state: Database) -> int:
 
 
 def has_mark(state: Database, marks: list[str]) -> bool:
-    query = "SELECT 1 FROM paused_entries WHERE mark IN (SELECT value FROM json_each(?))"
+    query = f"SELECT 1 FROM paused_entries WHERE mark {IN_LIST}"
     return bool(state.value(query, [json.dumps(marks)]))
 
 
