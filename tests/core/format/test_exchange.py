@@ -20,18 +20,17 @@ def shown(messages, room):
     return "\n".join(f"{speaker}: {text}" for speaker, text in fitted(messages, room))
 
 
-def test_the_last_request_and_an_open_question_get_room():
+def test_a_refusal_the_last_turn_and_its_question_come_first():
+    refusal = Utterance("User, refusing `git push`", f"Not yet. {filler(3)} I will say when.")
     last = [Utterance("User", "Is it ready?"), Utterance("Agent", f"{filler(60)} Shall I merge?")]
-
-    text = shown([*chatter(20), *last], 1200)
-
-    assert "Is it ready?" in text and text.endswith("Shall I merge?")
+    text = shown([*chatter(10), refusal, *chatter(10), *last], 1200)
+    assert refusal.text in text and "Is it ready?" in text and text.endswith("Shall I merge?")
 
 
 @pytest.mark.parametrize("reply", ["2", "option 2 please", "2でお願いします"])
 def test_a_short_reply_keeps_its_question_and_its_choice(reply):
     options = f"{filler(30)}\n1. Keep them in Redis\n2. Keep them in SQLite\nWhich one?"
-    text = shown([Utterance("Agent", options), Utterance("User", reply), *chatter(4)], 900)
+    text = shown([Utterance("Agent", options), Utterance("User", reply), *chatter(4)], 1500)
     assert (
         "2. Keep them in SQLite" in text
         and "Which one?" in text

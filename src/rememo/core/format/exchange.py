@@ -17,9 +17,11 @@ SUBAGENT = "Subagent"
 GAP = "[…]"
 
 _USERS_WEIGHT = 3.5  # of what the user said or approved; anything else has 1
+_REACTION = 6  # times the weight, for what the user said on refusing a call or answering a question
+_LATEST = 2  # times the weight, for each speaker's last message
 _PASTED = 5  # times its length, for a line of code, a log or a table
 _SHORT_REPLY = 40  # bytes, so that scripts without spaces are measured alike
-_LONGEST_SENTENCE = 700  # characters; a longer one is taken by words
+_LONGEST_SENTENCE = 700  # characters; a longer one is taken by clauses, or by words
 _READ = 40_000  # characters from each end of a message
 _LONGEST_LEAD = 80  # characters in a lead-in
 # Wording that gives a sentence an earlier claim in a message that must be cut. It labels nothing.
@@ -49,8 +51,7 @@ def fitted(messages: Sequence[Utterance], room: int) -> list[Utterance]:
     if sum(len(one_line(m.text)) + _overhead(m) for m in messages) <= room:
         return list(messages)
     offers = []
-    for at, message in enumerate(messages):
-        weight = _USERS_WEIGHT if message.role in (USER, PLAN) else 1
+    for at, (message, weight) in enumerate(zip(messages, _weights(messages), strict=True)):
         reply = messages[at + 1].text if _is_reply(messages, at + 1) else None
         is_last = at == len(messages) - 1
         offers += [
@@ -129,6 +130,16 @@ def _is_reply(messages: Sequence[Utterance], at: int) -> bool:
     )
 
 
+def _weights(messages: Sequence[Utterance]) -> list[float]:
+    last = {message.role: place for place, message in enumerate(messages)}
+    return [
+        (1 if message.role in (AGENT, SUMMARY, SUBAGENT) else _USERS_WEIGHT)
+        * (_REACTION if message.speaker != message.role else 1)
+        * (_LATEST if last[message.role] == place else 1)
+        for place, message in enumerate(messages)
+    ]
+
+
 def _priced(message: Utterance, reply: str | None) -> Iterator[tuple[float, _Span]]:
     """The message's sentences with their prices, the most needed first.
 
@@ -197,10 +208,10 @@ def _sentences(message: Utterance) -> Iterator[_Span]:
 
 def _lines(text: str) -> Iterator[tuple[re.Match[str], bool]]:
     """Each line, with whether it is fenced or looks pasted."""
-    in_fence = False
-    for line in re.finditer(r".+", text):
+    lines, in_fence = list(re.finditer(r".+", text)), False
+    for line in lines:
         is_fence = line[0].lstrip().startswith("```")
-        yield line, is_fence or in_fence or looks_pasted(line[0])
+        yield line, is_fence or in_fence or (len(lines) > 3 and looks_pasted(line[0]))
         in_fence ^= is_fence and line[0].count("```") == 1
 
 
@@ -209,8 +220,8 @@ def _parts(line: str, is_pasted: bool) -> Iterator[str]:
         if len(sentence) <= _LONGEST_SENTENCE:
             yield from filter(None, [sentence])
         else:
-            pieces = re.findall(r".{1,300}(?: +|$)|.{1,300}", sentence)
-            yield from filter(None, map(str.strip, pieces))
+            clauses = re.findall(r".{100,300}?[,;、，] *|.{1,300}(?: +|$)|.{1,300}", sentence)
+            yield from filter(None, map(str.strip, clauses))
 
 
 def _joined(text: str, chosen: list[_Span]) -> str:
